@@ -1,0 +1,114 @@
+//! The time and memory that one solve may spend.
+
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use super::{Monitor, Options};
+
+/// Without a stated limit, this much is taken on trust: asking the system costs more than a small solve.
+const ALWAYS_AVAILABLE: u64 = 32 << 20;
+
+/// What ended a solve early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The time limit passed.
+    Time,
+    /// No method that could finish fits in the memory limit.
+    Memory,
+    /// The monitor asked for a stop.
+    Stopped,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Time => "the time limit was reached",
+            Self::Memory => "the memory limit was reached",
+            Self::Stopped => "the solve was interrupted",
+        })
+    }
+}
+
+impl std::error::Error for Limit {}
+
+/// The limits of one solve. Methods poll it every few milliseconds and reserve memory before they allocate.
+#[derive(Clone, Debug)]
+pub(crate) struct Budget {
+    deadline: Option<Instant>,
+    monitor: Option<Monitor>,
+    memory: Arc<Memory>,
+}
+
+#[derive(Debug)]
+struct Memory {
+    limit: OnceLock<u64>,
+    used: AtomicU64,
+}
+
+/// Bytes counted against a budget until this is dropped.
+#[derive(Debug)]
+#[must_use]
+pub(crate) struct Reservation {
+    memory: Arc<Memory>,
+    bytes: u64,
+}
+
+impl Budget {
+    pub(crate) fn new(options: &Options) -> Self {
+        let limit = options.memory_limit.map(OnceLock::from).unwrap_or_default();
+        Self {
+            deadline: options.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
+            monitor: options.monitor.clone(),
+            memory: Arc::new(Memory { limit, used: AtomicU64::new(0) }),
+        }
+    }
+
+    /// No time limit, and the memory of the machine.
+    pub(crate) fn unlimited() -> Self {
+        Self::new(&Options::default())
+    }
+
+    /// Fails once the deadline has passed or a stop was asked for.
+    pub(crate) fn check(&self) -> Result<(), Limit> {
+        if self.monitor.as_ref().is_some_and(Monitor::is_stopped) {
+            Err(Limit::Stopped)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn reserve(&self, bytes: usize) -> Result<Reservation, Limit> {
+        let reservation = Reservation { memory: Arc::clone(&self.memory), bytes: bytes as u64 };
+        let used = self.memory.used.fetch_add(reservation.bytes, Relaxed) + reservation.bytes;
+        let on_trust = used <= ALWAYS_AVAILABLE && self.memory.limit.get().is_none();
+        if on_trust || used <= *self.memory.limit.get_or_init(available_memory) {
+            Ok(reservation)
+        } else {
+            Err(Limit::Memory)
+        }
+    }
+
+    /// Tells the monitor, if there is one.
+    pub(crate) fn report(&self, news: impl FnOnce(&Monitor)) {
+        self.monitor.as_ref().map(news);
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.memory.used.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+/// Bytes that the machine, or the cgroup of this process if that is tighter, can still give.
+pub(crate) fn available_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let machine = system.available_memory();
+    system.cgroup_limits().map_or(machine, |group| machine.min(group.total_memory.saturating_sub(group.rss)))
+}

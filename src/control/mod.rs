@@ -1,0 +1,33 @@
+//! What steers a solve from outside: its options, its limits and its monitor.
+
+mod budget;
+mod monitor;
+mod snapshot;
+
+use std::time::Duration;
+
+pub use budget::Limit;
+pub(crate) use budget::{Budget, Reservation, available_memory};
+pub use monitor::{Monitor, Phase};
+pub(crate) use snapshot::{SearchState, Snapshot};
+
+/// Settings for one solve or count. Threads come from the rayon pool that the call runs in.
+///
+/// ```
+/// let mut options = monster_sudoku::Options::default();
+/// options.time_limit = Some(std::time::Duration::from_secs(60));
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Give up after this long. There is no limit by default.
+    pub time_limit: Option<Duration>,
+    /// Bytes that the call may allocate. By default, what the machine or its cgroup has available.
+    pub memory_limit: Option<u64>,
+    /// Seeds the methods that guess. On one thread, one seed always gives the same answer.
+    pub seed: u64,
+    /// After the first solution, look for a second or prove that there is none.
+    pub unique: bool,
+    /// Lets another thread watch and stop the call.
+    pub monitor: Option<Monitor>,
+}

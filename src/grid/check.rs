@@ -1,0 +1,220 @@
+//! The rules of Sudoku, checked from the cells alone. Nothing here is shared with the solver, so a fault in its
+//! bookkeeping cannot also hide a wrong answer.
+//!
+//! A house is tested by marking a byte for each of its symbols and counting the marks: stores only, and no branch.
+//! Only a house that comes up short is read again to name the cells.
+
+use std::fmt;
+
+use rayon::prelude::*;
+
+use super::{CELLS_PER_TASK, Cell, Grid, House, Shape, count_blanks};
+
+/// Columns checked together, so that each cache line of the grid is read once.
+const STRIP: usize = 32;
+
+/// Two cells of one house that hold the same symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Clash {
+    /// The earlier cell in reading order.
+    pub first: Cell,
+    /// The later cell.
+    pub second: Cell,
+    /// The symbol that both hold.
+    pub symbol: u16,
+    /// The house that they share.
+    pub house: House,
+}
+
+impl fmt::Display for Clash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.house {
+            House::Row(_) => "row",
+            House::Col(_) => "column",
+            House::Box(_) => "box",
+        };
+        write!(f, "{} and {} both hold {} in {kind} {}", self.first, self.second, self.symbol, self.house)
+    }
+}
+
+impl std::error::Error for Clash {}
+
+/// Why a grid is not an answer to a puzzle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AnswerError {
+    /// The two grids have different boxes.
+    #[error("the answer has boxes of {answer} and the puzzle of {puzzle}")]
+    OtherShape {
+        /// The shape of the answer.
+        answer: Shape,
+        /// The shape of the puzzle.
+        puzzle: Shape,
+    },
+    /// A cell is not filled.
+    #[error("{0} is blank")]
+    Blank(Cell),
+    /// A cell differs from the puzzle's given.
+    #[error("{cell} holds {found}, but the puzzle gives {given}")]
+    GivenChanged {
+        /// The first such cell.
+        cell: Cell,
+        /// The symbol in the puzzle.
+        given: u16,
+        /// The symbol in the answer.
+        found: u16,
+    },
+    /// A symbol is repeated in a house.
+    #[error(transparent)]
+    Clash(#[from] Clash),
+}
+
+impl Grid {
+    /// Checks that no house repeats a symbol. Blanks are ignored, and the grid need not be solvable.
+    ///
+    /// The clash reported is the first in the rows, then the columns, then the boxes.
+    pub fn check(&self) -> Result<(), Clash> {
+        let broken = self.broken_row().or_else(|| self.broken_column()).or_else(|| self.broken_box());
+        broken.and_then(|house| self.clash_in(house)).map_or(Ok(()), Err)
+    }
+
+    /// Checks that this grid is full, keeps every given of `puzzle` and breaks no rule.
+    pub fn check_answer_to(&self, puzzle: &Grid) -> Result<(), AnswerError> {
+        if self.shape != puzzle.shape {
+            return Err(AnswerError::OtherShape { answer: self.shape, puzzle: puzzle.shape });
+        }
+        let wrong = |(&found, &given): (&u16, &u16)| (found == 0) | ((given != 0) & (given != found));
+        let pieces = self.cells().par_chunks(CELLS_PER_TASK).zip(puzzle.cells().par_chunks(CELLS_PER_TASK));
+        if pieces.any(|(found, given)| found.iter().zip(given).fold(false, |any, pair| any | wrong(pair)))
+            && let Some(index) = self.cells().iter().zip(puzzle.cells()).position(wrong)
+        {
+            let (cell, found, given) = (self.shape.cell_at(index), self.cells()[index], puzzle.cells()[index]);
+            return Err(if found == 0 {
+                AnswerError::Blank(cell)
+            } else {
+                AnswerError::GivenChanged { cell, given, found }
+            });
+        }
+        Ok(self.check()?)
+    }
+
+    /// The first hit of `test` on `0..count`, where each call reads `cells_each` cells and gets `marks` spare bytes.
+    fn first_broken(
+        count: usize,
+        cells_each: usize,
+        marks: usize,
+        test: impl Fn(usize, &mut [u8]) -> Option<House> + Sync,
+    ) -> Option<House> {
+        let tasks = (0..count).into_par_iter().with_min_len(CELLS_PER_TASK.div_ceil(cells_each));
+        tasks.map_init(|| vec![0; marks], |marks, index| test(index, marks)).flatten_iter().min()
+    }
+
+    fn broken_row(&self) -> Option<House> {
+        let side = self.shape.side();
+        Self::first_broken(side, side, side + 1, |row, marks| {
+            let cells = &self.cells()[row * side..][..side];
+            mark(cells, marks);
+            (take_marks(marks) + count_blanks(cells) < side).then_some(House::Row(row))
+        })
+    }
+
+    fn broken_column(&self) -> Option<House> {
+        let side = self.shape.side();
+        Self::first_broken(side.div_ceil(STRIP), side * STRIP, (side + 1) * STRIP.min(side), |strip, marks| {
+            let (left, width) = (strip * STRIP, STRIP.min(side - strip * STRIP));
+            let mut blanks = [0_u16; STRIP];
+            for row in self.cells().chunks_exact(side) {
+                let cells = &row[left..left + width];
+                for (column, &symbol) in cells.iter().enumerate() {
+                    marks[column * (side + 1) + usize::from(symbol)] = 1;
+                }
+                blanks.iter_mut().zip(cells).for_each(|(count, &symbol)| *count += u16::from(symbol == 0));
+            }
+            let columns = marks.chunks_exact_mut(side + 1).zip(blanks).take(width).enumerate();
+            let broken = columns.filter_map(|(column, (marks, blanks))| {
+                (take_marks(marks) + usize::from(blanks) < side).then_some(House::Col(left + column))
+            });
+            broken.min()
+        })
+    }
+
+    fn broken_box(&self) -> Option<House> {
+        let (side, height, width) = (self.shape.side(), self.shape.box_rows(), self.shape.box_cols());
+        Self::first_broken(side, side, side + 1, |index, marks| {
+            let corner = index / height * height * side + index % height * width;
+            let mut blanks = 0;
+            for row in 0..height {
+                let cells = &self.cells()[corner + row * side..][..width];
+                mark(cells, marks);
+                blanks += count_blanks(cells);
+            }
+            (take_marks(marks) + blanks < side).then_some(House::Box(index))
+        })
+    }
+
+    fn clash_in(&self, house: House) -> Option<Clash> {
+        let mut holder = vec![None; self.shape.side() + 1];
+        self.shape.cells_of(house).find_map(|second| {
+            let symbol = self.cells[(second.row, second.col)];
+            let first = holder[usize::from(symbol)].replace(second).filter(|_| symbol != 0)?;
+            Some(Clash { first, second, symbol, house })
+        })
+    }
+}
+
+#[inline]
+fn mark(cells: &[u16], marks: &mut [u8]) {
+    for &symbol in cells {
+        marks[usize::from(symbol)] = 1;
+    }
+}
+
+/// The number of different symbols marked. Clears the marks for the next house.
+#[inline]
+fn take_marks(marks: &mut [u8]) -> usize {
+    let count: u16 = marks[1..].iter().map(|&mark| u16::from(mark)).sum();
+    marks.fill(0);
+    count.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rng::Rng;
+    use crate::testing::{dig, full_grid, share_a_house};
+
+    #[test]
+    fn a_changed_cell_clashes_exactly_when_a_peer_holds_its_symbol() {
+        let mut rng = Rng::new(1);
+        for (rows, cols) in [(2, 2), (2, 3), (3, 2), (3, 3), (7, 9), (13, 5), (3, 70)] {
+            let shape = Shape::new(rows, cols).unwrap();
+            for _ in 0..40 {
+                let mut grid = dig(&full_grid(shape, &mut rng), 0.7, &mut rng);
+                assert_eq!(grid.check(), Ok(()));
+                let (at, symbol) = (rng.below(shape.area()), rng.below(shape.side()) as u16 + 1);
+                grid.cells_mut()[at] = symbol;
+                let clashes = (0..shape.area())
+                    .any(|other| other != at && grid.cells()[other] == symbol && share_a_house(shape, at, other));
+                assert_eq!(grid.check().is_err(), clashes);
+                if let Err(clash) = grid.check() {
+                    assert_eq!(clash.symbol, symbol);
+                    assert!([clash.first, clash.second].contains(&shape.cell_at(at)));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn an_answer_must_be_full_valid_and_true_to_the_givens() {
+        let shape = Shape::new(2, 2).unwrap();
+        let grid = |text: &str| Grid::from_cells(shape, text.bytes().map(|b| u16::from(b - b'0')).collect()).unwrap();
+        let puzzle = grid("1000000000000000");
+        let verdict = |text| grid(text).check_answer_to(&puzzle).map_err(|error| error.to_string());
+        assert_eq!(verdict("1234341221434321"), Ok(()));
+        assert_eq!(verdict("1234341221434320"), Err("r4c4 is blank".into()));
+        assert_eq!(verdict("2134342112434312"), Err("r1c1 holds 2, but the puzzle gives 1".into()));
+        assert_eq!(verdict("1234234134124123"), Err("r1c2 and r2c1 both hold 2 in box b1".into()));
+        assert_eq!(verdict("1234341212343412"), Err("r1c1 and r3c1 both hold 1 in column c1".into()));
+    }
+}

@@ -1,0 +1,173 @@
+//! The geometry of a grid: box shape, cells and houses.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// The largest side accepted, which is a box of 128×128.
+pub const MAX_SIDE: usize = 16_384;
+
+/// Why a box shape was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ShapeError {
+    /// A box has fewer than two rows or columns.
+    #[error("a box needs at least 2 rows and 2 columns")]
+    TooSmall,
+    /// The side is above [`MAX_SIDE`].
+    #[error("a side of {0} is above the largest supported, {MAX_SIDE}")]
+    TooLarge(usize),
+    /// The text is neither `B` nor `RxC`.
+    #[error("`{0}` is not a box shape: write 60, or 3x4 for 3 rows by 4 columns")]
+    Unreadable(String),
+}
+
+/// The rows and columns of one box. Their product is the side of the grid and its number of symbols.
+///
+/// ```
+/// let shape: monster_sudoku::Shape = "3x4".parse()?;
+/// assert_eq!(shape.side(), 12);
+/// # Ok::<(), monster_sudoku::ShapeError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    box_rows: usize,
+    box_cols: usize,
+}
+
+impl Shape {
+    /// Boxes of `box_rows` by `box_cols` cells.
+    pub fn new(box_rows: usize, box_cols: usize) -> Result<Self, ShapeError> {
+        match box_rows.saturating_mul(box_cols) {
+            _ if box_rows < 2 || box_cols < 2 => Err(ShapeError::TooSmall),
+            side if side > MAX_SIDE => Err(ShapeError::TooLarge(side)),
+            _ => Ok(Self { box_rows, box_cols }),
+        }
+    }
+
+    /// Rows in a box, which is also the number of boxes across the grid.
+    #[inline]
+    pub fn box_rows(self) -> usize {
+        self.box_rows
+    }
+
+    /// Columns in a box, which is also the number of boxes down the grid.
+    #[inline]
+    pub fn box_cols(self) -> usize {
+        self.box_cols
+    }
+
+    /// Cells in a row, column or box.
+    #[inline]
+    pub fn side(self) -> usize {
+        self.box_rows * self.box_cols
+    }
+
+    /// Cells in the grid.
+    #[inline]
+    pub fn area(self) -> usize {
+        self.side() * self.side()
+    }
+
+    /// The cell at a row-major index.
+    #[inline]
+    pub(crate) fn cell_at(self, index: usize) -> Cell {
+        Cell { row: index / self.side(), col: index % self.side() }
+    }
+
+    /// The row-major index of a cell.
+    #[inline]
+    pub(crate) fn index_of(self, cell: Cell) -> usize {
+        cell.row * self.side() + cell.col
+    }
+
+    /// The box that holds a cell. Boxes are numbered in reading order.
+    #[inline]
+    pub(crate) fn box_of(self, cell: Cell) -> usize {
+        cell.row / self.box_rows * self.box_rows + cell.col / self.box_cols
+    }
+
+    /// The cells of a house in reading order.
+    pub(crate) fn cells_of(self, house: House) -> impl Iterator<Item = Cell> + Clone {
+        let (top, left, width) = match house {
+            House::Row(row) => (row, 0, self.side()),
+            House::Col(col) => (0, col, 1),
+            House::Box(at) => (at / self.box_rows * self.box_rows, at % self.box_rows * self.box_cols, self.box_cols),
+        };
+        (0..self.side()).map(move |step| Cell { row: top + step / width, col: left + step % width })
+    }
+}
+
+impl FromStr for Shape {
+    type Err = ShapeError;
+
+    fn from_str(text: &str) -> Result<Self, ShapeError> {
+        let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+        let number = |part: &str| part.trim().parse().map_err(|_| ShapeError::Unreadable(text.to_owned()));
+        Self::new(number(rows)?, number(cols)?)
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.box_rows, self.box_cols)
+    }
+}
+
+/// A position in a grid. The fields count from 0; it prints from 1, as `r3c7`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell {
+    /// The row, from the top.
+    pub row: usize,
+    /// The column, from the left.
+    pub col: usize,
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "r{}c{}", self.row + 1, self.col + 1)
+    }
+}
+
+/// A row, column or box. The index counts from 0; it prints from 1, as `r3`, `c7` or `b8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum House {
+    /// A row, from the top.
+    Row(usize),
+    /// A column, from the left.
+    Col(usize),
+    /// A box, in reading order.
+    Box(usize),
+}
+
+impl fmt::Display for House {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Row(index) => write!(f, "r{}", index + 1),
+            Self::Col(index) => write!(f, "c{}", index + 1),
+            Self::Box(index) => write!(f, "b{}", index + 1),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shapes_parse_and_refuse() {
+        assert_eq!("3X4".parse(), Shape::new(3, 4));
+        assert_eq!("128".parse::<Shape>().unwrap().side(), MAX_SIDE);
+        assert_eq!("129".parse::<Shape>(), Err(ShapeError::TooLarge(16_641)));
+        assert_eq!("1x9".parse::<Shape>(), Err(ShapeError::TooSmall));
+        assert_eq!("3x".parse::<Shape>(), Err(ShapeError::Unreadable("3x".into())));
+        assert!(matches!(Shape::new(usize::MAX, 2), Err(ShapeError::TooLarge(_))));
+    }
+
+    #[test]
+    fn rectangular_boxes_are_numbered_in_reading_order() {
+        let shape = Shape::new(2, 3).unwrap();
+        let cells: Vec<_> = shape.cells_of(House::Box(3)).collect();
+        assert_eq!((cells[0].to_string(), cells[5].to_string()), ("r3c4".into(), "r4c6".into()));
+        assert!(cells.iter().all(|&cell| shape.box_of(cell) == 3));
+    }
+}

@@ -1,0 +1,12 @@
+//! A solver for Sudoku from 4×4 to 16,384×16,384.
+
+mod control;
+mod grid;
+mod rng;
+mod solve;
+#[cfg(test)]
+mod testing;
+
+pub use control::{Limit, Monitor, Options, Phase};
+pub use grid::{AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Shape, ShapeError};
+pub use solve::{Method, Outcome, SolveError, Status, Timings, Uniqueness};

@@ -1,0 +1,3 @@
+//! The `monster-sudoku` command.
+
+fn main() {}

@@ -1,0 +1,123 @@
+//! What a solve returns.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::control::Limit;
+use crate::grid::{AnswerError, Cell, Clash, Grid};
+
+/// The result of [`solve`](crate::solve).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The verdict.
+    pub status: Status,
+    /// The answer when solved, the cells proved so far after giving up, and otherwise the puzzle as given.
+    pub grid: Grid,
+    /// What is known about other solutions.
+    pub uniqueness: Uniqueness,
+    /// The strongest method that the verdict needed. `None` for an invalid puzzle and after giving up.
+    pub method: Option<Method>,
+    /// Where the time went.
+    pub timings: Timings,
+}
+
+/// The verdict on a puzzle. It prints as `solved`, `invalid`, `no-solution` or `gave-up`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// The answer was verified against the givens.
+    Solved,
+    /// Two givens clash.
+    Invalid(Clash),
+    /// It was proved that there is no solution.
+    NoSolution,
+    /// A limit came first.
+    GaveUp(Limit),
+}
+
+/// Whether an answer is the only one. It prints as `yes`, `no` or `unknown`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Uniqueness {
+    /// It was proved that there is no other solution.
+    Unique,
+    /// There is another solution, which differs in this cell.
+    DiffersAt(Cell),
+    /// Neither was established, or the puzzle is not solved.
+    Unknown,
+}
+
+/// A way of solving, from the lightest to the heaviest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// Naked and hidden singles.
+    Singles,
+    /// Intersections and all-different filtering.
+    Deductions,
+    /// Depth-first search.
+    Backtracking,
+    /// The embedded SAT solver.
+    ClauseLearning,
+    /// Weighted annealing.
+    Annealing,
+    /// Belief propagation.
+    BeliefPropagation,
+    /// Two-stage colouring.
+    Colouring,
+}
+
+/// Wall-clock time by phase.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Timings {
+    /// Checking the givens and placing singles.
+    pub singles: Duration,
+    /// Everything that singles left, the uniqueness proof included.
+    pub search: Duration,
+    /// Checking the answer.
+    pub verify: Duration,
+}
+
+/// A fault in the solver, caught before its result could be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SolveError {
+    /// A method returned a grid that the independent check rejects.
+    #[error("an answer failed verification and was discarded, which is a bug in the solver: {0}")]
+    Unverified(#[from] AnswerError),
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Solved => "solved",
+            Self::Invalid(_) => "invalid",
+            Self::NoSolution => "no-solution",
+            Self::GaveUp(_) => "gave-up",
+        })
+    }
+}
+
+impl fmt::Display for Uniqueness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unique => "yes",
+            Self::DiffersAt(_) => "no",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Singles => "singles",
+            Self::Deductions => "deductions",
+            Self::Backtracking => "backtracking",
+            Self::ClauseLearning => "clause-learning",
+            Self::Annealing => "annealing",
+            Self::BeliefPropagation => "belief-propagation",
+            Self::Colouring => "colouring",
+        })
+    }
+}
