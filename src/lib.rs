@@ -1,6 +1,7 @@
 //! A solver for Sudoku from 4×4 to 16,384×16,384.
 
 mod control;
+mod generate;
 mod grid;
 mod rng;
 mod solve;
@@ -8,5 +9,6 @@ mod solve;
 mod testing;
 
 pub use control::{Limit, Monitor, Options, Phase};
+pub use generate::{GenerateError, Generated, Generator};
 pub use grid::{AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Shape, ShapeError};
 pub use solve::{Method, Outcome, SolveError, Status, Timings, Uniqueness};
