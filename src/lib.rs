@@ -1,6 +1,7 @@
 //! A solver for Sudoku from 4×4 to 16,384×16,384.
 
 mod control;
+pub mod formats;
 mod generate;
 mod grid;
 mod rng;

@@ -1,0 +1,98 @@
+//! The names of the formats.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+/// A way of writing grids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// One row a line, numbers from 1 and `0` for a blank, with an empty line between grids.
+    Csv,
+    /// Aligned text with the boxes drawn.
+    Grid,
+    /// One puzzle a line, one character a cell.
+    Line,
+    /// An array of rows, or an array of those for several grids.
+    Json,
+    /// A NumPy array of `uint16`: 2-D, or 3-D for several grids.
+    Npy,
+    /// An Excel workbook with a sheet for each grid.
+    Xlsx,
+    /// A picture of one grid. It cannot be read back.
+    Png,
+    /// One puzzle as a DIMACS formula. It cannot be read back.
+    Cnf,
+}
+
+/// A word that is not one of an option's values.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{found}` is not one of {expected}")]
+pub struct UnknownName {
+    found: String,
+    expected: String,
+}
+
+/// Looks a word up in any letter case.
+pub(super) fn by_name<T: Copy>(word: &str, names: &[(&str, T)]) -> Result<T, UnknownName> {
+    let known = names.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+    known.map(|&(_, value)| value).ok_or_else(|| UnknownName {
+        found: word.to_owned(),
+        expected: names.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", "),
+    })
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] =
+        &[Self::Csv, Self::Grid, Self::Line, Self::Json, Self::Npy, Self::Xlsx, Self::Png, Self::Cnf];
+
+    /// The format that a file's extension names. `.txt` names none, since it suits several.
+    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
+        path.as_ref().extension()?.to_str()?.parse().ok()
+    }
+
+    /// The word that [`FromStr`] reads.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Csv => "csv",
+            Self::Grid => "grid",
+            Self::Line => "line",
+            Self::Json => "json",
+            Self::Npy => "npy",
+            Self::Xlsx => "xlsx",
+            Self::Png => "png",
+            Self::Cnf => "cnf",
+        }
+    }
+
+    /// The usual extension of a file, without the dot.
+    pub fn extension(self) -> &'static str {
+        if matches!(self, Self::Grid | Self::Line) { "txt" } else { self.name() }
+    }
+
+    /// Whether the bytes are unfit for a terminal.
+    pub fn is_binary(self) -> bool {
+        matches!(self, Self::Npy | Self::Xlsx | Self::Png)
+    }
+
+    /// Whether a file can hold more than one grid.
+    pub fn holds_many(self) -> bool {
+        !matches!(self, Self::Png | Self::Cnf)
+    }
+}
+
+impl FromStr for Format {
+    type Err = UnknownName;
+
+    fn from_str(word: &str) -> Result<Self, UnknownName> {
+        by_name(word, &Self::ALL.iter().map(|&format| (format.name(), format)).collect::<Vec<_>>())
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,24 @@
+//! Puzzle files: bytes to grids and back.
+//!
+//! ```
+//! use monster_sudoku::formats::{Entry, Format, ReadOptions, Reader, Writer};
+//!
+//! let mut writer = Writer::new(Vec::new(), Format::Csv);
+//! for puzzle in Reader::from_read("example", &b"1..4.41.2..3.32."[..], &ReadOptions::default())? {
+//!     writer.write(&Entry::new(&puzzle?.grid))?;
+//! }
+//! assert_eq!(writer.finish()?, b"1,0,0,4\n0,4,1,0\n2,0,0,3\n0,3,2,0\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod format;
+mod output_file;
+mod read;
+mod symbols;
+mod write;
+
+pub use format::{Format, UnknownName};
+pub use output_file::OutputFile;
+pub use read::{Layout, Puzzle, ReadError, ReadErrorKind, ReadOptions, Reader};
+pub use symbols::{FirstSymbol, Symbols};
+pub use write::{Entry, WriteError, Writer};

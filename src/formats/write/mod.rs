@@ -1,0 +1,157 @@
+//! Grids to bytes.
+
+mod cnf;
+mod npy;
+mod png;
+mod text;
+mod xlsx;
+
+use std::fmt;
+use std::io::{self, BufWriter, Write};
+
+use super::{Format, Symbols};
+use crate::grid::{Grid, Shape};
+
+/// Why a grid was not written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WriteError {
+    /// The destination failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The format cannot hold this grid. Nothing of it was written, and the writer can take others.
+    #[error("{0}")]
+    DoesNotFit(String),
+}
+
+/// A grid to write, with what some formats show beside it.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    grid: &'a Grid,
+    givens: Option<&'a Grid>,
+    symbols: Symbols,
+    name: Option<&'a str>,
+    note: Option<&'a str>,
+}
+
+impl<'a> Entry<'a> {
+    /// A grid in numbers from 1, all of whose filled cells are givens.
+    pub fn new(grid: &'a Grid) -> Self {
+        Self { grid, givens: None, symbols: Symbols::default(), name: None, note: None }
+    }
+
+    /// The puzzle that the grid answers, so that `xlsx` and `png` can show solved cells apart.
+    pub fn givens(self, puzzle: &'a Grid) -> Self {
+        Self { givens: Some(puzzle).filter(|puzzle| puzzle.shape() == self.grid.shape()), ..self }
+    }
+
+    /// The alphabet for `grid`, `line`, `json`, `xlsx` and `png`.
+    pub fn symbols(self, symbols: Symbols) -> Self {
+        Self { symbols, ..self }
+    }
+
+    /// The name of the sheet in `xlsx`.
+    pub fn name(self, name: impl Into<Option<&'a str>>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// What follows ` # ` in `line`.
+    pub fn note(self, note: impl Into<Option<&'a str>>) -> Self {
+        Self { note: note.into(), ..self }
+    }
+
+    fn origin(&self, index: usize) -> Origin {
+        match (self.grid.cells()[index], self.givens.unwrap_or(self.grid).cells()[index]) {
+            (0, _) => Origin::Open,
+            (_, 0) => Origin::Solved,
+            _ => Origin::Given,
+        }
+    }
+}
+
+/// Where the content of a cell came from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Open,
+    Given,
+    Solved,
+}
+
+impl Format {
+    /// Checks that a grid of this shape can be written, which is worth knowing before a long solve.
+    pub fn check_fit(self, shape: Shape, symbols: Symbols) -> Result<(), WriteError> {
+        let side = shape.side();
+        let reason = match self {
+            Self::Line if symbols.character(side as u16).is_none() => {
+                format!("`line` has no characters for the {side} symbols of a {side}×{side} grid")
+            }
+            Self::Xlsx if shape.area() > xlsx::MAX_CELLS => {
+                format!("`xlsx` takes at most {} cells, and a {side}×{side} grid has more", xlsx::MAX_CELLS)
+            }
+            _ => return Ok(()),
+        };
+        Err(WriteError::DoesNotFit(reason + "; use --to csv"))
+    }
+}
+
+/// Writes any number of grids in one format, through a buffer. Giants are formatted on the current rayon pool.
+pub struct Writer<W: Write> {
+    out: BufWriter<W>,
+    format: Format,
+    written: usize,
+    text: text::Text,
+    array: npy::Stack,
+    book: Option<Box<xlsx::Book>>,
+}
+
+impl<W: Write> Writer<W> {
+    /// A writer that has written nothing yet.
+    pub fn new(out: W, format: Format) -> Self {
+        let out = BufWriter::with_capacity(1 << 16, out);
+        Self { out, format, written: 0, text: text::Text::default(), array: npy::Stack::default(), book: None }
+    }
+
+    /// Adds a grid.
+    pub fn write(&mut self, entry: &Entry<'_>) -> Result<(), WriteError> {
+        let format = self.format;
+        format.check_fit(entry.grid.shape(), entry.symbols)?;
+        if self.written > 0 && !format.holds_many() {
+            return Err(WriteError::DoesNotFit(format!("a `{format}` file holds one puzzle, and there are more")));
+        }
+        match format {
+            Format::Csv => self.text.csv(&mut self.out, entry, self.written)?,
+            Format::Grid => self.text.boxed(&mut self.out, entry, self.written)?,
+            Format::Line => self.text.line(&mut self.out, entry)?,
+            Format::Json => self.text.json(&mut self.out, entry, self.written)?,
+            Format::Npy => self.array.push(entry.grid)?,
+            Format::Xlsx => self.book.get_or_insert_default().push(entry)?,
+            Format::Png => png::write(&mut self.out, entry)?,
+            Format::Cnf => cnf::write(&mut self.out, entry.grid)?,
+        }
+        self.written += 1;
+        Ok(())
+    }
+
+    /// Passes on what is buffered. `npy` and `xlsx` yield nothing before [`finish`](Self::finish).
+    pub fn flush(&mut self) -> Result<(), WriteError> {
+        Ok(self.out.flush()?)
+    }
+
+    /// Completes the output and hands back the destination.
+    pub fn finish(mut self) -> Result<W, WriteError> {
+        match self.format {
+            Format::Json => self.text.finish_json(&mut self.out, self.written)?,
+            Format::Npy => self.array.finish(&mut self.out, self.written)?,
+            Format::Xlsx => self.book.unwrap_or_default().finish(&mut self.out)?,
+            _ => {}
+        }
+        self.out.flush()?;
+        Ok(self.out.into_inner().map_err(io::IntoInnerError::into_error)?)
+    }
+}
+
+impl<W: Write> fmt::Debug for Writer<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Writer").field("format", &self.format).field("written", &self.written).finish_non_exhaustive()
+    }
+}

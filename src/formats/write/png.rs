@@ -1,0 +1,123 @@
+//! Pictures: a small grid with its symbols, or a giant as a map of given, solved and open cells.
+
+use std::io::{self, Write};
+
+use ::png::{BitDepth, ColorType, Compression, Encoder};
+
+use super::{Entry, Origin};
+
+/// The largest side drawn with symbols.
+const MAX_LETTERED_SIDE: usize = 100;
+/// A map is scaled up until it is about this many pixels wide.
+const MAP_WIDTH: usize = 1600;
+
+#[derive(Clone, Copy)]
+enum Ink {
+    Paper,
+    Black,
+    Blue,
+    Grey,
+    Shade,
+    Orange,
+}
+
+const PALETTE: [[u8; 3]; 6] = [[255; 3], [0; 3], [31, 95, 191], [190; 3], [232; 3], [240, 130, 20]];
+
+/// Five columns of seven dots for each of `0-9`, `A-Z` and `a-z`; the lowest bit is the top dot.
+#[rustfmt::skip]
+const GLYPHS: [u64; 62] = [
+    0x3e_51_49_45_3e, 0x00_42_7f_40_00, 0x42_61_51_49_46, 0x22_41_49_49_36, 0x18_14_12_7f_10, 0x27_45_45_45_39,
+    0x3c_4a_49_49_30, 0x01_71_09_05_03, 0x36_49_49_49_36, 0x06_49_49_29_1e,
+    0x7e_09_09_09_7e, 0x7f_49_49_49_36, 0x3e_41_41_41_22, 0x7f_41_41_22_1c, 0x7f_49_49_49_41, 0x7f_09_09_09_01,
+    0x3e_41_49_49_7a, 0x7f_08_08_08_7f, 0x00_41_7f_41_00, 0x20_40_41_3f_01, 0x7f_08_14_22_41, 0x7f_40_40_40_40,
+    0x7f_02_0c_02_7f, 0x7f_04_08_10_7f, 0x3e_41_41_41_3e, 0x7f_09_09_09_06, 0x3e_41_51_21_5e, 0x7f_09_19_29_46,
+    0x46_49_49_49_31, 0x01_01_7f_01_01, 0x3f_40_40_40_3f, 0x1f_20_40_20_1f, 0x3f_40_38_40_3f, 0x63_14_08_14_63,
+    0x07_08_70_08_07, 0x61_51_49_45_43,
+    0x20_54_54_54_78, 0x7f_48_44_44_38, 0x38_44_44_44_20, 0x38_44_44_48_7f, 0x38_54_54_54_18, 0x08_7e_09_01_02,
+    0x0c_52_52_52_3e, 0x7f_08_04_04_78, 0x00_44_7d_40_00, 0x20_40_44_3d_00, 0x7f_10_28_44_00, 0x00_41_7f_40_00,
+    0x7c_04_18_04_78, 0x7c_08_04_04_78, 0x38_44_44_44_38, 0x7c_14_14_14_08, 0x08_14_14_18_7c, 0x7c_08_04_04_08,
+    0x48_54_54_54_20, 0x04_3f_44_40_20, 0x3c_40_40_20_7c, 0x1c_20_40_20_1c, 0x3c_40_30_40_3c, 0x44_28_10_28_44,
+    0x0c_50_50_50_3c, 0x44_64_54_4c_44,
+];
+
+pub(super) fn write(out: &mut impl Write, entry: &Entry<'_>) -> io::Result<()> {
+    let lettered = entry.grid.shape().side() <= MAX_LETTERED_SIDE;
+    let (width, pixels) = if lettered { draw_symbols(entry) } else { draw_map(entry) };
+    // Encoded in memory, so that a failing destination reports its own error.
+    let mut bytes = Vec::new();
+    let mut encoder = Encoder::new(&mut bytes, width as u32, width as u32);
+    encoder.set_color(ColorType::Indexed);
+    encoder.set_depth(BitDepth::Eight);
+    encoder.set_palette(PALETTE.as_flattened());
+    encoder.set_compression(if width > 4096 { Compression::Fast } else { Compression::Balanced });
+    let mut picture = encoder.write_header()?;
+    picture.write_image_data(&pixels)?;
+    picture.finish()?;
+    out.write_all(&bytes)
+}
+
+struct Canvas {
+    width: usize,
+    pixels: Vec<u8>,
+}
+
+impl Canvas {
+    fn new(width: usize) -> Self {
+        Self { width, pixels: vec![Ink::Paper as u8; width * width] }
+    }
+
+    fn fill(&mut self, (left, top): (usize, usize), (width, height): (usize, usize), ink: Ink) {
+        (top..top + height).for_each(|y| self.pixels[y * self.width + left..][..width].fill(ink as u8));
+    }
+
+    fn letter(&mut self, (left, top): (usize, usize), dot: usize, character: char, ink: Ink) {
+        let digit = character.to_digit(36).unwrap_or(0) as usize;
+        let glyph = GLYPHS[if character.is_ascii_lowercase() { digit + 26 } else { digit }];
+        for (x, y) in (0..5).flat_map(|x| (0..7).map(move |y| (x, y))) {
+            if glyph >> (8 * (4 - x) + y) & 1 == 1 {
+                self.fill((left + x * dot, top + y * dot), (dot, dot), ink);
+            }
+        }
+    }
+}
+
+fn draw_symbols(entry: &Entry<'_>) -> (usize, Vec<u8>) {
+    const BORDER: usize = 3;
+    let shape = entry.grid.shape();
+    let side = shape.side();
+    let dot = (64 / side).clamp(2, 4);
+    let pitch = dot * (6 * entry.symbols.label(side as u16).len() + 5).max(13);
+    let mut canvas = Canvas::new(side * pitch + BORDER);
+    for (index, &symbol) in entry.grid.cells().iter().enumerate().filter(|&(_, &symbol)| symbol != 0) {
+        let (left, top) = (index % side * pitch + 1, index / side * pitch + 1);
+        let (paper, ink) =
+            if entry.origin(index) == Origin::Given { (Ink::Shade, Ink::Black) } else { (Ink::Paper, Ink::Blue) };
+        canvas.fill((left, top), (pitch, pitch), paper);
+        let label = entry.symbols.label(symbol);
+        let (left, top) = (left + (pitch + dot - 6 * dot * label.len()) / 2, top + (pitch - 7 * dot) / 2);
+        label.chars().enumerate().for_each(|(at, letter)| canvas.letter((left + 6 * dot * at, top), dot, letter, ink));
+    }
+    let length = canvas.width;
+    for (rows, cols, thickness, ink) in [(1, 1, 1, Ink::Grey), (shape.box_rows(), shape.box_cols(), BORDER, Ink::Black)]
+    {
+        let offset = |line: usize| line * pitch + (BORDER - thickness) / 2;
+        (0..=side).step_by(rows).for_each(|row| canvas.fill((0, offset(row)), (length, thickness), ink));
+        (0..=side).step_by(cols).for_each(|col| canvas.fill((offset(col), 0), (thickness, length), ink));
+    }
+    (canvas.width, canvas.pixels)
+}
+
+fn draw_map(entry: &Entry<'_>) -> (usize, Vec<u8>) {
+    let side = entry.grid.shape().side();
+    let pitch = (MAP_WIDTH / side).max(1);
+    let mut canvas = Canvas::new(side * pitch);
+    for (row, col) in (0..side).flat_map(|row| (0..side).map(move |col| (row, col))) {
+        let ink = match entry.origin(row * side + col) {
+            Origin::Given => Ink::Grey,
+            Origin::Solved => Ink::Blue,
+            Origin::Open => Ink::Orange,
+        };
+        canvas.fill((col * pitch, row * pitch), (pitch, pitch), ink);
+    }
+    (canvas.width, canvas.pixels)
+}
