@@ -1,5 +1,6 @@
 //! A solver for Sudoku from 4×4 to 16,384×16,384.
 
+pub mod batch;
 mod control;
 pub mod formats;
 mod generate;

@@ -8,13 +8,13 @@ macro_rules! say {
 }
 
 mod exit;
+mod flags;
 mod manual;
-mod threads;
 
 use clap::{Parser, Subcommand};
 
 use exit::{Exit, Failure};
-use threads::Threads;
+use flags::{OutputFlags, ReadFlags, Threads, finish_output};
 
 const EXIT_CODES: &str = "Exit codes: 0 success; 1 a broken rule, no solution or a second solution; \
     2 bad usage, unreadable input or a failed write; 3 gave up at a limit; 130 and 143 stopped by a signal.";

@@ -60,6 +60,10 @@ impl<'a> Entry<'a> {
         Self { note: note.into(), ..self }
     }
 
+    pub(crate) fn shape(&self) -> Shape {
+        self.grid.shape()
+    }
+
     fn origin(&self, index: usize) -> Origin {
         match (self.grid.cells()[index], self.givens.unwrap_or(self.grid).cells()[index]) {
             (0, _) => Origin::Open,

@@ -1,0 +1,87 @@
+//! Flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::{env, thread};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use monster_sudoku::Shape;
+use monster_sudoku::batch::Output;
+use monster_sudoku::formats::{FirstSymbol, Format, Layout, ReadOptions};
+
+use super::Failure;
+
+/// What a user can say about the input. The paths are each command's own, opened through `batch::Input`.
+#[derive(clap::Args, Debug)]
+pub(super) struct ReadFlags {
+    /// The box: 60, or 3x4 for 3 rows by 4 columns. A square side needs no flag
+    #[arg(long = "box", value_name = "B")]
+    shape: Option<Shape>,
+    /// The first symbol, where the file leaves it open: 0 (as in 0-F), 1 (0 is a blank) or A
+    #[arg(long, value_name = "SYMBOL")]
+    first_symbol: Option<FirstSymbol>,
+    /// What a line is, where the file leaves it open: a row of a `grid`, or a whole puzzle on a `line`
+    #[arg(long, value_name = "grid|line")]
+    layout: Option<Layout>,
+}
+
+impl ReadFlags {
+    pub(super) fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        (options.shape, options.first_symbol, options.layout) = (self.shape, self.first_symbol, self.layout);
+        options
+    }
+}
+
+#[derive(clap::Args, Debug)]
+pub(super) struct OutputFlags {
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub(super) output: Option<PathBuf>,
+    /// The format to write [default: the extension of OUT, and then the input's own]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_names())]
+    pub(super) to: Option<Format>,
+}
+
+fn format_names() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name())).try_map(|name| name.parse::<Format>())
+}
+
+impl OutputFlags {
+    pub(super) fn open(&self) -> Result<Output, Failure> {
+        Ok(Output::open(self.output.as_deref(), self.to)?)
+    }
+}
+
+/// Completes an output, and says how to save what was too large for the terminal.
+pub(super) fn finish_output(output: Output) -> Result<(), Failure> {
+    say_if_withheld(output.finish()?);
+    Ok(())
+}
+
+pub(super) fn say_if_withheld(grids: u64) {
+    match grids {
+        0 => {}
+        1 => say!("The grid is too large for a terminal and was not printed. Save it with -o FILE.csv"),
+        _ => say!("{grids} grids are too large for a terminal and were not printed. Save them with -o"),
+    }
+}
+
+#[derive(clap::Args, Debug, Default)]
+pub(super) struct Threads {
+    /// Threads to use [default: SLURM_CPUS_PER_TASK if set, or else every core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    /// Starts the global pool with this thread as a member, so that parallel steps need no hand-over.
+    pub(super) fn start(&self) -> Result<(), Failure> {
+        // A Slurm task can see more cores than it was granted.
+        let granted = || env::var("SLURM_CPUS_PER_TASK").ok()?.parse().ok();
+        let default = || granted().or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let threads = self.threads.map_or_else(default, usize::from);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
+        pool.build_global().map_err(|cause| format!("cannot start {threads} threads: {cause}").into())
+    }
+}
