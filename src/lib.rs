@@ -6,6 +6,7 @@ pub mod formats;
 mod generate;
 mod grid;
 mod rng;
+mod search;
 mod solve;
 #[cfg(test)]
 mod testing;

@@ -1,0 +1,3 @@
+//! The methods that guess, one to a file or folder.
+
+pub(crate) mod nine;
