@@ -1,0 +1,220 @@
+//! What is still open in a grid, as bitsets whose size grows with the cells and not with the candidates.
+//!
+//! An *option* is a symbol in a cell. It meets four *constraints*: its cell needs a symbol, and its row, column and
+//! box each need that symbol. An option is live while all four are open, so the options of any one constraint are an
+//! AND of three sets. Symbols count from 0 here.
+
+use super::axis::Axis;
+use super::kernels::{Ones, visit_common};
+use super::table::Table;
+use crate::control::Reservation;
+use crate::grid::Shape;
+
+/// Index of the rows in arrays that have an entry for each direction.
+pub(super) const ROWS: usize = 0;
+/// Index of the columns.
+pub(super) const COLS: usize = 1;
+
+/// A symbol, counted from 0, in a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Placement {
+    pub(crate) symbol: u16,
+    pub(crate) row: u16,
+    pub(crate) col: u16,
+}
+
+impl Placement {
+    /// In `line` of the given direction, where it meets `crossing` of the other.
+    #[inline(always)]
+    pub(super) fn along(direction: usize, line: usize, crossing: usize, symbol: usize) -> Self {
+        let (row, col) = if direction == ROWS { (line, crossing) } else { (crossing, line) };
+        Self { symbol: symbol as u16, row: row as u16, col: col as u16 }
+    }
+
+    #[inline(always)]
+    pub(super) fn line(self, direction: usize) -> usize {
+        usize::from(if direction == ROWS { self.row } else { self.col })
+    }
+}
+
+/// Something that exactly one placement must meet.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Constraint {
+    Cell { row: usize, col: usize },
+    Line { direction: usize, line: usize, symbol: usize },
+    Box { band: usize, stack: usize, symbol: usize },
+}
+
+/// The sets that belong to one direction. *Crossing* lines are those of the other.
+pub(super) struct Lines {
+    /// For each line, the symbols that it lacks.
+    pub(super) missing: Table,
+    /// For each symbol, the lines that lack it.
+    pub(super) lacking: Table,
+    /// For each line, the crossing lines at which it is blank.
+    pub(super) blanks: Table,
+    /// For each symbol and group, the words of crossing lines whose box lacks the symbol.
+    pub(super) open_boxes: Table,
+}
+
+pub(crate) struct Board {
+    pub(super) shape: Shape,
+    pub(super) axes: [Axis; 2],
+    pub(super) lines: [Lines; 2],
+    /// For each box, the symbols that it lacks.
+    pub(super) box_missing: Table,
+    pub(super) blanks: usize,
+    pub(super) _memory: Reservation,
+}
+
+impl Board {
+    pub(crate) fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub(crate) fn blanks(&self) -> usize {
+        self.blanks
+    }
+
+    #[inline(always)]
+    pub(crate) fn box_of(&self, row: usize, col: usize) -> usize {
+        self.axes[ROWS].group_of(row) * self.axes[COLS].groups + self.axes[COLS].group_of(col)
+    }
+
+    /// The symbols that a row (kind 1), column (2) or box (3) lacks.
+    pub(crate) fn missing(&self, kind: usize, house: usize) -> &[u64] {
+        [&self.lines[ROWS].missing, &self.lines[COLS].missing, &self.box_missing][kind - 1].set(house)
+    }
+
+    /// The blank columns of a row, in order.
+    pub(crate) fn blank_columns(&self, row: usize) -> impl Iterator<Item = usize> {
+        let words = self.lines[ROWS].blanks.set(row).iter().enumerate();
+        words.flat_map(move |(word, &bits)| Ones(bits).map(move |bit| self.axes[COLS].first_line_of(word) + bit))
+    }
+
+    /// The three sets whose common bits are the candidates of a blank cell.
+    #[inline(always)]
+    pub(super) fn houses_of(&self, row: usize, col: usize) -> [&[u64]; 3] {
+        [
+            self.lines[ROWS].missing.set(row),
+            self.lines[COLS].missing.set(col),
+            self.box_missing.set(self.box_of(row, col)),
+        ]
+    }
+
+    /// Visits the candidates of a blank cell in order.
+    #[inline(always)]
+    pub(crate) fn for_each_candidate(&self, row: usize, col: usize, mut visit: impl FnMut(usize)) {
+        visit_common(
+            self.houses_of(row, col),
+            #[inline(always)]
+            |symbol| {
+                visit(symbol);
+                true
+            },
+        );
+    }
+
+    /// The exact number of candidates of a blank cell.
+    #[inline(always)]
+    pub(crate) fn count_candidates(&self, row: usize, col: usize) -> usize {
+        let [a, b, c] = self.houses_of(row, col);
+        a.iter().zip(b).zip(c).map(|((a, b), c)| (a & b & c).count_ones() as usize).sum()
+    }
+
+    #[inline(always)]
+    pub(super) fn open_boxes(&self, direction: usize, group: usize, symbol: usize) -> &[u64] {
+        let words = self.box_set_words(direction);
+        &self.lines[direction].open_boxes.set(symbol)[group * words..][..words]
+    }
+
+    /// Words in one group's entry of `open_boxes`.
+    #[inline(always)]
+    pub(super) fn box_set_words(&self, direction: usize) -> usize {
+        self.axes[1 - direction].words().div_ceil(64)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_open(&self, constraint: Constraint) -> bool {
+        match constraint {
+            Constraint::Cell { row, col } => self.lines[ROWS].blanks.has(row, self.axes[COLS].bit_of(col)),
+            Constraint::Line { direction, line, symbol } => {
+                self.lines[direction].lacking.has(symbol, self.axes[direction].bit_of(line))
+            }
+            Constraint::Box { band, stack, symbol } => {
+                self.box_missing.has(band * self.axes[COLS].groups + stack, symbol)
+            }
+        }
+    }
+
+    /// Visits the live options of an open constraint, until `visit` returns false.
+    #[inline(always)]
+    pub(super) fn visit_options(&self, constraint: Constraint, mut visit: impl FnMut(Placement) -> bool) {
+        match constraint {
+            Constraint::Cell { row, col } => {
+                visit_common(
+                    self.houses_of(row, col),
+                    #[inline(always)]
+                    |symbol| visit(Placement::along(ROWS, row, col, symbol)),
+                );
+            }
+            Constraint::Line { direction, line, symbol } => {
+                let boxes = self.open_boxes(direction, self.axes[direction].group_of(line), symbol);
+                for (index, &words) in boxes.iter().enumerate() {
+                    for word in Ones(words) {
+                        if !self.visit_word(direction, line, index * 64 + word, symbol, &mut visit) {
+                            return;
+                        }
+                    }
+                }
+            }
+            Constraint::Box { band, stack, symbol } => {
+                let rows = self.lines[ROWS].lacking.set(symbol);
+                for row_word in self.axes[ROWS].words_of(band) {
+                    for bit in Ones(rows[row_word]) {
+                        let row = self.axes[ROWS].first_line_of(row_word) + bit;
+                        for word in self.axes[COLS].words_of(stack) {
+                            if !self.visit_word(ROWS, row, word, symbol, &mut visit) {
+                                return;
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Visits the places for a symbol in one word of a line, where both the line and the box lack it.
+    #[inline(always)]
+    fn visit_word(
+        &self,
+        direction: usize,
+        line: usize,
+        word: usize,
+        symbol: usize,
+        visit: &mut impl FnMut(Placement) -> bool,
+    ) -> bool {
+        let places = self.lines[direction].blanks.set(line)[word] & self.lines[1 - direction].lacking.set(symbol)[word];
+        for bit in Ones(places) {
+            if !visit(Placement::along(direction, line, self.axes[1 - direction].first_line_of(word) + bit, symbol)) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Counts the options of an open constraint up to `cap`, and gives the last one counted.
+    #[inline(always)]
+    pub(super) fn count_options(&self, constraint: Constraint, cap: u32) -> (u32, Placement) {
+        let (mut count, mut last) = (0, Placement { symbol: 0, row: 0, col: 0 });
+        self.visit_options(
+            constraint,
+            #[inline(always)]
+            |option| {
+                (count, last) = (count + 1, option);
+                count < cap
+            },
+        );
+        (count, last)
+    }
+}

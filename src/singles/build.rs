@@ -1,0 +1,117 @@
+//! From a grid to its [`Board`].
+
+use super::axis::Axis;
+use super::board::{Board, COLS, Lines, ROWS};
+use super::kernels::{BLOCK, zeros};
+use super::table::Table;
+use crate::control::{Budget, Limit};
+use crate::grid::Grid;
+use crate::simd::{Simd, prefetch};
+
+/// Columns read together: one cache line of each row.
+const STRIP: usize = 32;
+
+impl Board {
+    /// `None` when two givens clash.
+    pub(crate) fn new(grid: &Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
+        let (shape, cells) = (grid.shape(), grid.cells());
+        let (side, height, width) = (shape.side(), shape.box_rows(), shape.box_cols());
+        let axes = [Axis::new(width, height), Axis::new(height, width)];
+        let words_a_line = 3 * symbol_words(side) + 3 * (axes[ROWS].words() + axes[COLS].words()) + side / 32;
+        let memory = budget.reserve(8 * side * words_a_line)?;
+
+        let row_missing = missing_symbols(side, 1, |row, marks| mark(&cells[row * side..][..side], marks));
+        let box_missing = missing_symbols(side, 1, |index, marks| {
+            let corner = index / height * height * side + index % height * width;
+            cells[corner..].chunks(side).take(height).for_each(|row| mark(&row[..width], marks));
+        });
+        let col_missing = missing_symbols(side, STRIP, |left, marks| {
+            for row in 0..side {
+                prefetch(cells.get((row + 8) * side + left..(row + 8) * side + left + 2 * STRIP).unwrap_or(&[]));
+                let strip = &cells[row * side..][left..side.min(left + STRIP)];
+                marks.chunks_exact_mut(side + 1).zip(strip).for_each(|(marks, &symbol)| marks[usize::from(symbol)] = 1);
+            }
+        });
+        let row_blanks = Table::build(side, axes[COLS].words(), 1, |row, set| {
+            Simd::best().run(
+                #[inline(always)]
+                || {
+                    for (word, bits) in set.iter_mut().enumerate() {
+                        *bits = zeros(&cells[row * side..][axes[COLS].lines_of(word)]);
+                    }
+                },
+            );
+        });
+        let blanks = row_blanks.count_ones();
+        // A house that repeats a symbol lacks more symbols than it has blanks.
+        if [&row_missing, &col_missing, &box_missing].iter().any(|table| table.count_ones() != blanks) {
+            return Ok(None);
+        }
+        let col_runs = (0..axes[COLS].words()).map(|word| axes[COLS].lines_of(word).len());
+        let col_blanks = by_line(col_runs, &axes[ROWS], &row_blanks);
+        let lines =
+            [(ROWS, row_missing, row_blanks), (COLS, col_missing, col_blanks)].map(|(direction, missing, blanks)| {
+                Lines {
+                    lacking: by_line(symbol_runs(side), &axes[direction], &missing),
+                    open_boxes: open_boxes(direction, &axes, &box_missing),
+                    missing,
+                    blanks,
+                }
+            });
+        Ok(Some(Self { shape, axes, lines, box_missing, blanks, _memory: memory }))
+    }
+}
+
+fn symbol_words(side: usize) -> usize {
+    side.div_ceil(64).next_multiple_of(BLOCK)
+}
+
+fn symbol_runs(side: usize) -> impl Iterator<Item = usize> {
+    (0..side).step_by(64).map(move |first| (side - first).min(64))
+}
+
+#[inline(always)]
+fn mark(cells: &[u16], marks: &mut [u8]) {
+    cells.iter().for_each(|&symbol| marks[usize::from(symbol)] = 1);
+}
+
+/// The symbols that each house lacks. `mark_houses` sets a byte for each symbol present in `group` houses from the
+/// given one on: a plain store is cheaper than updating a bit.
+fn missing_symbols(side: usize, group: usize, mark_houses: impl Fn(usize, &mut [u8]) + Sync) -> Table {
+    let words = symbol_words(side);
+    Table::build(side, words, group, |first, sets| {
+        let mut marks = vec![0; sets.len() / words * (side + 1)];
+        mark_houses(first, &mut marks);
+        Simd::best().run(
+            #[inline(always)]
+            || {
+                for (set, marks) in sets.chunks_exact_mut(words).zip(marks.chunks_exact(side + 1)) {
+                    for (bits, marks) in set.iter_mut().zip(marks[1..].chunks(64)) {
+                        *bits = zeros(marks);
+                    }
+                }
+            },
+        );
+    })
+}
+
+/// Turns a set for each line of `axis` into a set of those lines for each item.
+fn by_line(item_runs: impl Iterator<Item = usize>, axis: &Axis, source: &Table) -> Table {
+    Table::across(item_runs, axis.words(), |run, word, matrix| {
+        axis.lines_of(word).zip(matrix).for_each(|(line, bits)| *bits = source.set(line)[run]);
+    })
+}
+
+fn open_boxes(direction: usize, axes: &[Axis; 2], box_missing: &Table) -> Table {
+    let (along, crossing) = (&axes[direction], &axes[1 - direction]);
+    let words_a_group = crossing.words().div_ceil(64);
+    let side = along.groups * along.lines_per_group;
+    Table::across(symbol_runs(side), along.groups * words_a_group, |run, index, matrix| {
+        let (group, first_word) = (index / words_a_group, index % words_a_group * 64);
+        for (word, bits) in (first_word..crossing.words()).zip(matrix) {
+            let other = crossing.group_of(crossing.first_line_of(word));
+            let (band, stack) = if direction == ROWS { (group, other) } else { (other, group) };
+            *bits = box_missing.set(band * axes[COLS].groups + stack)[run];
+        }
+    })
+}

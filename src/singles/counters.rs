@@ -1,0 +1,228 @@
+//! Counters: following placements one by one. They pay when singles come in long, narrow chains.
+//!
+//! The counts are only hints. One that falls to 1 sends its constraint to be recounted from the board, so a count
+//! that is too low costs a recount and one that is too high leaves a single for the closing sweep. That is why
+//! threads may update them without locks, and why an option lost to two placements may be subtracted twice.
+
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::board::{Board, COLS, Constraint, Placement, ROWS};
+use super::sweep::SWEEPS;
+use super::{Contradiction, Halt};
+use crate::control::{Budget, Limit, Reservation};
+use crate::simd::{Simd, prefetch};
+
+/// Placements or suspects in one task.
+const TASK: usize = 32;
+
+/// A byte for each constraint: the cells, and then for each symbol its rows, columns and boxes.
+pub(super) struct Counters {
+    counts: Vec<AtomicU8>,
+    side: usize,
+    stacks: usize,
+    _memory: Reservation,
+}
+
+impl Counters {
+    pub(super) fn new(board: &Board, budget: &Budget) -> Result<Self, Limit> {
+        let memory = budget.reserve(4 * board.shape.area())?;
+        let counts =
+            (0..4 * board.shape.area()).into_par_iter().with_min_len(1 << 21).map(|_| AtomicU8::new(0)).collect();
+        Ok(Self { counts, side: board.shape.side(), stacks: board.axes[COLS].groups, _memory: memory })
+    }
+
+    /// Places singles until they run dry, or until `is_wide(front, blanks)` says that sweeps would be quicker.
+    pub(super) fn follow(
+        &self,
+        board: &mut Board,
+        cells: &mut [u16],
+        budget: &Budget,
+        is_wide: impl Fn(usize, usize) -> bool,
+    ) -> Result<(), Halt> {
+        let mut front = Vec::new();
+        for sweep in SWEEPS {
+            front.extend(
+                board
+                    .sweep(
+                        sweep,
+                        budget,
+                        #[inline(always)]
+                        |constraint, count| self.store(constraint, count),
+                    )?
+                    .concat(),
+            );
+        }
+        while !front.is_empty() {
+            budget.check()?;
+            front.par_sort_unstable_by_key(|at| {
+                u64::from(at.symbol) << 32 | u64::from(at.row) << 16 | u64::from(at.col)
+            });
+            front.dedup();
+            if is_wide(front.len(), board.blanks) {
+                board.place(&[front], cells)?;
+                break;
+            }
+            let suspects = in_tasks(
+                &front,
+                #[inline(always)]
+                |placements, suspects| {
+                    self.subtract_rivals(board, placements, suspects);
+                    Ok(())
+                },
+            )?;
+            board.place(&[front], cells)?;
+            front = in_tasks(
+                &suspects,
+                #[inline(always)]
+                |suspects, singles| self.recount(board, suspects, singles),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Subtracts the options that these placements are about to remove, and lists the counts that fall to 1.
+    #[inline(always)]
+    fn subtract_rivals(&self, board: &Board, placements: &[Placement], suspects: &mut Vec<u32>) {
+        let mut slots: Vec<u32> = Vec::with_capacity(128 * placements.len());
+        for (index, &placed) in placements.iter().enumerate() {
+            if let Some(&next) = placements.get(index + 1) {
+                board.prefetch_around(next);
+            }
+            let (row, col, symbol) = (placed.line(ROWS), placed.line(COLS), usize::from(placed.symbol));
+            let (band, stack) = (board.axes[ROWS].group_of(row), board.axes[COLS].group_of(col));
+            let constraints = [
+                Constraint::Cell { row, col },
+                Constraint::Line { direction: ROWS, line: row, symbol },
+                Constraint::Line { direction: COLS, line: col, symbol },
+                Constraint::Box { band, stack, symbol },
+            ];
+            self.list_rivals::<0>(board, constraints[0], placed, &mut slots);
+            self.list_rivals::<1>(board, constraints[1], placed, &mut slots);
+            self.list_rivals::<2>(board, constraints[2], placed, &mut slots);
+            self.list_rivals::<3>(board, constraints[3], placed, &mut slots);
+        }
+        for slot in slots {
+            let counter = &self.counts[slot as usize];
+            let count = counter.load(Relaxed);
+            counter.store(count.saturating_sub(1), Relaxed);
+            if count == 2 {
+                suspects.push(slot);
+            }
+        }
+    }
+
+    /// Lists the other three slots of each rival of `placed` in its constraint of this kind.
+    #[inline(always)]
+    fn list_rivals<const KIND: usize>(
+        &self,
+        board: &Board,
+        constraint: Constraint,
+        placed: Placement,
+        slots: &mut Vec<u32>,
+    ) {
+        board.visit_options(
+            constraint,
+            #[inline(always)]
+            |rival| {
+                let all = self.slots_of(board, rival);
+                let others = [all[(KIND + 1) % 4], all[(KIND + 2) % 4], all[(KIND + 3) % 4]];
+                for slot in others {
+                    prefetch(&self.counts[slot as usize..][..1]);
+                }
+                // The lines have already listed the rivals that they share with the box.
+                let is_new =
+                    if KIND == 3 { (rival.row != placed.row) & (rival.col != placed.col) } else { rival != placed };
+                // Adding and taking back avoids a branch that cannot be predicted.
+                slots.extend_from_slice(&others);
+                slots.truncate(slots.len() - 3 * usize::from(!is_new));
+                true
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn recount(&self, board: &Board, suspects: &[u32], singles: &mut Vec<Placement>) -> Result<(), Contradiction> {
+        for &slot in suspects {
+            let constraint = self.constraint_at(slot);
+            if board.is_open(constraint) {
+                match board.count_options(constraint, u8::MAX.into()) {
+                    (0, _) => return Err(Contradiction),
+                    (1, single) => singles.push(single),
+                    (count, _) => self.store(constraint, count),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn store(&self, constraint: Constraint, count: u32) {
+        let slot = match constraint {
+            Constraint::Cell { row, col } => row * self.side + col,
+            Constraint::Line { direction, line, symbol } => self.first_slot_of(symbol) + direction * self.side + line,
+            Constraint::Box { band, stack, symbol } => {
+                self.first_slot_of(symbol) + 2 * self.side + band * self.stacks + stack
+            }
+        };
+        self.counts[slot].store(count.min(u8::MAX.into()) as u8, Relaxed);
+    }
+
+    #[inline(always)]
+    fn first_slot_of(&self, symbol: usize) -> usize {
+        (self.side + 3 * symbol) * self.side
+    }
+
+    /// The slots of an option's cell, row, column and box.
+    #[inline(always)]
+    fn slots_of(&self, board: &Board, option: Placement) -> [u32; 4] {
+        let (row, col, first) = (option.line(ROWS), option.line(COLS), self.first_slot_of(option.symbol.into()));
+        let in_box = first + 2 * self.side + board.box_of(row, col);
+        [(row * self.side + col) as u32, (first + row) as u32, (first + self.side + col) as u32, in_box as u32]
+    }
+
+    #[inline(always)]
+    fn constraint_at(&self, slot: u32) -> Constraint {
+        let (major, minor) = ((slot / self.side as u32) as usize, (slot % self.side as u32) as usize);
+        match major.checked_sub(self.side).map(|table| (table / 3, table % 3)) {
+            None => Constraint::Cell { row: major, col: minor },
+            Some((symbol, 2)) => Constraint::Box { band: minor / self.stacks, stack: minor % self.stacks, symbol },
+            Some((symbol, direction)) => Constraint::Line { direction, line: minor, symbol },
+        }
+    }
+}
+
+impl Board {
+    /// Starts loading the sets that list the rivals of a placement.
+    #[inline(always)]
+    fn prefetch_around(&self, at: Placement) {
+        for set in self.houses_of(at.line(ROWS), at.line(COLS)) {
+            prefetch(set);
+        }
+        for (direction, lines) in self.lines.iter().enumerate() {
+            prefetch(lines.blanks.set(at.line(direction)));
+            prefetch(lines.lacking.set(at.symbol.into()));
+            prefetch(self.open_boxes(direction, self.axes[direction].group_of(at.line(direction)), at.symbol.into()));
+        }
+    }
+}
+
+/// Runs a vector kernel over `items`, in parallel when there are enough of them, and joins what it outputs.
+#[inline(always)]
+fn in_tasks<T: Sync, U: Send + Copy>(
+    items: &[T],
+    kernel: impl Fn(&[T], &mut Vec<U>) -> Result<(), Contradiction> + Sync,
+) -> Result<Vec<U>, Contradiction> {
+    let run = |mut output: Vec<U>, items: &[T]| {
+        Simd::best().run(
+            #[inline(always)]
+            || kernel(items, &mut output),
+        )?;
+        Ok(output)
+    };
+    if items.len() <= 2 * TASK {
+        return run(Vec::new(), items);
+    }
+    Ok(items.par_chunks(TASK).try_fold(Vec::new, run).collect::<Result<Vec<_>, _>>()?.concat())
+}

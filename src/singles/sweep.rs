@@ -1,0 +1,175 @@
+//! Sweeps: looking at every open constraint of one kind, in parallel. They pay while many are singles.
+
+use rayon::prelude::*;
+
+use super::board::{Board, COLS, Constraint, Placement, ROWS};
+use super::kernels::{Ones, tally_common};
+use super::{Contradiction, Halt};
+use crate::control::Budget;
+use crate::simd::Simd;
+
+/// Symbols in one task. Their sets and one band's blanks stay in cache together.
+const SYMBOLS_PER_TASK: usize = 32;
+/// Open constraints in the smallest piece of a sweep that is worth handing to another thread.
+const CONSTRAINTS_PER_TASK: usize = 2048;
+/// With more lines and boxes than this lacking a symbol, stopping at the second place beats counting them all.
+const CROWDED: usize = 24;
+
+/// The constraints that one sweep looks at.
+#[derive(Clone, Copy)]
+pub(super) enum Sweep {
+    /// Cells, for naked singles.
+    Cells,
+    /// The lines of one direction and the boxes, for hidden singles.
+    Lines(usize),
+}
+
+pub(super) const SWEEPS: [Sweep; 3] = [Sweep::Lines(ROWS), Sweep::Lines(COLS), Sweep::Cells];
+
+impl Board {
+    /// Finds the singles, without repeats. `note` hears of each open constraint and a lower bound on its options.
+    pub(super) fn sweep(
+        &self,
+        sweep: Sweep,
+        budget: &Budget,
+        note: impl Fn(Constraint, u32) + Sync,
+    ) -> Result<Vec<Vec<Placement>>, Halt> {
+        let tasks = match sweep {
+            Sweep::Cells => self.axes[ROWS].words(),
+            Sweep::Lines(_) => self.shape.side().div_ceil(SYMBOLS_PER_TASK),
+        };
+        let work = self.blanks + self.shape.area() / 256;
+        let run = |task: usize| {
+            budget.check()?;
+            let mut singles = Vec::new();
+            Simd::best().run(
+                #[inline(always)]
+                || match sweep {
+                    Sweep::Cells => self.sweep_cells(task, &note, &mut singles),
+                    Sweep::Lines(ROWS) => self.sweep_symbols::<ROWS>(task, &note, &mut singles),
+                    Sweep::Lines(_) => self.sweep_symbols::<COLS>(task, &note, &mut singles),
+                },
+            )?;
+            Ok(singles)
+        };
+        let least = (tasks * CONSTRAINTS_PER_TASK).div_ceil(work);
+        (0..tasks).into_par_iter().with_min_len(least).with_max_len(least).map(run).collect()
+    }
+
+    /// The cells of up to 64 rows of a band, box by box so that the sets of a stack's columns stay in cache.
+    #[inline(always)]
+    fn sweep_cells(
+        &self,
+        row_word: usize,
+        note: &impl Fn(Constraint, u32),
+        singles: &mut Vec<Placement>,
+    ) -> Result<(), Contradiction> {
+        let mut blanks = Vec::new();
+        for word in 0..self.axes[COLS].words() {
+            blanks.clear();
+            for row in self.axes[ROWS].lines_of(row_word) {
+                for bit in Ones(self.lines[ROWS].blanks.set(row)[word]) {
+                    blanks.push((row, self.axes[COLS].first_line_of(word) + bit));
+                }
+            }
+            for &(row, col) in &blanks {
+                let (constraint, count) = (Constraint::Cell { row, col }, tally_common(self.houses_of(row, col)));
+                note(constraint, count);
+                if count < 2 {
+                    singles.push(self.only_option(constraint)?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A run of symbols in every group. Few lines of a group lack a symbol and few of its boxes do, and only the
+    /// words where those meet are read.
+    #[inline(always)]
+    fn sweep_symbols<const DIRECTION: usize>(
+        &self,
+        task: usize,
+        note: &impl Fn(Constraint, u32),
+        singles: &mut Vec<Placement>,
+    ) -> Result<(), Contradiction> {
+        let (along, crossing) = (&self.axes[DIRECTION], &self.axes[1 - DIRECTION]);
+        let symbols = task * SYMBOLS_PER_TASK..self.shape.side().min((task + 1) * SYMBOLS_PER_TASK);
+        let (mut lines, mut words) = (Vec::new(), Vec::new());
+        for group in 0..along.groups {
+            for symbol in symbols.clone() {
+                let places = self.lines[1 - DIRECTION].lacking.set(symbol);
+                lines.clear();
+                words.clear();
+                for word in along.words_of(group) {
+                    for bit in Ones(self.lines[DIRECTION].lacking.set(symbol)[word]) {
+                        lines.push(along.first_line_of(word) + bit);
+                    }
+                }
+                for (index, &open) in self.open_boxes(DIRECTION, group, symbol).iter().enumerate() {
+                    for word in Ones(open) {
+                        words.push(OpenWord { word: index * 64 + word, places: places[index * 64 + word], count: 0 });
+                    }
+                }
+                let crowded = lines.len() > CROWDED;
+                let first_single = singles.len();
+                for &line in &lines {
+                    let constraint = Constraint::Line { direction: DIRECTION, line, symbol };
+                    let count = if crowded {
+                        self.count_options(constraint, 2).0
+                    } else {
+                        count_places(self.lines[DIRECTION].blanks.set(line), &mut words)
+                    };
+                    note(constraint, count);
+                    if count < 2 {
+                        singles.push(self.only_option(constraint)?);
+                    }
+                }
+                for words in words.chunks(crossing.words_per_group) {
+                    let other = crossing.group_of(crossing.first_line_of(words[0].word));
+                    let (band, stack) = if DIRECTION == ROWS { (group, other) } else { (other, group) };
+                    let constraint = Constraint::Box { band, stack, symbol };
+                    let count = if crowded {
+                        self.count_options(constraint, 2).0
+                    } else {
+                        words.iter().map(|open| open.count).sum()
+                    };
+                    note(constraint, count);
+                    // A line's single in this box is the box's single too.
+                    let in_box = |single: &Placement| crossing.group_of(single.line(1 - DIRECTION)) == other;
+                    if count < 2 && !singles[first_single..].iter().any(in_box) {
+                        singles.push(self.only_option(constraint)?);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// For a constraint known to have at most one option.
+    #[inline(always)]
+    fn only_option(&self, constraint: Constraint) -> Result<Placement, Contradiction> {
+        let (count, option) = self.count_options(constraint, 1);
+        if count == 1 { Ok(option) } else { Err(Contradiction) }
+    }
+}
+
+/// A word of crossing lines whose box lacks the symbol.
+struct OpenWord {
+    word: usize,
+    /// Those of its lines that lack the symbol too.
+    places: u64,
+    /// Places found in this word so far.
+    count: u32,
+}
+
+/// Counts the places in one line, and adds them to the counts of their words.
+#[inline(always)]
+fn count_places(blanks: &[u64], words: &mut [OpenWord]) -> u32 {
+    let mut total = 0;
+    for open in words {
+        let count = (blanks[open.word] & open.places).count_ones();
+        open.count += count;
+        total += count;
+    }
+    total
+}
