@@ -1,7 +1,7 @@
 //! The time and memory that one solve may spend.
 
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -40,6 +40,8 @@ pub(crate) struct Budget {
     deadline: Option<Instant>,
     monitor: Option<Monitor>,
     memory: Arc<Memory>,
+    /// One flag for each enclosing scope, innermost last.
+    scopes: Vec<Arc<AtomicBool>>,
 }
 
 #[derive(Debug)]
@@ -63,6 +65,7 @@ impl Budget {
             deadline: options.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
             monitor: options.monitor.clone(),
             memory: Arc::new(Memory { limit, used: AtomicU64::new(0) }),
+            scopes: Vec::new(),
         }
     }
 
@@ -71,9 +74,21 @@ impl Budget {
         Self::new(&Options::default())
     }
 
-    /// Fails once the deadline has passed or a stop was asked for.
+    /// The same limits, for a piece of work that [`Self::end_scope`] can also stop.
+    pub(crate) fn scoped(&self) -> Self {
+        let mut inner = self.clone();
+        inner.scopes.push(Arc::default());
+        inner
+    }
+
+    pub(crate) fn end_scope(&self) {
+        self.scopes.last().inspect(|ended| ended.store(true, Relaxed));
+    }
+
+    /// Fails once the deadline has passed, a stop was asked for or a scope has ended.
     pub(crate) fn check(&self) -> Result<(), Limit> {
-        if self.monitor.as_ref().is_some_and(Monitor::is_stopped) {
+        if self.monitor.as_ref().is_some_and(Monitor::is_stopped) || self.scopes.iter().any(|ended| ended.load(Relaxed))
+        {
             Err(Limit::Stopped)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Limit::Time)
@@ -93,9 +108,9 @@ impl Budget {
         }
     }
 
-    /// Tells the monitor, if there is one.
-    pub(crate) fn report(&self, news: impl FnOnce(&Monitor)) {
-        self.monitor.as_ref().map(news);
+    /// Tells or asks the monitor, if there is one.
+    pub(crate) fn report<T>(&self, news: impl FnOnce(&Monitor) -> T) -> Option<T> {
+        self.monitor.as_ref().map(news)
     }
 }
 

@@ -11,6 +11,16 @@ pub(crate) struct Snapshot {
     pub(crate) searches: Vec<SearchState>,
 }
 
+impl Snapshot {
+    /// Whether the proved cells keep the givens of `puzzle` and break no rule.
+    pub(crate) fn extends(&self, puzzle: &Grid) -> bool {
+        let keeps_given = |(&proved, &given): (&u16, &u16)| given == 0 || given == proved;
+        self.proved.shape() == puzzle.shape()
+            && self.proved.cells().iter().zip(puzzle.cells()).all(keeps_given)
+            && self.proved.check().is_ok()
+    }
+}
+
 /// A conflict-free filling of some or all cells of one component.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct SearchState {
@@ -21,4 +31,10 @@ pub(crate) struct SearchState {
     /// Weight that the annealer has added to constraints. A key is `(kind × side + house) × side + item`: kind 0 is
     /// a cell (house = row, item = column), and 1, 2 and 3 are a row, column and box (item = symbol − 1).
     pub(crate) weights: Vec<(u32, f32)>,
+}
+
+impl SearchState {
+    pub(crate) fn finished(placements: Vec<(u32, u16)>) -> Self {
+        Self { placements, ..Self::default() }
+    }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::control::Limit;
 use crate::grid::{AnswerError, Cell, Clash, Grid};
+use crate::search::Method;
 
 /// The result of [`solve`](crate::solve).
 #[derive(Clone, Debug)]
@@ -46,26 +47,6 @@ pub enum Uniqueness {
     Unknown,
 }
 
-/// A way of solving, from the lightest to the heaviest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Method {
-    /// Naked and hidden singles.
-    Singles,
-    /// Intersections and all-different filtering.
-    Deductions,
-    /// Depth-first search.
-    Backtracking,
-    /// The embedded SAT solver.
-    ClauseLearning,
-    /// Weighted annealing.
-    Annealing,
-    /// Belief propagation.
-    BeliefPropagation,
-    /// Two-stage colouring.
-    Colouring,
-}
-
 /// Wall-clock time by phase.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -104,20 +85,6 @@ impl fmt::Display for Uniqueness {
             Self::Unique => "yes",
             Self::DiffersAt(_) => "no",
             Self::Unknown => "unknown",
-        })
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Singles => "singles",
-            Self::Deductions => "deductions",
-            Self::Backtracking => "backtracking",
-            Self::ClauseLearning => "clause-learning",
-            Self::Annealing => "annealing",
-            Self::BeliefPropagation => "belief-propagation",
-            Self::Colouring => "colouring",
         })
     }
 }
