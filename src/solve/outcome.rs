@@ -23,6 +23,12 @@ pub struct Outcome {
     pub timings: Timings,
 }
 
+impl Outcome {
+    pub(super) fn unsolved(status: Status, grid: Grid, method: Option<Method>, timings: Timings) -> Self {
+        Self { status, grid, uniqueness: Uniqueness::Unknown, method, timings }
+    }
+}
+
 /// The verdict on a puzzle. It prints as `solved`, `invalid`, `no-solution` or `gave-up`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
