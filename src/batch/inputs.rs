@@ -1,11 +1,14 @@
 //! From the paths that a user typed to files.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::formats::{ReadError, ReadOptions, Reader};
+use super::BatchError;
+use crate::formats::{Puzzle, ReadError, ReadOptions, Reader};
 
 /// One file of puzzles, or standard input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,8 +64,22 @@ impl Input {
         }
     }
 
+    /// The puzzles, or the one error if it cannot be opened.
+    pub fn puzzles(&self, options: &ReadOptions) -> impl Iterator<Item = Result<Puzzle, ReadError>> + Send + use<> {
+        let (reader, failure) =
+            self.open(options).map_or_else(|error| (None, Some(Err(error))), |reader| (Some(reader), None));
+        reader.into_iter().flatten().chain(failure)
+    }
+
+    /// Fails if writing to one of `paths` would replace one of `inputs`.
+    pub fn refuse_overwrite<'a>(inputs: &[Self], paths: impl IntoIterator<Item = &'a Path>) -> Result<(), BatchError> {
+        let inputs: LazyCell<HashSet<_>, _> = LazyCell::new(|| inputs.iter().filter_map(Self::identity).collect());
+        let is_input = |path: &&Path| path.is_file() && identity(path).is_some_and(|found| inputs.contains(&found));
+        paths.into_iter().find(is_input).map_or(Ok(()), |path| Err(BatchError::OverwritesInput(path.to_owned())))
+    }
+
     /// Whether it is a pipe or a device, which can keep a reader waiting and cannot be read twice.
-    pub fn is_stream(&self) -> bool {
+    pub(super) fn is_stream(&self) -> bool {
         self.is_stdin() || fs::metadata(&self.path).is_ok_and(|found| !found.is_file() && !found.is_dir())
     }
 
@@ -70,7 +87,7 @@ impl Input {
         if self.is_stdin() { Path::new("stdin") } else { &self.path }
     }
 
-    pub(super) fn identity(&self) -> Option<Identity> {
+    fn identity(&self) -> Option<Identity> {
         identity(if self.is_stdin() { Path::new("/dev/stdin") } else { &self.path })
     }
 

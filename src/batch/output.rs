@@ -79,17 +79,24 @@ pub struct Output {
     on_terminal: bool,
     written: u64,
     withheld: u64,
+    /// Gaps that came before the format was known.
+    gaps: u64,
 }
 
 impl Output {
     /// Opens the destination. Without `format` the extension of `path` decides, and then each grid's own format.
     pub fn open(path: Option<&Path>, format: Option<Format>) -> io::Result<Self> {
+        Self::open_as(path, format.or_else(|| Format::from_path(path?)))
+    }
+
+    /// The extension decides nothing.
+    pub(super) fn open_as(path: Option<&Path>, format: Option<Format>) -> io::Result<Self> {
         let destination = Destination::open(path)?;
-        let (format, on_terminal) = (format.or_else(|| Format::from_path(path?)), destination.is_terminal());
+        let on_terminal = destination.is_terminal();
         if let Some(format) = format.filter(|format| on_terminal && format.is_binary()) {
             return Err(io::Error::other(format!("`{format}` is not text; save it with -o FILE.{format}")));
         }
-        Ok(Self { unused: Some(destination), writer: None, format, on_terminal, written: 0, withheld: 0 })
+        Ok(Self { unused: Some(destination), writer: None, format, on_terminal, written: 0, withheld: 0, gaps: 0 })
     }
 
     /// Adds a grid that was read as, or is best written as, `own_format`.
@@ -110,9 +117,23 @@ impl Output {
             self.writer = Some((wanted, Writer::new(destination, wanted)));
         }
         let (_, writer) = self.writer.as_mut().ok_or_else(|| io::Error::other("an earlier write failed"))?;
+        (0..std::mem::take(&mut self.gaps)).try_for_each(|_| writer.write_gap())?;
         writer.write(entry)?;
         self.written += 1;
         Ok(())
+    }
+
+    /// Marks the place of a puzzle that has no result, in a format that can.
+    pub(super) fn write_gap(&mut self) -> Result<(), WriteError> {
+        match &mut self.writer {
+            Some((_, writer)) => writer.write_gap()?,
+            None => self.gaps += 1,
+        }
+        Ok(())
+    }
+
+    pub(super) fn format(&self) -> Option<Format> {
+        self.format
     }
 
     /// Passes on what is buffered.

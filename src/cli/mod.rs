@@ -7,9 +7,17 @@ macro_rules! say {
     }};
 }
 
+mod count;
 mod exit;
 mod flags;
+mod limits;
 mod manual;
+mod progress;
+mod signals;
+mod solve;
+mod summary;
+
+use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
@@ -29,6 +37,10 @@ struct Cli {
 
 #[derive(Subcommand, Debug)]
 enum Command {
+    /// Solve puzzles and verify the answers
+    Solve(solve::Args),
+    /// Count the solutions of each puzzle, or list them
+    Count(count::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete in
@@ -39,12 +51,20 @@ enum Command {
 }
 
 pub(crate) fn run() -> Exit {
-    let result = match Cli::parse().command {
-        Command::Completions { shell } => manual::completions(shell),
-        Command::Man => manual::man_page(),
-    };
-    result.unwrap_or_else(|failure| {
+    let exit = dispatch(Cli::parse().command).unwrap_or_else(|failure| {
         say!("error: {failure}");
         Exit::Error
-    })
+    });
+    signals::received().unwrap_or(exit)
+}
+
+fn dispatch(command: Command) -> Result<Exit, Failure> {
+    let has_work_to_save = matches!(command, Command::Solve(_) | Command::Count(_));
+    let stop = signals::catch(if has_work_to_save { signals::TIME_TO_SAVE } else { Duration::ZERO })?;
+    match command {
+        Command::Solve(args) => solve::run(args, stop),
+        Command::Count(args) => count::run(&args, stop),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man_page(),
+    }
 }

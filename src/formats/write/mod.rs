@@ -136,6 +136,11 @@ impl<W: Write> Writer<W> {
         Ok(())
     }
 
+    /// Keeps `line` output in step with its input where a puzzle has no result.
+    pub(crate) fn write_gap(&mut self) -> io::Result<()> {
+        if self.format == Format::Line { self.out.write_all(b" # error\n") } else { Ok(()) }
+    }
+
     /// Passes on what is buffered. `npy` and `xlsx` yield nothing before [`finish`](Self::finish).
     pub fn flush(&mut self) -> Result<(), WriteError> {
         Ok(self.out.flush()?)

@@ -1,0 +1,60 @@
+//! One part of a batch that is split between machines.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// Part `I` of `N`, written `2/8` and counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    number: u64,
+    count: u64,
+}
+
+/// Text that does not name a [`Shard`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("write I/N with I from 1 to N, as in 2/8")]
+#[non_exhaustive]
+pub struct ShardError;
+
+impl Shard {
+    pub(super) const WHOLE: Self = Self { number: 1, count: 1 };
+
+    /// Things are dealt like cards, by their position from 0.
+    pub(super) fn owns(self, position: u64) -> bool {
+        position % self.count == self.number - 1
+    }
+
+    /// Whether there are too few files to go round, so that the puzzles in them must be dealt instead.
+    pub(super) fn splits_files(self, files: usize) -> bool {
+        (files as u64) < self.count
+    }
+
+    /// Sets this shard's files apart from the others' in a folder that they share.
+    pub(super) fn tag(self) -> String {
+        format!("shard-{}-of-{}", self.number, self.count)
+    }
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Self::WHOLE
+    }
+}
+
+impl FromStr for Shard {
+    type Err = ShardError;
+
+    fn from_str(text: &str) -> Result<Self, ShardError> {
+        let (number, count) = text.split_once('/').ok_or(ShardError)?;
+        match (number.parse(), count.parse()) {
+            (Ok(number), Ok(count)) if (1..=count).contains(&number) => Ok(Self { number, count }),
+            _ => Err(ShardError),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.number, self.count)
+    }
+}

@@ -1,0 +1,170 @@
+//! The `count` command.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use monster_sudoku::batch::{Destination, Input, Output, memory_for_solver, puzzle_label};
+use monster_sudoku::formats::{Entry, Puzzle, WriteError};
+use monster_sudoku::{Count, CountError, Monitor, Options, count, solutions};
+
+use super::limits::LimitFlags;
+use super::progress::{Progress, Step};
+use super::summary::time_taken;
+use super::{Exit, Failure, OutputFlags, ReadFlags, Threads, finish_output};
+
+/// How long a listed solution may wait in a buffer while more keep coming.
+const FLUSH_GAP: Duration = Duration::from_millis(20);
+
+#[derive(clap::Args, Debug)]
+#[command(mut_arg("to", |to| to.requires("list")))]
+pub(super) struct Args {
+    /// Files, folders, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Stop at N solutions and print `N+`
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    limit: Option<u64>,
+    /// Write the solutions themselves; their number then goes to standard error
+    #[arg(long)]
+    list: bool,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    limits: LimitFlags,
+    /// Print no progress, notes or summary; problems are still reported
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+enum Results {
+    Counts(Destination),
+    Solutions(Box<Output>),
+}
+
+struct Counter<'a> {
+    args: &'a Args,
+    stop: Arc<AtomicBool>,
+    progress: Progress,
+    results: Results,
+}
+
+pub(super) fn run(args: &Args, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
+    let (started, inputs) = (Instant::now(), Input::list(&args.paths));
+    args.threads.start()?;
+    Input::refuse_overwrite(&inputs, args.output.output.as_deref())?;
+    let results = match args.list {
+        true => Results::Solutions(Box::new(args.output.open()?)),
+        false => Results::Counts(Destination::open(args.output.output.as_deref())?),
+    };
+    let progress = Progress::start(args.quiet, args.output.output.is_none());
+    let mut counter = Counter { args, stop, progress, results };
+    let (mut exit, mut puzzles) = (Exit::Success, 0_u64);
+    'inputs: for input in &inputs {
+        let (source, mut assumed) = (input.name(), Vec::new());
+        counter.progress.begin(&source, Step::Reading);
+        for (puzzle, index) in input.puzzles(&args.read.options()).zip(1..) {
+            if counter.stop.load(Relaxed) {
+                break 'inputs;
+            }
+            exit = exit.max(match puzzle {
+                Ok(puzzle) => {
+                    for assumption in puzzle.assumed.iter().filter(|&assumption| !assumed.contains(assumption)) {
+                        counter.progress.note(&format!("note: {source}: {assumption}"));
+                    }
+                    assumed.clone_from(&puzzle.assumed);
+                    counter.count(&puzzle, &puzzle_label(&source, index, puzzle.name.as_deref()))?
+                }
+                Err(error) => counter.conclude(Exit::Error, "error", Some(format!("error: {error}")))?,
+            });
+            puzzles += 1;
+        }
+    }
+    drop(counter.progress);
+    match counter.results {
+        Results::Counts(counts) => counts.commit()?,
+        Results::Solutions(output) => finish_output(*output)?,
+    }
+    if !args.quiet {
+        say!("{puzzles} puzzle{} in {}", if puzzles == 1 { "" } else { "s" }, time_taken(started.elapsed()));
+    }
+    Ok(exit)
+}
+
+impl Counter<'_> {
+    fn count(&mut self, puzzle: &Puzzle, label: &str) -> Result<Exit, Failure> {
+        let (monitor, mut options) = (Monitor::with_stop_flag(Arc::clone(&self.stop)), self.args.limits.options());
+        let grids = 1 + u64::from(self.args.list);
+        options.memory_limit = options.memory_limit.map(|limit| memory_for_solver(limit, puzzle.grid.shape(), grids));
+        options.monitor = Some(monitor.clone());
+        let counted = match &mut self.results {
+            Results::Solutions(output) => {
+                list(puzzle, self.args.limit, &options, output).and_then(|listed| output.flush().map(|()| listed))?
+            }
+            Results::Counts(_) => {
+                self.progress.begin(label, Step::Solving(monitor));
+                count(&puzzle.grid, self.args.limit, &options)
+            }
+        };
+        self.progress.idle();
+        match counted {
+            Ok(count) => {
+                if self.args.list {
+                    self.progress.note(&format!("{label}: solutions: {count}"));
+                }
+                self.conclude(if count.is_zero() { Exit::Rejected } else { Exit::Success }, &count.to_string(), None)
+            }
+            Err(CountError::Invalid(clash)) => {
+                self.conclude(Exit::Rejected, "invalid", Some(format!("{label}: invalid: {clash}")))
+            }
+            Err(CountError::GaveUp(limit)) => {
+                self.conclude(Exit::GaveUp, "gave-up", Some(format!("{label}: gave-up: {limit}")))
+            }
+            Err(error) => self.conclude(Exit::Error, "error", Some(format!("error: {label}: {error}"))),
+        }
+    }
+
+    fn conclude(&mut self, exit: Exit, line: &str, problem: Option<String>) -> Result<Exit, Failure> {
+        problem.inspect(|problem| self.progress.say(problem));
+        self.progress.add_done(1);
+        if let Results::Counts(counts) = &mut self.results {
+            counts.write_all(format!("{line}\n").as_bytes())?;
+        }
+        Ok(exit)
+    }
+}
+
+/// The outer error is the output's, and ends the command.
+fn list(
+    puzzle: &Puzzle,
+    limit: Option<u64>,
+    options: &Options,
+    output: &mut Output,
+) -> Result<Result<Count, CountError>, WriteError> {
+    let solutions = match solutions(&puzzle.grid, options) {
+        Ok(solutions) => solutions,
+        Err(error) => return Ok(Err(error)),
+    };
+    let (mut listed, mut flushed) = (0, Instant::now());
+    for solution in solutions {
+        match solution {
+            Ok(grid) => output.write(&Entry::new(&grid).givens(&puzzle.grid).symbols(puzzle.symbols), puzzle.format)?,
+            Err(error) => return Ok(Err(error)),
+        }
+        if flushed.elapsed() >= FLUSH_GAP {
+            output.flush()?;
+            flushed = Instant::now();
+        }
+        listed += 1;
+        if Some(listed) == limit {
+            return Ok(Ok(Count::AtLeast(listed)));
+        }
+    }
+    Ok(Ok(Count::Exactly(listed.into())))
+}
