@@ -4,6 +4,7 @@ pub mod batch;
 mod control;
 mod count;
 mod cover;
+pub mod explain;
 pub mod formats;
 mod generate;
 mod grid;
@@ -17,7 +18,7 @@ mod testing;
 
 pub use control::{Limit, Monitor, Options, Phase};
 pub use count::{Count, CountError, Solutions, count, solutions};
-pub use generate::{GenerateError, Generated, Generator};
+pub use generate::{Difficulty, GenerateError, Generated, Generator};
 pub use grid::{AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Shape, ShapeError};
 pub use num_bigint::BigUint;
 pub use search::Method;

@@ -9,7 +9,9 @@ macro_rules! say {
 
 mod count;
 mod exit;
+mod explain;
 mod flags;
+mod generate;
 mod limits;
 mod manual;
 mod progress;
@@ -41,6 +43,10 @@ enum Command {
     Solve(solve::Args),
     /// Count the solutions of each puzzle, or list them
     Count(count::Args),
+    /// Explain a solve step by step, or test one intersection
+    Explain(explain::Args),
+    /// Make puzzles with one solution, or with random holes
+    Generate(generate::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete in
@@ -64,6 +70,8 @@ fn dispatch(command: Command) -> Result<Exit, Failure> {
     match command {
         Command::Solve(args) => solve::run(args, stop),
         Command::Count(args) => count::run(&args, stop),
+        Command::Explain(args) => explain::run(&args),
+        Command::Generate(args) => generate::run(&args),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),
     }

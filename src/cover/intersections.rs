@@ -2,27 +2,50 @@
 
 use super::{BOX, CELL, COL, Live, ROW};
 
+/// Follows the options of one constraint, each given as its four constraints, to see whether all meet a second.
+pub(crate) struct Confinement<C> {
+    kinds: [usize; 2],
+    first: Option<[C; 2]>,
+    shared: [bool; 2],
+}
+
+impl<C: Copy + PartialEq> Confinement<C> {
+    /// `None` for a cell, which nothing confines.
+    #[inline]
+    pub(crate) fn new(kind: usize) -> Option<Self> {
+        let kinds = match kind {
+            CELL => return None,
+            BOX => [ROW, COL],
+            _ => [BOX, BOX],
+        };
+        Some(Self { kinds, first: None, shared: [true; 2] })
+    }
+
+    /// Takes one more option, and says whether they still share a constraint.
+    #[inline]
+    pub(crate) fn admit(&mut self, option: [C; 4]) -> bool {
+        let met = self.kinds.map(|kind| option[kind]);
+        let first = self.first.get_or_insert(met);
+        self.shared = [0, 1].map(|side| self.shared[side] & (met[side] == first[side]));
+        self.shared != [false; 2]
+    }
+
+    /// The shared constraint, after its kind.
+    #[inline]
+    pub(crate) fn constraint(self) -> Option<(usize, C)> {
+        let side = self.shared.iter().rposition(|&shared| shared)?;
+        Some((self.kinds[side], self.first?[side]))
+    }
+}
+
 impl Live {
     /// Another constraint, and its kind, that every live option of this open one meets. From a box that is a line
     /// (pointing), and from a line it is a box (claiming).
     #[inline]
     pub(crate) fn confining_constraint(&self, constraint: u32) -> Option<(usize, u32)> {
-        let kinds = match self.cover().kind(constraint) {
-            CELL => return None,
-            BOX => [ROW, COL],
-            _ => [BOX, BOX],
-        };
-        let mut options = self.options_of(constraint).map(|option| self.cover().options()[option as usize]);
-        let first = options.next()?;
-        let mut shared = [true; 2];
-        for option in options {
-            shared = [0, 1].map(|side| shared[side] & (option[kinds[side]] == first[kinds[side]]));
-            if shared == [false; 2] {
-                return None;
-            }
-        }
-        let kind = kinds[usize::from(shared[1])];
-        Some((kind, first[kind]))
+        let mut confinement = Confinement::new(self.cover().kind(constraint))?;
+        self.options_of(constraint).all(|option| confinement.admit(self.cover().options()[option as usize]));
+        confinement.constraint()
     }
 
     /// Removes what an intersection of this constraint rules out.

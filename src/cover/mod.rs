@@ -16,7 +16,9 @@ use bitvec::vec::BitVec;
 use rayon::prelude::*;
 
 pub(crate) use deduce::{Deducer, Strength};
+pub(crate) use intersections::Confinement;
 pub(crate) use live::{Conflict, Live};
+pub(crate) use queue::Queue;
 
 use crate::control::{Budget, Limit, Reservation};
 use crate::grid::{Grid, Shape};

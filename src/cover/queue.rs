@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bitvec::vec::BitVec;
 
-pub(super) struct Queue {
+pub(crate) struct Queue {
     order: VecDeque<u32>,
     queued: BitVec,
 }
@@ -16,8 +16,13 @@ impl Queue {
         Self { queued: BitVec::repeat(true, items.end as usize), order: items.collect() }
     }
 
+    /// A queue that accepts items below `end`.
+    pub(crate) fn empty(end: u32) -> Self {
+        Self { queued: BitVec::repeat(false, end as usize), order: VecDeque::new() }
+    }
+
     #[inline]
-    pub(super) fn push(&mut self, item: u32) {
+    pub(crate) fn push(&mut self, item: u32) {
         if !self.queued[item as usize] {
             self.queued.set(item as usize, true);
             self.order.push_back(item);
@@ -25,7 +30,7 @@ impl Queue {
     }
 
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<u32> {
+    pub(crate) fn pop(&mut self) -> Option<u32> {
         self.order.pop_front().inspect(|&item| self.queued.set(item as usize, false))
     }
 

@@ -1,9 +1,23 @@
 //! Making puzzles: a random full grid, and then holes in it.
 
+mod difficulty;
+mod layers;
 mod solution;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+pub use difficulty::Difficulty;
 
 use crate::grid::{Grid, Shape};
 use crate::rng::Rng;
+
+/// Up to this side, clues are taken out in random order, at the cost of a solve for each.
+const RANDOM_ORDER_UP_TO: usize = 36;
+
+/// The largest side for levels above singles, where each hole tried costs a solve and few reach the level.
+const LARGEST_HARD_SIDE: usize = 400;
 
 /// Why puzzles of some kind cannot be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -12,6 +26,12 @@ pub enum GenerateError {
     /// The share of blanks is not from 0 to 1.
     #[error("the share of blanks is a fraction from 0 to 1, such as 0.1 for 10%, not {0}")]
     NotAFraction(f64),
+    /// A level above singles was asked of a 4×4 grid.
+    #[error("no 4×4 puzzle needs {0}: singles solve every one that has one solution")]
+    TooSmall(Difficulty),
+    /// A level above singles was asked of a grid too large for it.
+    #[error("{0} is out of reach above {LARGEST_HARD_SIDE}×{LARGEST_HARD_SIDE}; singles works at any size")]
+    TooLarge(Difficulty),
 }
 
 /// A puzzle and the full grid that it was made from.
@@ -37,24 +57,58 @@ pub struct Generated {
 #[derive(Clone, Debug)]
 pub struct Generator {
     shape: Shape,
-    holes: usize,
+    holes: Holes,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Holes {
+    Random(usize),
+    Unique(Difficulty),
 }
 
 impl Generator {
+    /// Puzzles that are proved to have one solution, and whose hardest step is of this level.
+    pub fn unique(shape: Shape, level: Difficulty) -> Result<Self, GenerateError> {
+        match shape.side() {
+            4 if level > Difficulty::Singles => Err(GenerateError::TooSmall(level)),
+            side if side > LARGEST_HARD_SIDE && level > Difficulty::Singles => Err(GenerateError::TooLarge(level)),
+            _ => Ok(Self { shape, holes: Holes::Unique(level) }),
+        }
+    }
+
     /// Puzzles with this share of their cells blank, chosen at random. They have a solution, and often more than one.
     pub fn random_holes(shape: Shape, blanks: f64) -> Result<Self, GenerateError> {
         if !(0.0..=1.0).contains(&blanks) {
             return Err(GenerateError::NotAFraction(blanks));
         }
-        Ok(Self { shape, holes: (blanks * shape.area() as f64).round() as usize })
+        Ok(Self { shape, holes: Holes::Random((blanks * shape.area() as f64).round() as usize) })
     }
 
     /// Puzzle number `index`, from 0, of the series that `seed` names. It is the same on any number of threads.
     pub fn generate(&self, seed: u64, index: u64) -> Generated {
         let mut rng = Rng::stream(seed, index);
-        let solution = solution::random_solution(self.shape, &mut rng);
-        Generated { puzzle: with_random_holes(&solution, self.holes, &mut rng), solution }
+        loop {
+            let solution = solution::random_solution(self.shape, &mut rng);
+            let puzzle = match self.holes {
+                Holes::Random(holes) => Some(with_random_holes(&solution, holes, &mut rng)),
+                Holes::Unique(level) => dug_to_level(&solution, level, &mut rng),
+            };
+            if let Some(puzzle) = puzzle {
+                return Generated { puzzle, solution };
+            }
+        }
     }
+}
+
+/// `None` when the clues run out before the level is reached, which is common on small grids.
+fn dug_to_level(solution: &Grid, level: Difficulty, rng: &mut Rng) -> Option<Grid> {
+    let mut puzzle = solution.parallel_clone();
+    if solution.shape().side() <= RANDOM_ORDER_UP_TO {
+        difficulty::thin(&mut puzzle, Difficulty::Singles, rng);
+    } else {
+        layers::dig(&mut puzzle, rng);
+    }
+    (level == Difficulty::Singles || difficulty::thin(&mut puzzle, level, rng) == level).then_some(puzzle)
 }
 
 /// Every set of exactly `holes` cells is as likely as any other.
@@ -68,30 +122,8 @@ fn with_random_holes(solution: &Grid, mut holes: usize, rng: &mut Rng) -> Grid {
     puzzle
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::with_threads;
-
-    #[test]
-    fn random_holes_are_exactly_as_many_as_asked() {
-        let shape = Shape::new(4, 5).unwrap();
-        for (blanks, holes) in [(0.0, 0), (0.123, 49), (1.0, 400)] {
-            let made = Generator::random_holes(shape, blanks).unwrap().generate(1, 0);
-            assert_eq!(made.puzzle.blanks(), holes);
-            assert_eq!(made.solution.check_answer_to(&made.puzzle), Ok(()));
-        }
-        for blanks in [-0.1, 10.0, f64::NAN] {
-            assert!(Generator::random_holes(shape, blanks).is_err());
-        }
-    }
-
-    #[test]
-    fn a_puzzle_depends_on_its_seed_and_index_but_not_on_threads() {
-        let generator = Generator::random_holes(Shape::new(20, 20).unwrap(), 0.2).unwrap();
-        let made = with_threads(1, || generator.generate(5, 1));
-        assert_eq!(made, with_threads(3, || generator.generate(5, 1)));
-        assert_ne!(made, generator.generate(5, 0));
-        assert_ne!(made, generator.generate(6, 0));
-    }
+fn shuffled(range: Range<usize>, rng: &mut Rng) -> Vec<usize> {
+    let mut items: Vec<_> = range.collect();
+    rng.shuffle(&mut items);
+    items
 }

@@ -7,6 +7,7 @@ mod board;
 mod build;
 mod counters;
 mod kernels;
+mod lookup;
 mod place;
 mod sweep;
 mod table;
@@ -16,6 +17,7 @@ mod tests;
 pub(crate) use board::Board;
 use counters::Counters;
 pub(crate) use kernels::Ones;
+pub(crate) use lookup::Need;
 use sweep::SWEEPS;
 
 use crate::control::{Budget, Limit};

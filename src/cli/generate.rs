@@ -1,0 +1,127 @@
+//! `generate`.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, IsTerminal};
+use std::path::{self, Path, PathBuf};
+use std::time::Instant;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use monster_sudoku::batch::Output;
+use monster_sudoku::formats::{Entry, Format, Symbols};
+use monster_sudoku::{Difficulty, Generated, Generator, Shape};
+use rayon::prelude::*;
+
+use super::{Exit, Failure, OutputFlags, Threads, finish_output};
+
+/// Puzzles made at once for each thread, as long as they have no more than [`CELLS_AT_ONCE`] between them.
+const PUZZLES_PER_THREAD: usize = 32;
+const CELLS_AT_ONCE: usize = 1 << 25;
+
+#[derive(clap::Args, Debug)]
+#[command(mut_arg("to", |to| to.help("The format to write [default: the extension of OUT, and then csv]")))]
+pub(super) struct Args {
+    /// The box: 3 for a 9×9 grid, 60 for 3600×3600, or 3x4 for 3 rows by 4 columns
+    #[arg(long = "box", value_name = "B")]
+    shape: Shape,
+    /// The hardest method that the puzzle needs
+    #[arg(long, value_name = "LEVEL", default_value_t, ignore_case = true, value_parser = level_names())]
+    difficulty: Difficulty,
+    /// Blank this fraction of the cells at random, with no promise of one solution; 0 gives a full grid
+    #[arg(long, value_name = "F", conflicts_with = "difficulty", allow_negative_numbers = true)]
+    blanks: Option<f64>,
+    /// How many puzzles to make
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    count: u64,
+    /// The same seed always gives the same puzzles [default: picked at random, and printed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Save the solutions too, in the format of this file's extension or else that of the puzzles
+    #[arg(long, value_name = "FILE")]
+    solution: Option<PathBuf>,
+    #[command(flatten)]
+    out: OutputFlags,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+fn level_names() -> impl TypedValueParser<Value = Difficulty> {
+    let find = |name: String| Difficulty::ALL.iter().copied().find(|level| level.name().eq_ignore_ascii_case(&name));
+    PossibleValuesParser::new(Difficulty::ALL.iter().map(|level| level.name()))
+        .try_map(move |name| find(name).ok_or("not a level"))
+}
+
+pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
+    let started = Instant::now();
+    let generator = match args.blanks {
+        Some(blanks) => Generator::random_holes(args.shape, blanks),
+        None => Generator::unique(args.shape, args.difficulty),
+    }?;
+    let (mut puzzles, mut solutions) = args.open_outputs()?;
+    args.threads.start()?;
+    let seed = args.seed.unwrap_or_else(|| {
+        let seed = RandomState::new().hash_one(()) >> 24;
+        say!("seed: {seed}");
+        seed
+    });
+
+    let at_once = (CELLS_AT_ONCE / args.shape.area()).clamp(1, PUZZLES_PER_THREAD * rayon::current_num_threads());
+    let mut blanks = 0;
+    for first in (0..args.count).step_by(at_once) {
+        let indices = first..args.count.min(first.saturating_add(at_once as u64));
+        let made: Vec<_> = indices.into_par_iter().map(|index| generator.generate(seed, index)).collect();
+        for Generated { puzzle, solution, .. } in &made {
+            blanks += puzzle.blanks();
+            puzzles.write(&Entry::new(puzzle), Format::Csv)?;
+            if let Some(solutions) = &mut solutions {
+                solutions.write(&Entry::new(solution).givens(puzzle), Format::Csv)?;
+            }
+        }
+        puzzles.flush()?;
+    }
+    solutions.map(finish_output).transpose()?;
+    finish_output(puzzles)?;
+    say!("{} in {:.2} s", args.summary(blanks), started.elapsed().as_secs_f64());
+    Ok(Exit::Success)
+}
+
+impl Args {
+    /// Whatever would stop the puzzles from being saved is reported before they are made.
+    fn open_outputs(&self) -> Result<(Output, Option<Output>), Failure> {
+        let path = self.out.output.as_deref().unwrap_or(Path::new("-"));
+        let for_reading = path == "-" && io::stdout().is_terminal();
+        let format = self.out.to.or_else(|| Format::from_path(path)).or(for_reading.then_some(Format::Grid));
+        let open = |path: &Path, format: Option<Format>| -> Result<Output, Failure> {
+            if let Some(format) = format {
+                format.check_fit(self.shape, Symbols::default())?;
+                if self.count > 1 && !format.holds_many() {
+                    return Err(format!("a `{format}` file holds one puzzle, and --count is {}", self.count).into());
+                }
+            }
+            Ok(Output::open(Some(path), format)?)
+        };
+        let solutions = match &self.solution {
+            Some(other) if resolved(other) == resolved(path) => Err("--solution needs a file of its own".into()),
+            Some(other) => open(other, Format::from_path(other).or(format)).map(Some),
+            None => Ok(None),
+        }?;
+        Ok((open(path, format)?, solutions))
+    }
+
+    fn summary(&self, blanks: usize) -> String {
+        let (side, percent) = (self.shape.side(), 100.0 * blanks as f64 / self.shape.area() as f64 / self.count as f64);
+        let kind = match self.blanks {
+            None => format!("one solution, needs {}", self.difficulty),
+            Some(_) if blanks == 0 => "a full grid".to_owned(),
+            Some(_) => "random holes, so a unique solution is not promised".to_owned(),
+        };
+        let noun = if self.count == 1 { "puzzle" } else { "puzzles" };
+        format!("generated {} {noun} ({side}×{side}, {percent:.1}% blank; {kind})", self.count)
+    }
+}
+
+/// One spelling for a file that may not exist yet.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let path = path::absolute(path).ok()?;
+    let in_real_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).or(Some(path))
+}

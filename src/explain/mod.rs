@@ -1,0 +1,136 @@
+//! A solve as a person would do it: one named step at a time, always the easiest there is.
+//!
+//! ```
+//! use monster_sudoku::explain::{Ending, Explainer, Technique};
+//! use monster_sudoku::{Grid, Shape};
+//!
+//! let puzzle = Grid::from_cells(Shape::new(2, 2)?, vec![1, 0, 0, 4, 0, 4, 1, 0, 2, 0, 0, 3, 0, 3, 2, 0])?;
+//! let mut explainer = Explainer::new(&puzzle)?;
+//! assert!(explainer.all(|step| step.technique == Technique::NakedSingle));
+//! assert_eq!(explainer.ending(), Some(Ending::Solved));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod agenda;
+mod position;
+mod probe;
+mod step;
+mod techniques;
+#[cfg(test)]
+mod tests;
+
+use agenda::Agenda;
+use position::Position;
+pub use probe::{Intersection, ProbeError, Verdict};
+pub use step::{Candidate, Step, Technique};
+
+use crate::control::Limit;
+use crate::grid::{Cell, Clash, Grid, House};
+use crate::singles::Need;
+
+/// Why a puzzle cannot be explained.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExplainError {
+    /// Two givens clash.
+    #[error(transparent)]
+    Invalid(#[from] Clash),
+    /// The grid does not fit in memory.
+    #[error(transparent)]
+    GaveUp(#[from] Limit),
+}
+
+/// Why there are no more steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The grid is full. Every step was forced, so this is the only solution.
+    Solved,
+    /// No technique applies.
+    NeedsSearch,
+    /// This cell has no candidate, so there is no solution.
+    NoCandidate(Cell),
+    /// This house has no place for this symbol, so there is no solution.
+    NoPlace(House, u16),
+}
+
+/// The steps of a puzzle, found as they are asked for.
+pub struct Explainer {
+    position: Position,
+    agenda: Agenda,
+    ending: Option<Ending>,
+}
+
+impl Explainer {
+    /// Starts from the givens.
+    pub fn new(puzzle: &Grid) -> Result<Self, ExplainError> {
+        let position = Position::new(puzzle)?;
+        let hopeless = (0..position.slots()).find(|&slot| position.may_have_at_most(slot, 0));
+        let ending = hopeless.map(|slot| dead_end(position.need_in(slot)));
+        Ok(Self { position, agenda: Agenda::default(), ending })
+    }
+
+    /// The givens, and what the steps so far have placed.
+    pub fn grid(&self) -> &Grid {
+        &self.position.grid
+    }
+
+    /// The symbols that a cell can still hold, in order. A cell that is filled, or not in the grid, has none.
+    pub fn candidates(&self, cell: Cell) -> Vec<u16> {
+        if cell.row.max(cell.col) >= self.grid().shape().side() {
+            return Vec::new();
+        }
+        self.position.candidates(Need::Cell(cell)).iter().map(|candidate| candidate.symbol).collect()
+    }
+
+    /// `None` while there may be more steps.
+    pub fn ending(&self) -> Option<Ending> {
+        if self.position.board.blanks() == 0 { Some(Ending::Solved) } else { self.ending }
+    }
+
+    /// Tests one symbol where a row or column crosses a box, on the grid as it stands.
+    pub fn probe(&self, symbol: u16, line: House, in_box: House) -> Result<Intersection, ProbeError> {
+        self.position.probe(symbol, line, in_box)
+    }
+
+    fn easiest_step(&mut self) -> Result<Step, Ending> {
+        loop {
+            let (technique, slot) = self.agenda.pop(&self.position).ok_or(Ending::NeedsSearch)?;
+            if technique <= Technique::HiddenSingle {
+                if self.position.is_met(slot) {
+                    continue;
+                } else if self.position.recount_finds_none(slot) {
+                    return Err(dead_end(self.position.need_in(slot)));
+                }
+            }
+            if let Some(step) = self.position.steps_at(technique, self.position.need_in(slot)).next() {
+                return Ok(step);
+            }
+        }
+    }
+
+    fn apply(&mut self, step: &Step) {
+        let ruled_out = step.placed.map(|placed| self.position.place(placed)).unwrap_or_default();
+        step.removed.iter().for_each(|&candidate| self.position.remove(candidate));
+        ruled_out.iter().chain(&step.removed).for_each(|&lost| self.agenda.note_loss(lost, &self.position));
+    }
+}
+
+impl Iterator for Explainer {
+    type Item = Step;
+
+    fn next(&mut self) -> Option<Step> {
+        if self.ending().is_some() {
+            return None;
+        }
+        let step = self.easiest_step().map_err(|ending| self.ending = Some(ending)).ok()?;
+        self.apply(&step);
+        Some(step)
+    }
+}
+
+fn dead_end(need: Need) -> Ending {
+    match need {
+        Need::Cell(cell) => Ending::NoCandidate(cell),
+        Need::Symbol(house, symbol) => Ending::NoPlace(house, symbol),
+    }
+}

@@ -1,0 +1,158 @@
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::*;
+use crate::control::{Budget, Options};
+use crate::cover::{Cover, Deducer, Strength};
+use crate::generate::{Difficulty, Generator};
+use crate::grid::Shape;
+use crate::testing::{nine, small_puzzles};
+
+fn all_candidates(explainer: &Explainer) -> BTreeSet<Candidate> {
+    let shape = explainer.grid().shape();
+    (0..shape.area()).flat_map(|index| explainer.position.candidates(Need::Cell(shape.cell_at(index)))).collect()
+}
+
+/// Every step of one technique, found without the agenda's memory of where it has looked.
+fn all_steps(position: &Position, technique: Technique) -> Vec<Step> {
+    let mut queue = agenda::everywhere(technique, position);
+    std::iter::from_fn(|| queue.pop()).flat_map(|slot| position.steps_at(technique, position.need_in(slot))).collect()
+}
+
+/// Puzzles with one solution that between them need every technique.
+fn hard_puzzles() -> Vec<Grid> {
+    let kinds = [(3, 3, 30), (2, 4, 10), (4, 3, 10), (4, 4, 12)].into_iter().flat_map(|(rows, cols, count)| {
+        [Difficulty::Subsets, Difficulty::Search].map(|level| (Shape::new(rows, cols).unwrap(), level, count))
+    });
+    let series = kinds.map(|(shape, level, count)| (Generator::unique(shape, level).unwrap(), count));
+    series.flat_map(|(generator, count)| (0..count).map(move |index| generator.generate(1, index).puzzle)).collect()
+}
+
+#[test]
+fn no_step_contradicts_any_solution() {
+    for (puzzle, solutions) in small_puzzles(21, 500) {
+        let mut explainer = Explainer::new(&puzzle).unwrap();
+        for step in explainer.by_ref() {
+            for solution in &solutions {
+                let is_true = |at: &Candidate| solution.cells()[puzzle.shape().index_of(at.cell)] == at.symbol;
+                assert!(step.placed.iter().all(is_true) && !step.removed.iter().any(is_true), "{step:?}");
+            }
+        }
+        match explainer.ending().unwrap() {
+            Ending::Solved => assert_eq!(solutions, [explainer.grid().clone()]),
+            Ending::NoCandidate(_) | Ending::NoPlace(..) => assert!(solutions.is_empty()),
+            Ending::NeedsSearch => assert!(explainer.grid().blanks() > 0),
+        }
+    }
+}
+
+#[test]
+fn steps_are_the_easiest_and_replay_to_the_solvers_grid() {
+    let mut used = BTreeSet::new();
+    for puzzle in hard_puzzles() {
+        let (shape, solution) = (puzzle.shape(), crate::solve(&puzzle, &Options::default()).unwrap().grid);
+        let (mut explainer, mut replay) = (Explainer::new(&puzzle).unwrap(), puzzle.clone());
+        loop {
+            let easiest = Technique::ALL.iter().find(|&&it| !all_steps(&explainer.position, it).is_empty());
+            let step = explainer.next();
+            assert_eq!(step.as_ref().map(|step| &step.technique), easiest);
+            let Some(step) = step else { break };
+            assert!(step.removed.iter().all(|at| solution.cells()[shape.index_of(at.cell)] != at.symbol));
+            step.placed.iter().for_each(|at| replay.cells_mut()[shape.index_of(at.cell)] = at.symbol);
+            used.insert(step.technique);
+        }
+        assert_eq!(&replay, explainer.grid());
+        assert_eq!(solution.check_answer_to(&replay), Ok(()));
+        assert_eq!(replay == solution, explainer.ending() == Some(Ending::Solved));
+    }
+    assert_eq!(Vec::from_iter(used), Technique::ALL);
+}
+
+/// Up to 9×9 a subset of five or more mirrors one of four or fewer, so matching finds nothing further.
+#[test]
+fn steps_end_where_the_solvers_deductions_do() {
+    let budget = Budget::unlimited();
+    let generator = Generator::unique(Shape::new(3, 3).unwrap(), Difficulty::Search).unwrap();
+    for puzzle in (0..60).map(|index| generator.generate(2, index).puzzle) {
+        let cover = Cover::of(&puzzle);
+        let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Subsets, &budget).unwrap();
+        deducer.settle(&budget).unwrap();
+        let mut explainer = Explainer::new(&puzzle).unwrap();
+        let mut left: BTreeSet<_> = explainer.by_ref().filter_map(|step| step.placed).collect();
+        left.extend(all_candidates(&explainer));
+        let alive = (0..cover.options().len() as u32).filter(|&option| deducer.live.is_alive(option));
+        let alive = alive.map(|option| cover.placement(option));
+        let alive = alive.map(|(index, symbol)| Candidate { cell: puzzle.shape().cell_at(index as usize), symbol });
+        assert_eq!(left, alive.collect());
+    }
+}
+
+#[test]
+fn probes_find_exactly_the_intersections_that_steps_do() {
+    let mut found = 0;
+    for (puzzle, _) in small_puzzles(22, 35).into_iter().filter(|(_, solutions)| !solutions.is_empty()) {
+        let (explainer, side) = (Explainer::new(&puzzle).unwrap(), puzzle.shape().side());
+        let mut probed = Vec::new();
+        for line in (0..side).flat_map(|index| [House::Row(index), House::Col(index)]) {
+            for (symbol, index) in (1..=side as u16).flat_map(|symbol| (0..side).map(move |index| (symbol, index))) {
+                if let Ok(Intersection { verdict: Verdict::Removes(step), .. }) =
+                    explainer.probe(symbol, line, House::Box(index))
+                {
+                    probed.push(step);
+                }
+            }
+        }
+        let mut steps =
+            [Technique::Pointing, Technique::Claiming].map(|it| all_steps(&explainer.position, it)).concat();
+        for list in [&mut probed, &mut steps] {
+            list.retain(|step| step.cells.len() > 1);
+            list.sort_by_key(|step| (step.houses.clone(), step.symbols.clone()));
+        }
+        assert_eq!(probed, steps);
+        found += steps.len();
+    }
+    assert!(found > 50);
+}
+
+/// A line of the library is `:code:symbols:grid:deleted:eliminations:placements:`, and `436` is 4 in r3c6.
+#[test]
+#[ignore = "reads ../shared"]
+fn hodoku_regression_cases_give_the_expected_steps() {
+    use Technique::*;
+    let candidates =
+        |list: &str| {
+            let digits = list.split_whitespace().map(|item| item.bytes().map(|digit| digit - b'1').collect::<Vec<_>>());
+            step::sorted_set(digits.map(|at| Candidate {
+                cell: Cell { row: at[1].into(), col: at[2].into() },
+                symbol: u16::from(at[0]) + 1,
+            }))
+        };
+    let library = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/nine/techniques.txt")).unwrap();
+    let mut cases = 0;
+    for line in String::from_utf8_lossy(&library).lines() {
+        let ["", code, symbols, grid, deleted, removed, placed, ..] = line.split(':').collect::<Vec<_>>()[..] else {
+            continue;
+        };
+        let technique = match code {
+            "0000" | "0003" => NakedSingle,
+            "0001" | "0002" => HiddenSingle,
+            "0100" => Pointing,
+            "0101" => Claiming,
+            "0200" => NakedPair,
+            "0201" => NakedTriple,
+            "0202" => NakedQuad,
+            "0210" => HiddenPair,
+            "0211" => HiddenTriple,
+            "0212" => HiddenQuad,
+            _ => continue,
+        };
+        let mut position = Position::new(&nine(&grid.replace('+', ""))).unwrap();
+        candidates(deleted).into_iter().for_each(|candidate| position.remove(candidate));
+        let symbols: Vec<_> = symbols.bytes().map(|digit| u16::from(digit - b'0')).collect();
+        let steps = all_steps(&position, technique).into_iter().filter(|step| step.symbols == symbols);
+        let effects: Vec<_> = steps.map(|step| (Vec::from_iter(step.placed), step.removed)).collect();
+        assert!(effects.contains(&(candidates(placed), candidates(removed))), "{line} gave {effects:?}");
+        cases += 1;
+    }
+    assert_eq!(cases, 316);
+}

@@ -1,0 +1,95 @@
+use super::*;
+use crate::control::Options;
+use crate::explain::{Ending, Explainer, Technique};
+use crate::testing::{naive_solutions, with_threads};
+
+#[test]
+fn random_holes_are_exactly_as_many_as_asked() {
+    let shape = Shape::new(4, 5).unwrap();
+    for (blanks, holes) in [(0.0, 0), (0.123, 49), (1.0, 400)] {
+        let made = Generator::random_holes(shape, blanks).unwrap().generate(1, 0);
+        assert_eq!(made.puzzle.blanks(), holes);
+        assert_eq!(made.solution.check_answer_to(&made.puzzle), Ok(()));
+    }
+    for blanks in [-0.1, 10.0, f64::NAN] {
+        assert!(Generator::random_holes(shape, blanks).is_err());
+    }
+}
+
+#[test]
+fn a_puzzle_depends_on_its_seed_and_index_but_not_on_threads() {
+    let random = Generator::random_holes(Shape::new(20, 20).unwrap(), 0.2);
+    let unique = Generator::unique(Shape::new(21, 21).unwrap(), Difficulty::Singles);
+    for generator in [random, unique, Generator::unique(Shape::new(4, 4).unwrap(), Difficulty::Search)] {
+        let generator = generator.unwrap();
+        let made = with_threads(1, || generator.generate(5, 1));
+        assert_eq!(made, with_threads(3, || generator.generate(5, 1)));
+        assert_ne!(made, generator.generate(5, 0));
+        assert_ne!(made, generator.generate(6, 0));
+    }
+}
+
+/// The level that a step-by-step solve shows.
+fn explained_level(puzzle: &Grid) -> Difficulty {
+    let mut explainer = Explainer::new(puzzle).unwrap();
+    match explainer.by_ref().map(|step| step.technique).max().unwrap_or(Technique::NakedSingle) {
+        _ if explainer.ending() != Some(Ending::Solved) => Difficulty::Search,
+        Technique::NakedSingle | Technique::HiddenSingle => Difficulty::Singles,
+        Technique::Pointing | Technique::Claiming => Difficulty::Intersections,
+        _ => Difficulty::Subsets,
+    }
+}
+
+#[test]
+fn puzzles_have_one_solution_and_need_exactly_their_level() {
+    for (rows, cols, count) in [(2, 3, 3), (4, 2, 5), (3, 3, 20), (3, 4, 3), (4, 4, 2), (5, 8, 1)] {
+        for &level in Difficulty::ALL {
+            let generator = Generator::unique(Shape::new(rows, cols).unwrap(), level).unwrap();
+            for Generated { puzzle, solution } in (0..count).map(|index| generator.generate(3, index)) {
+                assert_eq!(explained_level(&puzzle), level);
+                assert_eq!(solution.check_answer_to(&puzzle), Ok(()));
+                if rows * cols <= 9 {
+                    assert_eq!(naive_solutions(&puzzle, 2), [solution]);
+                } else if rows * cols <= 16 {
+                    assert_eq!(crate::count(&puzzle, Some(2), &Options::default()).unwrap().to_string(), "1");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn singles_solve_large_puzzles_of_any_shape() {
+    for (rows, cols, least_blank) in [(7, 7, 0.45), (2, 70, 0.2), (70, 2, 0.2), (21, 22, 0.25)] {
+        let shape = Shape::new(rows, cols).unwrap();
+        let made = Generator::unique(shape, Difficulty::Singles).unwrap().generate(4, 0);
+        assert!(made.puzzle.blanks() as f64 > least_blank * shape.area() as f64, "{shape}: {}", made.puzzle.blanks());
+        assert_eq!(explained_level(&made.puzzle), Difficulty::Singles);
+    }
+}
+
+#[test]
+fn levels_out_of_reach_are_refused() {
+    let refusal = |order, level| Generator::unique(Shape::new(order, order).unwrap(), level).err();
+    assert_eq!(refusal(2, Difficulty::Subsets), Some(GenerateError::TooSmall(Difficulty::Subsets)));
+    assert_eq!(refusal(60, Difficulty::Search), Some(GenerateError::TooLarge(Difficulty::Search)));
+    assert_eq!((refusal(2, Difficulty::Singles), refusal(128, Difficulty::Singles)), (None, None));
+}
+
+/// Every 4×4 grid is, up to symmetry, one of these two.
+#[test]
+fn singles_solve_every_four_by_four_puzzle_that_has_one_solution() {
+    let shape = Shape::new(2, 2).unwrap();
+    let all = naive_solutions(&Grid::empty(shape), 300);
+    for text in ["1234341221434321", "1234341223414123"] {
+        let cells: Vec<u16> = text.bytes().map(|digit| (digit - b'0').into()).collect();
+        let agreement = |other: &Grid| (0..16).filter(|&at| other.cells()[at] == cells[at]).map(|at| 1 << at).sum();
+        let agreements: Vec<u32> = all.iter().map(agreement).collect();
+        let is_unique = |clues: u32| agreements.iter().filter(|&&same| same & clues == clues).count() == 1;
+        let is_minimal = |clues: u32| (0..16).all(|at| clues >> at & 1 == 0 || !is_unique(clues ^ 1 << at));
+        for clues in (0..1 << 16).filter(|&clues| is_unique(clues) && is_minimal(clues)) {
+            let puzzle = (0..16).map(|at| cells[at] * (clues >> at & 1) as u16).collect();
+            assert_eq!(explained_level(&Grid::from_cells(shape, puzzle).unwrap()), Difficulty::Singles);
+        }
+    }
+}
