@@ -10,6 +10,7 @@ use super::report::Report;
 use super::solver::COSTLY;
 use super::{Event, Job, Listener, Output, Row, Verdict};
 use crate::formats::{Entry, Format, WriteError, Writer};
+use crate::solve::Uniqueness;
 
 /// Writing a smaller result is over too soon to be announced.
 const ANNOUNCED_AREA: usize = 1 << 20;
@@ -75,7 +76,7 @@ impl<'a> Sink<'a> {
         }
         for (at, message) in misfits {
             self.rescue(input, &rows[at], answers[at].as_ref());
-            rows[at].verdict = Verdict::Error(message);
+            (rows[at].verdict, rows[at].uniqueness) = (Verdict::Error(message), Uniqueness::Unknown);
         }
         self.track(&place, &rows, &answers);
         self.announce(input, &rows);

@@ -1,0 +1,180 @@
+//! `--checkpoint`, signals, kills and full disks.
+
+use std::fs;
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+use std::thread;
+use std::time::Instant;
+
+use libc::{SIGINT, SIGKILL, SIGTERM};
+use monster_sudoku::formats::Format;
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+
+use crate::fixtures::{easy, endless, grids, list, puzzles, starting_with, wait_until};
+use crate::support::{ANSWER, PUZZLE, Run, Sandbox};
+
+const SOLVE: &str = "solve in -o out --report r.csv --checkpoint kept";
+
+#[test]
+fn a_rerun_skips_what_is_finished_and_its_output_is_complete() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.txt", list(600)).write("in/b.csv", easy(10));
+    sandbox.write("in/c.txt", format!("{}\n{}\n", starting_with(5), starting_with(2)));
+    sandbox.run(SOLVE).exits(1);
+    let inode = || sandbox.path("out/b.csv").metadata().unwrap().ino();
+    let before = (sandbox.read("r.csv"), inode());
+    fs::remove_file(sandbox.path("out/a.txt")).unwrap();
+    sandbox.run(SOLVE).exits(1).says("603 from the checkpoint").says("r1c1 and r1c3");
+    assert_eq!((sandbox.read("r.csv"), inode()), before);
+    sandbox.assert_answers("in/a.txt", "out/a.txt");
+    let printed = sandbox.run("solve in/b.csv --checkpoint kept").exits(0).says("from the checkpoint").stdout;
+    assert_eq!(printed, sandbox.read("out/b.csv"));
+}
+
+#[test]
+fn a_puzzle_that_gave_up_is_tried_again_and_its_row_is_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.csv", [easy(3), easy(10), easy(2)].join(&b'\n'));
+    sandbox.run(&format!("{SOLVE} --time-limit 0s")).exits(3);
+    assert_eq!(sandbox.column("r.csv", "status")[..2], ["solved", "gave-up"]);
+    for _ in 0..2 {
+        sandbox.run(SOLVE).exits(0);
+        assert_eq!(sandbox.column("r.csv", "status"), ["solved"; 3]);
+        sandbox.assert_answers("in/a.csv", "out/a.csv");
+    }
+}
+
+#[test]
+fn asking_for_uniqueness_reopens_what_was_only_solved() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.txt", ".".repeat(81)).run(SOLVE).exits(0);
+    sandbox.run(&format!("{SOLVE} --unique")).exits(1).says("a second solution");
+}
+
+#[test]
+fn a_damaged_or_foreign_checkpoint_is_named_and_not_trusted() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.txt", format!("{}\n{PUZZLE}\n", starting_with(2))).run(SOLVE).exits(1);
+    let journal = &sandbox.files("kept", ".journal")[0];
+    let solves_afresh = |fault: &str| {
+        sandbox.run(SOLVE).exits(0).says(&format!("checkpoint {journal} {fault}"));
+        assert_eq!(sandbox.read("out/a.txt"), format!("{ANSWER}\n"));
+        assert!(!sandbox.run(SOLVE).exits(0).says("from the checkpoint").stderr.contains("warning"));
+        assert_eq!(sandbox.column("r.csv", "status"), ["solved"]);
+    };
+    sandbox.write("in/a.txt", PUZZLE);
+    solves_afresh("belongs to another input");
+    for (at, fault) in [(0, "is damaged"), (8, "has format version 3"), (100, "is damaged")] {
+        let mut bytes = fs::read(sandbox.path(journal)).unwrap();
+        bytes[at] ^= 2;
+        sandbox.write(journal, bytes);
+        solves_afresh(fault);
+    }
+}
+
+#[test]
+fn a_killed_search_resumes_and_a_second_process_is_refused() {
+    let sandbox = Sandbox::new();
+    let solve = sandbox.write("in/a.csv", endless()).start(SOLVE);
+    wait_until(|| !sandbox.files("kept", ".snapshot").is_empty());
+    sandbox.run(SOLVE).exits(2).says("in use by another process");
+    solve.end_with(SIGKILL);
+    sandbox.run(&format!("{SOLVE} --time-limit 100ms")).exits(3).says("resuming from the checkpoint");
+    sandbox.write("in/a.csv", easy(12)).run(SOLVE).exits(0).says(".snapshot belongs to another input");
+    assert_eq!(sandbox.files("kept", ".snapshot"), [""; 0]);
+}
+
+#[test]
+fn a_signal_during_a_solve_saves_what_there_is() {
+    for signal in [SIGINT, SIGTERM] {
+        let sandbox = Sandbox::new();
+        let solve = sandbox.write("in/a.csv", [easy(3), endless(), easy(3)].join(&b'\n')).start(SOLVE);
+        wait_until(|| !sandbox.files("kept", ".snapshot").is_empty());
+        solve.end_with(signal).exits(128 + signal).says("The same command carries on");
+        assert_eq!(sandbox.column("r.csv", "status"), ["solved", "gave-up"]);
+        assert_eq!(grids(&sandbox.path("out/a.csv")).len(), 2);
+    }
+}
+
+#[test]
+fn a_signal_ends_a_blocked_read_and_a_blocked_write() {
+    let sandbox = Sandbox::new();
+    let reading = sandbox.start("solve - --report r.csv");
+    wait_until(|| sandbox.path("r.csv").exists());
+    reading.end_with(SIGINT).exits(130);
+    let mut writing = sandbox.write("big.csv", easy(16)).start("solve big.csv");
+    writing.child().stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    writing.end_with(SIGTERM).exits(143);
+}
+
+/// A limit on the size of files fails writes as a full disk does, and needs no privileges.
+#[test]
+fn a_full_disk_loses_neither_old_files_nor_results() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.csv", easy(16)).write("in/b.txt", PUZZLE).write("out/a.csv", "old");
+    let mut limited = Command::new("sh");
+    limited.args(["-c", &format!("ulimit -f 100; exec \"$0\" {SOLVE}")]).arg(sandbox.command("").get_program());
+    Run::from(limited.current_dir(sandbox.path("")).output().unwrap()).exits(2).says("cannot write out/a.csv");
+    assert_eq!(sandbox.column("r.csv", "status"), ["error", "solved"]);
+    assert_eq!(sandbox.read("out/a.csv"), "old");
+    sandbox.run(SOLVE).exits(0).says("2 from the checkpoint");
+    sandbox.assert_answers("in/a.csv", "out/a.csv");
+}
+
+/// Kills the batch at random moments and runs it again. Whenever it has got to the end, it starts from nothing.
+fn survive_kills(kills: usize, scale: u64) {
+    let sandbox = Sandbox::new();
+    let inputs = [
+        ("a.txt", list(2000 * scale)),
+        ("b.csv", easy(20)),
+        ("c.csv", puzzles(4, 0.6, 20 * scale, Format::Csv)),
+        ("d.csv", puzzles(5, 0.5, scale, Format::Csv)),
+        ("e.csv", puzzles(12, 0.15, scale, Format::Csv)),
+    ];
+    let mut expected = Vec::new();
+    for (name, content) in &inputs {
+        let puzzles = grids(&sandbox.write(&format!("in/{name}"), content).path(&format!("in/{name}")));
+        expected.extend((1..=puzzles.len()).map(|index| format!("in/{name} {index} solved")));
+    }
+    let check = |is_complete: bool| {
+        let rows = if sandbox.path("r.csv").exists() { sandbox.report("r.csv") } else { Vec::new() };
+        let rows: Vec<_> =
+            rows.iter().map(|row| format!("{} {} {}", row["source"], row["index"], row["status"])).collect();
+        assert!(expected.starts_with(&rows) && (!is_complete || rows.len() == expected.len()));
+        let answers = sandbox.files("out", "");
+        assert!(!is_complete || answers.len() == inputs.len());
+        answers.iter().for_each(|answer| sandbox.assert_answers(&answer.replacen("out", "in", 1), answer));
+    };
+    let start_afresh = || ["out", "kept"].map(|folder| fs::remove_dir_all(sandbox.path(folder)).unwrap());
+    let started = Instant::now();
+    sandbox.run(SOLVE).exits(0);
+    let (whole_run, mut random, mut landed) = (started.elapsed(), TestRunner::deterministic(), 0);
+    start_afresh();
+    while landed < kills {
+        let solve = sandbox.start(SOLVE);
+        thread::sleep(whole_run.mul_f64((0.0..0.5_f64).new_tree(&mut random).unwrap().current()));
+        let run = solve.end_with(SIGKILL);
+        assert!(matches!(run.code, None | Some(0)) && !run.stderr.contains("warning"), "{run:?}");
+        check(run.code.is_some());
+        match run.code {
+            None => landed += 1,
+            Some(_) => _ = start_afresh(),
+        }
+    }
+    sandbox.run(SOLVE).exits(0);
+    check(true);
+}
+
+#[test]
+fn a_batch_survives_ten_kills() {
+    survive_kills(10, 1);
+}
+
+#[test]
+#[ignore = "takes a while"]
+fn a_batch_survives_a_hundred_kills() {
+    survive_kills(100, 10);
+}
