@@ -1,0 +1,41 @@
+//! The README's figures.
+
+use super::table::{self, bytes, shown, time};
+use super::workloads::{lead, tally};
+use crate::records::{Row, distinct, find};
+
+/// Each line's words, its workload, and the peer, if any, whose set of the same name is quoted beside it.
+const LINES: [(&str, &str, &str); 8] = [
+    ("3600×3600, 10% blank", "box60-blank10", ""),
+    ("10,000×10,000, 6% blank", "box100-blank6", ""),
+    ("3600×3600, 90% blank", "box60-blank90", ""),
+    ("Kociemba's 400×400", "kociemba-400", "Large-Sudoku-Solver"),
+    ("Gecode's hard 25×25", "gecode-25", "CaDiCaL"),
+    ("49×49, 50% blank", "49-clues50", "AllDiff-LS"),
+    ("100×100, 60% blank", "100-clues40", "AllDiff-LS"),
+    ("The list of 17-clue 9×9, on one thread", "17-clue", "tdoku"),
+];
+
+pub(super) fn table(targets: &[Row], peers: &[Row]) -> String {
+    let lines = LINES.iter().filter_map(|&(words, workload, peer)| {
+        let row = find(targets, &[("workload", workload)])?;
+        let beside = find(peers, &[("peer", peer), ("set", workload)]);
+        Some(vec![
+            words.to_owned(),
+            tally(row, "right"),
+            shown(row, "median_s", time),
+            shown(row, "peak_rss_bytes", bytes),
+            beside.map(|row| format!("{}: {}", row.text("peer"), lead(row))).unwrap_or_default(),
+        ])
+    });
+    let lines: Vec<_> = lines.collect();
+    if lines.is_empty() {
+        return super::NOT_MEASURED.to_owned();
+    }
+    let threads = targets.iter().filter_map(|row| row.number("threads")).fold(1.0, f64::max);
+    format!(
+        "{}\n\nWhole process, from file to verified answer, on {threads} threads ({}).",
+        table::table(&["Puzzle", "Files solved", "Median time", "Peak memory", "Against a peer"], lines),
+        distinct(targets, "cpu").join(" and "),
+    )
+}

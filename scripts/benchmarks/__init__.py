@@ -1,0 +1,1 @@
+"""The parts of bench.py: one module a benchmark, over `session`, `process` and `grids`."""

@@ -1,0 +1,69 @@
+"""Reads puzzles and judges answers, sharing no code with any solver."""
+
+import re
+from math import isqrt
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Grids = NDArray[np.uint16]
+"""Indexed by puzzle, row and column."""
+
+NON_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
+
+
+def numbers(text: bytes) -> Grids:
+    spaced = text.translate(bytes.maketrans(NON_DIGITS, b" " * len(NON_DIGITS)))
+    return np.fromstring(spaced.strip(), dtype=np.uint16, sep=" ")
+
+
+def digits(text: bytes) -> Grids:
+    return np.frombuffer(text.translate(None, NON_DIGITS), dtype=np.uint8).astype(np.uint16) - ord("0")
+
+
+def read_puzzles(path: Path) -> Grids:
+    """One CSV grid with 0 for a blank, or 9×9 puzzles, one a line."""
+    text = path.read_bytes()
+    if re.match(rb"\d+,", text):
+        cells = numbers(text)
+        if (side := isqrt(cells.size)) ** 2 == cells.size:
+            return cells.reshape(1, side, side)
+    elif lines := re.findall(rb"^[0-9.]{81}(?![0-9.])", text, re.MULTILINE):
+        return digits(b"".join(lines).replace(b".", b"0")).reshape(-1, 9, 9)
+    raise ValueError(f"{path}: not a CSV grid or a list of 9×9 lines; `monster-sudoku convert` makes either")
+
+
+def read_answers(path: Path, puzzles: Grids) -> Grids | None:
+    """The symbols in a solver's output, whatever stands between them. `None` unless there is one for every cell."""
+    cells = (digits if puzzles.shape[1] <= 9 else numbers)(path.read_bytes())
+    return cells.reshape(puzzles.shape) if cells.size == puzzles.size else None
+
+
+def judge(puzzles: Grids, answers: Grids | None) -> str:
+    """`solved`, `wrong`, or `unsolved` where there is no full grid. Boxes are the squarest, and no taller than wide."""
+    if answers is None or not answers.all():
+        return "unsolved"
+    count, side, _ = puzzles.shape
+    height = max(rows for rows in range(1, isqrt(side) + 1) if side % rows == 0)
+    boxes = answers.reshape(count, -1, height, height, side // height).swapaxes(2, 3).reshape(puzzles.shape)
+    symbols = np.arange(1, side + 1, dtype=np.uint16)
+    complete = all((np.sort(houses.copy()) == symbols).all() for houses in (answers, answers.swapaxes(1, 2), boxes))
+    return "solved" if complete and keeps(puzzles, answers) else "wrong"
+
+
+def keeps(partial: Grids, fuller: Grids) -> bool:
+    return bool(((partial == 0) | (partial == fuller)).all())
+
+
+def with_wrong_candidate(puzzle: Grids, answer: Grids) -> Grids:
+    """Fills one blank with a symbol that clashes with no given and is not the answer's."""
+    cells: Grids = puzzle[0].copy()
+    box = isqrt(len(cells))
+    for row, col in np.argwhere(cells == 0):
+        area = cells[row - row % box :, col - col % box :][:box, :box]
+        ruled_out = np.concatenate((cells[row], cells[:, col], area.ravel(), answer[0, row, col : col + 1]))
+        if (others := np.setdiff1d(np.arange(1, len(cells) + 1), ruled_out)).size:
+            cells[row, col] = others[0]
+            return cells
+    raise ValueError("no blank has a second candidate")

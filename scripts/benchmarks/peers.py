@@ -1,0 +1,60 @@
+"""Times any solver command beside the product on a folder of puzzles, and checks the answers of both."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from statistics import median
+
+from . import grids, process
+from .session import CORES, REPEAT_BUDGET_S, Cells, Session, spread
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", help="what to call the peer")
+    add("command", help="prints the answer; reads the file {input}, or the same on standard input")
+    add("paths", nargs="+", type=Path, metavar="PATH", help="folders or files: CSV grids, or 9×9 one a line")
+    add("--set", metavar="NAME", help="what to call the puzzles (default: the name of the first path)")
+    add("--encode", metavar="COMMAND", help="untimed: prints the file {puzzle} in the peer's format")
+    add("--decode", metavar="COMMAND", help="untimed: prints the answer, given {puzzle}, {input} and {output}")
+    add("--first", type=int, metavar="N", help="take only the first N files")
+    add("--threads", type=int, default=CORES, metavar="N", help="for the product (default: every core)")
+    add("--unique", action="store_true", help="make the product prove uniqueness, for a peer that does")
+
+
+def run(session: Session, args: Namespace) -> None:
+    found = [file for path in args.paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    files = [file for file in found if not file.is_dir() and session.selects(file.name)][: args.first]
+    if not files:
+        raise ValueError("there are no puzzles to run")
+    limit, budget = session.limit(60), REPEAT_BUDGET_S / 4 / len(files)
+    words = ["solve", "--unique"] if args.unique else ["solve"]
+    ours, theirs = [], []
+    for file in files:
+        theirs.append(peer_attempt(session, args, file, limit, budget))
+        attempt = session.attempt(file, args.threads, limit, budget, words)
+        ours.append((attempt.status, median(attempt.seconds)))
+        print(f"{file}: {args.name} {theirs[-1][0]} in {theirs[-1][1]:.4f} s; we {ours[-1][0]} in {ours[-1][1]:.4f} s")
+    cells: Cells = {"files": len(files), "time_limit_s": limit, "proves_unique": "yes" if args.unique else "no"}
+    for prefix, results in (("", ours), ("peer_", theirs)):
+        statuses, seconds = zip(*results, strict=True)
+        side = {"right": statuses.count("solved"), "wrong": statuses.count("wrong"), "total_s": sum(seconds)}
+        cells |= {prefix + column: cell for column, cell in (side | spread(seconds)).items()}
+    # One command measures one row.
+    session.keeps_old_rows = True
+    session.record("peers", {"peer": args.name, "set": args.set or args.paths[0].resolve().stem}, cells, args.threads)
+
+
+def peer_attempt(session: Session, args: Namespace, file: Path, limit: float, budget: float) -> tuple[str, float]:
+    puzzles, source, output = grids.read_puzzles(file), file, session.scratch / "peer-output"
+    if args.encode:
+        source = process.save_output(process.expand(args.encode, puzzle=file), session.scratch / "peer-input")
+    command = process.expand(args.command, input=source)
+    first = process.run(command, limit, stdin=source, stdout=output)
+    if first.exit_code < 0:
+        return "unsolved", first.seconds
+    if args.decode:
+        output = process.save_output(
+            process.expand(args.decode, puzzle=file, input=source, output=output), session.answer
+        )
+    status = grids.judge(puzzles, grids.read_answers(output, puzzles))
+    return status, median(process.repeated(command, first, budget if status == "solved" else 0, limit, source))

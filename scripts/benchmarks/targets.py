@@ -1,0 +1,164 @@
+"""The workloads of scripts/workloads.toml, each against its targets."""
+
+import re
+import tomllib
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import isqrt
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from . import grids, process
+from .session import REPEAT_BUDGET_S, Attempt, Cells, Session, origin, spread
+
+WORKLOADS = Path(__file__).resolve().parent.parent / "workloads.toml"
+
+
+@dataclass(frozen=True)
+class Workload:
+    """The fields are described at the top of workloads.toml."""
+
+    name: str
+    files: str = ""
+    first: int | None = None
+    each_line: bool = False
+    box: int = 3
+    blanks: float = 0
+    unique: bool = False
+    spoiled: bool = False
+    count: int = 1
+    run: str = "solve"
+    threads: int = 2
+    time_limit_s: float = 60
+    expect: str = "solved"
+    says: str = ""
+    right: int | None = None
+    median_s: float | None = None
+    max_s: float | None = None
+    peak_mb: float | None = None
+    yardstick: float | None = None
+    relative: dict[str, float] = field(default_factory=dict)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--data", type=Path, metavar="DIR", help="the public puzzles; without it, their workloads are left out")
+    add("--first", type=int, metavar="N", help="take only the first N files of each workload")
+    add("--unique-maker", metavar="COMMAND", help="as --maker, for a puzzle that singles alone solve")
+    add("--yardstick", metavar="COMMAND", help="timed beside the product; given {box}, {puzzle} and {answer}")
+    add("--workloads", type=Path, default=WORKLOADS, metavar="FILE", help="another table of workloads")
+
+
+def run(session: Session, args: Namespace) -> None:
+    for name, fields in tomllib.loads(args.workloads.read_text(encoding="utf-8")).items():
+        if unknown := fields.keys() - Workload.__dataclass_fields__.keys():
+            raise ValueError(f"{args.workloads}: {name} has no use for {', '.join(sorted(unknown))}")
+        workload = Workload(name, **fields)
+        if session.selects(name) and (args.data or not workload.files):
+            measure(session, args, workload)
+
+
+def measure(session: Session, args: Namespace, workload: Workload) -> None:
+    maker = args.unique_maker if workload.unique else args.maker if workload.count == 1 else None
+    cases = list(public(session, args, workload)) if workload.files else [(made(session, workload, maker), "")]
+    limit, budget = session.limit(workload.time_limit_s), REPEAT_BUDGET_S / len(cases)
+    attempts = [session.attempt(file, workload.threads, limit, budget, workload.run.split()) for file, _ in cases]
+    right = sum(is_right(workload, attempt, known) for attempt, (_, known) in zip(attempts, cases, strict=True))
+    # The spread is over the files, or over the runs of a lone file.
+    seconds = [median(attempt.seconds) for attempt in attempts] if len(cases) > 1 else attempts[0].seconds
+    peak_rss, ratio = max(attempt.peak_rss for attempt in attempts), None
+    if args.yardstick and workload.yardstick and right == len(cases) == 1:
+        ratio = median(seconds) / yardstick_time(session, args.yardstick, cases[0][0], limit)
+    others = {row["workload"]: float(row["median_s"]) for row in session.rows("targets")}
+    ceilings = [
+        (workload.median_s, "median ≤ {:g} s", median(seconds)),
+        (workload.max_s, "each ≤ {:g} s", max(seconds) if len(cases) > 1 else median(seconds)),
+        (workload.peak_mb, "≤ {:g} MB", peak_rss / 1e6),
+        (workload.yardstick, "≤ {:g}× yardstick", ratio),
+    ]
+    for other, most in workload.relative.items():
+        ceilings.append((most, f"≤ {{:g}}× {other}", median(seconds) / others[other] if other in others else None))
+    checks = {text.format(most): None if value is None else value <= most for most, text, value in ceilings if most}
+    if workload.right != 0:
+        # With fewer files than the target counts on, the same share of them.
+        wanted = len(cases) if workload.right is None else workload.right / 10 * len(cases)
+        checks["all right" if workload.right is None else f"{workload.right} in 10 right"] = right >= wanted
+    cells: Cells = {
+        "puzzles": "public" if workload.files else origin(maker),
+        "command": workload.run,
+        "time_limit_s": limit,
+        "files": len(cases),
+        "right": right,
+        "method": " ".join(sorted({attempt.method for attempt in attempts} - {""})),
+        **spread(seconds),
+        "peak_rss_bytes": peak_rss,
+        "yardstick_ratio": ratio or "",
+        "targets": "; ".join(checks),
+        "verdict": verdict(checks),
+    }
+    session.record("targets", {"workload": workload.name}, cells, workload.threads)
+
+
+def verdict(checks: dict[str, bool | None]) -> str:
+    """A check is `None` where what it compares with was not measured."""
+    for word, state in (("missed", False), ("not checked", None)):
+        if names := [name for name, met in checks.items() if met is state]:
+            return f"{word}: {'; '.join(names)}"
+    return "met" if checks else "open problem"
+
+
+def is_right(workload: Workload, attempt: Attempt, known: str) -> bool:
+    """`known` is a published number of solutions, or empty."""
+    limit = re.search(r"--limit (\d+)", workload.run)
+    if limit and known.rstrip("+").isdigit() and int(known.rstrip("+")) >= int(limit[1]):
+        known = f"{limit[1]}+"
+    matches = attempt.status == known if known else re.fullmatch(workload.expect, attempt.status) is not None
+    return matches and workload.says in attempt.messages
+
+
+def public(session: Session, args: Namespace, workload: Workload) -> Iterator[tuple[Path, str]]:
+    files = sorted(args.data.glob(workload.files))[: args.first or workload.first]
+    if not files:
+        raise ValueError(f"{args.data} has no {workload.files}")
+    if not workload.each_line:
+        yield from ((file, "") for file in files)
+        return
+    text = "\n".join(file.read_text(encoding="utf-8") for file in files)
+    for index, (puzzle, known) in enumerate(re.findall(r"^([0-9.]+)[:,]([\w+]+)", text, re.MULTILINE)):
+        path = session.scratch / f"line-{index}.txt"
+        path.write_text(f"{puzzle}\n")
+        yield path, known
+
+
+def made(session: Session, workload: Workload, maker: str | None) -> Path:
+    box, blanks = workload.box, workload.blanks
+    if workload.count > 1:
+        flags = ("--box", str(box), "--blanks", str(blanks), "--count", str(workload.count), "--to", "line")
+        return session.generate(f"{workload.name}.txt", *flags)
+    if not workload.unique:
+        return session.random_holes(box, blanks, maker)
+    if maker:
+        command = process.expand(maker, box=box, blanks=blanks, seed=session.args.seed)
+        path = session.made(f"unique-{box}-{blanks}.csv", command)
+    else:
+        path = session.generate(f"unique-{box}.csv", "--box", str(box), "--difficulty", "singles", "--to", "csv")
+    if not workload.spoiled:
+        return path
+    puzzle = grids.read_puzzles(path)
+    answer = grids.read_puzzles(process.save_output([session.product, "solve", path], session.answer))
+    path = session.scratch / f"{workload.name}.csv"
+    np.savetxt(path, grids.with_wrong_candidate(puzzle, answer), fmt="%d", delimiter=",")
+    return path
+
+
+def yardstick_time(session: Session, template: str, puzzle: Path, limit: float) -> float:
+    with puzzle.open() as rows:
+        box = isqrt(rows.readline().count(",") + 1)
+    command = process.expand(template, box=box, puzzle=puzzle, answer=session.answer)
+    first = process.run(command, limit)
+    if first.exit_code:
+        raise OSError(f"the yardstick exited with {first.exit_code} on {puzzle.name}")
+    return median(process.repeated(command, first, REPEAT_BUDGET_S / 2, limit))
