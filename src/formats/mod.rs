@@ -15,6 +15,8 @@ mod format;
 mod output_file;
 mod read;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub use format::{Format, UnknownName};

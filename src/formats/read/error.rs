@@ -25,6 +25,7 @@ pub struct ReadError {
     input: String,
     place: Option<String>,
     cause: String,
+    is_final: bool,
 }
 
 impl ReadError {
@@ -34,11 +35,40 @@ impl ReadError {
     }
 
     pub(super) fn new(kind: ReadErrorKind, cause: impl fmt::Display) -> Self {
-        Self { kind, input: String::new(), place: None, cause: cause.to_string() }
+        Self { kind, input: String::new(), place: None, cause: cause.to_string(), is_final: false }
     }
 
     pub(super) fn malformed(cause: impl fmt::Display) -> Self {
         Self::new(ReadErrorKind::Malformed, cause)
+    }
+
+    pub(super) fn ambiguous(cause: impl fmt::Display) -> Self {
+        Self::new(ReadErrorKind::Ambiguous, cause)
+    }
+
+    pub(super) fn unsupported(cause: impl fmt::Display) -> Self {
+        Self::new(ReadErrorKind::Unsupported, cause)
+    }
+
+    pub(super) fn too_large(cause: impl fmt::Display) -> Self {
+        Self::new(ReadErrorKind::TooLarge, cause).ending()
+    }
+
+    /// Marks the rest of the input as unreadable.
+    pub(super) fn ending(self) -> Self {
+        Self { is_final: true, ..self }
+    }
+
+    pub(super) fn is_final(&self) -> bool {
+        self.is_final
+    }
+
+    pub(super) fn has_place(&self) -> bool {
+        self.place.is_some()
+    }
+
+    pub(super) fn at_line(self, number: usize) -> Self {
+        self.at(format_args!("line {number}"))
     }
 
     /// Adds a place around any that is already known.
@@ -54,7 +84,7 @@ impl ReadError {
 
 impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| Self::new(ReadErrorKind::Io(error.kind()), error))
+        error.downcast().unwrap_or_else(|error| Self::new(ReadErrorKind::Io(error.kind()), error).ending())
     }
 }
 
@@ -68,3 +98,18 @@ impl fmt::Display for ReadError {
 }
 
 impl std::error::Error for ReadError {}
+
+/// Lets a limit that is met inside a `Read` reach the user unchanged.
+impl From<ReadError> for io::Error {
+    fn from(error: ReadError) -> Self {
+        let kind = if let ReadErrorKind::Io(kind) = error.kind { kind } else { io::ErrorKind::InvalidData };
+        Self::new(kind, error)
+    }
+}
+
+/// A piece of the input as it can be shown in a message: short, and without control characters.
+pub(super) fn quoted(text: &[u8]) -> String {
+    const SHOWN: usize = 24;
+    let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]).replace(char::is_control, "\u{fffd}");
+    format!("`{shown}{}`", if text.len() > SHOWN { "…" } else { "" })
+}

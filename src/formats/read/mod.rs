@@ -1,9 +1,27 @@
 //! Bytes to grids.
+//!
+//! ```text
+//! container → text, json, npy or xlsx → a draft of tokens → alphabet, boxes → Puzzle
+//! ```
+//!
+//! A format only finds cells. What they mean is settled afterwards, in the same way for all formats.
 
+mod alphabet;
+mod boxes;
+mod container;
+mod draft;
 mod error;
+mod json;
+mod limits;
+mod npy;
+mod text;
+mod token;
+mod words;
+mod xlsx;
 
+use std::fmt;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -59,47 +77,42 @@ pub struct Puzzle {
     pub assumed: Vec<String>,
 }
 
+/// What each format's reader offers.
+trait Source: Send {
+    /// The next puzzle, or `None` at the end. It is not called again after an error that is final.
+    fn next_puzzle(&mut self, options: &ReadOptions) -> Result<Option<Puzzle>, ReadError>;
+}
+
 /// The puzzles of one input, in order. After a bad puzzle it goes on with the next where it can.
 ///
-/// An input without any puzzle yields an error, so there is always at least one item.
+/// An input without any puzzle yields an error, so there is always at least one item. Giants are parsed on the
+/// current rayon pool.
 pub struct Reader {
     name: String,
-    puzzles: Box<dyn Iterator<Item = Result<Puzzle, ReadError>> + Send>,
+    options: ReadOptions,
+    /// Absent once the input has ended or is beyond repair.
+    source: Option<Box<dyn Source>>,
+    started: bool,
 }
 
 impl Reader {
     /// Opens a file or a named pipe. The content decides how it is read, never the name.
+    ///
+    /// The text of a giant is memory-mapped while it is parsed. The first such mapping installs a `SIGBUS` handler,
+    /// which turns a file truncated meanwhile into an error and leaves other faults to the handler before it.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, ReadError> {
-        let name = path.as_ref().display().to_string();
-        let file = File::open(path).map_err(|error| ReadError::from(error).in_input(&name))?;
-        Self::from_read(&name, file, options)
+        let source = File::open(&path).map_err(ReadError::from).and_then(container::open_file);
+        Self::new(&path.as_ref().display().to_string(), source, options)
     }
 
     /// Reads a stream. `name` stands for it in messages.
     pub fn from_read(name: &str, input: impl Read + Send + 'static, options: &ReadOptions) -> Result<Self, ReadError> {
-        let (mut lines, shape) = (BufReader::new(input).lines().zip(1..), options.shape);
-        let mut next = move || {
-            let mut cells = Vec::new();
-            for (line, number) in lines.by_ref() {
-                let bad = |cause: &dyn std::fmt::Display| ReadError::malformed(cause).at(format!("line {number}"));
-                let line = line?;
-                let text = line.split(['#', ':']).next().unwrap_or_default().trim().replace('.', "0");
-                let (format, row): (_, Vec<_>) = match text.contains([',', ' ']) {
-                    true => (Format::Csv, text.split([',', ' ']).filter(|t| !t.is_empty()).map(str::parse).collect()),
-                    false => (Format::Line, text.chars().map(|c| c.to_string().parse::<u16>()).collect()),
-                };
-                let width = row.len();
-                cells.extend(row.into_iter().collect::<Result<Vec<_>, _>>().map_err(|error| bad(&error))?);
-                if width > 0 && (format == Format::Line || cells.len() >= width * width) {
-                    let root = cells.len().isqrt().isqrt();
-                    let shape = shape.map_or(Shape::new(root, root), Ok).map_err(|error| bad(&error))?;
-                    let grid = Grid::from_cells(shape, cells).map_err(|error| bad(&error))?;
-                    return Ok(Some(Puzzle { grid, name: None, symbols: Symbols::default(), format, assumed: vec![] }));
-                }
-            }
-            Ok(None)
-        };
-        Ok(Self { name: name.to_owned(), puzzles: Box::new(std::iter::from_fn(move || next().transpose())) })
+        Self::new(name, container::open_stream(Box::new(input)), options)
+    }
+
+    fn new(name: &str, source: Result<Box<dyn Source>, ReadError>, options: &ReadOptions) -> Result<Self, ReadError> {
+        let source = source.map_err(|error| error.in_input(name))?;
+        Ok(Self { name: name.to_owned(), options: options.clone(), source: Some(source), started: false })
     }
 }
 
@@ -107,6 +120,25 @@ impl Iterator for Reader {
     type Item = Result<Puzzle, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.puzzles.next()?.map_err(|error| error.in_input(&self.name)))
+        let started = std::mem::replace(&mut self.started, true);
+        let error = match self.source.as_mut()?.next_puzzle(&self.options) {
+            Ok(Some(puzzle)) => return Some(Ok(puzzle)),
+            Ok(None) if started => {
+                self.source = None;
+                return None;
+            }
+            Ok(None) => ReadError::malformed("no puzzle was found in it").ending(),
+            Err(error) => error,
+        };
+        if error.is_final() {
+            self.source = None;
+        }
+        Some(Err(error.in_input(&self.name)))
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("name", &self.name).field("options", &self.options).finish_non_exhaustive()
     }
 }

@@ -1,0 +1,148 @@
+//! Tells formats apart by their first bytes, and unwraps gzip and UTF-16.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytes;
+use flate2::read::MultiGzDecoder;
+
+use super::json::Json;
+use super::npy::{self, Npy};
+use super::text::{Lines, Text};
+use super::xlsx::Xlsx;
+use super::{ReadError, ReadErrorKind, Source, limits};
+
+pub(super) type Stream = Box<dyn Read + Send>;
+
+const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
+const FOREIGN: [(&[u8], &str); 7] = [
+    (b"\x89PNG", "a PNG picture"),
+    (b"\xff\xd8\xff", "a JPEG picture"),
+    (b"%PDF", "a PDF document"),
+    (b"\xd0\xcf\x11\xe0", "an old or encrypted Excel workbook; save it as .xlsx or .csv"),
+    (b"BZh9", "compressed with bzip2; unpack it first"),
+    (b"\xfd7zXZ", "compressed with xz; unpack it first"),
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
+];
+
+pub(super) fn open_file(file: File) -> Result<Box<dyn Source>, ReadError> {
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return open_stream(Box::new(file));
+    }
+    let mappable = file.try_clone()?;
+    open(Box::new(Whole { file, length: metadata.len() }), Some(mappable), 0)
+}
+
+pub(super) fn open_stream(input: Stream) -> Result<Box<dyn Source>, ReadError> {
+    open(input, None, 0)
+}
+
+/// `file`, if given, is what `input` reads, and shares its position.
+fn open(mut input: Stream, file: Option<File>, depth: usize) -> Result<Box<dyn Source>, ReadError> {
+    let mut head = read_head(&mut input)?;
+    if head.starts_with(UTF8_MARK) {
+        head.drain(..UTF8_MARK.len());
+    }
+    let rejoined = |head: Vec<u8>, rest: Stream| -> Stream { Box::new(Cursor::new(head).chain(rest)) };
+    match head[..] {
+        [] => Err(ReadError::malformed("it is empty")),
+        _ if depth > limits::GZIP_DEPTH => Err(limits::passed("layers of gzip", limits::GZIP_DEPTH)),
+        [0x1f, 0x8b, ..] => {
+            let decoder = MultiGzDecoder::new(rejoined(head, input));
+            open(Box::new(Unpacked { decoder, total: 0 }), None, depth + 1)
+        }
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+            open(Box::new(DecodeReaderBytes::new(rejoined(head, input))), None, depth)
+        }
+        [b'P', b'K', 3, 4, ..] => Ok(Box::new(Xlsx::open(rejoined(head, input))?)),
+        _ if head.starts_with(npy::MAGIC) => Ok(Box::new(Npy::new(rejoined(head, input)))),
+        _ if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| head.starts_with(magic)) => {
+            Err(ReadError::malformed(format_args!("not a puzzle file: it is {what}")))
+        }
+        _ if head.contains(&0) => Err(binary()),
+        _ if is_json(&head) => Ok(Box::new(Json::new(rejoined(head, input)))),
+        _ => Ok(Box::new(Text::new(Lines::new(head, input, file)))),
+    }
+}
+
+pub(super) fn binary() -> ReadError {
+    ReadError::malformed("not a puzzle file: it holds binary data, or UTF-16 without a byte-order mark").ending()
+}
+
+/// Enough bytes to tell the format, without waiting on a pipe for more.
+fn read_head(input: &mut Stream) -> io::Result<Vec<u8>> {
+    let (mut head, mut filled) = (vec![0_u8; 4096], 0);
+    while head[..filled].iter().filter(|byte| !byte.is_ascii_whitespace()).count() < 12 {
+        match read_some(input, &mut head[filled..])? {
+            0 => break,
+            count => filled += count,
+        }
+    }
+    head.truncate(filled);
+    Ok(head)
+}
+
+/// One read, repeated if a signal interrupts it.
+pub(super) fn read_some(input: &mut Stream, buffer: &mut [u8]) -> io::Result<usize> {
+    loop {
+        match input.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result,
+        }
+    }
+}
+
+/// A section title such as `[Puzzle]` also starts with a bracket.
+fn is_json(head: &[u8]) -> bool {
+    match head.trim_ascii_start() {
+        [b'[', rest @ ..] => {
+            let rest = rest.trim_ascii_start();
+            !rest.first().is_some_and(u8::is_ascii_alphabetic) || rest.starts_with(b"null")
+        }
+        [b'{', rest @ ..] => !rest.first().is_some_and(u8::is_ascii_digit),
+        _ => false,
+    }
+}
+
+pub(super) fn truncated() -> ReadError {
+    ReadError::new(ReadErrorKind::Io(io::ErrorKind::UnexpectedEof), "the file was truncated while it was being read")
+        .ending()
+}
+
+/// A file whose end is an error if it comes early, since a list cut between two lines looks complete.
+struct Whole {
+    file: File,
+    length: u64,
+}
+
+impl Read for Whole {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.file.read(buffer)? {
+            0 if self.file.metadata()?.len() < self.length => Err(truncated().into()),
+            count => Ok(count),
+        }
+    }
+}
+
+struct Unpacked {
+    decoder: MultiGzDecoder<Stream>,
+    total: u64,
+}
+
+impl Read for Unpacked {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(|error| match error.kind() {
+            _ if error.get_ref().is_some_and(|inner| inner.is::<ReadError>()) => error,
+            io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => {
+                ReadError::malformed(format_args!("the gzip data is damaged or cut short: {error}")).ending().into()
+            }
+            _ => error,
+        })?;
+        self.total += count as u64;
+        if self.total > limits::UNPACKED {
+            return Err(limits::passed("decompressed bytes", limits::UNPACKED).into());
+        }
+        Ok(count)
+    }
+}

@@ -1,0 +1,38 @@
+//! How much input is accepted. Each limit is above anything real, and `docs/formats.md` lists them.
+
+use super::ReadError;
+use crate::grid::{MAX_SIDE, ShapeError};
+
+/// Bytes in a line of text, or between two commas of JSON. NumPy's widest row of the largest grid takes 0.4 MB.
+pub(super) const LINE: usize = 4 << 20;
+/// Lines in a row that hold no cells, which is twice the height of a spreadsheet.
+pub(super) const IDLE_LINES: usize = 1 << 21;
+/// Bytes in such lines.
+pub(super) const IDLE_BYTES: usize = 64 << 20;
+/// Bytes that come out of a gzip stream.
+pub(super) const UNPACKED: u64 = 16 << 30;
+/// Layers of gzip.
+pub(super) const GZIP_DEPTH: usize = 3;
+/// Arrays and objects inside one another.
+pub(super) const JSON_DEPTH: usize = 16;
+/// Items in a JSON array, but for the outermost list of puzzles, which is streamed.
+pub(super) const JSON_ITEMS: usize = 1 << 20;
+/// Bytes in the header of a NumPy array.
+pub(super) const NPY_HEADER: usize = 4096;
+/// Cells held at once: one grid of the largest side.
+pub(super) const CELLS: usize = MAX_SIDE * MAX_SIDE;
+/// Bytes of a workbook's sheets, unpacked.
+pub(super) const XLSX_SHEETS: u64 = 1 << 30;
+/// Bytes of the workbook itself, and of its other parts unpacked.
+pub(super) const XLSX_FILE: u64 = 256 << 20;
+/// Cells in the used range of a sheet.
+pub(super) const XLSX_CELLS: usize = 1 << 25;
+
+pub(super) fn check_side(side: usize) -> Result<(), ReadError> {
+    if side > MAX_SIDE { Err(ReadError::too_large(ShapeError::TooLarge(side))) } else { Ok(()) }
+}
+
+/// The error for `what` going past `limit`.
+pub(super) fn passed(what: &str, limit: impl std::fmt::Display) -> ReadError {
+    ReadError::too_large(format_args!("too large: the limit on {what} is {limit}"))
+}

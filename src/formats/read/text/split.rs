@@ -1,0 +1,133 @@
+//! The ways in which a line divides into fields.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+pub(super) type Field<'a> = Cow<'a, [u8]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Split {
+    /// At each separator, so that fields may be empty or quoted.
+    By(u8),
+    /// At runs of spaces, commas and borders.
+    Spaces,
+    /// Into characters, without spaces and borders.
+    Characters,
+}
+
+pub(super) const SEPARATORS: [u8; 3] = [b';', b',', b'\t'];
+
+impl Split {
+    /// The trimmed fields of a line that has been through [`tidy`].
+    pub(super) fn fields(self, line: &[u8]) -> Vec<Field<'_>> {
+        let trimmed = |field| Cow::Borrowed(trim(field));
+        match self {
+            Self::By(b'|') if line.trim_ascii().starts_with(b"|") => {
+                line.trim_ascii().split(|&byte| byte == b'|').filter(|field| !field.is_empty()).map(trimmed).collect()
+            }
+            Self::By(separator) if memchr::memchr(b'"', line).is_some() => quoted_fields(separator, line),
+            Self::By(separator) => {
+                let mut start = 0;
+                let ends = memchr::memchr_iter(separator, line).chain([line.len()]);
+                ends.map(|end| trimmed(&line[std::mem::replace(&mut start, end + 1)..end])).collect()
+            }
+            Self::Spaces => groups(line, b" \t|,").map(trimmed).collect(),
+            Self::Characters => {
+                groups(trim(line), b" \t|").flat_map(|group| group.chunks(1)).map(Cow::Borrowed).collect()
+            }
+        }
+    }
+}
+
+/// The runs of bytes between any of `gaps`.
+pub(super) fn groups<'a>(line: &'a [u8], gaps: &'static [u8]) -> impl Iterator<Item = &'a [u8]> + Clone {
+    line.split(|byte| gaps.contains(byte)).filter(|group| !group.is_empty())
+}
+
+fn trim(field: &[u8]) -> &[u8] {
+    match field.trim_ascii() {
+        [b'"', inside @ .., b'"'] | [b'\'', inside @ .., b'\''] | [b'=', b'"', inside @ .., b'"'] => {
+            inside.trim_ascii()
+        }
+        // How a spreadsheet is told to keep digits as text.
+        [b'\'', digits @ ..] if digits.first().is_some_and(u8::is_ascii_digit) => digits,
+        other => other,
+    }
+}
+
+fn quoted_fields(separator: u8, line: &[u8]) -> Vec<Field<'_>> {
+    thread_local! {
+        /// Building a parser costs as much as reading a hundred lines.
+        static PARSER: RefCell<(u8, csv_core::Reader)> = RefCell::new((b',', csv_core::Reader::new()));
+    }
+    PARSER.with_borrow_mut(|(built_for, parser)| {
+        if std::mem::replace(built_for, separator) != separator {
+            *parser = ReaderBuilder::new().delimiter(separator).build();
+        }
+        parser.reset();
+        let (mut rest, mut fields, mut field, mut length) = (line, Vec::new(), vec![0; line.len() + 1], 0);
+        loop {
+            let (result, read, written) = parser.read_field(rest, &mut field[length..]);
+            (rest, length) = (&rest[read..], length + written);
+            match result {
+                ReadFieldResult::InputEmpty => {}
+                ReadFieldResult::Field { .. } => {
+                    fields.push(trim(&field[..std::mem::take(&mut length)]).to_vec().into())
+                }
+                ReadFieldResult::OutputFull | ReadFieldResult::End => return fields,
+            }
+        }
+    })
+}
+
+/// A line with its typographic spaces, dots, dashes and box drawing in ASCII.
+#[inline]
+pub(super) fn tidy(line: &[u8]) -> Field<'_> {
+    if line.is_ascii() {
+        return line.into();
+    }
+    let plain = |character: char| match character {
+        '\u{feff}' | '\u{200b}' => None,
+        '│' | '┃' | '║' | '¦' | '┆' | '┊' => Some('|'),
+        '─'..='╿' | '‐'..='―' | '−' => Some('-'),
+        '·' | '•' | '∙' | '⋅' | '□' | '○' => Some('.'),
+        _ if character.is_whitespace() && character != '\t' => Some(' '),
+        _ => Some(character),
+    };
+    String::from_utf8_lossy(line).chars().filter_map(plain).collect::<String>().into_bytes().into()
+}
+
+pub(super) fn without_comment(line: &[u8]) -> &[u8] {
+    // A spreadsheet's `#REF!` is a bad cell, not a comment.
+    let starts_comment = |&at: &usize| match line[at] {
+        b'#' => !line.get(at + 1).is_some_and(u8::is_ascii_uppercase),
+        _ => line.get(at + 1) == Some(&b'/'),
+    };
+    &line[..memchr::memchr2_iter(b'#', b'/', line).find(starts_comment).unwrap_or(line.len())]
+}
+
+/// What a line is, as far as that does not depend on the lines around it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Empty,
+    Comment,
+    /// Signs and separators alone: a border, a spreadsheet's empty row, or a row of blanks.
+    Bare,
+    Content,
+}
+
+#[inline]
+pub(super) fn kind(line: &[u8]) -> Kind {
+    match line.trim_ascii_start() {
+        [] if !line.contains(&b'\t') => Kind::Empty,
+        [b'#', ..] | [b'/', b'/', ..] | [b'"', b'#', ..] => Kind::Comment,
+        text if text.iter().any(u8::is_ascii_alphanumeric) => Kind::Content,
+        text => {
+            let text = tidy(text);
+            let has_stroke = text.windows(2).any(|pair| pair == b"--" || pair == b"==");
+            if text.is_ascii() && (has_stroke || !text.contains(&b'.')) { Kind::Bare } else { Kind::Content }
+        }
+    }
+}

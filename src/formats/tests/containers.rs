@@ -1,0 +1,131 @@
+//! JSON, NumPy, Excel, gzip and UTF-16.
+
+use std::io::Write;
+
+use flate2::{Compression, write::GzEncoder};
+use rust_xlsxwriter::Workbook;
+
+use super::*;
+use crate::testing::nine;
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn npy(kind: &str, fortran: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let header = format!("{{'descr': '{kind}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
+    let start = [&b"\x93NUMPY\x01\0"[..], &(header.len() as u16).to_le_bytes(), header.as_bytes()].concat();
+    start.into_iter().chain(data).collect()
+}
+
+#[test]
+fn every_format_reads_through_gzip_in_several_members() {
+    let grid = nine(PUZZLE);
+    for format in [Format::Csv, Format::Grid, Format::Line, Format::Json, Format::Npy, Format::Xlsx] {
+        let bytes = write(format, &[Entry::new(&grid)]);
+        let packed = [gzip(&bytes[..5]), gzip(&bytes[5..])].concat();
+        assert_eq!((only(&packed).grid, only(&packed).format), (grid.clone(), format));
+        assert!(read(&packed[..packed.len() - 6]).iter().any(Result::is_err), "{format}");
+    }
+    assert_refused((0..5).fold(PUZZLE.as_bytes().to_vec(), |bytes, _| gzip(&bytes)), "layers of gzip");
+}
+
+#[test]
+fn utf16_reads_in_both_byte_orders() {
+    let text = format!("\u{feff}Süd\r\n{}", rows(&nine(PUZZLE), "\t", numbers("")).join("\r\n"));
+    for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+        let puzzle = only(text.encode_utf16().flat_map(bytes_of).collect::<Vec<_>>());
+        assert_eq!((puzzle.grid, puzzle.name.as_deref()), (nine(PUZZLE), Some("Süd")));
+    }
+}
+
+#[test]
+fn json_is_read_in_its_usual_shapes() {
+    let grid = nine(PUZZLE);
+    let nested = format!("[[{}]]", rows(&grid, ",", numbers("null")).join("],\n["));
+    let flat = format!("[{}]", rows(&grid, " , ", numbers("0.0")).join(","));
+    for (text, count) in [
+        (nested.clone(), 1),
+        (format!("[[\"{}\"]]", rows(&grid, "\",\"", numbers(".")).join("\"],[\"")), 1),
+        (format!("[\"{}\"]", rows(&grid, "", numbers("0")).join("\",\"")), 1),
+        (format!("[{flat},{flat}]"), 2),
+        (flat, 1),
+        (format!("[{nested}, {nested}]"), 2),
+        (format!("[\"{PUZZLE}\", \"{PUZZLE}\"]"), 2),
+        (format!("{{\"solution\": [], \"size\": [3, 3], \"board\": {nested}}}\n{{\"puzzle\": \"{PUZZLE}\"}}"), 2),
+    ] {
+        assert_eq!(grids(&text), vec![Ok(grid.clone()); count], "{text}");
+    }
+    let named = only(format!("{{\"puzzles\": [{{\"name\": \"Inkala\", \"grid\": {nested}}}]}}"));
+    assert_eq!(named.name.as_deref(), Some("Inkala"));
+    assert_refused(nested.replacen("5,", "", 1), "row 2: found 9 cells, but row 1 has 8");
+    assert_refused(nested.replacen("5,", "5.5,", 1), "row 1: `5.5` is not a symbol");
+    assert_refused(nested.replace("null", "[1,2]"), "pencil-mark");
+    assert_refused(&nested[..nested.len() - 1], "bad JSON");
+    assert_refused("[]", "no puzzle");
+}
+
+#[test]
+fn numpy_types_and_orders_give_the_same_grids() {
+    let grid = nine(PUZZLE);
+    let cells = || grid.cells().iter().copied();
+    let half =
+        |symbol: u16| if symbol == 0 { 0x7e00 } else { ((f32::from(symbol).to_bits() >> 13) - (112 << 10)) as u16 };
+    let transposed = grid.view().t().iter().map(|&symbol| symbol as u8).collect::<Vec<_>>();
+    for (bytes, count) in [
+        (npy(">i4", "False", "(9, 9)", cells().flat_map(|symbol| i32::from(symbol).to_be_bytes())), 1),
+        (npy("<f8", "False", "(81,)", cells().flat_map(|symbol| f64::from(symbol).to_le_bytes())), 1),
+        (npy("<f2", "False", "(1, 81)", cells().flat_map(|symbol| half(symbol).to_le_bytes())), 1),
+        (
+            npy("|i1", "False", "(9, 9)", cells().map(|symbol| if symbol == 0 { 255 } else { symbol as u8 })).repeat(2),
+            2,
+        ),
+        (npy("|u1", "True", "(2, 9, 9)", transposed.iter().flat_map(|&symbol| [symbol; 2])), 2),
+    ] {
+        assert_eq!(grids(bytes), vec![Ok(grid.clone()); count]);
+    }
+    assert_refused(npy("<f4", "False", "(4, 4)", 1.5_f32.to_le_bytes().repeat(16)), "r1c1 is not a whole number");
+    assert_refused(npy("<u4", "False", "(4, 4)", 65_537_u32.to_le_bytes().repeat(16)), "r1c1 is not a whole number");
+    assert_refused(npy("|O", "False", "(9, 9)", []), "save integers or floats");
+    assert_refused(npy("|u1", "False", "(9, 8)", [0; 72]), "shape [9, 8]");
+}
+
+#[test]
+fn a_numpy_header_is_not_believed() {
+    assert_refused(npy("<i8", "False", "(1000000, 1000000)", []), "above the largest");
+    assert_refused(npy("<i8", "False", "(1000000000000, 16384, 16384)", [0; 64]), "the data ends");
+    assert_refused(npy("<i8", "True", "(1000000000000, 9, 9)", [0; 64]), "too large");
+    assert_refused(b"\x93NUMPY\x02\0\xff\xff\xff\xff{}", "too large");
+}
+
+#[test]
+fn a_grid_is_found_anywhere_on_a_sheet_even_with_blank_edges() {
+    let mut open_edges = nine(PUZZLE);
+    (0..9).for_each(|step| [72 + step, 9 * step + 8].into_iter().for_each(|at| open_edges.cells_mut()[at] = 0));
+    open_edges.cells_mut()[0] = 9;
+    for (grid, top, left) in [(nine(PUZZLE), 0, 0), (nine(PUZZLE), 1, 1), (nine(PUZZLE), 5, 2), (open_edges, 0, 0)] {
+        let mut workbook = Workbook::new();
+        workbook.add_worksheet().write(0, 0, "Notes, with no grid").unwrap();
+        let sheet = workbook.add_worksheet().set_name("Monday").unwrap();
+        for ((row, col), &symbol) in grid.view().indexed_iter().filter(|&(_, &symbol)| symbol != 0) {
+            sheet.write(top + row as u32, left + col as u16, symbol).unwrap();
+        }
+        let puzzle = only(workbook.save_to_buffer().unwrap());
+        assert_eq!((puzzle.grid, puzzle.name.as_deref()), (grid, Some("Monday")));
+    }
+}
+
+#[test]
+fn bad_sheets_are_refused() {
+    let sheet_with = |row, col, number: f64| {
+        let mut workbook = Workbook::new();
+        workbook.add_worksheet().write(row, col, number).unwrap();
+        workbook.save_to_buffer().unwrap()
+    };
+    assert_refused(sheet_with(0, 0, 5.3007e80), "rounded number");
+    assert_refused(sheet_with(0, 0, 3_102_200_002_100_320.0), "rounded number");
+    assert_refused(sheet_with(1_000_000, 16_000, 1.0), "too large");
+    assert_refused(&sheet_with(0, 0, 1.0)[..900], "not a readable .xlsx");
+}

@@ -1,0 +1,182 @@
+//! Grids and lists in text, as people have them.
+
+use super::*;
+use crate::formats::{FirstSymbol, Layout};
+use crate::testing::{nine, with_threads};
+
+/// Writes rows as the named kind of file would.
+fn dress(kind: &str, rows: &[String], separator: &str) -> String {
+    let side = rows.len();
+    let labels = (0..side).map(|label| label.to_string()).collect::<Vec<_>>().join(separator);
+    let each = |line: &dyn Fn(usize, &str) -> String| rows.iter().enumerate().map(|(at, row)| line(at, row)).collect();
+    let (plain, empty_row) = (rows.join("\n"), separator.repeat(side - 1));
+    match kind {
+        "plain" => plain,
+        "crlf" => rows.join("\r\n") + "\r\n",
+        "cr" => rows.join("\r"),
+        "double-spaced" => rows.join("\n\n"),
+        "prose" => format!("\u{feff}# note\nSunday puzzle 12\n\n{plain}\n\n23 givens, 214 candidates(pencilmarks).\n"),
+        "size" => format!("{side} {0} {0}\n{plain}", side.isqrt()),
+        "ruled" => each(&|at, row| format!("{}{row}\n", if at % side.isqrt() == 0 { "+===+===+\n" } else { "" })),
+        "trailing" => each(&|_, row| format!("{row}{separator}\n")),
+        "header" => format!("{labels}\n{plain}"),
+        "index" => each(&|at, row| format!("{at}{separator}{row}\n")),
+        "pandas" => format!("{separator}{labels}\n{}", dress("index", rows, separator)),
+        "labels" => each(&|at, row| format!("r{at}{separator}{row}\n")),
+        "sheet" => format!("Title{empty_row}\n{empty_row}\n{plain}\n{empty_row}\n{empty_row}\n"),
+        "margin" => format!("{empty_row}{separator}\n") + &each(&|_, row| format!("{separator}{row}\n")),
+        _ => unreachable!(),
+    }
+}
+
+const ANY_SEPARATOR: [&str; 7] = ["plain", "crlf", "cr", "double-spaced", "prose", "size", "ruled"];
+const TABLES: [&str; 7] = ["trailing", "header", "index", "pandas", "labels", "sheet", "margin"];
+
+#[test]
+fn every_separator_blank_and_dress_gives_the_same_grid() {
+    for grid in [nine(PUZZLE), random_puzzle(2, 2, 0.4), random_puzzle(4, 4, 0.5)] {
+        for separator in [",", ", ", ";", "\t", " ", " | ", ""] {
+            let is_table = [",", ";", "\t"].contains(&separator);
+            for blank in ["0", ".", "_", "*", "-", "+", "X", "x", "-1", "0.0", ""] {
+                let fits = blank.len() == 1 || (!separator.is_empty() && (is_table || !blank.is_empty()));
+                if !fits || (separator.is_empty() && grid.shape().side() > 9) {
+                    continue;
+                }
+                let rows = rows(&grid, separator, numbers(blank));
+                for kind in ANY_SEPARATOR.iter().chain(TABLES.iter().filter(|_| is_table)) {
+                    let text = dress(kind, &rows, separator);
+                    assert_eq!(grids(&text), [Ok(grid.clone())], "{kind}:\n{text}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn several_grids_are_told_apart() {
+    let (first, second) = (nine(PUZZLE), random_puzzle(3, 3, 0.6));
+    for (separator, blank) in [(",", "0"), (",", ""), (" ", "."), ("", "0")] {
+        for between in ["\n", "\n\n", "\n# next\n", "\nPuzzle 123\n", "\n=========\n", "\n,,,,,,,,\n"] {
+            let text =
+                [&first, &second, &first].map(|grid| rows(grid, separator, numbers(blank)).join("\n")).join(between);
+            assert_eq!(grids(&text), [&first, &second, &first].map(|grid| Ok(grid.clone())), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_row_of_blanks_is_not_taken_for_a_border() {
+    for row in [0, 4, 8] {
+        let mut grid = nine(PUZZLE);
+        grid.cells_mut()[row * 9..][..9].fill(0);
+        for (separator, blank) in [(",", ""), ("\t", ""), ("", "-"), (" ", "*"), (",", "+"), ("", ".")] {
+            let text = rows(&grid, separator, numbers(blank)).join("\n") + "\n";
+            assert_eq!(grids(&text), [Ok(grid.clone())], "{text}");
+        }
+    }
+    let empty = Grid::empty(Shape::new(3, 3).unwrap());
+    for (separator, blank) in [(",", ""), (",", "0"), (" ", "."), ("", "."), ("", "0")] {
+        assert_eq!(only(rows(&empty, separator, numbers(blank)).join("\n")).grid, empty);
+    }
+}
+
+#[test]
+fn alphabets_are_recognised_and_given_back() {
+    let alphabets = [(4, "*0123456789ABCDEF"), (4, ".123456789abcdefg"), (4, "Xabcdefghijklmnop"), (3, "-ABCDEFGHI")];
+    for (size, alphabet) in alphabets.into_iter().chain([(5, "+abcdefghijklmnopqrstuvwxy")]) {
+        for blanks in [0.0, 0.5] {
+            let grid = random_puzzle(size, size, blanks);
+            let line = rows(&grid, "", characters(alphabet)).concat();
+            for text in
+                [",", " ", ""].map(|gap| rows(&grid, gap, characters(alphabet)).join("\n")).iter().chain([&line])
+            {
+                let puzzle = only(text);
+                assert_eq!(puzzle.grid, grid, "{text}");
+                let written = write(Format::Line, &[Entry::new(&grid).symbols(puzzle.symbols)]);
+                assert_eq!(String::from_utf8(written).unwrap().trim(), line.replace(&alphabet[..1], "."));
+            }
+        }
+    }
+}
+
+#[test]
+fn zero_is_a_blank_or_a_symbol_by_content_or_by_option() {
+    let grid = random_puzzle(4, 4, 0.5);
+    let puzzle = only(rows(&grid, " ", characters(".0123456789ABCDEF")).join("\n"));
+    assert!(puzzle.assumed[0].starts_with("0 is a symbol"));
+    assert_eq!(only(rows(&grid, " ", characters("0123456789ABCDEFG")).join("\n")).grid, grid);
+    let text = "0 0 . .\n. . 1 .\n. 2 . .\n. . . 3";
+    assert_refused(text, "--first-symbol");
+    let options = ReadOptions { first_symbol: Some(FirstSymbol::Zero), ..ReadOptions::default() };
+    assert_eq!(read_with(text, &options)[0].as_ref().unwrap().grid.cells()[..7], [1, 1, 0, 0, 0, 0, 2]);
+}
+
+#[test]
+fn rectangular_boxes_come_from_clashes_borders_or_a_header() {
+    for (height, width) in [(3, 4), (4, 3), (2, 6)] {
+        let grid = random_puzzle(height, width, 0.3);
+        let puzzle = only(write(Format::Csv, &[Entry::new(&grid)]));
+        assert_eq!(puzzle.grid, grid);
+        assert!(puzzle.assumed[0].starts_with(&format!("boxes are {height}x{width}")));
+        let empty = Grid::empty(grid.shape());
+        let csv = rows(&empty, ",", numbers("0")).join("\n");
+        assert_refused(&csv, "--box");
+        assert_eq!(only(format!("{height}\n{width}\n{csv}")).grid, empty);
+        assert_eq!(only(write(Format::Grid, &[Entry::new(&empty)])).grid, empty);
+    }
+}
+
+#[test]
+fn sixteen_lines_of_sixteen_are_settled_by_content_or_by_option() {
+    let sides = |text: &str, layout| {
+        let found = read_with(text.repeat(16), &ReadOptions { layout, ..ReadOptions::default() });
+        found.into_iter().map(|puzzle| puzzle.unwrap().grid.shape().side()).collect::<Vec<_>>()
+    };
+    assert_eq!(sides("1..4.41.2..3.32.\n", None), [4; 16]);
+    assert_eq!(sides("1..G.7..2..3.A..\n", None), [16]);
+    assert_refused("1.....2....3....\n".repeat(16), "--layout");
+    assert_eq!(sides("1.....2....3....\n", Some(Layout::Line)), [4; 16]);
+    assert_eq!(sides("1.....2....3....\n", Some(Layout::Grid)), [16]);
+}
+
+#[test]
+fn lists_and_tables_give_the_puzzle_and_its_name() {
+    let (zeros, other) = (PUZZLE.replace('.', "0"), rows(&random_puzzle(3, 3, 0.0), "", numbers("0")).concat());
+    let flat = |gap: &str| rows(&nine(PUZZLE), gap, numbers("0")).join(gap);
+    for (heading, line, name) in [
+        ("", PUZZLE.to_owned(), None),
+        ("Collection2024xx\n", format!("{PUZZLE}:1:{other}"), None),
+        ("", format!("{zeros}  // Monday, hard"), Some("Monday, hard")),
+        ("", format!("{PUZZLE},tarx-7,11.8"), Some("tarx-7")),
+        ("", format!("Easter Monster: {PUZZLE}"), Some("Easter Monster")),
+        ("quizzes,solutions\n", format!("{zeros},{other}"), None),
+        ("Solution;Puzzle;\n", format!("{other};{zeros};"), None),
+        ("id,puzzle,solution,clues\n", format!("7,{PUZZLE},{other},23"), Some("7")),
+        ("\"name\",\"board\"\n", format!("\"Inkala, \"\"2010\"\"\nhard\",\"{zeros}\""), Some("Inkala, \"2010\" hard")),
+        ("", flat(","), None),
+        ("", rows(&nine(PUZZLE), "", numbers(".")).join(" "), None),
+    ] {
+        let text = format!("{heading}{line}\n{line}\n\n{line}");
+        let found: Vec<_> =
+            read(&text).into_iter().map(|puzzle| puzzle.map(|puzzle| (puzzle.grid, puzzle.name))).collect();
+        assert_eq!(found, vec![Ok((nine(PUZZLE), name.map(str::to_owned))); 3], "{text}");
+    }
+    let titled = format!("Grid 07\n{}", rows(&nine(PUZZLE), "", numbers("0")).join("\n"));
+    assert_eq!(only(titled).name.as_deref(), Some("Grid 07"));
+}
+
+#[test]
+fn giants_read_alike_from_a_mapped_file_and_a_stream_on_any_threads() {
+    let (grid, file) = (random_puzzle(20, 20, 0.2), tempfile::NamedTempFile::new().unwrap());
+    let kinds = [("plain", ",", "0"), ("crlf", ";", ""), ("pandas", ",", "0"), ("ruled", " ", "."), ("cr", "\t", "-1")];
+    for ((kind, separator, blank), threads) in kinds.into_iter().zip([1, 2, 6, 16, 3]) {
+        let one = dress(kind, &rows(&grid, separator, numbers(blank)), separator);
+        let text = format!("{one}\n\n{one}");
+        std::fs::write(&file, &text).unwrap();
+        with_threads(threads, || {
+            let mapped = Reader::open(&file, &ReadOptions::default()).unwrap().map(|puzzle| puzzle.unwrap().grid);
+            assert!(mapped.eq([grid.clone(), grid.clone()]), "{kind}");
+            assert!(grids(&text) == [Ok(grid.clone()), Ok(grid.clone())], "{kind}");
+        });
+    }
+}

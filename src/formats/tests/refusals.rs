@@ -1,0 +1,132 @@
+//! Bad text: each fault is named, and costs only its own puzzle.
+
+use super::*;
+use crate::testing::nine;
+
+fn csv_rows() -> Vec<String> {
+    rows(&nine(PUZZLE), ",", numbers("0"))
+}
+
+fn with_row(at: usize, row: &str) -> String {
+    let mut rows = csv_rows();
+    rows[at] = row.to_owned();
+    rows.join("\n")
+}
+
+#[test]
+fn a_bad_grid_is_named_and_its_neighbours_are_read() {
+    let good = csv_rows().join("\n");
+    for (bad, words) in [
+        (with_row(4, "0,1,0,0,7,0,0,6"), "line 15: the row has 8 cells, but line 11 has 9"),
+        (with_row(8, "0,1,0,0,7,0,0,6,0,0"), "line 19: the row has 10 cells"),
+        (with_row(0, "0,1,0,0,7,0,0,6"), "line 12: the row has 9 cells, but line 11 has 8"),
+        (with_row(2, "0,0,10,0,0,0,0,0,0"), "line 13: r3c3 holds 10, but the symbols run from 1 to 9"),
+        (with_row(2, "0,0,65537,0,0,0,0,0,0"), "line 13: cell 3 is `65537`"),
+        (with_row(0, "0,0,five,0,0,0,0,0,0"), "line 11: cell 3 is `five`"),
+        (with_row(3, "0,0,2.5,0,0,0,0,0,0"), "line 14: cell 3 is `2.5`"),
+        (with_row(3, "0,0,x,0,0,0,0,0,0"), "line 14: r4c3 holds `x`"),
+        (with_row(3, "0,0,#REF!,0,0,0,0,0,0"), "line 14: cell 3 is `#REF!`"),
+        (csv_rows()[1..].join("\n"), "line 11: found 8 rows of 9 cells"),
+        (format!("{good}\n{}", csv_rows()[0]), "line 11: found 10 rows of 9 cells"),
+        (["1,0,0,0,0,0,0"; 7].join("\n"), "a side of 7 fits no box"),
+        ("1,2,3\n2,3,1\n3,1,2".to_owned(), "a side of 3 fits no box"),
+        (format!("16 4 4\n{good}"), "the header's box of 4x4"),
+    ] {
+        let found = grids(format!("{good}\n\n{bad}\n\n{good}\n"));
+        let is_as_expected =
+            matches!(&found[..], [Ok(_), Err(message), Ok(last)] if message.contains(words) && *last == nine(PUZZLE));
+        assert!(is_as_expected, "expected `{words}`, found {found:?}");
+    }
+}
+
+#[test]
+fn a_damaged_line_of_a_list_is_never_passed_over() {
+    let full = rows(&random_puzzle(3, 3, 0.0), "", numbers("0")).concat();
+    let stray = PUZZLE.replacen('5', "é", 1);
+    for bad in [
+        &PUZZLE[1..],
+        &PUZZLE[..20],
+        &format!("{PUZZLE}."),
+        &format!("{},{full}", &PUZZLE[1..]),
+        &stray,
+        &PUZZLE.replace('5', "Q"),
+    ] {
+        for (text, at) in [(format!("{PUZZLE}\n{bad}\n{PUZZLE}"), 1), (format!("{bad}\n{PUZZLE}\n{PUZZLE}"), 0)] {
+            let errors: Vec<_> = grids(&text)
+                .into_iter()
+                .map(|grid| grid.is_err_and(|error| error.contains(&format!("line {}", at + 1))))
+                .collect();
+            assert_eq!(errors, [0, 1, 2].map(|line| line == at), "{text}\n{:?}", grids(&text));
+        }
+    }
+    assert_refused(format!("puzzle,solution\n,{full}"), "line 2");
+}
+
+#[test]
+fn other_rules_are_refused_by_name() {
+    let grid = csv_rows().join("\n");
+    for text in [
+        format!("Sudoku X\n{grid}"),
+        format!("# x-sudoku\n{grid}"),
+        format!("{grid}\nSudoku-X"),
+        format!("{PUZZLE} # SudokuX"),
+    ] {
+        assert_refused(text, "Sudoku X");
+    }
+    let found = grids(format!("One\n{grid}\nSudoku X\n{grid}\nThree\n{grid}"));
+    assert_eq!(found.iter().map(Result::is_ok).collect::<Vec<_>>(), [true, false, true]);
+    assert!(grids(format!("Sudoku X\nOne\n{grid}\nTwo\n{grid}")).iter().all(Result::is_err));
+    only(format!("# https://example.org/sudoku-x\nSudoku X-Wing practice\n{grid}"));
+}
+
+#[test]
+fn pencil_marks_are_refused_by_name() {
+    for candidates in ["126", "1246789", "{126}"] {
+        assert_refused(rows(&nine(PUZZLE), "  ", numbers(candidates)).join("\n"), "pencil-mark");
+    }
+    assert_refused("1.3.5....".repeat(81), "pencil-mark");
+}
+
+#[test]
+fn numbers_ruined_by_a_spreadsheet_are_refused_by_name() {
+    assert_refused("quizzes,solutions\n4.30021E+78,8.64371E+80\n4.972E+80,4.9E+80\n", "rounded number");
+    assert_refused("5,3E+80\n", "rounded number");
+    assert_refused(format!("{:0<81},{:0<81}", "530070000600195", "534678912672195"), "rounded number");
+    let zeros = PUZZLE.replace('.', "0");
+    assert_refused(format!("puzzle\n{}", &zeros[2..]), "leading zeros were lost");
+    // Sixty-four digits would otherwise pass for an 8×8.
+    assert_refused(format!("{},{}", &"12000300".repeat(8), "123456789".repeat(9)), "leading zeros were lost");
+}
+
+#[test]
+fn what_is_no_puzzle_file_is_named() {
+    assert_refused("", "it is empty");
+    assert_refused("# nothing\n\n", "no puzzle");
+    assert_refused("Dear reader,\nthis is a letter.\n", "no puzzle");
+    assert_refused(b"\x7fELF\x02\x01\x01\0\0\0", "binary");
+    assert_refused(write(Format::Png, &[Entry::new(&nine(PUZZLE))]), "PNG");
+}
+
+#[test]
+fn text_past_a_limit_is_refused_without_reading_on() {
+    assert_refused("0,".repeat(16_640) + "0\n", "a side of 16641 is above the largest");
+    assert_refused("0 ".repeat(16_385), "a side of 16385 is above the largest");
+    for (byte, words) in [(b'1', "the bytes of a line"), (b'\n', "text without a puzzle"), (b'[', "nested too deeply")]
+    {
+        let mut endless = Reader::from_read("input", std::io::repeat(byte), &ReadOptions::default()).unwrap();
+        let message = endless.next().unwrap().unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+        assert!(endless.next().is_none());
+    }
+}
+
+#[test]
+fn a_list_that_is_truncated_between_lines_ends_in_an_error() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("{PUZZLE}\n").repeat(5000)).unwrap();
+    let reader = Reader::open(&file, &ReadOptions::default()).unwrap();
+    file.as_file().set_len(82 * 3000).unwrap();
+    let found: Vec<_> = reader.collect();
+    assert_eq!(found.iter().flatten().count(), 3000);
+    assert!(found[3000].as_ref().unwrap_err().to_string().contains("truncated"));
+}
