@@ -134,6 +134,11 @@ impl Job {
         Ok(())
     }
 
+    /// Each input, with the file that its results would go to. It fails if one would replace an input.
+    pub fn destinations(&self) -> Result<Vec<(Input, Option<PathBuf>)>, BatchError> {
+        Ok(Plan::new(self)?.tasks.into_iter().map(|task| (task.input, task.result)).collect())
+    }
+
     fn is_stopped(&self) -> bool {
         self.stop.load(Relaxed)
     }

@@ -90,7 +90,7 @@ impl Output {
     }
 
     /// The extension decides nothing.
-    pub(super) fn open_as(path: Option<&Path>, format: Option<Format>) -> io::Result<Self> {
+    pub fn open_as(path: Option<&Path>, format: Option<Format>) -> io::Result<Self> {
         let destination = Destination::open(path)?;
         let on_terminal = destination.is_terminal();
         if let Some(format) = format.filter(|format| on_terminal && format.is_binary()) {

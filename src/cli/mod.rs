@@ -7,6 +7,8 @@ macro_rules! say {
     }};
 }
 
+mod check;
+mod convert;
 mod count;
 mod exit;
 mod explain;
@@ -15,6 +17,7 @@ mod generate;
 mod limits;
 mod manual;
 mod progress;
+mod reading;
 mod signals;
 mod solve;
 mod summary;
@@ -41,12 +44,16 @@ struct Cli {
 enum Command {
     /// Solve puzzles and verify the answers
     Solve(solve::Args),
+    /// Check that grids break no rule, or that they answer given puzzles
+    Check(check::Args),
     /// Count the solutions of each puzzle, or list them
     Count(count::Args),
     /// Explain a solve step by step, or test one intersection
     Explain(explain::Args),
     /// Make puzzles with one solution, or with random holes
     Generate(generate::Args),
+    /// Write puzzles in another format, without judging them
+    Convert(convert::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete in
@@ -72,6 +79,8 @@ fn dispatch(command: Command) -> Result<Exit, Failure> {
         Command::Count(args) => count::run(&args, stop),
         Command::Explain(args) => explain::run(&args),
         Command::Generate(args) => generate::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Convert(args) => convert::run(&args),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),
     }

@@ -1,7 +1,9 @@
 //! End-to-end tests of the binary.
 
 mod batch;
+mod check;
 mod checkpoint;
+mod convert;
 mod count;
 mod fixtures;
 mod manual;

@@ -1,0 +1,80 @@
+//! The `convert` command, and bad input and output.
+
+use std::process::Stdio;
+
+use crate::support::{PUZZLE, Run, Sandbox};
+
+const SMALL: &str = "1,0,0,4\n0,4,1,0\n2,0,0,3\n0,3,2,0\n";
+
+#[test]
+fn the_flag_then_the_extension_then_the_input_decides_the_format() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.csv", SMALL.replace(',', ";"));
+    assert_eq!(sandbox.run("convert in.csv").exits(0).stdout, SMALL);
+    sandbox.run("convert in.csv -o out.json").exits(0);
+    assert_eq!(sandbox.read("out.json"), "[[1,0,0,4],\n [0,4,1,0],\n [2,0,0,3],\n [0,3,2,0]]\n");
+    sandbox.run("convert in.csv -o out.json --to grid").exits(0);
+    assert!(sandbox.read("out.json").starts_with("+-----+-----+\n| 1 . | . 4 |\n| . 4 | 1 . |\n+-----+-----+\n"));
+}
+
+#[test]
+fn a_chain_of_formats_keeps_even_an_invalid_puzzle() {
+    let (sandbox, invalid) = (Sandbox::new(), PUZZLE.replacen('.', "5", 1) + "\n");
+    sandbox.write("0.txt", &invalid);
+    for pair in ["0.txt", "1.csv", "2.npy", "3.xlsx", "4.json", "5.grid"].windows(2) {
+        sandbox.run(&format!("convert {} -o {}", pair[0], pair[1])).exits(0);
+    }
+    assert_eq!(sandbox.run("convert 5.grid --to line").exits(0).stdout, invalid);
+}
+
+#[test]
+fn a_folder_becomes_a_folder_and_no_input_is_overwritten() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.txt", PUZZLE).write("in/b.csv", SMALL).write("in/c.csv", "not a puzzle");
+    sandbox.run("convert in -o out --to line").exits(2).says("c.csv");
+    assert_eq!((sandbox.read("out/a.txt").trim(), sandbox.read("out/b.txt").trim()), (PUZZLE, "1..4.41.2..3.32."));
+    sandbox.run("convert in/b.csv -o in/b.csv --to line").exits(2).says("is an input");
+}
+
+#[test]
+fn an_assumption_is_stated_and_a_flag_settles_what_is_open() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("convert -", "0123.23.........").exits(0).says("0 is a symbol");
+    sandbox.pipe("convert -", ".".repeat(36)).exits(2).says("--box 2x3");
+    sandbox.pipe("convert - --box 3x2", ".".repeat(36)).exits(0);
+    sandbox.pipe("convert - --box 3", SMALL).exits(2).says("the grid is 4×4, but --box 3x3 needs 9×9");
+}
+
+#[test]
+fn bad_input_names_the_file_the_place_and_the_cause_and_damages_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out.csv", "precious");
+    for (content, message) in [
+        (SMALL.replace("2,0,0,3", "2,0,3"), "bad.csv: line 3: the row has 3 cells, but line 1 has 4"),
+        (SMALL.replace("2,0,0,3", "2,0,0,5"), "bad.csv: line 3: r3c4 holds 5, but the symbols run from 1 to 4"),
+        ("0,0,0,0,0\n".repeat(5), "bad.csv: line 1: a side of 5 fits no box"),
+        (String::new(), "bad.csv: it is empty"),
+        ("\x01\0\x02".to_owned(), "bad.csv: not a puzzle file: it holds binary data"),
+        (format!("{SMALL}\n1,0,0,4\n"), "bad.csv: line 6: found 1 row of 4 cells"),
+    ] {
+        sandbox.write("bad.csv", content).run("convert bad.csv -o out.csv").exits(2).says(message);
+    }
+    sandbox.run("convert missing.csv -o out.csv").exits(2).says("missing.csv: No such file");
+    sandbox
+        .pipe("convert - -o out.csv --to line", "0 ".repeat(49).replace("0 ", &("0 ".repeat(49) + "\n")))
+        .exits(2)
+        .says("no characters");
+    assert_eq!(sandbox.read("out.csv"), "precious");
+}
+
+#[test]
+fn a_full_disk_and_a_closed_pipe_are_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.txt", format!("{PUZZLE}\n").repeat(5000));
+    if cfg!(target_os = "linux") {
+        sandbox.run("convert in.txt -o /dev/full").exits(2).says("cannot write /dev/full: No space left");
+    }
+    let mut child = sandbox.command("convert in.txt").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    Run::from(child.wait_with_output().unwrap()).exits(2).says("cannot write standard output: Broken pipe");
+}
