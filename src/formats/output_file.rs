@@ -56,6 +56,8 @@ impl OutputFile {
         let link = |draft: &Path| nameless::link(&self.file, draft);
         let draft = match self.draft {
             Some(draft) => draft,
+            // A new file needs no draft name, which a kill could leave behind.
+            None if link(&target).is_ok() => return Ok(()),
             None => draft_names().make_in(folder_of(&target), link)?.into_temp_path(),
         };
         Ok(draft.persist(target)?)

@@ -1,6 +1,7 @@
 //! `solve` on many puzzles: order, folders, reports and shards.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 
 use monster_sudoku::formats::Format;
 
@@ -91,6 +92,20 @@ fn rows_and_answers_reach_the_disk_while_the_batch_runs() {
     let _solve = sandbox.start("solve in -o out --report r.csv");
     wait_until(|| sandbox.path("r.csv").exists() && sandbox.read("r.csv").contains(",solved,"));
     sandbox.assert_answers("in/a.txt", "out/a.txt");
+}
+
+#[test]
+fn an_input_truncated_while_it_is_read_keeps_the_finished_results() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.txt", format!("{PUZZLE}\n").repeat(50_000)).write("in/b.txt", PUZZLE);
+    // The batch waits on its full output pipe, long before the end of the list.
+    let mut solve = sandbox.start("solve in --report r.csv --threads 1");
+    solve.child().stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    sandbox.write("in/a.txt", "");
+    let answers = solve.finish().exits(2).says("truncated").stdout.matches(&ANSWER[1..]).count();
+    let statuses = sandbox.column("r.csv", "status");
+    assert!(answers > 256 && statuses.iter().filter(|&status| status == "solved").count() == answers);
+    assert_eq!(statuses[statuses.len() - 2..], ["error", "solved"]);
 }
 
 #[test]

@@ -144,7 +144,7 @@ fn survive_kills(kills: usize, scale: u64) {
         let rows: Vec<_> =
             rows.iter().map(|row| format!("{} {} {}", row["source"], row["index"], row["status"])).collect();
         assert!(expected.starts_with(&rows) && (!is_complete || rows.len() == expected.len()));
-        let answers = sandbox.files("out", "");
+        let answers = [sandbox.files("out", ".txt"), sandbox.files("out", ".csv")].concat();
         assert!(!is_complete || answers.len() == inputs.len());
         answers.iter().for_each(|answer| sandbox.assert_answers(&answer.replacen("out", "in", 1), answer));
     };
