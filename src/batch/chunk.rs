@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use super::checkpoint::Journal;
 use super::plan::Share;
-use super::{Input, Output, Row};
-use crate::formats::{Puzzle, ReadOptions};
+use super::{Input, Output, Row, Verdict};
+use crate::control::Limit;
+use crate::formats::{Puzzle, ReadErrorKind, ReadOptions};
 use crate::grid::{Grid, Shape};
 
 /// Up to this side a solve takes microseconds. Such puzzles travel together, and nothing watches them.
@@ -29,7 +30,7 @@ pub(super) fn is_tiny(shape: Shape) -> bool {
 /// One puzzle as it was read.
 pub(super) struct Item {
     pub(super) index: u64,
-    pub(super) puzzle: Result<Puzzle, String>,
+    pub(super) puzzle: Result<Puzzle, Verdict>,
     pub(super) read: Duration,
 }
 
@@ -40,7 +41,10 @@ impl Item {
         let mut puzzles = input.puzzles(options);
         (1..).map_while(move |index| {
             let started = opening.take().unwrap_or_else(Instant::now);
-            let puzzle = puzzles.next()?.map_err(|error| error.to_string());
+            let puzzle = puzzles.next()?.map_err(|error| match error.kind() {
+                ReadErrorKind::OutOfMemory => Verdict::GaveUp(Limit::Memory),
+                _ => Verdict::Error(error.to_string()),
+            });
             Some(Self { index, puzzle, read: started.elapsed() })
         })
     }

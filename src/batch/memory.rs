@@ -3,19 +3,17 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use crate::grid::Shape;
-
 /// Code, stacks, buffers and the allocator's own pages.
 const PROCESS_BYTES: u64 = 10 << 20;
 const THREAD_BYTES: u64 = 2 << 20;
 /// The most that results may occupy while they wait for an earlier puzzle.
 pub(super) const WAITING_BYTES: u64 = 4 << 20;
 
-/// What a solver may allocate if the process must stay under `limit` while it holds `grids` grids of this shape.
+/// What a reader or a solver may allocate if the process must stay under `limit` while it holds grids of `cells` cells.
 ///
 /// The threads counted are those of the current rayon pool.
-pub fn memory_for_solver(limit: u64, shape: Shape, grids: u64) -> u64 {
-    let held = grids * (shape.area() * size_of::<u16>()) as u64 + rayon::current_num_threads() as u64 * THREAD_BYTES;
+pub fn spare_memory(limit: u64, cells: usize) -> u64 {
+    let held = (cells * size_of::<u16>()) as u64 + rayon::current_num_threads() as u64 * THREAD_BYTES;
     limit.saturating_sub(PROCESS_BYTES + held)
 }
 

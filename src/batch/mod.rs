@@ -38,7 +38,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use inputs::Input;
-pub use memory::memory_for_solver;
+pub use memory::spare_memory;
 pub use output::{Destination, Output};
 pub use row::{Row, Verdict, puzzle_label};
 pub use shard::{Shard, ShardError};
@@ -137,6 +137,10 @@ impl Job {
     /// Each input, with the file that its results would go to. It fails if one would replace an input.
     pub fn destinations(&self) -> Result<Vec<(Input, Option<PathBuf>)>, BatchError> {
         Ok(Plan::new(self)?.tasks.into_iter().map(|task| (task.input, task.result)).collect())
+    }
+
+    fn read_options(&self) -> ReadOptions {
+        ReadOptions { memory_limit: self.solve.memory_limit.map(|limit| spare_memory(limit, 0)), ..self.read.clone() }
     }
 
     fn is_stopped(&self) -> bool {

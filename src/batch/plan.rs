@@ -95,7 +95,7 @@ fn is_folder(output: &Path, inputs: &[PathBuf]) -> bool {
 }
 
 fn holds_several(input: &Input, job: &Job) -> bool {
-    input.is_stream() || input.puzzles(&job.read).nth(1).is_some()
+    input.is_stream() || input.puzzles(&job.read_options()).nth(1).is_some()
 }
 
 fn check_overwrites(inputs: &[Input], tasks: &[Task], report: Option<&Path>) -> Result<(), BatchError> {

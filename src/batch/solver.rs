@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::checkpoint::Journal;
 use super::chunk::{Answer, Chunk, Item, Place, Results, is_tiny};
-use super::memory::{lane_limit, memory_for_solver};
+use super::memory::{lane_limit, spare_memory};
 use super::row::{Cost, Row, Verdict};
 use super::{Event, Job, Listener};
 use crate::control::{Limit, Monitor, Options};
@@ -57,7 +57,7 @@ impl<'a> Solver<'a> {
                 }
                 Ok(answer)
             });
-            answers.push(answer.map_err(|message| row.verdict = Verdict::Error(message)).ok());
+            answers.push(answer.map_err(|verdict| row.verdict = verdict).ok());
             rows.push(row);
         }
         drop(earlier);
@@ -65,18 +65,18 @@ impl<'a> Solver<'a> {
     }
 
     /// Describes the puzzle in its row, and refuses one whose result could not be written.
-    fn admit(&self, puzzle: &Puzzle, row: &mut Row, source: &str) -> Result<(), String> {
+    fn admit(&self, puzzle: &Puzzle, row: &mut Row, source: &str) -> Result<(), Verdict> {
         (row.name, row.size) = (puzzle.name.clone(), Some((puzzle.grid.shape(), puzzle.grid.blanks())));
         let fits = self.format.map_or(Ok(()), |format| format.check_fit(puzzle.grid.shape(), puzzle.symbols));
-        fits.map_err(|cause| format!("{}: {cause}", row.label(source)))
+        fits.map_err(|cause| Verdict::Error(format!("{}: {cause}", row.label(source))))
     }
 
     fn solve_one(&self, row: &mut Row, answer: &mut Answer, place: &Place<'_>, lanes: usize) {
         let (shape, source, journal) = (answer.puzzle.grid.shape(), &place.input.name, place.input.journal.as_ref());
         // The puzzle; the next puzzle, which is read ahead; and a snapshot on its way to the disk.
-        let grids = 1 + u64::from(!place.is_last) + 4 * u64::from(journal.is_some());
+        let grids = 1 + usize::from(!place.is_last) + 4 * usize::from(journal.is_some());
         let memory_limit =
-            self.job.solve.memory_limit.map(|all| memory_for_solver(lane_limit(all, lanes), shape, grids));
+            self.job.solve.memory_limit.map(|all| spare_memory(lane_limit(all, lanes), grids * shape.area()));
         let options = Options { memory_limit, monitor: None, ..self.job.solve };
         if is_tiny(shape) {
             answer.filled = attempt(&answer.puzzle, &options, row, source);
@@ -139,7 +139,7 @@ fn attempt(puzzle: &Puzzle, options: &Options, row: &mut Row, source: &str) -> O
             (row.uniqueness, row.method) = (uniqueness, method);
             row.verdict = match status {
                 Status::Solved => Verdict::Solved,
-                Status::Invalid(clash) => Verdict::Invalid(clash.to_string()),
+                Status::Invalid(clash) => Verdict::Invalid(puzzle.symbols.describe(&clash)),
                 Status::NoSolution => Verdict::NoSolution,
                 Status::GaveUp(limit) => Verdict::GaveUp(limit),
             };

@@ -12,7 +12,7 @@ use super::chunk::{Chunk, Item, OpenInput, Place};
 use super::feed::Feed;
 use super::output::cannot_write;
 use super::plan::{Plan, Task};
-use super::{Event, Job, Listener, Output};
+use super::{Event, Job, Listener, Output, Verdict};
 
 /// A longer file may hold a giant, which is worth parsing on the whole pool.
 const SMALL_FILE_BYTES: u64 = 1 << 20;
@@ -114,7 +114,7 @@ impl<'a> Source<'a> {
             journal.as_ref().zip(task.result.as_ref()).is_some_and(|(journal, path)| journal.is_sealed(path));
         let started = if is_sealed { Ok((None, Items::File(Box::new(iter::empty())))) } else { self.start(&task) };
         let (output, items) = started.unwrap_or_else(|failure| {
-            let failure = Item { index: 1, puzzle: Err(failure.to_string()), read: Duration::ZERO };
+            let failure = Item { index: 1, puzzle: Err(Verdict::Error(failure.to_string())), read: Duration::ZERO };
             (None, Items::File(Box::new(iter::once(failure))))
         });
         let input = OpenInput {
@@ -135,7 +135,7 @@ impl<'a> Source<'a> {
             path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| cannot_write(path.display(), cause))?;
             Output::open_as(Some(path), self.job.format)
         });
-        let (output, input, options) = (output.transpose()?, task.input.clone(), self.job.read.clone());
+        let (output, input, options) = (output.transpose()?, task.input.clone(), self.job.read_options());
         let items = if input.is_stream() {
             Items::Pipe(Feed::start(input, options, self.threads).map_err(io::Error::other)?)
         } else {

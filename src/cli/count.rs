@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use monster_sudoku::batch::{Destination, Input, Output, memory_for_solver, puzzle_label};
-use monster_sudoku::formats::{Entry, Puzzle, WriteError};
+use monster_sudoku::batch::{Destination, Input, Output, puzzle_label, spare_memory};
+use monster_sudoku::formats::{Entry, Puzzle, ReadErrorKind, WriteError};
 use monster_sudoku::{Count, CountError, Monitor, Options, count, solutions};
 
 use super::limits::LimitFlags;
@@ -65,11 +65,13 @@ pub(super) fn run(args: &Args, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
     };
     let progress = Progress::start(args.quiet, args.output.output.is_none());
     let mut counter = Counter { args, stop, progress, results };
+    let mut read = args.read.options();
+    read.memory_limit = args.limits.options().memory_limit.map(|limit| spare_memory(limit, 0));
     let (mut exit, mut puzzles) = (Exit::Success, 0_u64);
     'inputs: for input in &inputs {
         let (source, mut assumed) = (input.name(), Vec::new());
         counter.progress.begin(&source, Step::Reading);
-        for (puzzle, index) in input.puzzles(&args.read.options()).zip(1..) {
+        for (puzzle, index) in input.puzzles(&read).zip(1..) {
             if counter.stop.load(Relaxed) {
                 break 'inputs;
             }
@@ -80,6 +82,9 @@ pub(super) fn run(args: &Args, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
                     }
                     assumed.clone_from(&puzzle.assumed);
                     counter.count(&puzzle, &puzzle_label(&source, index, puzzle.name.as_deref()))?
+                }
+                Err(error) if error.kind() == ReadErrorKind::OutOfMemory => {
+                    counter.conclude(Exit::GaveUp, "gave-up", Some(error.to_string()))?
                 }
                 Err(error) => counter.conclude(Exit::Error, "error", Some(format!("error: {error}")))?,
             });
@@ -100,8 +105,8 @@ pub(super) fn run(args: &Args, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
 impl Counter<'_> {
     fn count(&mut self, puzzle: &Puzzle, label: &str) -> Result<Exit, Failure> {
         let (monitor, mut options) = (Monitor::with_stop_flag(Arc::clone(&self.stop)), self.args.limits.options());
-        let grids = 1 + u64::from(self.args.list);
-        options.memory_limit = options.memory_limit.map(|limit| memory_for_solver(limit, puzzle.grid.shape(), grids));
+        let cells = puzzle.grid.shape().area() * if self.args.list { 2 } else { 1 };
+        options.memory_limit = options.memory_limit.map(|limit| spare_memory(limit, cells));
         options.monitor = Some(monitor.clone());
         let counted = match &mut self.results {
             Results::Solutions(output) => {
@@ -120,9 +125,11 @@ impl Counter<'_> {
                 }
                 self.conclude(if count.is_zero() { Exit::Rejected } else { Exit::Success }, &count.to_string(), None)
             }
-            Err(CountError::Invalid(clash)) => {
-                self.conclude(Exit::Rejected, "invalid", Some(format!("{label}: invalid: {clash}")))
-            }
+            Err(CountError::Invalid(clash)) => self.conclude(
+                Exit::Rejected,
+                "invalid",
+                Some(format!("{label}: invalid: {}", puzzle.symbols.describe(&clash))),
+            ),
             Err(CountError::GaveUp(limit)) => {
                 self.conclude(Exit::GaveUp, "gave-up", Some(format!("{label}: gave-up: {limit}")))
             }

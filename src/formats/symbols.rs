@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::format::{UnknownName, by_name};
+use crate::grid::Clash;
 
 /// The symbol that comes first in a puzzle's alphabet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -59,6 +60,11 @@ impl Symbols {
             Some(character) if symbol == 0 || self.spelling != Spelling::Decimal => character.into(),
             _ => (u32::from(symbol) + self.first.digit().min(1) - 1).to_string(),
         }
+    }
+
+    /// A clash in words, with its symbol in this alphabet.
+    pub fn describe(self, clash: &Clash) -> String {
+        clash.in_words(&self.label(clash.symbol))
     }
 
     /// A cell as one character, if the alphabet reaches that far.

@@ -27,14 +27,20 @@ pub struct Clash {
     pub house: House,
 }
 
-impl fmt::Display for Clash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Clash {
+    pub(crate) fn in_words(&self, symbol: &dyn fmt::Display) -> String {
         let kind = match self.house {
             House::Row(_) => "row",
             House::Col(_) => "column",
             House::Box(_) => "box",
         };
-        write!(f, "{} and {} both hold {} in {kind} {}", self.first, self.second, self.symbol, self.house)
+        format!("{} and {} both hold {symbol} in {kind} {}", self.first, self.second, self.house)
+    }
+}
+
+impl fmt::Display for Clash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.in_words(&self.symbol))
     }
 }
 

@@ -51,6 +51,19 @@ fn a_memory_limit_ends_in_giving_up() {
 }
 
 #[test]
+fn a_grid_that_cannot_fit_is_not_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("big.csv", ("0,".repeat(1599) + "0\n").repeat(1600));
+    sandbox.run("solve big.csv --memory-limit 16M --threads 1 --report r.csv").exits(3).says("memory limit");
+    assert_eq!(sandbox.column("r.csv", "blanks"), [""]);
+}
+
+#[test]
+fn a_clash_is_told_in_the_symbols_of_the_file() {
+    Sandbox::new().pipe("solve -", "AA..\n..B.\n.C..\n...D\n").exits(1).says("both hold A");
+}
+
+#[test]
 fn one_thread_and_one_seed_give_one_answer_and_slurm_sets_the_threads() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", crate::fixtures::puzzles(5, 0.6, 2, monster_sudoku::formats::Format::Csv));
@@ -95,14 +108,10 @@ fn a_line_from_a_pipe_is_answered_before_the_pipe_closes() {
     let sandbox = Sandbox::new();
     let mut solve = sandbox.start("solve - --quiet");
     let mut answers = BufReader::new(solve.child().stdout.take().unwrap()).lines();
-    // More than the reader looks at to recognise the layout.
-    let mut stdin = solve.child().stdin.take().unwrap();
-    let writer =
-        std::thread::spawn(move || stdin.write_all(format!("{PUZZLE}\n").repeat(20_000).as_bytes()).map(|()| stdin));
-    assert!(answers.by_ref().take(10_000).all(|line| line.unwrap() == ANSWER));
-    let closer = std::thread::spawn(move || drop(writer.join()));
-    assert_eq!(answers.count(), 10_000);
-    closer.join().unwrap();
+    for _ in 0..3 {
+        writeln!(solve.child().stdin.as_mut().unwrap(), "{PUZZLE}").unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), ANSWER);
+    }
     assert_eq!(solve.finish().exits(0).stderr, "");
 }
 

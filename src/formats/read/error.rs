@@ -16,6 +16,8 @@ pub enum ReadErrorKind {
     Unsupported,
     /// The input is past a stated limit.
     TooLarge,
+    /// The grid would not fit in the memory limit, and was not read.
+    OutOfMemory,
 }
 
 /// Why a puzzle was not read. It prints as the file, the place and the cause.

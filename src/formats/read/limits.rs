@@ -1,6 +1,7 @@
 //! How much input is accepted. Each limit is above anything real, and `docs/formats.md` lists them.
 
-use super::ReadError;
+use super::{ReadError, ReadErrorKind, ReadOptions};
+use crate::control::{Budget, Options};
 use crate::grid::{MAX_SIDE, ShapeError};
 
 /// Bytes in a line of text, or between two commas of JSON. NumPy's widest row of the largest grid takes 0.4 MB.
@@ -30,6 +31,16 @@ pub(super) const XLSX_CELLS: usize = 1 << 25;
 
 pub(super) fn check_side(side: usize) -> Result<(), ReadError> {
     if side > MAX_SIDE { Err(ReadError::too_large(ShapeError::TooLarge(side))) } else { Ok(()) }
+}
+
+/// Refuses a grid whose reading would take `bytes`, before they are allocated.
+pub(super) fn check_memory(bytes: usize, options: &ReadOptions) -> Result<(), ReadError> {
+    const NEGLIGIBLE: usize = 1 << 20;
+    let budget = || Budget::new(&Options { memory_limit: options.memory_limit, ..Options::default() });
+    if bytes < NEGLIGIBLE || budget().reserve(bytes).is_ok() {
+        return Ok(());
+    }
+    Err(ReadError::new(ReadErrorKind::OutOfMemory, "the grid does not fit in the memory limit").ending())
 }
 
 /// The error for `what` going past `limit`.

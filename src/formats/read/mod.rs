@@ -59,6 +59,8 @@ pub struct ReadOptions {
     pub first_symbol: Option<FirstSymbol>,
     /// Whether a line is a row or a puzzle.
     pub layout: Option<Layout>,
+    /// Bytes that reading one grid may take. By default, what the machine or its cgroup has available.
+    pub memory_limit: Option<u64>,
 }
 
 /// A grid as it was read.

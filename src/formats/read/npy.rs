@@ -73,6 +73,9 @@ impl Npy {
         };
         limits::check_side(if height == width { width } else { width.isqrt() })?;
         let total = shape.iter().fold(1_usize, |total, &length| total.saturating_mul(length));
+        // Cells are held twice while their vector grows or is transposed.
+        let held = if layout.is_fortran() { total } else { total.min(width * width) };
+        limits::check_memory(2 * size_of::<Token>() * held.min(limits::CELLS), options)?;
         let (mut ahead, mut assumed) = (Vec::new(), Vec::new());
         if total == 0 {
             return Err(unfit());

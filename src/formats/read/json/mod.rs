@@ -94,9 +94,14 @@ impl Json {
                 }
                 if let Node::List(rows) = &self.parts
                     && let Some(Node::Row(row)) = rows.last()
-                    && rows.len() * row.len() > limits::CELLS
                 {
-                    return Err(limits::passed("cells", limits::CELLS));
+                    if rows.len() * row.len() > limits::CELLS {
+                        return Err(limits::passed("cells", limits::CELLS));
+                    }
+                    if rows.len().is_multiple_of(256) {
+                        // The rows, and then the grid that is made of them.
+                        limits::check_memory(3 * size_of::<Token>() * (rows.len() + 256) * row.len(), options)?;
+                    }
                 }
             }
         }

@@ -13,7 +13,7 @@ const READ_SIZE: usize = 1 << 16;
 /// A smaller block is read sooner than it is mapped.
 const SMALLEST_MAP: usize = 1 << 18;
 /// Mapped pages count as resident, so a giant is mapped a part at a time.
-const LARGEST_MAP: usize = 64 << 20;
+pub(super) const LARGEST_MAP: usize = 64 << 20;
 const LARGEST_READ: usize = 4 << 20;
 const BYTES_PER_TASK: usize = 1 << 18;
 

@@ -78,6 +78,8 @@ impl Run {
             return Ok(self.next_flat(lines)?.map(|draft| Draft { assumed, ..draft }));
         }
         let is_first = std::mem::take(&mut self.is_fresh);
+        let mapped = (width * self.dialect.bytes).min(lines::LARGEST_MAP);
+        limits::check_memory(width * width * size_of::<Token>() + mapped, options)?;
         self.read_past_margin(lines, width + 2)?;
         if self.rows.iter().any(|row| row.is_bare) {
             self.read_past_margin(lines, 2 * width + 2)?;
