@@ -2,6 +2,7 @@
 
 pub(crate) mod backtrack;
 mod method;
+pub(crate) mod colouring;
 pub(crate) mod nine;
 pub(crate) mod race;
 pub(crate) mod sat;
