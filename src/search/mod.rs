@@ -1,6 +1,8 @@
 //! The methods that guess, one to a module, and the race that runs them side by side.
 
+pub(crate) mod anneal;
 pub(crate) mod backtrack;
+pub(crate) mod belief;
 mod method;
 pub(crate) mod colouring;
 pub(crate) mod nine;

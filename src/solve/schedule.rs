@@ -1,18 +1,28 @@
 //! The schedule: which method runs when. Every threshold that chooses between methods is in this file.
+//!
+//! Difficulty follows the *density*, the options for each open cell, more than the size.
 
 use std::sync::Arc;
 
 use crate::control::{Budget, Limit, SearchState};
 use crate::cover::{Cover, Strength};
-use crate::search::Method;
+use crate::search::anneal::Anneal;
 use crate::search::backtrack::Backtrack;
 use crate::search::race::{Race, Runner};
 use crate::search::sat::Sat;
+use crate::search::{Method, belief};
 
-/// With more options for each cell than this, the stronger deductions find nothing.
+/// Above this density the stronger deductions find nothing.
 const DEDUCTIVE_DENSITY: f32 = 16.0;
 /// Work for the first look at a component, in which backtracking finishes all but the hard ones.
 const OPENING_WORK: u64 = 1_000_000;
+/// Puzzles with one solution are sparser than this.
+const DUG_DENSITY: f32 = 7.0;
+/// Belief propagation needs a component this large, to have few short loops, and no denser than this.
+const BELIEF_CELLS: usize = 4000;
+const BELIEF_DENSITY: f32 = 10.0;
+/// Annealing keeps tables of the whole grid, so it needs a component with at least one cell in this many.
+const ANNEALING_SPARSITY: usize = 50;
 
 /// The deductions worth applying to the whole residual.
 pub(super) fn deductions_for(residual: &Cover) -> Strength {
@@ -25,17 +35,30 @@ pub(super) fn open(race: &mut Race, resumed: Option<&SearchState>, budget: &Budg
         let options = state.placements.iter().filter_map(|&placement| race.cover.option_for(placement)).collect();
         race.findings.offer(options, Method::Checkpoint, &race.cover);
     }
-    race.enter(backtracking(&race.cover));
-    race.sprint(2, OPENING_WORK, budget);
+    if race.cover.cells() < BELIEF_CELLS {
+        race.enter(backtracking(&race.cover));
+        race.sprint(2, OPENING_WORK, budget);
+    }
 }
 
 /// The search for a first solution of a component that the first look did not settle.
-pub(super) fn contest(
-    race: &mut Race,
-    _resumed: Option<&SearchState>,
-    _seed: u64,
-    budget: &Budget,
-) -> Result<(), Limit> {
+pub(super) fn contest(race: &mut Race, resumed: Option<&SearchState>, seed: u64, budget: &Budget) -> Result<(), Limit> {
+    let cover = Arc::clone(&race.cover);
+    if cover.cells() >= BELIEF_CELLS
+        && cover.density() < BELIEF_DENSITY
+        && let Ok(Some(solution)) = belief::solve(&cover, seed, budget)
+    {
+        race.findings.offer(solution, Method::BeliefPropagation, &cover);
+    }
+    if cover.cells() * ANNEALING_SPARSITY >= cover.shape().area() {
+        let resumed = Arc::new(resumed.cloned());
+        let threads = rayon::current_num_threads();
+        for replica in 0..threads {
+            let (cover, resumed) = (Arc::clone(&cover), Arc::clone(&resumed));
+            let start = move |budget: &Budget| Anneal::new(cover, seed, replica, Option::as_ref(&resumed), budget);
+            race.enter(Runner::new(Method::Annealing, 1.0 / threads as f32, start));
+        }
+    }
     count(race, 1, budget)
 }
 
@@ -45,13 +68,25 @@ pub(crate) fn count(race: &mut Race, wanted: u64, budget: &Budget) -> Result<(),
         race.enter(backtracking(&race.cover));
     }
     if !race.has_entered(Method::ClauseLearning) {
-        let cover = Arc::clone(&race.cover);
-        race.enter(Runner::new(Method::ClauseLearning, 1.0, |budget| Sat::new(cover, 0, budget)));
+        for variant in 0..1 {
+            let cover = Arc::clone(&race.cover);
+            race.enter(Runner::new(Method::ClauseLearning, exact_share(&race.cover), move |budget| {
+                Sat::new(cover, variant, budget)
+            }));
+        }
     }
     race.run(wanted, budget)
 }
 
 fn backtracking(cover: &Arc<Cover>) -> Runner {
     let cover = Arc::clone(cover);
-    Runner::new(Method::Backtracking, 1.0, |budget| Backtrack::new(cover, budget))
+    Runner::new(Method::Backtracking, exact_share(&cover) / 10.0, |budget| Backtrack::new(cover, budget))
+}
+
+/// The share of clause learning, where all the annealers together have 1.
+///
+/// Puzzles dug to one solution are sparse, and only exact search finishes them. Random holes at the same density go
+/// either way, and denser ones belong to annealing.
+fn exact_share(cover: &Cover) -> f32 {
+    if cover.density() < DUG_DENSITY { 1.0 } else { 0.03 }
 }
