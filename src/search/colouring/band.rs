@@ -5,6 +5,7 @@
 
 use multiversion::multiversion;
 
+use super::gaps::Gap;
 use super::plan::{LONER, Plan};
 use super::sets::bits;
 use super::{Allowance, Edge, Halt};
@@ -35,8 +36,41 @@ pub(super) fn assign(
         let (rows, boxes) = band.pair_within_clusters(symbol, rng);
         pair_by_merit(&mut band, symbol, rows, boxes, rng);
     }
-    band.level(allowance, rng)?;
+    band.level(None, allowance, rng)?;
     Ok(band.row_of)
+}
+
+/// Tries to give the vertex of a gap an edge that closes it, by changing the assignment of one band.
+pub(super) fn mend(
+    puzzle: &Grid,
+    gap: Gap,
+    plans: &[Plan],
+    bands: &mut [Vec<u8>],
+    allowance: &mut Allowance,
+    rng: &mut Rng,
+) -> Result<(), Halt> {
+    let (side, height, stack) = (puzzle.shape().side(), puzzle.shape().box_rows(), gap.stack);
+    let others = if gap.vertex < side { side..2 * side } else { 0..side };
+    let mut edges: Vec<(usize, usize)> = others
+        .filter(|&other| plans[stack].sketch[other] & gap.colours != 0)
+        .map(|other| (gap.vertex.min(other), gap.vertex.max(other) - side))
+        .collect();
+    rng.shuffle(&mut edges);
+    let trade = edges.into_iter().find_map(|(row, symbol)| {
+        let row_in = |stack: usize| bands[row / height][stack * side + symbol];
+        let other = (0..height).find(|&other| usize::from(row_in(other)) == row % height)?;
+        (row_in(stack) != GIVEN).then_some((row, symbol, other, row_in(stack)))
+    });
+    let Some((row, symbol, other, old_row)) = trade else { return Ok(()) };
+    let mut band = Band::new(puzzle, row / height, plans);
+    for (at, &row) in bands[row / height].iter().enumerate().filter(|(_, row)| **row != GIVEN) {
+        band.put(at % side, at / side, row.into());
+    }
+    band.put(symbol, other, old_row.into());
+    band.put(symbol, stack, row % height);
+    band.level(Some(symbol), allowance, rng)?;
+    bands[row / height] = band.row_of;
+    Ok(())
 }
 
 /// The edges that the assignments of all bands give one stack.
@@ -154,8 +188,9 @@ impl Band {
         (pairing.free_rows, free_boxes)
     }
 
-    /// Makes every slot exactly full, by letting two boxes trade the rows in which they have a symbol.
-    fn level(&mut self, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Halt> {
+    /// Makes every slot exactly full, by letting two boxes trade the rows in which they have a symbol, but not
+    /// the `pinned` one.
+    fn level(&mut self, pinned: Option<usize>, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Halt> {
         let height = self.height;
         let excess = |band: &Self, slot: usize| band.slots[slot].filled - band.slots[slot].blanks;
         let mut crowded: Vec<usize> = (0..height * height).filter(|&slot| excess(self, slot) > 0).collect();
@@ -175,7 +210,8 @@ impl Band {
             let others = (first..height).chain(0..first).filter(|&other| excess(self, other * height + row) < 0);
             roomy.extend(others.take(2).chain(detour));
             let mut best = (f32::MIN, None);
-            for symbol in memchr::memchr_iter(row as u8, &self.row_of[stack * self.side..][..self.side]) {
+            let symbols = memchr::memchr_iter(row as u8, &self.row_of[stack * self.side..][..self.side]);
+            for symbol in symbols.filter(|&symbol| Some(symbol) != pinned) {
                 for &other in roomy.iter().filter(|&&other| self.lacking[symbol].1 >> other & 1 == 1) {
                     let other_row = usize::from(self.row_of[other * self.side + symbol]);
                     let helped = i32::from(excess(self, other * height + other_row) > 0)

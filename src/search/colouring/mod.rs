@@ -11,6 +11,7 @@
 mod allowance;
 mod balance;
 mod band;
+mod gaps;
 mod inner;
 mod outer;
 mod plan;
@@ -104,13 +105,33 @@ impl Colouring<'_> {
         let assign = |band| {
             band::assign(self.puzzle, band, &plans, &mut self.allowance(CLUSTERED_STEPS), &mut self.rng(1, band))
         };
-        let bands: Vec<Vec<u8>> = (0..shape.box_cols()).into_par_iter().map(assign).collect::<Result<_, _>>()?;
+        let mut bands: Vec<Vec<u8>> = (0..shape.box_cols()).into_par_iter().map(assign).collect::<Result<_, _>>()?;
+        self.close_gaps(&plans, &mut bands)?;
         let mut answer = self.puzzle.parallel_clone();
         let mut cells = ArrayViewMut2::from_shape((shape.side(), shape.side()), answer.cells_mut()).expect("a square");
         let stacks: Vec<_> = cells.axis_chunks_iter_mut(Axis(1), shape.box_cols()).zip(&plans).collect();
         let fill = |(stack, (cells, plan))| self.fill(stack, cells, plan, &band::edges(&bands, stack, shape));
         stacks.into_par_iter().with_max_len(1).enumerate().try_for_each(fill)?;
         Ok(answer)
+    }
+
+    /// Mending one gap may open another. More gaps than rows are no accident, and stage two will soon fail on them.
+    fn close_gaps(&self, plans: &[Plan], bands: &mut [Vec<u8>]) -> Result<(), Halt> {
+        let (shape, mut rng) = (self.puzzle.shape(), self.rng(3, 0));
+        for _ in 0..ATTEMPTS {
+            let find = |(stack, plan)| {
+                self.budget.check().map_err(Halt::Limit)?;
+                Ok(gaps::find(stack, plan, &band::edges(bands, stack, shape)))
+            };
+            let gaps = plans.par_iter().enumerate().map(find).collect::<Result<Vec<_>, _>>()?.concat();
+            if gaps.is_empty() || gaps.len() > shape.side() {
+                break;
+            }
+            for gap in gaps {
+                band::mend(self.puzzle, gap, plans, bands, &mut self.allowance(CLUSTERED_STEPS), &mut rng)?;
+            }
+        }
+        Ok(())
     }
 
     /// Stage two for one stack. A fresh start cures more than a longer search does.

@@ -26,6 +26,23 @@ fn promising_grids_of_any_shape_are_filled() {
 }
 
 #[test]
+fn gaps_left_by_stage_one_are_closed() {
+    let (puzzle, budget) = (puzzle(12, 12, 0.55), Budget::unlimited());
+    let colouring = Colouring { puzzle: &puzzle, seed: 0, effort: 0, budget: &budget, cells_left: 0.into() };
+    let mut rng = Rng::new(2);
+    let plans: Vec<_> = (0..12).map(|stack| Plan::new(&puzzle, stack, &mut rng)).collect();
+    let assign = |band| band::assign(&puzzle, band, &plans, &mut colouring.allowance(CLUSTERED_STEPS), &mut rng).ok();
+    let mut bands: Vec<_> = (0..12).map(assign).collect::<Option<_>>().unwrap();
+    let gaps_in = |bands: &[Vec<u8>]| -> Vec<_> {
+        let find = |(stack, plan)| gaps::find(stack, plan, &band::edges(bands, stack, puzzle.shape()));
+        plans.iter().enumerate().flat_map(find).collect()
+    };
+    assert_ne!(gaps_in(&bands), []);
+    assert!(colouring.close_gaps(&plans, &mut bands).is_ok());
+    assert_eq!(gaps_in(&bands), []);
+}
+
+#[test]
 fn empty_grids_are_constructed() {
     for (rows, cols) in [(2, 2), (2, 3), (3, 2), (7, 5), (20, 20)] {
         assert_coloured(&Grid::empty(Shape::new(rows, cols).unwrap()));
