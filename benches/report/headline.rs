@@ -25,7 +25,7 @@ pub(super) fn table(targets: &[Row], peers: &[Row]) -> String {
             tally(row, "right"),
             shown(row, "median_s", time),
             shown(row, "peak_rss_bytes", bytes),
-            beside.map(|row| format!("{}: {}", row.text("peer"), lead(row))).unwrap_or_default(),
+            beside.map(|beside| against(beside, row.text("files"))).unwrap_or_default(),
         ])
     });
     let lines: Vec<_> = lines.collect();
@@ -38,4 +38,9 @@ pub(super) fn table(targets: &[Row], peers: &[Row]) -> String {
         table::table(&["Puzzle", "Files solved", "Median time", "Peak memory", "Against a peer"], lines),
         distinct(targets, "cpu").join(" and "),
     )
+}
+
+fn against(peer: &Row, files: &str) -> String {
+    let text = format!("{}: {}", peer.text("peer"), lead(peer));
+    if peer.text("files") == files { text } else { format!("{text}, on {} of the files", peer.text("files")) }
 }

@@ -75,7 +75,7 @@ fn draw(rows: &[Row], path: &Path) -> Result<()> {
         write(&format!("{size} ({side}×{side})"), 16, HPos::Right, (LEFT - 10, y + TILE.1 / 2))?;
     }
     let used = METHODS.into_iter().filter(|method| find(rows, &[("method", method)]).is_some());
-    for (method, index) in used.chain(["not solved in the time shown"]).zip(0..) {
+    for (method, index) in used.chain(["not solved in that time"]).zip(0..) {
         let (x, y) = (LEFT - 50 + index % 4 * KEY_WIDTH, bottom + 66 + index / 4 * 28);
         paint((x, y), (22, 22), method)?;
         write(method, 16, HPos::Left, (x + 28, y + 11))?;

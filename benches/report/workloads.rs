@@ -37,10 +37,17 @@ pub(super) fn peers(rows: &[Row], _: &Path) -> Result<String> {
             shown(row, "total_s", time),
             row.text("threads").to_owned(),
             lead(row),
+            peer_target(row).unwrap_or_default(),
         ]
     });
     let header = ["Peer", "Files", "Limit", "Peer solved", "Peer's total", "We solved", "Our total", "Our threads"];
-    Ok(table(&[&header[..], &["We are"]].concat(), lines))
+    Ok(table(&[&header[..], &["We are", "Target"]].concat(), lines))
+}
+
+fn peer_target(row: &Row) -> Option<String> {
+    let most = row.number("target_ratio")?;
+    let met = row.text("right") == row.text("files") && row.number("total_s")? <= most * row.number("peer_total_s")?;
+    Some(format!("≤ {most}× its time: {}", if met { "met" } else { "missed" }))
 }
 
 pub(super) fn backtracking(rows: &[Row], _: &Path) -> Result<String> {

@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--decode", metavar="COMMAND", help="untimed: prints the answer, given {puzzle}, {input} and {output}")
     add("--first", type=int, metavar="N", help="take only the first N files")
     add("--threads", type=int, default=CORES, metavar="N", help="for the product (default: every core)")
+    add("--target", type=float, metavar="RATIO", help="a ceiling on the product's time, as a multiple of the peer's")
     add("--unique", action="store_true", help="make the product prove uniqueness, for a peer that does")
 
 
@@ -35,6 +36,7 @@ def run(session: Session, args: Namespace) -> None:
         ours.append((attempt.status, median(attempt.seconds)))
         print(f"{file}: {args.name} {theirs[-1][0]} in {theirs[-1][1]:.4f} s; we {ours[-1][0]} in {ours[-1][1]:.4f} s")
     cells: Cells = {"files": len(files), "time_limit_s": limit, "proves_unique": "yes" if args.unique else "no"}
+    cells["target_ratio"] = args.target or ""
     for prefix, results in (("", ours), ("peer_", theirs)):
         statuses, seconds = zip(*results, strict=True)
         side = {"right": statuses.count("solved"), "wrong": statuses.count("wrong"), "total_s": sum(seconds)}
