@@ -121,7 +121,7 @@ impl Drop for Reservation {
 }
 
 /// Bytes that the machine, or the cgroup of this process if that is tighter, can still give.
-pub(crate) fn available_memory() -> u64 {
+fn available_memory() -> u64 {
     use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
     let Ok(mut system) = System::new() else { return u64::MAX };
     let pid = Pid::from_u32(std::process::id());

@@ -7,7 +7,7 @@ mod snapshot;
 use std::time::Duration;
 
 pub use budget::Limit;
-pub(crate) use budget::{Budget, Reservation, available_memory};
+pub(crate) use budget::{Budget, Reservation};
 pub use monitor::{Monitor, Phase};
 pub(crate) use snapshot::{SearchState, Snapshot};
 

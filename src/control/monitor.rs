@@ -102,10 +102,6 @@ impl Monitor {
         self.stop.load(Relaxed)
     }
 
-    pub(crate) fn keeps_snapshots(&self) -> bool {
-        self.keeps_snapshots
-    }
-
     pub(crate) fn take_resume_point(&self) -> Option<Snapshot> {
         self.state().resume_from.take()
     }

@@ -3,8 +3,8 @@
 pub(crate) mod anneal;
 pub(crate) mod backtrack;
 pub(crate) mod belief;
-mod method;
 pub(crate) mod colouring;
+mod method;
 pub(crate) mod nine;
 pub(crate) mod race;
 pub(crate) mod sat;

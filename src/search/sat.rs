@@ -58,7 +58,7 @@ impl Sat {
         let memory = budget.reserve(clauses * 200 + cover.options().len() * 1000)?;
         let mut solver = CaDiCal::new();
         solver.set("seed", variant as i32);
-        solver.set("phase", i32::from(variant % 2 == 0));
+        solver.set("phase", i32::from(variant.is_multiple_of(2)));
         solver.declare_more_variables(cover.options().len() as i32);
         Ok(Self {
             unencoded: cover.constraints(),

@@ -122,6 +122,14 @@ impl Board {
         a.iter().zip(b).zip(c).map(|((a, b), c)| (a & b & c).count_ones() as usize).sum()
     }
 
+    /// Candidates for each blank, on average over some evenly spaced rows.
+    pub(crate) fn sampled_density(&self) -> f32 {
+        let rows = (0..self.shape.side()).step_by(self.shape.side().div_ceil(32));
+        let counts = rows.flat_map(|row| self.blank_columns(row).map(move |col| self.count_candidates(row, col)));
+        let (blanks, candidates) = counts.fold((0, 0), |(blanks, candidates), count| (blanks + 1, candidates + count));
+        candidates as f32 / blanks.max(1) as f32
+    }
+
     #[inline(always)]
     pub(super) fn open_boxes(&self, direction: usize, group: usize, symbol: usize) -> &[u64] {
         let words = self.box_set_words(direction);

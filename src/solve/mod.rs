@@ -23,7 +23,7 @@ use crate::singles::Halt;
 /// ```
 /// use monster_sudoku::{Grid, Options, Shape, Status, Uniqueness, solve};
 ///
-/// let puzzle = Grid::from_cells(Shape::new(2, 2)?, vec![1, 0, 0, 0, 0, 0, 1, 2, 0, 1, 4, 0, 0, 0, 0, 1])?;
+/// let puzzle = Grid::from_cells(Shape::new(2, 2)?, vec![1, 0, 0, 0, 0, 0, 1, 2, 0, 1, 4, 0, 4, 0, 0, 1])?;
 /// let outcome = solve(&puzzle, &Options::default())?;
 /// assert_eq!((outcome.status, outcome.uniqueness), (Status::Solved, Uniqueness::Unique));
 /// assert_eq!(outcome.grid.cells()[..4], [1, 2, 3, 4]);

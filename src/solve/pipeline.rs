@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Uniqueness, schedule};
 use crate::control::{Budget, Limit, Monitor, Phase, Reservation, SearchState};
-use crate::cover::{Cover, Deducer};
+use crate::cover::{Cover, Deducer, Strength};
 use crate::grid::{Cell, Clash, Grid};
 use crate::search::Method;
 use crate::search::race::Race;
@@ -78,22 +78,31 @@ impl<'a> Pipeline<'a> {
         self.budget.report(|monitor| monitor.set_phase(Phase::Deductions));
         let cover = Arc::new(Cover::new(board, self.budget)?);
         self.method = self.method.max(Method::Deductions);
-
-        let mut deducer = Deducer::new(Arc::clone(&cover), schedule::deductions_for(&cover), self.budget)?;
-        let settled = deducer.settle(self.budget);
-        if settled != Err(Halt::NoSolution) && !deducer.live.trail().is_empty() {
-            cover.write(deducer.live.placed(), &mut self.grid);
-            self.budget.report(|monitor| monitor.record_proved(&self.grid));
-        }
-        settled?;
-        let live = deducer.into_live();
-        self.races = live.split(self.budget)?.into_iter().map(|cover| Race::new(Arc::new(cover))).collect();
+        let components = if schedule::is_worth_deducing(&cover) { self.deduce_and_split(cover)? } else { vec![cover] };
+        self.races = components.into_iter().map(Race::new).collect();
         self.board = None;
         Ok(&mut self.races)
     }
 
+    fn deduce_and_split(&mut self, cover: Arc<Cover>) -> Result<Vec<Arc<Cover>>, Halt> {
+        let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Subsets, self.budget)?;
+        let settled = deducer.settle(self.budget);
+        // After colouring the grid is already an answer, which must not be recorded as proved.
+        if settled != Err(Halt::NoSolution) && self.method != Method::Colouring {
+            cover.write(deducer.live.placed(), &mut self.grid);
+            self.budget.report(|monitor| monitor.record_proved(&self.grid));
+        }
+        settled?;
+        Ok(deducer.into_live().split(self.budget)?.into_iter().map(Arc::new).collect())
+    }
+
     /// Fills the grid.
     pub(crate) fn find_answer(&mut self) -> Result<(), Halt> {
+        let Some(board) = &self.board else { return Ok(()) };
+        if let Some(answer) = schedule::without_options(&self.grid, board, self.seed, self.budget)? {
+            (self.grid, self.method) = (answer, Method::Colouring);
+            return Ok(());
+        }
         self.components()?;
         self.search_components()?;
         for race in &self.races {

@@ -4,14 +4,25 @@
 
 use std::sync::Arc;
 
-use crate::control::{Budget, Limit, SearchState};
-use crate::cover::{Cover, Strength};
+use crate::control::{Budget, Limit, Monitor, Phase, SearchState};
+use crate::cover::Cover;
+use crate::grid::Grid;
 use crate::search::anneal::Anneal;
 use crate::search::backtrack::Backtrack;
 use crate::search::race::{Race, Runner};
 use crate::search::sat::Sat;
-use crate::search::{Method, belief};
+use crate::search::{Method, belief, colouring};
+use crate::singles::Board;
 
+/// Smaller grids are left to exact search, which is instant there and proves more.
+const COLOURING_SIDE: usize = 25;
+const COLOURING_EFFORTS: u32 = 3;
+/// The hard band: grids at least this large and denser than belief propagation can take...
+const HARD_SIDE: usize = 100;
+const HARD_DENSITY: f32 = 8.0;
+/// ...but for those up to this side with at least this fraction blank, which annealing finishes.
+const ANNEALING_SIDE: usize = 400;
+const ANNEALING_BLANKS: f32 = 0.55;
 /// Above this density the stronger deductions find nothing.
 const DEDUCTIVE_DENSITY: f32 = 16.0;
 /// Work for the first look at a component, in which backtracking finishes all but the hard ones.
@@ -24,9 +35,39 @@ const BELIEF_DENSITY: f32 = 10.0;
 /// Annealing keeps tables of the whole grid, so it needs a component with at least one cell in this many.
 const ANNEALING_SPARSITY: usize = 50;
 
-/// The deductions worth applying to the whole residual.
-pub(super) fn deductions_for(residual: &Cover) -> Strength {
-    if residual.density() < DEDUCTIVE_DENSITY { Strength::Subsets } else { Strength::Singles }
+/// What is tried after singles and before any option is listed: colouring, for grids that are mostly blank.
+/// Failing that, the monitor hears if the grid lies in the hard band.
+pub(super) fn without_options(grid: &Grid, board: &Board, seed: u64, budget: &Budget) -> Result<Option<Grid>, Limit> {
+    let (shape, blanks) = (grid.shape(), board.blanks());
+    if shape.side() < COLOURING_SIDE {
+        return Ok(None);
+    }
+    let density = board.sampled_density();
+    let hard = shape.side() >= HARD_SIDE
+        && density > HARD_DENSITY
+        && (shape.side() > ANNEALING_SIDE || (blanks as f32) < ANNEALING_BLANKS * shape.area() as f32);
+    // The promise assumes evenly spread blanks, so a hard grid gets one try regardless. A hopeless one fails quickly.
+    let efforts = if colouring::is_promising(shape, blanks) {
+        COLOURING_EFFORTS
+    } else {
+        u32::from(hard && density > DEDUCTIVE_DENSITY)
+    };
+    for effort in 0..efforts {
+        budget.report(|monitor| monitor.set_phase(Phase::Search));
+        match colouring::colour(grid, seed, effort, budget) {
+            Ok(None) | Err(Limit::Memory) => (),
+            done => return done,
+        }
+    }
+    if hard {
+        budget.report(Monitor::set_hard_band);
+    }
+    Ok(None)
+}
+
+/// Whether the stronger deductions, and then splitting, can be expected to do anything for the residual.
+pub(super) fn is_worth_deducing(residual: &Cover) -> bool {
+    residual.density() < DEDUCTIVE_DENSITY
 }
 
 /// The first look at a component. It goes on to a second solution, which for a small knot is free.
