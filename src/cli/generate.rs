@@ -11,6 +11,7 @@ use monster_sudoku::formats::{Entry, Format, Symbols};
 use monster_sudoku::{Difficulty, Generated, Generator, Shape};
 use rayon::prelude::*;
 
+use super::summary::time_taken;
 use super::{Exit, Failure, OutputFlags, Threads, finish_output};
 
 /// Puzzles made at once for each thread, as long as they have no more than [`CELLS_AT_ONCE`] between them.
@@ -80,7 +81,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     }
     solutions.map(finish_output).transpose()?;
     finish_output(puzzles)?;
-    say!("{} in {:.2} s", args.summary(blanks), started.elapsed().as_secs_f64());
+    say!("{} in {}", args.summary(blanks), time_taken(started.elapsed()));
     Ok(Exit::Success)
 }
 

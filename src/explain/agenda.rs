@@ -1,8 +1,14 @@
 //! Where each technique has yet to look. A place is looked at again only after it has lost a candidate.
 
+use std::ops::Range;
+
+use rayon::prelude::*;
+
 use super::position::Position;
 use super::{Candidate, Technique};
 use crate::cover::{BOX, CELL, COL, Queue, ROW};
+use crate::grid::{CELLS_PER_TASK, Shape};
+use crate::singles::Need;
 
 /// A queue of slots for each technique that has been reached. For subsets, a house's first symbol stands for the house.
 #[derive(Default)]
@@ -21,33 +27,39 @@ impl Agenda {
 
     pub(super) fn note_loss(&mut self, candidate: Candidate, position: &Position) {
         let slots = position.needs_of(candidate).map(|need| position.slot_of(need));
-        let shape = position.grid.shape();
-        let houses =
-            [0, candidate.cell.row, candidate.cell.col, position.board.box_of(candidate.cell.row, candidate.cell.col)];
+        let first_slot =
+            |kind: usize| position.slot_of(Need::Symbol(position.houses_of(candidate.cell)[kind - ROW], 1));
         for (queue, &technique) in self.0.iter_mut().zip(Technique::ALL) {
             for &kind in kinds(technique) {
-                if technique >= Technique::NakedPair {
-                    queue.push((kind * shape.area() + houses[kind]) as u32);
-                } else if is_worth_a_look(technique, slots[kind], position) {
-                    queue.push(slots[kind]);
+                match technique {
+                    Technique::NakedSingle | Technique::HiddenSingle if !position.may_have_at_most(slots[kind], 1) => {}
+                    _ if technique < Technique::NakedPair => queue.push(slots[kind]),
+                    _ => queue.push(first_slot(kind)),
                 }
             }
         }
     }
 }
 
-pub(super) fn everywhere(technique: Technique, position: &Position) -> Queue {
-    let shape = position.grid.shape();
+/// The slots where a technique may apply. Sifting them on all threads spares a giant a long silence.
+fn everywhere(technique: Technique, position: &Position) -> Queue {
+    let is_promising = |&slot: &u32| match technique {
+        Technique::NakedSingle | Technique::HiddenSingle => position.may_have_at_most(slot, 1),
+        Technique::Pointing | Technique::Claiming if position.is_met(slot) => false,
+        _ => position.steps_at(technique, position.need_in(slot)).next().is_some(),
+    };
     let mut queue = Queue::empty(position.slots());
-    for first in kinds(technique).iter().map(|kind| (kind * shape.area()) as u32) {
-        if technique >= Technique::NakedPair {
-            (first..first + shape.side() as u32).for_each(|house| queue.push(house));
-        } else {
-            let slots = first..first + shape.area() as u32;
-            slots.filter(|&slot| is_worth_a_look(technique, slot, position)).for_each(|slot| queue.push(slot));
-        }
+    for slots in slots_for(technique, position.grid.shape()) {
+        let per_task = (slots.len() * CELLS_PER_TASK).div_ceil(position.grid.shape().area());
+        let promising: Vec<_> = slots.into_par_iter().with_min_len(per_task).filter(is_promising).collect();
+        promising.into_iter().for_each(|slot| queue.push(slot));
     }
     queue
+}
+
+pub(super) fn slots_for(technique: Technique, shape: Shape) -> impl Iterator<Item = Range<u32>> {
+    let length = if technique >= Technique::NakedPair { shape.side() } else { shape.area() };
+    kinds(technique).iter().map(move |kind| (kind * shape.area()) as u32..(kind * shape.area() + length) as u32)
 }
 
 /// The kinds of need that a technique starts from. People scan boxes first.
@@ -58,8 +70,4 @@ fn kinds(technique: Technique) -> &'static [usize] {
         Technique::Claiming => &[ROW, COL],
         _ => &[BOX, ROW, COL],
     }
-}
-
-fn is_worth_a_look(technique: Technique, slot: u32, position: &Position) -> bool {
-    if technique <= Technique::HiddenSingle { position.may_have_at_most(slot, 1) } else { !position.is_met(slot) }
 }

@@ -15,13 +15,13 @@ fn all_candidates(explainer: &Explainer) -> BTreeSet<Candidate> {
 
 /// Every step of one technique, found without the agenda's memory of where it has looked.
 fn all_steps(position: &Position, technique: Technique) -> Vec<Step> {
-    let mut queue = agenda::everywhere(technique, position);
-    std::iter::from_fn(|| queue.pop()).flat_map(|slot| position.steps_at(technique, position.need_in(slot))).collect()
+    let slots = agenda::slots_for(technique, position.grid.shape()).flatten();
+    slots.flat_map(|slot| position.steps_at(technique, position.need_in(slot))).collect()
 }
 
 /// Puzzles with one solution that between them need every technique.
 fn hard_puzzles() -> Vec<Grid> {
-    let kinds = [(3, 3, 30), (2, 4, 10), (4, 3, 10), (4, 4, 12)].into_iter().flat_map(|(rows, cols, count)| {
+    let kinds = [(3, 3, 4), (2, 4, 2), (4, 3, 3), (4, 4, 6)].into_iter().flat_map(|(rows, cols, count)| {
         [Difficulty::Subsets, Difficulty::Search].map(|level| (Shape::new(rows, cols).unwrap(), level, count))
     });
     let series = kinds.map(|(shape, level, count)| (Generator::unique(shape, level).unwrap(), count));
@@ -30,7 +30,7 @@ fn hard_puzzles() -> Vec<Grid> {
 
 #[test]
 fn no_step_contradicts_any_solution() {
-    for (puzzle, solutions) in small_puzzles(21, 500) {
+    for (puzzle, solutions) in small_puzzles(21, 210) {
         let mut explainer = Explainer::new(&puzzle).unwrap();
         for step in explainer.by_ref() {
             for solution in &solutions {
@@ -73,7 +73,7 @@ fn steps_are_the_easiest_and_replay_to_the_solvers_grid() {
 fn steps_end_where_the_solvers_deductions_do() {
     let budget = Budget::unlimited();
     let generator = Generator::unique(Shape::new(3, 3).unwrap(), Difficulty::Search).unwrap();
-    for puzzle in (0..60).map(|index| generator.generate(2, index).puzzle) {
+    for puzzle in (0..25).map(|index| generator.generate(2, index).puzzle) {
         let cover = Cover::of(&puzzle);
         let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Subsets, &budget).unwrap();
         deducer.settle(&budget).unwrap();

@@ -1,6 +1,7 @@
 //! Levels of difficulty, and digging until a puzzle has the one asked for.
 
 use std::fmt;
+use std::num::NonZeroU16;
 use std::sync::Arc;
 
 use super::shuffled;
@@ -10,9 +11,6 @@ use crate::explain::{Ending, Explainer};
 use crate::grid::Grid;
 use crate::rng::Rng;
 use crate::singles::{Board, Halt};
-
-/// Up to this side, harder levels try every clue. Above it they stop at the first hole that reaches the level.
-const EVERY_CLUE_UP_TO: usize = 25;
 
 /// The hardest method that a puzzle needs: it is solved with this and those before, and not without this.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,26 +48,18 @@ impl fmt::Display for Difficulty {
     }
 }
 
-/// Takes clues, in random order, out of a puzzle that singles solve. A hole stays only if methods up to `level` prove
-/// that the solution is still unique. Returns the level reached.
-pub(super) fn thin(puzzle: &mut Grid, level: Difficulty, rng: &mut Rng) -> Difficulty {
+/// Takes clues, in random order, out of a puzzle with one solution. A hole stays only if methods up to `level` prove
+/// that the solution is still unique. Each item makes one hole, and is the level of the puzzle after it.
+pub(super) fn thin(puzzle: &mut Grid, level: Difficulty, rng: &mut Rng) -> impl Iterator<Item = Difficulty> {
     let budget = Budget::unlimited();
-    let stops_early = level > Difficulty::Singles && puzzle.shape().side() > EVERY_CLUE_UP_TO;
-    let mut reached = Difficulty::Singles;
-    for index in shuffled(0..puzzle.shape().area(), rng) {
-        let clue = std::mem::take(&mut puzzle.cells_mut()[index]);
-        if clue == 0 {
-            continue;
+    shuffled(0..puzzle.shape().area(), rng).into_iter().filter_map(move |index| {
+        let clue = NonZeroU16::new(std::mem::take(&mut puzzle.cells_mut()[index]))?.get();
+        let grade = grade(puzzle, (index as u32, clue), level, &budget).ok().flatten();
+        if grade.is_none() {
+            puzzle.cells_mut()[index] = clue;
         }
-        match grade(puzzle, (index as u32, clue), level, &budget) {
-            Ok(Some(grade)) => reached = grade,
-            _ => puzzle.cells_mut()[index] = clue,
-        }
-        if stops_early && reached == level {
-            break;
-        }
-    }
-    reached
+        grade
+    })
 }
 
 /// The level of a puzzle that had one solution before it lost `clue`, if methods up to `level` prove that it still has.

@@ -13,8 +13,8 @@ pub use difficulty::Difficulty;
 use crate::grid::{Grid, Shape};
 use crate::rng::Rng;
 
-/// Up to this side, clues are taken out in random order, at the cost of a solve for each.
-const RANDOM_ORDER_UP_TO: usize = 36;
+/// Up to this side, every clue is tried in random order, at the cost of a solve for each.
+const RANDOM_ORDER_UP_TO: usize = 25;
 
 /// The largest side for levels above singles, where each hole tried costs a solve and few reach the level.
 const LARGEST_HARD_SIDE: usize = 400;
@@ -103,12 +103,17 @@ impl Generator {
 /// `None` when the clues run out before the level is reached, which is common on small grids.
 fn dug_to_level(solution: &Grid, level: Difficulty, rng: &mut Rng) -> Option<Grid> {
     let mut puzzle = solution.parallel_clone();
-    if solution.shape().side() <= RANDOM_ORDER_UP_TO {
-        difficulty::thin(&mut puzzle, Difficulty::Singles, rng);
+    let is_small = solution.shape().side() <= RANDOM_ORDER_UP_TO;
+    if is_small {
+        difficulty::thin(&mut puzzle, Difficulty::Singles, rng).for_each(drop);
     } else {
         layers::dig(&mut puzzle, rng);
     }
-    (level == Difficulty::Singles || difficulty::thin(&mut puzzle, level, rng) == level).then_some(puzzle)
+    let reached = level == Difficulty::Singles || {
+        let mut grades = difficulty::thin(&mut puzzle, level, rng);
+        if is_small { grades.last() == Some(level) } else { grades.any(|grade| grade == level) }
+    };
+    reached.then_some(puzzle)
 }
 
 /// Every set of exactly `holes` cells is as likely as any other.

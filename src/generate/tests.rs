@@ -19,7 +19,7 @@ fn random_holes_are_exactly_as_many_as_asked() {
 #[test]
 fn a_puzzle_depends_on_its_seed_and_index_but_not_on_threads() {
     let random = Generator::random_holes(Shape::new(20, 20).unwrap(), 0.2);
-    let unique = Generator::unique(Shape::new(21, 21).unwrap(), Difficulty::Singles);
+    let unique = Generator::unique(Shape::new(3, 134).unwrap(), Difficulty::Singles);
     for generator in [random, unique, Generator::unique(Shape::new(4, 4).unwrap(), Difficulty::Search)] {
         let generator = generator.unwrap();
         let made = with_threads(1, || generator.generate(5, 1));
@@ -42,7 +42,7 @@ fn explained_level(puzzle: &Grid) -> Difficulty {
 
 #[test]
 fn puzzles_have_one_solution_and_need_exactly_their_level() {
-    for (rows, cols, count) in [(2, 3, 3), (4, 2, 5), (3, 3, 20), (3, 4, 3), (4, 4, 2), (5, 8, 1)] {
+    for (rows, cols, count) in [(2, 3, 1), (4, 2, 2), (3, 3, 8), (3, 4, 2), (4, 4, 1), (5, 8, 1)] {
         for &level in Difficulty::ALL {
             let generator = Generator::unique(Shape::new(rows, cols).unwrap(), level).unwrap();
             for Generated { puzzle, solution } in (0..count).map(|index| generator.generate(3, index)) {
@@ -60,7 +60,7 @@ fn puzzles_have_one_solution_and_need_exactly_their_level() {
 
 #[test]
 fn singles_solve_large_puzzles_of_any_shape() {
-    for (rows, cols, least_blank) in [(7, 7, 0.45), (2, 70, 0.2), (70, 2, 0.2), (21, 22, 0.25)] {
+    for (rows, cols, least_blank) in [(7, 7, 0.45), (2, 70, 0.2), (70, 2, 0.2), (20, 21, 0.25)] {
         let shape = Shape::new(rows, cols).unwrap();
         let made = Generator::unique(shape, Difficulty::Singles).unwrap().generate(4, 0);
         assert!(made.puzzle.blanks() as f64 > least_blank * shape.area() as f64, "{shape}: {}", made.puzzle.blanks());

@@ -71,9 +71,9 @@ impl<'a> Walk<'a> {
                 (Technique::HiddenSingle, [house]) => write!(f, "{cells} is the only place for {symbols} in {house}"),
                 (_, [house, other]) => write!(f, "in {house}, {symbols} is possible only in {cells}, all in {other}"),
                 (naked, houses) if naked.is_naked() => {
-                    write!(f, "in {}, {cells} can hold only {symbols}", listed(houses))
+                    write!(f, "in {}, the cells {cells} can hold only {symbols}", listed(houses))
                 }
-                (_, houses) => write!(f, "in {}, {symbols} are possible only in {cells}", listed(houses)),
+                (_, houses) => write!(f, "in {}, the symbols {symbols} are possible only in {cells}", listed(houses)),
             }
         })
     }

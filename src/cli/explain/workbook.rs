@@ -15,6 +15,8 @@ const INDEX: &str = "Index";
 /// The sheet row of the grid's column headings. Text and links go above it.
 const GRID_TOP: u32 = 6;
 
+const KEY: &str = "Green decides, red is removed, yellow shows the houses.";
+const CELL_EDGE: u32 = 0xbf_bf_bf;
 const HOUSE_FILL: u32 = 0xff_f6_d5;
 const DECIDING: Look = Look { ink: 0x00_6b_1f, fill: 0xc6_ef_ce };
 const REMOVED: Look = Look { ink: 0xc0_00_00, fill: 0xff_c7_ce };
@@ -65,8 +67,6 @@ pub(super) fn steps(walk: &mut Walk<'_>, out: &mut impl Write) -> Result<(), Fai
     Ok(out.write_all(&book.save_to_buffer()?)?)
 }
 
-const KEY: &str = "Green decides, red is removed, yellow shows the houses.";
-
 pub(super) fn probe(finding: &Intersection, walk: &Walk<'_>, out: &mut impl Write) -> Result<(), Failure> {
     let mut book = Workbook::new();
     let sheet = book.add_worksheet().set_name("Probe")?;
@@ -103,7 +103,7 @@ fn write_index(sheet: &mut Worksheet, steps: &[Step], names: &[String], walk: &W
     sheet.set_name(INDEX)?.set_landscape().set_print_fit_to_pages(1, 0);
     sheet.write_string_with_format(0, 0, &walk.conclusion().sentence, &bold)?;
     for (row, (technique, &count)) in (1..).zip(&walk.tally) {
-        sheet.write(row, 0, count as f64)?.write(row, 1, technique.to_string())?;
+        sheet.write_with_format(row, 0, count as f64, &centred())?.write(row, 1, technique.to_string())?;
     }
     let top = walk.tally.len() as u32 + 2;
     sheet.write_row_with_format(top, 0, ["Sheet", "Technique", "Why", "So"], &bold)?;
@@ -198,10 +198,15 @@ fn centred() -> Format {
 }
 
 fn frame(cell: Cell, shape: Shape) -> Format {
-    let edge = |line: usize, every| if line.is_multiple_of(every) { FormatBorder::Medium } else { FormatBorder::Hair };
-    let (height, width) = (shape.box_rows(), shape.box_cols());
-    let format = centred().set_border_top(edge(cell.row, height)).set_border_bottom(edge(cell.row + 1, height));
-    format.set_border_left(edge(cell.col, width)).set_border_right(edge(cell.col + 1, width))
+    let edge = |line: usize, every| {
+        if line.is_multiple_of(every) { (FormatBorder::Medium, 0) } else { (FormatBorder::Thin, CELL_EDGE) }
+    };
+    let [top, bottom] = [0, 1].map(|step| edge(cell.row + step, shape.box_rows()));
+    let [left, right] = [0, 1].map(|step| edge(cell.col + step, shape.box_cols()));
+    let format = centred().set_border_top(top.0).set_border_top_color(top.1);
+    let format = format.set_border_bottom(bottom.0).set_border_bottom_color(bottom.1);
+    let format = format.set_border_left(left.0).set_border_left_color(left.1);
+    format.set_border_right(right.0).set_border_right_color(right.1)
 }
 
 /// Runs of text that give each symbol its own spot in the cell, in rows of `across`. The padding is of no-break
@@ -221,9 +226,8 @@ fn pencil_marks(
         let label = if candidates.contains(&symbol) { walk.label(symbol) } else { "" };
         let (text, candidate) = (format!("{label:\u{a0}>width$}"), Candidate { cell, symbol });
         if !label.is_empty() && (marks.decides(candidate) || marks.removed.contains(&candidate)) {
-            let look =
-                if marks.decides(candidate) { font(DECIDING.ink) } else { font(REMOVED.ink).set_font_strikethrough() };
-            runs.extend([(font(CANDIDATE_INK), std::mem::take(&mut plain)), (look.set_bold(), text)]);
+            let ink = if marks.decides(candidate) { DECIDING.ink } else { REMOVED.ink };
+            runs.extend([(font(CANDIDATE_INK), std::mem::take(&mut plain)), (font(ink).set_bold(), text)]);
         } else {
             plain += &text;
         }

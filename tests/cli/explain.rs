@@ -1,0 +1,130 @@
+//! `explain`.
+
+use calamine::{Reader, Xlsx, open_workbook};
+use serde_json::{Value, json};
+
+use crate::support::{ANSWER, PUZZLE, Sandbox};
+
+/// A 9×9 puzzle from its first rows.
+fn rows(top: &[&str]) -> String {
+    format!("{:.<81}", top.concat())
+}
+
+#[test]
+fn steps_end_with_a_count_and_say_when_search_is_needed() {
+    let run = Sandbox::new().pipe("explain -", PUZZLE).exits(0);
+    let expected = "\
+1. hidden single: r5c6 is the only place for 3 in b5, so place 3 in r5c6
+2. hidden single: r2c5 is the only place for 5 in b2, so place 5 in r2c5
+3. hidden pair: in b4, the symbols 6, 7 are possible only in r4c3, r6c1, \
+so remove 2 from r4c3; 5 from r6c1; 8 from r4c3; 9 from r4c3, r6c1
+
+Logic runs out after 3 steps, with 56 cells blank: search is needed.
+  hidden single         2
+  hidden pair           1
+";
+    assert_eq!(run.stdout, expected);
+    assert!(Sandbox::new().pipe("explain - --steps 1", PUZZLE).exits(0).stdout.contains("Stopped after 1 step,"));
+}
+
+#[test]
+fn json_steps_replay_to_the_solution() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --box 3 --difficulty subsets --seed 1 --to line -o p.txt --solution s.txt").exits(0);
+    sandbox.run("explain p.txt -o steps.json").exits(0);
+    let report: Value = serde_json::from_str(&sandbox.read("steps.json")).unwrap();
+    let (mut cells, steps) = (sandbox.read("p.txt").into_bytes(), report["steps"].as_array().unwrap());
+    for placed in steps.iter().flat_map(|step| step["placed"].as_array().unwrap()) {
+        let [row, col, symbol] = ["row", "col", "symbol"].map(|key| placed[key].as_u64().unwrap() as usize);
+        cells[(row - 1) * 9 + col - 1] = b'0' + symbol as u8;
+    }
+    assert_eq!((cells, &report["status"]), (sandbox.read("s.txt").into_bytes(), &json!("solved")));
+    let counted: u64 = report["counts"].as_object().unwrap().values().filter_map(Value::as_u64).sum();
+    assert_eq!(counted, steps.len() as u64);
+}
+
+#[test]
+fn several_puzzles_each_get_a_result_and_the_worst_sets_the_exit_code() {
+    let sandbox = Sandbox::new();
+    let wrong_guess = PUZZLE.replacen('.', "2", 1);
+    sandbox.write(
+        "all.txt",
+        [ANSWER, &rows(&["11"]), &rows(&["12345678.", "........9"]), &wrong_guess, PUZZLE].join("\n"),
+    );
+    let reports: Vec<Value> = serde_json::from_str(&sandbox.run("explain all.txt --to json").exits(1).stdout).unwrap();
+    let statuses: Vec<_> = reports.iter().map(|report| &report["status"]).collect();
+    assert_eq!(statuses, ["solved", "invalid", "no-solution", "no-solution", "needs-search"]);
+    assert!(sandbox.run("explain all.txt").exits(1).says("r1c2").stdout.contains("== all.txt, puzzle 5 =="));
+    assert!(sandbox.run("explain all.txt --index 3").exits(1).stdout.contains("r1c9 has no candidate"));
+    sandbox.run("explain all.txt --index 6").exits(2).says("--index");
+    sandbox.run("explain all.txt -o all.xlsx").exits(2).says("--index");
+}
+
+#[test]
+fn a_probe_gives_each_verdict() {
+    let pointing = rows(&[".........", "123......", "457......"]);
+    let claiming = rows(&["...123457"]);
+    for (puzzle, flags, code, verdict) in [
+        (
+            &pointing,
+            "6,r1,b1",
+            0,
+            "By pointing: in b1, 6 is possible only in r1c1, r1c2, r1c3, all in r1, so remove 6 from r1c4,",
+        ),
+        (
+            &claiming,
+            "6,R1,B1",
+            0,
+            "By claiming: in r1, 6 is possible only in r1c1, r1c2, r1c3, all in b1, so remove 6 from r2c1,",
+        ),
+        (&pointing, "1,c2,b1", 0, "1 is already placed, in r2c1"),
+        (&pointing, "6,b8,r9", 0, "on both sides"),
+        (&pointing, "6,r1,b1 --steps 1", 0, "nothing left to remove"),
+        (&rows(&["...123457", ".6......."]), "6,r1,b2", 1, "6 has no place at all in r1"),
+    ] {
+        let run = Sandbox::new().pipe(&format!("explain - --probe {flags}"), puzzle.as_str()).exits(code);
+        assert!(run.stdout.contains(verdict), "{flags}: {}", run.stdout);
+    }
+    let run = Sandbox::new().pipe("explain - --probe 6,r1,b1 --to json", claiming).exits(0);
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!((&report["status"], &report["in_rest_of_line"]), (&json!("removes"), &json!([])));
+    assert_eq!(report["step"]["removed"][0], json!({"row": 2, "col": 1, "symbol": 6}));
+}
+
+#[test]
+fn a_bad_probe_says_what_would_do() {
+    for (probe, message) in [
+        ("6,r9,b1", "r9 does not meet b1; it meets b7, b8, b9"),
+        ("6,c2,b2", "it meets b1, b4, b7"),
+        ("6,r10,b1", "there is no r10"),
+        ("0,r9,b8", "they run from 1 to 9"),
+        ("6,r9,c8", "6,r9,b8"),
+        ("6,r0,b1", "counting from 1"),
+    ] {
+        Sandbox::new().pipe(&format!("explain - --probe {probe}"), PUZZLE).exits(2).says(message);
+    }
+}
+
+#[test]
+fn symbols_are_spelled_as_in_the_puzzle() {
+    let puzzle = format!("{:.<256}", "123456789ABCDEF");
+    assert!(Sandbox::new().pipe("explain - --steps 1", puzzle.as_str()).exits(0).stdout.contains("place G in r1c16"));
+    assert!(Sandbox::new().pipe("explain - --probe a,r1,b1", puzzle).exits(0).stdout.contains("A is already placed"));
+}
+
+#[test]
+fn a_workbook_has_an_index_and_the_candidates_before_each_step() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("explain - -o steps.xlsx", PUZZLE).exits(0);
+    let mut book: Xlsx<_> = open_workbook(sandbox.path("steps.xlsx")).unwrap();
+    assert_eq!(book.sheet_names(), ["Index", "Step 1", "Step 2", "Step 3", "End"]);
+    let mut r4c3 = |sheet| {
+        let text = book.worksheet_range(sheet).unwrap().get_value((10, 3)).unwrap().to_string();
+        text.split_whitespace().collect::<String>()
+    };
+    assert_eq!([r4c3("Step 3"), r4c3("End")], ["26789", "67"]);
+
+    sandbox.run("generate --box 6 -o large.csv").exits(0);
+    sandbox.run("explain large.csv -o large.xlsx").exits(2).says("up to 25×25");
+    assert!(!sandbox.path("large.xlsx").exists());
+}

@@ -1,0 +1,77 @@
+//! `generate`.
+
+use std::process::Command;
+
+use crate::support::Sandbox;
+
+#[test]
+fn a_printed_seed_makes_the_same_puzzles_on_any_threads() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.run("generate --box 2x3 --count 70 --to line --threads 1").exits(0).says("one solution");
+    let seed = first.stderr.lines().find_map(|line| line.strip_prefix("seed: ")).unwrap();
+    let again = sandbox.run(&format!("generate --box 2x3 --count 70 --to line --threads 3 --seed {seed}")).exits(0);
+    assert_eq!(again.stdout, first.stdout);
+    assert_eq!(sandbox.pipe("count - --box 2x3", first.stdout).exits(0).stdout, "1\n".repeat(70));
+}
+
+/// Recorded seeds must keep giving the same puzzles.
+#[test]
+fn the_small_datasets_come_from_their_seeds() {
+    for (arguments, file) in [
+        ("--box 3 --difficulty search --count 10 --to line", include_str!("../../datasets/9x9-search.txt")),
+        ("--box 10", include_str!("../../datasets/100x100-singles.csv")),
+        ("--box 10 --blanks 0.3", include_str!("../../datasets/100x100-random.csv")),
+    ] {
+        assert!(Sandbox::new().run(&format!("generate {arguments} --seed 1")).exits(0).stdout == file, "{arguments}");
+    }
+}
+
+#[test]
+fn the_solution_is_saved_beside_the_puzzle() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --box 3x4 --count 2 --difficulty Intersections -o p.json --solution s.csv").exits(0);
+    assert_eq!(sandbox.run("solve p.json --box 3x4 --unique --to csv").exits(0).stdout, sandbox.read("s.csv"));
+}
+
+#[test]
+fn random_holes_come_with_no_promise() {
+    let sandbox = Sandbox::new();
+    let blanks = |text: &str| text.split([',', '\n']).filter(|&cell| cell == "0").count();
+    assert_eq!(blanks(&sandbox.run("generate --box 10 --blanks 0.25").exits(0).says("not promised").stdout), 2500);
+    assert_eq!(blanks(&sandbox.run("generate --box 10 --blanks 0").exits(0).says("a full grid").stdout), 0);
+}
+
+#[test]
+fn what_cannot_be_done_is_refused_before_any_work() {
+    let sandbox = Sandbox::new();
+    for (arguments, message) in [
+        ("--box 60 --difficulty subsets", "subsets is out of reach above 400×400"),
+        ("--box 2 --difficulty search", "no 4×4 puzzle needs search"),
+        ("--box 3 --blanks 10", "a fraction from 0 to 1"),
+        ("--box 3 --blanks 0.5 --difficulty search", "cannot be used with"),
+        ("--box 3 --count 0", "--count"),
+        ("--box 128 --to line", "use --to csv"),
+        ("--box 128 --count 2 -o a.png", "holds one puzzle"),
+        ("--box 128 -o a.csv --solution ./a.csv", "a file of its own"),
+        ("--box 128 -o missing/a.csv", "missing/a.csv"),
+    ] {
+        sandbox.run(&format!("generate {arguments}")).exits(2).says(message);
+    }
+    assert_eq!(sandbox.path("").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+#[ignore = "needs qqwing"]
+fn qqwing_finds_a_thousand_puzzles_unique() {
+    let sandbox = Sandbox::new();
+    let levels = [("singles", 700), ("intersections", 100), ("subsets", 50), ("search", 150)];
+    let make = |(level, count)| format!("generate --box 3 --difficulty {level} --count {count} --seed 8 --to line");
+    sandbox.write("all.txt", levels.map(|level| sandbox.run(&make(level)).exits(0).stdout).concat());
+    let mut qqwing = Command::new("qqwing");
+    qqwing.args(["--solve", "--count-solutions", "--nosolution"]);
+    let output = qqwing.stdin(std::fs::File::open(sandbox.path("all.txt")).unwrap()).output().unwrap();
+    assert_eq!(
+        String::from_utf8(output.stdout).unwrap().matches("The solution to the puzzle is unique.").count(),
+        1000
+    );
+}
