@@ -14,7 +14,8 @@ pub(super) const WAITING_BYTES: u64 = 4 << 20;
 /// The threads counted are those of the current rayon pool.
 pub fn spare_memory(limit: u64, cells: usize) -> u64 {
     let held = (cells * size_of::<u16>()) as u64 + rayon::current_num_threads() as u64 * THREAD_BYTES;
-    limit.saturating_sub(PROCESS_BYTES + held)
+    // The allocator rounds sizes up and is slow to give pages back.
+    (limit - limit / 32).saturating_sub(PROCESS_BYTES + held)
 }
 
 /// The limit for one of `lanes` solves that run side by side, as if it had the process to itself.

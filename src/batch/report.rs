@@ -12,6 +12,9 @@ use crate::formats::OutputFile;
 const HEADER: &str = "source,index,name,box_rows,box_cols,blanks,status,unique,method,\
     read_s,solve_s,write_s,total_s,threads,peak_rss_bytes,seed,version\n";
 
+/// A kill can cut a write short, but only between two pages of the file. So rows are made to end where pages do.
+const PAGE: u64 = 4096;
+
 pub(super) struct Report {
     path: PathBuf,
     file: File,
@@ -52,9 +55,17 @@ impl Report {
     pub(super) fn append(&mut self, source: &str, rows: &[Row]) -> io::Result<()> {
         let source = text_cell(source);
         self.text.clear();
+        let mut paddable = Vec::new();
         for row in rows {
+            let start = self.text.len();
             self.text.extend_from_slice(&source);
-            write_cells(&mut self.text, row)?;
+            let mut after_times = write_cells(&mut self.text, row)?;
+            let room = (PAGE - (self.length + start as u64) % PAGE) as usize % PAGE as usize;
+            if self.text.len() - start > room {
+                after_times += pad(&mut self.text, &paddable, room);
+                paddable.clear();
+            }
+            paddable.push(after_times);
         }
         if let Err(cause) = self.file.write_all(&self.text) {
             // A full disk may have taken half a row.
@@ -66,8 +77,19 @@ impl Report {
     }
 }
 
-/// Every cell after the source.
-fn write_cells(text: &mut Vec<u8>, row: &Row) -> io::Result<()> {
+/// Spreads `zeros` over `places`, each the end of a decimal fraction, and returns how many it added.
+fn pad(text: &mut Vec<u8>, places: &[usize], zeros: usize) -> usize {
+    let mut added = 0;
+    for (before, &place) in places.iter().enumerate().rev() {
+        let share = (zeros - added) / (before + 1);
+        text.splice(place..place, std::iter::repeat_n(b'0', share));
+        added += share;
+    }
+    added
+}
+
+/// Writes every cell after the source, and returns where the times end.
+fn write_cells(text: &mut Vec<u8>, row: &Row) -> io::Result<usize> {
     write!(text, ",{},", row.index)?;
     if let Some(name) = &row.name {
         text.extend(text_cell(name));
@@ -85,11 +107,13 @@ fn write_cells(text: &mut Vec<u8>, row: &Row) -> io::Result<()> {
         let time = time + Duration::from_nanos(500);
         write!(text, ",{}.{:06}", time.as_secs(), time.subsec_micros())?;
     }
+    let after_times = text.len();
     write!(text, ",{threads},")?;
     if let Some(bytes) = peak_rss {
         write!(text, "{bytes}")?;
     }
-    writeln!(text, concat!(",{},", env!("CARGO_PKG_VERSION")), row.seed)
+    writeln!(text, concat!(",{},", env!("CARGO_PKG_VERSION")), row.seed)?;
+    Ok(after_times)
 }
 
 /// A user's text on one line, quoted where CSV needs it, and marked where a spreadsheet would take it for a formula.

@@ -76,7 +76,8 @@ impl<'a> Sink<'a> {
         }
         for (at, message) in misfits {
             self.rescue(input, &rows[at], answers[at].as_ref());
-            (rows[at].verdict, rows[at].uniqueness) = (Verdict::Error(message), Uniqueness::Unknown);
+            let row = &mut rows[at];
+            (row.verdict, row.uniqueness, row.method) = (Verdict::Error(message), Uniqueness::Unknown, None);
         }
         self.track(&place, &rows, &answers);
         self.announce(input, &rows);

@@ -57,6 +57,7 @@ struct Counter<'a> {
 
 pub(super) fn run(args: &Args, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
     let (started, inputs) = (Instant::now(), Input::list(&args.paths));
+    args.limits.prepare_process();
     args.threads.start()?;
     Input::refuse_overwrite(&inputs, args.output.output.as_deref())?;
     let results = match args.list {

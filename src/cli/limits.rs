@@ -15,6 +15,15 @@ pub(super) struct LimitFlags {
 }
 
 impl LimitFlags {
+    /// Huge pages are resident whole, which under a tight limit wastes more than can be spared.
+    pub(super) fn prepare_process(&self) {
+        #[cfg(target_os = "linux")]
+        if self.memory_limit.is_some_and(|limit| limit < 1 << 30) {
+            // SAFETY: this option takes only numbers.
+            unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, 1_usize, 0_usize, 0_usize, 0_usize) };
+        }
+    }
+
     /// The memory limit in these is still that of the whole process.
     pub(super) fn options(&self) -> Options {
         let mut options = Options::default();

@@ -48,6 +48,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
     let started = Instant::now();
+    args.limits.prepare_process();
     args.threads.start()?;
     let mut job = Job::default();
     (job.inputs, job.read, job.output, job.format) =

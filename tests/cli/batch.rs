@@ -86,6 +86,15 @@ fn the_report_has_its_columns_and_keeps_names_as_text() {
 }
 
 #[test]
+fn rows_written_together_end_where_pages_do_so_that_a_kill_cannot_tear_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list.txt", list(256)).run("solve list.txt --report r.csv").exits(0);
+    let page_ends: Vec<_> = sandbox.read("r.csv").bytes().skip(4095).step_by(4096).collect();
+    assert!(page_ends.len() > 3 && page_ends.iter().all(|&byte| byte == b'\n'));
+    assert!(sandbox.column("r.csv", "total_s").iter().all(|time| time.parse::<f64>().is_ok()));
+}
+
+#[test]
 fn rows_and_answers_reach_the_disk_while_the_batch_runs() {
     let sandbox = Sandbox::new();
     sandbox.write("in/a.txt", PUZZLE).write("in/b.csv", endless());
