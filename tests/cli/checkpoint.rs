@@ -5,7 +5,7 @@ use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use libc::{SIGINT, SIGKILL, SIGTERM};
 use monster_sudoku::formats::Format;
@@ -85,6 +85,20 @@ fn a_killed_search_resumes_and_a_second_process_is_refused() {
     sandbox.run(&format!("{SOLVE} --time-limit 100ms")).exits(3).says("resuming from the checkpoint");
     sandbox.write("in/a.csv", easy(12)).run(SOLVE).exits(0).says(".snapshot belongs to another input");
     assert_eq!(sandbox.files("kept", ".snapshot"), [""; 0]);
+}
+
+#[test]
+fn a_kill_keeps_the_state_of_the_local_search() {
+    let (sandbox, mut lifetime) = (Sandbox::new(), Duration::ZERO);
+    sandbox.write("in/a.csv", endless());
+    wait_until(|| {
+        let solve = sandbox.start(SOLVE);
+        lifetime += Duration::from_millis(1200);
+        thread::sleep(lifetime);
+        solve.end_with(SIGKILL);
+        let resumed = sandbox.run(&format!("{SOLVE} --time-limit 0s")).exits(3).stderr;
+        resumed.contains("are placed by search") && !resumed.contains(" 0 are placed")
+    });
 }
 
 #[test]

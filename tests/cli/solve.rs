@@ -47,7 +47,7 @@ fn an_error_outranks_giving_up_which_outranks_no_solution() {
 #[test]
 fn a_memory_limit_ends_in_giving_up() {
     let sandbox = Sandbox::new();
-    sandbox.write("endless.csv", endless()).run("solve endless.csv --memory-limit 16M").exits(3).says("memory limit");
+    sandbox.write("endless.csv", endless()).run("solve endless.csv --memory-limit 8M").exits(3).says("memory limit");
 }
 
 #[test]
