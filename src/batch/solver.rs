@@ -96,7 +96,7 @@ impl<'a> Solver<'a> {
         let (label, puzzle) = (row.label(source), &answer.puzzle);
         let mut monitor = Monitor::with_stop_flag(Arc::clone(&self.job.stop));
         let mut snapshots = journal.map(|journal| journal.snapshot_file(row.index, &puzzle.grid));
-        let resume_point = snapshots.as_ref().and_then(|snapshots| snapshots.load());
+        let resume_point = snapshots.as_mut().and_then(|snapshots| snapshots.load());
         let is_resumed = resume_point.is_some();
         if let Some(snapshot) = &resume_point {
             let guessed: usize = snapshot.searches.iter().map(|search| search.placements.len()).sum();

@@ -96,9 +96,11 @@ fn a_kill_keeps_the_state_of_the_local_search() {
         lifetime += Duration::from_millis(1200);
         thread::sleep(lifetime);
         solve.end_with(SIGKILL);
-        let resumed = sandbox.run(&format!("{SOLVE} --time-limit 0s")).exits(3).stderr;
+        // Twice, since a run that ends before its search starts must not replace the state by nothing.
+        let [_, resumed] = [(); 2].map(|()| sandbox.run(&format!("{SOLVE} --time-limit 0s")).exits(3).stderr);
         resumed.contains("are placed by search") && !resumed.contains(" 0 are placed")
     });
+    sandbox.run(&format!("{SOLVE} --time-limit {}ms", lifetime.as_millis())).exits(3).says("time limit");
 }
 
 #[test]
@@ -190,5 +192,5 @@ fn a_batch_survives_ten_kills() {
 #[test]
 #[ignore = "takes a while"]
 fn a_batch_survives_a_hundred_kills() {
-    survive_kills(100, 10);
+    survive_kills(100, 1);
 }

@@ -24,29 +24,33 @@ pub(in crate::batch) struct SnapshotFile<'a> {
     puzzle: &'a Grid,
     /// The hash of what the file holds, which spares writing it again.
     saved: Option<u64>,
+    /// Components in the snapshot that was loaded. Until the solve has taken them all up, it has less to save.
+    resumed_searches: usize,
     has_failed: bool,
     listener: Listener<'a>,
 }
 
 impl<'a> SnapshotFile<'a> {
     pub(super) fn new(path: PathBuf, index: u64, puzzle: &'a Grid, listener: Listener<'a>) -> Self {
-        Self { path, index, puzzle, saved: None, has_failed: false, listener }
+        Self { path, index, puzzle, saved: None, resumed_searches: 0, has_failed: false, listener }
     }
 
     /// What an earlier run saved, if it is sound and of this puzzle.
-    pub(in crate::batch) fn load(&self) -> Option<Snapshot> {
+    pub(in crate::batch) fn load(&mut self) -> Option<Snapshot> {
         let load = || {
             let Some(mut store) = Store::open(&self.path, record::fingerprint(self.puzzle))? else { return Ok(None) };
             let mut blocks = Vec::new();
             store.scan(&mut blocks)?;
             record::decode_snapshot(self.puzzle, &store.read(blocks.first().ok_or(Fault::Damaged)?)?).map(Some)
         };
-        self.path.exists().then(load)?.unwrap_or_else(|fault| {
+        let snapshot = self.path.exists().then(load)?.unwrap_or_else(|fault| {
             let path = self.path.display();
             (self.listener)(Event::Warning(&format!("checkpoint {path} {fault}; that puzzle starts afresh")));
             self.remove();
             None
-        })
+        })?;
+        self.resumed_searches = snapshot.searches.len();
+        Some(snapshot)
     }
 
     /// Runs `solve` while another thread saves what `monitor` records.
@@ -68,7 +72,9 @@ impl<'a> SnapshotFile<'a> {
     }
 
     pub(in crate::batch) fn save(&mut self, monitor: &Monitor) {
-        let Some(snapshot) = monitor.snapshot() else { return };
+        let Some(snapshot) = monitor.snapshot().filter(|now| now.searches.len() >= self.resumed_searches) else {
+            return;
+        };
         let payload = record::encode_snapshot(self.puzzle, snapshot);
         let hash = Some(xxh3_64(&payload));
         if self.saved == hash {

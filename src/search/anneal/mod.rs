@@ -86,6 +86,8 @@ impl Anneal {
     }
 
     fn resume(&mut self, state: &SearchState) {
+        // Placing an option adds up its weights, so they must be set first.
+        self.update_weights();
         for option in state.placements.iter().filter_map(|&placement| self.cover.option_for(placement)) {
             self.walk.place(spot_of(&self.cover, option));
         }
