@@ -14,6 +14,7 @@ pub(super) fn shapes(side: usize) -> impl Iterator<Item = Shape> {
 /// The side of a grid that has this many cells, if some box fits it.
 #[inline]
 pub(super) fn side_for(cells: usize) -> Option<usize> {
+    // Long lists are of 9×9 puzzles.
     if cells == 81 {
         return Some(9);
     }

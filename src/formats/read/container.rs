@@ -93,12 +93,15 @@ pub(super) fn read_some(input: &mut Stream, buffer: &mut [u8]) -> io::Result<usi
     }
 }
 
-/// A section title such as `[Puzzle]` also starts with a bracket.
+/// A section title such as `[Puzzle]` also starts with a bracket, and so does an array that Python has printed.
 fn is_json(head: &[u8]) -> bool {
     match head.trim_ascii_start() {
         [b'[', rest @ ..] => {
-            let rest = rest.trim_ascii_start();
-            !rest.first().is_some_and(u8::is_ascii_alphabetic) || rest.starts_with(b"null")
+            let first_item = rest.split(|byte| b",]\"{".contains(byte)).next().unwrap_or_default();
+            let mut words =
+                first_item.split(|&byte| byte == b'[' || byte.is_ascii_whitespace()).filter(|word| !word.is_empty());
+            let is_scalar = |word: &[u8]| matches!(word, b"null" | [b'-' | b'0'..=b'9', ..]);
+            words.next().is_none_or(is_scalar) && words.next().is_none()
         }
         [b'{', rest @ ..] => !rest.first().is_some_and(u8::is_ascii_digit),
         _ => false,

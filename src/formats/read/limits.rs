@@ -8,7 +8,9 @@ use crate::grid::{MAX_SIDE, ShapeError};
 pub(super) const LINE: usize = 4 << 20;
 /// Lines in a row that hold no cells, which is twice the height of a spreadsheet.
 pub(super) const IDLE_LINES: usize = 1 << 21;
-/// Bytes in such lines.
+/// Those of them that are titles or other prose, which take longer to rule out.
+pub(super) const PROSE_LINES: usize = 50_000;
+/// Bytes in all of them.
 pub(super) const IDLE_BYTES: usize = 64 << 20;
 /// Bytes that come out of a gzip stream.
 pub(super) const UNPACKED: u64 = 16 << 30;

@@ -76,7 +76,7 @@ pub(super) fn of_field(field: &[u8]) -> Option<Token> {
             let number = digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
             of_number(number.into()).or(digits.is_sorted_by(|a, b| a < b).then_some(CANDIDATES))
         }
-        [b'{' | b'[' | b'(', ref inside @ .., b'}' | b']' | b')'] => {
+        [b'{' | b'(', ref inside @ .., b'}' | b')'] => {
             (!inside.is_empty() && inside.iter().all(u8::is_ascii_digit)).then_some(CANDIDATES)
         }
         // A blank as wide as the numbers around it.

@@ -23,7 +23,7 @@ pub(super) fn role(heading: &[u8]) -> Role {
         Some("id") => Role::Id,
         _ if has(&["unsolved"]) => Role::Puzzle,
         _ if has(&["solution", "solved", "answer"]) => Role::Solution,
-        _ if has(&PUZZLE_WORDS) => Role::Puzzle,
+        _ if has(&PUZZLE_WORDS) || heading == "data" => Role::Puzzle,
         _ => Role::Unknown,
     }
 }

@@ -53,6 +53,24 @@ fn every_separator_blank_and_dress_gives_the_same_grid() {
 }
 
 #[test]
+fn printed_arrays_drawn_boxes_and_odd_sheets_give_the_same_grid() {
+    let grid = nine(PUZZLE);
+    let mut spaced_out = rows(&grid, ",", numbers(""));
+    spaced_out.insert(4, ",".repeat(8));
+    for text in [
+        format!("[[{}]]", rows(&grid, " ", numbers("0")).join("]\n [")),
+        format!("board = [\n [{}],\n]", rows(&grid, ", ", numbers("None")).join("],\n [")),
+        format!("[['{}']]", rows(&grid, "', '", numbers(".")).join("'],\n['")),
+        format!("[Puzzle]\n{}", rows(&grid, "", numbers(".")).join("\n")),
+        format!("┌───┐\n│ {} │", rows(&grid, " │ ", numbers(" ")).join(" │\n├───┤\n│ ")),
+        dress("pandas", &rows(&grid, ",", numbers("0")), ",").replacen(",0,", ",,", 1),
+        spaced_out.join("\n"),
+    ] {
+        assert_eq!(grids(&text), [Ok(grid.clone())], "{text}");
+    }
+}
+
+#[test]
 fn several_grids_are_told_apart() {
     let (first, second) = (nine(PUZZLE), random_puzzle(3, 3, 0.6));
     for (separator, blank) in [(",", "0"), (",", ""), (" ", "."), ("", "0")] {

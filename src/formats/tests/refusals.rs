@@ -26,6 +26,7 @@ fn a_bad_grid_is_named_and_its_neighbours_are_read() {
         (with_row(3, "0,0,2.5,0,0,0,0,0,0"), "line 14: cell 3 is `2.5`"),
         (with_row(3, "0,0,x,0,0,0,0,0,0"), "line 14: r4c3 holds `x`"),
         (with_row(3, "0,0,#REF!,0,0,0,0,0,0"), "line 14: cell 3 is `#REF!`"),
+        (with_row(0, "#N/A,0,0,0,0,0,0,0,0"), "line 11: cell 1 is `#N/A`"),
         (csv_rows()[1..].join("\n"), "line 11: found 8 rows of 9 cells"),
         (format!("{good}\n{}", csv_rows()[0]), "line 11: found 10 rows of 9 cells"),
         (["1,0,0,0,0,0,0"; 7].join("\n"), "a side of 7 fits no box"),
@@ -85,6 +86,7 @@ fn pencil_marks_are_refused_by_name() {
         assert_refused(rows(&nine(PUZZLE), "  ", numbers(candidates)).join("\n"), "pencil-mark");
     }
     assert_refused("1.3.5....".repeat(81), "pencil-mark");
+    assert_refused(format!(":0100:3:{PUZZLE}:311::355:"), "pencil-mark");
 }
 
 #[test]
@@ -111,6 +113,7 @@ fn what_is_no_puzzle_file_is_named() {
 fn text_past_a_limit_is_refused_without_reading_on() {
     assert_refused("0,".repeat(16_640) + "0\n", "a side of 16641 is above the largest");
     assert_refused("0 ".repeat(16_385), "a side of 16385 is above the largest");
+    assert_refused("Some prose\n".repeat(50_001) + PUZZLE, "lines of prose");
     for (byte, words) in [(b'1', "the bytes of a line"), (b'\n', "text without a puzzle"), (b'[', "nested too deeply")]
     {
         let mut endless = Reader::from_read("input", std::io::repeat(byte), &ReadOptions::default()).unwrap();

@@ -98,7 +98,15 @@ impl Text {
     pub(super) fn line(&mut self, out: &mut impl Write, entry: &Entry<'_>) -> io::Result<()> {
         let (words, text) = (&self.labels.prepare(entry, Format::Line).words[..], &mut self.scratch);
         text.clear();
-        text.extend(entry.grid.cells().iter().map(|&symbol| words[usize::from(symbol)][0]));
+        let cells = entry.grid.cells().iter();
+        if let [_, [first, ..], ..] = *words
+            && words.len() <= 10
+        {
+            // Up to nine symbols are consecutive characters, and arithmetic vectorises where a look-up does not.
+            text.extend(cells.map(|&symbol| if symbol == 0 { b'.' } else { (first - 1).wrapping_add(symbol as u8) }));
+        } else {
+            text.extend(cells.map(|&symbol| words[usize::from(symbol)][0]));
+        }
         if let Some(note) = entry.note {
             text.extend_from_slice(b" # ");
             text.extend(note.bytes().map(|byte| if byte.is_ascii_control() { b' ' } else { byte }));

@@ -175,7 +175,7 @@ impl List {
     }
 
     fn read_words(&self, line: &[u8]) -> Option<Result<Draft, ReadError>> {
-        if matches!(line, [b':', a, b, c, d, b':' | b'-', ..] if is_plain(&[*a, *b, *c, *d])) {
+        if line.starts_with(b":") && memchr::memchr_iter(b':', line).count() >= 6 {
             // A line of HoDoKu's library, whose placed digits and deleted candidates belong to the position.
             return Some(Err(words::pencil_marks()));
         }

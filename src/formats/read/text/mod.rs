@@ -226,7 +226,7 @@ impl Text {
             None => {
                 self.list.interrupt();
                 self.list.note_heading(&line.text);
-                self.preamble.note_text(&line.text, number);
+                self.preamble.note_text(&line.text, number)?;
                 self.lines.skip(line.through)?;
             }
         }

@@ -2,7 +2,7 @@
 
 use super::{list, split};
 use crate::formats::read::draft::Draft;
-use crate::formats::read::{ReadError, words};
+use crate::formats::read::{ReadError, limits, words};
 use crate::grid::Shape;
 
 #[derive(Default)]
@@ -15,6 +15,7 @@ pub(super) struct Preamble {
     /// Whether the refusal heads the whole file, rather than one puzzle.
     is_refusal_general: bool,
     has_puzzle_passed: bool,
+    prose_lines: usize,
 }
 
 impl Preamble {
@@ -25,9 +26,14 @@ impl Preamble {
         }
     }
 
-    pub(super) fn note_text(&mut self, line: &[u8], number: usize) {
+    pub(super) fn note_text(&mut self, line: &[u8], number: usize) -> Result<(), ReadError> {
+        self.prose_lines += 1;
+        if self.prose_lines > limits::PROSE_LINES {
+            return Err(limits::passed("lines of prose without a puzzle", limits::PROSE_LINES).at_line(number));
+        }
         if let Some(sizes) = sizes(line).filter(|sizes| self.sizes.len() + sizes.len() <= 3) {
-            return self.sizes.extend(sizes);
+            self.sizes.extend(sizes);
+            return Ok(());
         }
         match self.has_puzzle_passed {
             false => self.is_refusal_general = self.refusal.is_some(),
@@ -41,12 +47,13 @@ impl Preamble {
         if !is_table_heading && !title.starts_with(b"sep=") && !title.starts_with(b"[") {
             self.title = words::name(title);
         }
+        Ok(())
     }
 
     /// Applies the preamble to the puzzle that follows it. A title names a grid, but not the first line of a list.
     #[inline]
     pub(super) fn apply(&mut self, draft: Result<Draft, ReadError>, is_grid: bool) -> Result<Draft, ReadError> {
-        self.has_puzzle_passed = true;
+        (self.has_puzzle_passed, self.prose_lines) = (true, 0);
         let (title, sizes) = (self.title.take(), std::mem::take(&mut self.sizes));
         let mut draft = match (&self.refusal, draft) {
             (_, Err(error)) if error.is_final() => return Err(error),

@@ -182,7 +182,10 @@ impl Run {
             (0..self.rows.len()).filter(|&at| self.rows[at].is_bare).map(|at| table.row(at)[0]).collect();
         signs.sort_unstable();
         signs.dedup();
-        signs.retain(|&sign| !table.holds(|token| token == sign));
+        // Where the other rows make a whole grid, there is no room for a row of blanks.
+        signs.retain(|&sign| {
+            (self.is_complete && filled == width && !table.has_labels()) || !table.holds(|token| token == sign)
+        });
         let (mut kept, mut after_gap) = (0, false);
         for index in 0..self.rows.len() {
             let row = self.rows[index];

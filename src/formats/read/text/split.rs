@@ -11,7 +11,7 @@ pub(super) type Field<'a> = Cow<'a, [u8]>;
 pub(super) enum Split {
     /// At each separator, so that fields may be empty or quoted.
     By(u8),
-    /// At runs of spaces, commas and borders.
+    /// At runs of spaces, commas, borders and the brackets of a printed array.
     Spaces,
     /// Into characters, without spaces and borders.
     Characters,
@@ -33,7 +33,7 @@ impl Split {
                 let ends = memchr::memchr_iter(separator, line).chain([line.len()]);
                 ends.map(|end| trimmed(&line[std::mem::replace(&mut start, end + 1)..end])).collect()
             }
-            Self::Spaces => groups(line, b" \t|,").map(trimmed).collect(),
+            Self::Spaces => groups(line, b" \t|,[]").map(trimmed).collect(),
             Self::Characters => {
                 groups(trim(line), b" \t|").flat_map(|group| group.chunks(1)).map(Cow::Borrowed).collect()
             }
@@ -93,6 +93,7 @@ pub(super) fn tidy(line: &[u8]) -> Field<'_> {
         '│' | '┃' | '║' | '¦' | '┆' | '┊' => Some('|'),
         '─'..='╿' | '‐'..='―' | '−' => Some('-'),
         '·' | '•' | '∙' | '⋅' | '□' | '○' => Some('.'),
+        '０'..='９' => char::from_digit(u32::from(character) - u32::from('０'), 10),
         _ if character.is_whitespace() && character != '\t' => Some(' '),
         _ => Some(character),
     };
@@ -100,12 +101,12 @@ pub(super) fn tidy(line: &[u8]) -> Field<'_> {
 }
 
 pub(super) fn without_comment(line: &[u8]) -> &[u8] {
-    // A spreadsheet's `#REF!` is a bad cell, not a comment.
-    let starts_comment = |&at: &usize| match line[at] {
-        b'#' => !line.get(at + 1).is_some_and(u8::is_ascii_uppercase),
-        _ => line.get(at + 1) == Some(&b'/'),
-    };
-    &line[..memchr::memchr2_iter(b'#', b'/', line).find(starts_comment).unwrap_or(line.len())]
+    &line[..memchr::memchr2_iter(b'#', b'/', line).find(|&at| is_comment(&line[at..])).unwrap_or(line.len())]
+}
+
+fn is_comment(text: &[u8]) -> bool {
+    const SPREADSHEET_ERRORS: [&[u8]; 6] = [b"#DIV/0!", b"#N/A", b"#NAME?", b"#NUM!", b"#REF!", b"#VALUE!"];
+    matches!(text, [b'#', ..] | [b'/', b'/', ..]) && !SPREADSHEET_ERRORS.iter().any(|error| text.starts_with(error))
 }
 
 /// What a line is, as far as that does not depend on the lines around it.
@@ -122,7 +123,7 @@ pub(super) enum Kind {
 pub(super) fn kind(line: &[u8]) -> Kind {
     match line.trim_ascii_start() {
         [] if !line.contains(&b'\t') => Kind::Empty,
-        [b'#', ..] | [b'/', b'/', ..] | [b'"', b'#', ..] => Kind::Comment,
+        text if is_comment(text.strip_prefix(b"\"").unwrap_or(text)) => Kind::Comment,
         text if text.iter().any(u8::is_ascii_alphanumeric) => Kind::Content,
         text => {
             let text = tidy(text);

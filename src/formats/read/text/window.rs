@@ -56,6 +56,13 @@ impl<'a> Table<'a> {
         self.filled_rows().any(|row| row[extent.clone()].iter().any(|&token| wanted(token)))
     }
 
+    /// Whether the first filled row may number the columns.
+    pub(super) fn has_labels(&self) -> bool {
+        self.filled_rows()
+            .next()
+            .is_some_and(|row| token::is_sequence(row.iter().copied().filter(|&token| token != EMPTY)))
+    }
+
     /// Whether a grid can end before this row, and whether a gap or the end of the table makes that certain.
     fn ends_at(&self, end: usize, side: usize) -> Option<bool> {
         let rest = self.rows.get(end..)?;
@@ -101,7 +108,9 @@ impl<'a> Table<'a> {
         let index = |side| Window { top, left: left + 1, side };
         let is_last =
             self.is_complete && self.rows.len() == header.top + header.side && !self.rows[top + header.side].is_bare;
-        if token::is_sign(first) && ends(&both) && has_header(&both) && has_index(&both) {
+        // pandas' empty corner over an index from 0 makes a header of the first row, whatever its labels.
+        let is_pandas = || first == EMPTY && self.row(top + 1)[left] == 0;
+        if token::is_sign(first) && ends(&both) && has_index(&both) && (has_header(&both) || is_pandas()) {
             Some(both)
         } else if ends(&header)
             && has_header(&header)
