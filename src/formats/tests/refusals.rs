@@ -64,6 +64,15 @@ fn a_damaged_line_of_a_list_is_never_passed_over() {
 }
 
 #[test]
+fn a_bad_first_row_is_passed_whatever_it_looks_like() {
+    for row in ["0[1[2[é[0[0", "0,1,2,a b c,0,0", "0;1;2;no cell at all here now;0;0"] {
+        let text = format!("{row}\n{row}\n\nNext\n{PUZZLE}");
+        let reader = Reader::from_read("input", Cursor::new(text), &ReadOptions::default()).unwrap();
+        assert_eq!(reader.take(9).last().unwrap().unwrap().grid, nine(PUZZLE));
+    }
+}
+
+#[test]
 fn other_rules_are_refused_by_name() {
     let grid = csv_rows().join("\n");
     for text in [

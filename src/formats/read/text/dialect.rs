@@ -79,7 +79,7 @@ impl Dialect {
                 line.iter().filter(|byte| !b" \t|".contains(byte)).map(|&byte| token::of_character(byte)).collect();
             return 2 * tokens.len() >= self.width && 2 * token::misfits(&tokens, self.width.max(9)) < tokens.len();
         }
-        let fields = split::groups(&line, b" \t|,;\"");
+        let fields = split::groups(&line, b" \t|,;\"[]");
         2 * fields.clone().filter(is_cell).count() > fields.count()
     }
 }

@@ -36,6 +36,8 @@ pub(super) struct Text {
     lines: Lines,
     list: List,
     run: Option<Run>,
+    /// The line at which the run began.
+    run_start: usize,
     preamble: Preamble,
     /// Choices that are reported with the next puzzle.
     assumed: Vec<String>,
@@ -79,7 +81,15 @@ impl Source for Text {
 
 impl Text {
     pub(super) fn new(lines: Lines) -> Self {
-        Self { lines, list: List::default(), run: None, preamble: Preamble::default(), assumed: Vec::new(), items: 0 }
+        Self {
+            lines,
+            list: List::default(),
+            run: None,
+            run_start: 0,
+            preamble: Preamble::default(),
+            assumed: Vec::new(),
+            items: 0,
+        }
     }
 
     #[inline]
@@ -100,6 +110,16 @@ impl Text {
         let draft = run.next(&mut self.lines, options)?;
         if draft.is_some() && run.is_used_up() {
             self.check_trailer()?;
+        }
+        // A run that took no line would start at the same one again, for ever.
+        if draft.is_none()
+            && self.lines.number() == self.run_start
+            && let Some((_, span)) = self.lines.peek(Span::default())?
+        {
+            self.lines.take(span);
+            return Err(
+                ReadError::malformed("the line starts a grid, but is not a row of cells").at_line(self.run_start)
+            );
         }
         Ok(draft)
     }
@@ -236,6 +256,7 @@ impl Text {
     fn start_run(&mut self, dialect: Dialect, may_be_blank: bool) {
         let is_packed = dialect.split == Split::Characters;
         let layout = is_packed.then_some(if dialect.width > WIDEST_PACKED_ROW { Layout::Line } else { Layout::Grid });
+        self.run_start = self.lines.number();
         (self.run, self.list) = (Some(Run::new(dialect, layout, may_be_blank)), List::default());
     }
 
