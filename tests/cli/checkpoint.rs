@@ -141,14 +141,14 @@ fn a_full_disk_loses_neither_old_files_nor_results() {
 }
 
 /// Kills the batch at random moments and runs it again. Whenever it has got to the end, it starts from nothing.
-fn survive_kills(kills: usize, scale: u64) {
+fn survive_kills(kills: usize) {
     let sandbox = Sandbox::new();
     let inputs = [
-        ("a.txt", list(2000 * scale)),
+        ("a.txt", list(2000)),
         ("b.csv", easy(20)),
-        ("c.csv", puzzles(4, 0.6, 20 * scale, Format::Csv)),
-        ("d.csv", puzzles(5, 0.5, scale, Format::Csv)),
-        ("e.csv", puzzles(12, 0.15, scale, Format::Csv)),
+        ("c.csv", puzzles(4, 0.6, 20, Format::Csv)),
+        ("d.csv", puzzles(5, 0.5, 2, Format::Csv)),
+        ("e.csv", puzzles(12, 0.15, 2, Format::Csv)),
     ];
     let mut expected = Vec::new();
     for (name, content) in &inputs {
@@ -186,11 +186,11 @@ fn survive_kills(kills: usize, scale: u64) {
 
 #[test]
 fn a_batch_survives_ten_kills() {
-    survive_kills(10, 1);
+    survive_kills(10);
 }
 
 #[test]
 #[ignore = "takes a while"]
 fn a_batch_survives_a_hundred_kills() {
-    survive_kills(100, 1);
+    survive_kills(100);
 }
