@@ -17,7 +17,7 @@ use crate::rng::Rng;
 const RANDOM_ORDER_UP_TO: usize = 25;
 
 /// The largest side for levels above singles, where each hole tried costs a solve and few reach the level.
-const LARGEST_HARD_SIDE: usize = 400;
+const LARGEST_HARD_SIDE: usize = 225;
 
 /// Why puzzles of some kind cannot be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -45,7 +45,7 @@ fn random_holes_come_with_no_promise() {
 fn what_cannot_be_done_is_refused_before_any_work() {
     let sandbox = Sandbox::new();
     for (arguments, message) in [
-        ("--box 60 --difficulty subsets", "subsets is out of reach above 400×400"),
+        ("--box 60 --difficulty subsets", "subsets is out of reach above 225×225"),
         ("--box 2 --difficulty search", "no 4×4 puzzle needs search"),
         ("--box 3 --blanks 10", "a fraction from 0 to 1"),
         ("--box 3 --blanks 0.5 --difficulty search", "cannot be used with"),
