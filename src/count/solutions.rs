@@ -57,8 +57,9 @@ pub fn solutions<'a>(puzzle: &'a Grid, options: &Options) -> Result<Solutions<'a
 impl Wheel {
     /// Writes the first solution of the component, and keeps the search that found it. False if there is none.
     fn restart(&mut self, grid: &mut Grid, budget: &Budget) -> Result<bool, Limit> {
+        // One solver and not a team, since the winner has to list the rest alone.
         let mut race = Race::new(Arc::clone(&self.cover));
-        schedule::count(&mut race, 1, budget)?;
+        schedule::count_with(&mut race, 1, 1, budget)?;
         self.search = race.into_leader();
         Ok(self.search.as_mut().map(|search| self.cover.write(search.solution(), grid)).is_some())
     }
@@ -67,7 +68,7 @@ impl Wheel {
     fn turn(&mut self, grid: &mut Grid, budget: &Budget) -> Result<bool, Limit> {
         while let Some(search) = &mut self.search {
             match search.advance(&mut Turn::new(u64::MAX, budget)) {
-                Step::Found => {
+                Step::Found(_) => {
                     self.cover.write(search.solution(), grid);
                     return Ok(true);
                 }

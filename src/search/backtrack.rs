@@ -20,6 +20,7 @@ pub(crate) struct Backtrack {
     guesses: Vec<(u32, usize)>,
     /// One more than the conflicts that each constraint has been part of.
     weights: Vec<f32>,
+    found: u64,
     at_solution: bool,
 }
 
@@ -30,6 +31,7 @@ impl Backtrack {
             deducer: Deducer::new(cover, Strength::Subsets, budget)?,
             guesses: Vec::new(),
             weights,
+            found: 0,
             at_solution: false,
         })
     }
@@ -69,8 +71,8 @@ impl Search for Backtrack {
                 Ok(true) => {
                     let Some(option) = self.next_guess() else {
                         turn.spend(work);
-                        self.at_solution = true;
-                        return Step::Found;
+                        (self.at_solution, self.found) = (true, self.found + 1);
+                        return Step::Found(self.found);
                     };
                     self.guesses.push((option, self.deducer.live.trail().len()));
                     self.deducer.live.place(option);

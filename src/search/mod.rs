@@ -30,8 +30,8 @@ pub(crate) trait Search: Send {
 pub(crate) enum Step {
     /// The turn is over.
     Paused,
-    /// A solution that this search has not reported before.
-    Found,
+    /// A solution that this search has not reported before, and how many that makes.
+    Found(u64),
     /// A proof that every solution has been reported.
     Exhausted,
     /// The search has nothing more to offer, and proves nothing by that.

@@ -11,7 +11,7 @@ use super::{Method, Search, Step, Turn};
 use crate::control::{Budget, Limit};
 use crate::cover::Cover;
 
-/// The first turn of a runner. Later ones grow with its past work, because pausing costs clause learning a restart.
+/// The first turn of a runner. Later ones grow with its past work, so that its tables seldom move between caches.
 const SHORTEST_TURN: u64 = 4_000_000;
 /// A runner that trails another by this many solutions will not be the one to finish a count.
 const DECISIVE_LEAD: u64 = 1000;
@@ -89,6 +89,10 @@ impl Race {
         self.runners.push(runner);
     }
 
+    pub(crate) fn withdraw(&mut self, method: Method) {
+        self.runners.retain(|runner| runner.method != method);
+    }
+
     pub(crate) fn has_entered(&self, method: Method) -> bool {
         self.entered.contains(&method)
     }
@@ -107,7 +111,7 @@ impl Race {
             let track = Track::new(self, wanted, budget);
             (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
                 while let Some(runner) = track.next_runner() {
-                    let work = SHORTEST_TURN + runner.spent / 3;
+                    let work = SHORTEST_TURN + runner.spent / 8;
                     track.take_turn(runner, work);
                 }
             });
@@ -152,8 +156,8 @@ impl<'a> Track<'a> {
         let Some(search) = &mut runner.search else { return };
         let mut turn = Turn::new(work, &self.budget);
         let mut step = search.advance(&mut turn);
-        while step == Step::Found {
-            runner.found += 1;
+        while let Step::Found(count) = step {
+            runner.found = count;
             let mut settled = runner.found >= self.wanted;
             // Of any two solutions, one differs from the first example.
             if runner.found <= 2 {

@@ -2,12 +2,13 @@ use std::sync::Arc;
 
 use super::backtrack::Backtrack;
 use super::race::{Race, Runner};
-use super::sat::Sat;
+use super::sat::{Sat, Team};
 use super::swaps::independent_swaps;
 use super::*;
 use crate::cover::Cover;
 use crate::grid::{Grid, Shape};
-use crate::testing::{small_puzzles, with_threads};
+use crate::rng::Rng;
+use crate::testing::{full_grid, small_puzzles, with_threads};
 
 /// Turns are short, so that every search is paused at many points.
 fn all_solutions(puzzle: &Grid, cover: &Cover, mut search: impl Search) -> Vec<Grid> {
@@ -15,7 +16,7 @@ fn all_solutions(puzzle: &Grid, cover: &Cover, mut search: impl Search) -> Vec<G
     loop {
         match search.advance(&mut Turn::new(500, &budget)) {
             Step::Paused => (),
-            Step::Found => {
+            Step::Found(_) => {
                 let mut grid = puzzle.clone();
                 cover.write(search.solution(), &mut grid);
                 found.push(grid);
@@ -39,10 +40,10 @@ fn the_test_puzzles_have_none_one_and_many_solutions() {
 #[test]
 fn backtracking_and_clause_learning_list_the_naive_solutions() {
     let budget = Budget::unlimited();
-    for (index, (puzzle, solutions)) in small_puzzles(12, 300).into_iter().enumerate() {
+    for (puzzle, solutions) in small_puzzles(12, 300) {
         let cover = Cover::of(&puzzle);
         assert_eq!(all_solutions(&puzzle, &cover, Backtrack::new(cover.clone(), &budget).unwrap()), solutions);
-        assert_eq!(all_solutions(&puzzle, &cover, Sat::new(cover.clone(), index % 3, &budget).unwrap()), solutions);
+        assert_eq!(all_solutions(&puzzle, &cover, Sat::new(cover.clone(), Team::new(1), &budget).unwrap()), solutions);
     }
 }
 
@@ -50,8 +51,8 @@ fn backtracking_and_clause_learning_list_the_naive_solutions() {
 fn clause_learning_handles_constraints_too_long_for_pairs() {
     let puzzle = Grid::empty(Shape::new(3, 6).unwrap());
     let (cover, budget) = (Cover::of(&puzzle), Budget::unlimited());
-    let mut sat = Sat::new(cover.clone(), 0, &budget).unwrap();
-    assert_eq!(sat.advance(&mut Turn::new(u64::MAX, &budget)), Step::Found);
+    let mut sat = Sat::new(cover.clone(), Team::new(1), &budget).unwrap();
+    assert_eq!(sat.advance(&mut Turn::new(u64::MAX, &budget)), Step::Found(1));
     assert!(cover.is_solved_by(&sat.solution()));
 }
 
@@ -64,7 +65,7 @@ fn a_race_counts_each_solution_once_however_many_runners_find_it() {
                 let cover = Cover::of(&puzzle);
                 let mut race = Race::new(cover.clone());
                 let [a, b] = [(); 2].map(|()| Arc::clone(&cover));
-                race.enter(Runner::new(Method::ClauseLearning, 1.0, |budget| Sat::new(a, 0, budget)));
+                race.enter(Runner::new(Method::ClauseLearning, 1.0, |budget| Sat::new(a, Team::new(1), budget)));
                 race.enter(Runner::new(Method::Backtracking, 1.0, |budget| Backtrack::new(b, budget)));
                 for wanted in [1, 2, u64::MAX] {
                     race.run(wanted, &budget).unwrap();
@@ -74,6 +75,44 @@ fn a_race_counts_each_solution_once_however_many_runners_find_it() {
             }
         });
     }
+}
+
+#[test]
+fn a_team_of_solvers_counts_what_backtracking_counts() {
+    let (budget, mut rng, mut counts) = (Budget::unlimited(), Rng::new(15), Vec::new());
+    // Hard enough that cubes are halved while solutions are being found.
+    for _ in 0..6 {
+        let mut puzzle = full_grid(Shape::new(5, 5).unwrap(), &mut rng);
+        let mut cells: Vec<usize> = (0..625).collect();
+        rng.shuffle(&mut cells);
+        let count = |puzzle: &Grid, runners: Vec<Runner>| {
+            let mut race = Race::new(Cover::of(puzzle));
+            runners.into_iter().for_each(|runner| race.enter(runner));
+            with_threads(3, || race.run(40, &budget)).unwrap();
+            race.findings.at_least.min(40)
+        };
+        let backtracked = |puzzle: &Grid| {
+            let cover = Cover::of(puzzle);
+            count(puzzle, vec![Runner::new(Method::Backtracking, 1.0, |budget| Backtrack::new(cover, budget))])
+        };
+        for &cell in &cells[..335] {
+            puzzle.cells_mut()[cell] = 0;
+        }
+        // A given in each swap leaves few enough solutions to list.
+        let full = crate::solve(&puzzle, &crate::Options::default()).unwrap().grid;
+        while let Some(&cell) = independent_swaps(&puzzle, &full, 1, &budget).unwrap().first() {
+            let at = puzzle.shape().index_of(cell);
+            puzzle.cells_mut()[at] = full.cells()[at];
+        }
+        let (cover, team) = (Cover::of(&puzzle), Team::new(3));
+        let member = |_| {
+            let (cover, team) = (Arc::clone(&cover), Arc::clone(&team));
+            Runner::new(Method::ClauseLearning, 1.0, |budget| Sat::new(cover, team, budget))
+        };
+        counts.push(count(&puzzle, (0..3).map(member).collect()));
+        assert_eq!(counts.last(), Some(&backtracked(&puzzle)));
+    }
+    assert!(counts.iter().any(|count| (2..40).contains(count)), "{counts:?}");
 }
 
 #[test]

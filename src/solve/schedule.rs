@@ -10,7 +10,7 @@ use crate::grid::Grid;
 use crate::search::anneal::Anneal;
 use crate::search::backtrack::Backtrack;
 use crate::search::race::{Race, Runner};
-use crate::search::sat::Sat;
+use crate::search::sat::{Sat, Team};
 use crate::search::{Method, belief, colouring};
 use crate::singles::Board;
 
@@ -27,8 +27,8 @@ const ANNEALING_BLANKS: f32 = 0.55;
 const DEDUCTIVE_DENSITY: f32 = 16.0;
 /// Work for the first look at a component, in which backtracking finishes all but the hard ones.
 const OPENING_WORK: u64 = 1_000_000;
-/// Puzzles with one solution are sparser than this.
-const DUG_DENSITY: f32 = 7.0;
+/// The density at which clause learning and annealing are equally likely to win.
+const EVEN_DENSITY: f32 = 5.8;
 /// Belief propagation needs a component this large, to have few short loops, and no denser than this.
 const BELIEF_CELLS: usize = 4000;
 const BELIEF_DENSITY: f32 = 10.0;
@@ -105,29 +105,35 @@ pub(super) fn contest(race: &mut Race, resumed: Option<&SearchState>, seed: u64,
 
 /// The search for `wanted` solutions or all of them, which only the exact methods can finish.
 pub(crate) fn count(race: &mut Race, wanted: u64, budget: &Budget) -> Result<(), Limit> {
+    count_with(race, wanted, rayon::current_num_threads(), budget)
+}
+
+/// As [`count`], with clause learning divided among this many solvers.
+pub(crate) fn count_with(race: &mut Race, wanted: u64, solvers: usize, budget: &Budget) -> Result<(), Limit> {
     if !race.has_entered(Method::Backtracking) {
         race.enter(backtracking(&race.cover));
     }
     if !race.has_entered(Method::ClauseLearning) {
-        for variant in 0..1 {
-            let cover = Arc::clone(&race.cover);
-            race.enter(Runner::new(Method::ClauseLearning, exact_share(&race.cover), move |budget| {
-                Sat::new(cover, variant, budget)
-            }));
+        let (team, share) = (Team::new(solvers), exact_share(&race.cover) / solvers as f32);
+        for _ in 0..solvers {
+            let (cover, team) = (Arc::clone(&race.cover), Arc::clone(&team));
+            race.enter(Runner::new(Method::ClauseLearning, share, |budget| Sat::new(cover, team, budget)));
         }
+    }
+    if wanted > 1 {
+        race.withdraw(Method::Annealing);
     }
     race.run(wanted, budget)
 }
 
 fn backtracking(cover: &Arc<Cover>) -> Runner {
     let cover = Arc::clone(cover);
-    Runner::new(Method::Backtracking, exact_share(&cover) / 10.0, |budget| Backtrack::new(cover, budget))
+    Runner::new(Method::Backtracking, exact_share(&cover) / 30.0, |budget| Backtrack::new(cover, budget))
 }
 
 /// The share of clause learning, where all the annealers together have 1.
 ///
-/// Puzzles dug to one solution are sparse, and only exact search finishes them. Random holes at the same density go
-/// either way, and denser ones belong to annealing.
+/// Puzzles dug to one solution are sparse, and suit exact search. Each further option for a cell multiplies its tree.
 fn exact_share(cover: &Cover) -> f32 {
-    if cover.density() < DUG_DENSITY { 1.0 } else { 0.03 }
+    (4.0 * (EVEN_DENSITY - cover.density())).exp2().clamp(0.03, 6.0)
 }

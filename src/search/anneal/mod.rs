@@ -171,7 +171,7 @@ impl Search for Anneal {
             let goes_on = turn.spend(work);
             if self.walk.holes() == 0 {
                 self.finished = true;
-                return Step::Found;
+                return Step::Found(1);
             }
             if self.epoch.0 >= epoch_rounds {
                 self.adjust_temperature();

@@ -29,9 +29,10 @@ fn small_grids_end_on_a_naive_solution_or_not_at_all() {
             continue;
         }
         let (anneal, step) = walk(&puzzle, 1, None, 5_000_000);
-        assert_eq!(step == Step::Found, solutions.contains(&filled(&puzzle, &anneal)));
+        assert_eq!(step == Step::Found(1), solutions.contains(&filled(&puzzle, &anneal)));
         assert_ne!(step, Step::Exhausted);
-        (solvable, found) = (solvable + usize::from(!solutions.is_empty()), found + usize::from(step == Step::Found));
+        (solvable, found) =
+            (solvable + usize::from(!solutions.is_empty()), found + usize::from(step == Step::Found(1)));
     }
     assert!(found * 10 > solvable * 9, "{found} of {solvable}");
 }
@@ -41,7 +42,7 @@ fn open_grids_are_finished_across_block_boundaries() {
     for (rows, cols) in [(6, 6), (2, 16), (17, 2), (3, 18), (33, 2)] {
         let puzzle = random_holes(rows, cols, 0.75);
         let (mut anneal, step) = walk(&puzzle, 2, None, 5_000_000_000);
-        assert_eq!(step, Step::Found, "{rows}x{cols}");
+        assert_eq!(step, Step::Found(1), "{rows}x{cols}");
         assert_eq!(filled(&puzzle, &anneal).check_answer_to(&puzzle), Ok(()));
         let solution = anneal.solution();
         assert!(anneal.cover.is_solved_by(&solution));
