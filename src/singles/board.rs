@@ -81,6 +81,12 @@ impl Board {
         self.axes[ROWS].group_of(row) * self.axes[COLS].groups + self.axes[COLS].group_of(col)
     }
 
+    /// Whether prefetching pays.
+    #[inline(always)]
+    pub(super) fn outgrows_cache(&self) -> bool {
+        self.shape.side() > 700
+    }
+
     /// The symbols that a row (kind 1), column (2) or box (3) lacks.
     pub(crate) fn missing(&self, kind: usize, house: usize) -> &[u64] {
         [&self.lines[ROWS].missing, &self.lines[COLS].missing, &self.box_missing][kind - 1].set(house)

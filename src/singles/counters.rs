@@ -87,17 +87,15 @@ impl Counters {
     fn subtract_rivals(&self, board: &Board, placements: &[Placement], suspects: &mut Vec<u32>) {
         let mut slots: Vec<u32> = Vec::with_capacity(128 * placements.len());
         for (index, &placed) in placements.iter().enumerate() {
-            if let Some(&next) = placements.get(index + 1) {
-                board.prefetch_around(next);
+            if board.outgrows_cache()
+                && let Some(&next) = placements.get(index + 1)
+            {
+                let [cell, row, col, _] = board.constraints_of(next);
+                board.prefetch_options(cell);
+                board.prefetch_options(row);
+                board.prefetch_options(col);
             }
-            let (row, col, symbol) = (placed.line(ROWS), placed.line(COLS), usize::from(placed.symbol));
-            let (band, stack) = (board.axes[ROWS].group_of(row), board.axes[COLS].group_of(col));
-            let constraints = [
-                Constraint::Cell { row, col },
-                Constraint::Line { direction: ROWS, line: row, symbol },
-                Constraint::Line { direction: COLS, line: col, symbol },
-                Constraint::Box { band, stack, symbol },
-            ];
+            let constraints = board.constraints_of(placed);
             self.list_rivals::<0>(board, constraints[0], placed, &mut slots);
             self.list_rivals::<1>(board, constraints[1], placed, &mut slots);
             self.list_rivals::<2>(board, constraints[2], placed, &mut slots);
@@ -144,7 +142,12 @@ impl Counters {
 
     #[inline(always)]
     fn recount(&self, board: &Board, suspects: &[u32], singles: &mut Vec<Placement>) -> Result<(), Contradiction> {
-        for &slot in suspects {
+        for (index, &slot) in suspects.iter().enumerate() {
+            if board.outgrows_cache()
+                && let Some(&ahead) = suspects.get(index + 2)
+            {
+                board.prefetch_options(self.constraint_at(ahead));
+            }
             let constraint = self.constraint_at(slot);
             if board.is_open(constraint) {
                 match board.count_options(constraint, u8::MAX.into()) {
@@ -194,17 +197,33 @@ impl Counters {
 }
 
 impl Board {
-    /// Starts loading the sets that list the rivals of a placement.
+    /// Starts loading the sets that list the options of a constraint.
     #[inline(always)]
-    fn prefetch_around(&self, at: Placement) {
-        for set in self.houses_of(at.line(ROWS), at.line(COLS)) {
-            prefetch(set);
+    fn prefetch_options(&self, constraint: Constraint) {
+        match constraint {
+            Constraint::Cell { row, col } => self.houses_of(row, col).into_iter().for_each(prefetch),
+            Constraint::Line { direction, line, symbol } => {
+                prefetch(self.lines[direction].blanks.set(line));
+                prefetch(self.lines[1 - direction].lacking.set(symbol));
+                prefetch(self.open_boxes(direction, self.axes[direction].group_of(line), symbol));
+            }
+            Constraint::Box { band, stack, symbol } => {
+                prefetch(&self.lines[ROWS].lacking.set(symbol)[self.axes[ROWS].words_of(band)]);
+                prefetch(&self.lines[COLS].lacking.set(symbol)[self.axes[COLS].words_of(stack)]);
+            }
         }
-        for (direction, lines) in self.lines.iter().enumerate() {
-            prefetch(lines.blanks.set(at.line(direction)));
-            prefetch(lines.lacking.set(at.symbol.into()));
-            prefetch(self.open_boxes(direction, self.axes[direction].group_of(at.line(direction)), at.symbol.into()));
-        }
+    }
+
+    /// The four constraints that a placement meets.
+    #[inline(always)]
+    fn constraints_of(&self, at: Placement) -> [Constraint; 4] {
+        let (row, col, symbol) = (at.line(ROWS), at.line(COLS), usize::from(at.symbol));
+        [
+            Constraint::Cell { row, col },
+            Constraint::Line { direction: ROWS, line: row, symbol },
+            Constraint::Line { direction: COLS, line: col, symbol },
+            Constraint::Box { band: self.axes[ROWS].group_of(row), stack: self.axes[COLS].group_of(col), symbol },
+        ]
     }
 }
 

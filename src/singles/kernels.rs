@@ -18,6 +18,28 @@ impl Iterator for Ones {
     }
 }
 
+/// Room that [`list_ones`] needs past the end of its list.
+pub(super) const SPARE: usize = 8;
+
+/// The positions of the set bits. They are written eight at a time, because a loop that stops at the last one is
+/// mispredicted more often than not.
+#[inline(always)]
+pub(super) fn list_ones<'a>(words: &[u64], buffer: &'a mut [u16]) -> &'a [u16] {
+    let mut length = 0;
+    for (index, &word) in words.iter().enumerate() {
+        let (mut rest, mut written) = (word, length);
+        length += word.count_ones() as usize;
+        while written < length {
+            for position in &mut buffer[written..written + SPARE] {
+                *position = (index * 64) as u16 + rest.trailing_zeros() as u16;
+                rest &= rest.wrapping_sub(1);
+            }
+            written += SPARE;
+        }
+    }
+    &buffer[..length]
+}
+
 /// Counts the bits common to three sets: exactly if there are 0 or 1, and otherwise a close lower bound of at least 2.
 ///
 /// The blocks are folded onto one, so that only one block is ever counted.
@@ -124,6 +146,12 @@ mod tests {
                     || tally_common(sets),
                 ) as usize;
                 assert!(tally <= naive.len() && tally.min(2) == naive.len().min(2), "{simd:?}");
+                let mut buffer = vec![0; 64 * words + SPARE];
+                let listed = simd.run(
+                    #[inline(always)]
+                    || list_ones(sets[0], &mut buffer).to_vec(),
+                );
+                assert!(listed.into_iter().map(usize::from).eq((0..64 * words).filter(|&index| bit(sets[0], index))));
                 let mut visited = Vec::new();
                 simd.run(
                     #[inline(always)]

@@ -5,9 +5,12 @@ use rayon::prelude::*;
 use super::Contradiction;
 use super::board::{Board, COLS, Placement, ROWS};
 use super::table::Table;
+use crate::simd::prefetch;
 
 /// Below this, a batch is written by one thread.
 const PARALLEL_BATCH: usize = 256;
+/// Nearly every update misses the cache, so this many are fetched before any is made.
+const LOOKAHEAD: usize = 128;
 
 /// One table to update. Giving each to a different thread needs no locks and keeps it in that thread's cache.
 enum Target<'a> {
@@ -39,23 +42,27 @@ impl Board {
         let group = |at: Placement, direction: usize| axes[direction].group_of(at.line(direction));
         let bit = |at: Placement, direction: usize| axes[direction].bit_of(at.line(direction));
         let update = |target: Target<'_>| match target {
-            Target::Cells(cells) => every(pieces, |at| {
-                cells[at.line(ROWS) * side + at.line(COLS)] = at.symbol + 1;
+            Target::Cells(cells) => {
+                let index = |at: Placement| at.line(ROWS) * side + at.line(COLS);
+                for batch in pieces.iter().flat_map(|piece| piece.chunks(LOOKAHEAD)) {
+                    batch.iter().for_each(|&at| prefetch(&cells[index(at)..][..1]));
+                    batch.iter().for_each(|&at| cells[index(at)] = at.symbol + 1);
+                }
                 true
-            }),
+            }
             Target::BoxMissing(table) => {
-                every(pieces, |at| table.take(group(at, ROWS) * axes[COLS].groups + group(at, COLS), at.symbol.into()))
+                take_all(table, pieces, |at| (group(at, ROWS) * axes[COLS].groups + group(at, COLS), at.symbol.into()))
             }
-            Target::Missing(direction, table) => every(pieces, |at| table.take(at.line(direction), at.symbol.into())),
-            Target::Lacking(direction, table) => every(pieces, |at| table.take(at.symbol.into(), bit(at, direction))),
+            Target::Missing(direction, table) => take_all(table, pieces, |at| (at.line(direction), at.symbol.into())),
+            Target::Lacking(direction, table) => take_all(table, pieces, |at| (at.symbol.into(), bit(at, direction))),
             Target::Blanks(direction, table) => {
-                every(pieces, |at| table.take(at.line(direction), bit(at, 1 - direction)))
+                take_all(table, pieces, |at| (at.line(direction), bit(at, 1 - direction)))
             }
-            Target::OpenBoxes(direction, table) => every(pieces, |at| {
-                let first_bit = group(at, direction) * box_set_words[direction] * 64;
-                let mut words = axes[1 - direction].words_of(group(at, 1 - direction));
-                words.all(|word| table.take(at.symbol.into(), first_bit + word))
-            }),
+            Target::OpenBoxes(direction, table) => {
+                let (bits_a_group, words) = (box_set_words[direction] * 64, axes[1 - direction].words_per_group);
+                let first_bit = |at| group(at, direction) * bits_a_group + group(at, 1 - direction) * words;
+                (0..words).all(|word| take_all(table, pieces, |at| (at.symbol.into(), first_bit(at) + word)))
+            }
         };
         let placed = pieces.iter().map(Vec::len).sum();
         let consistent = if placed < PARALLEL_BATCH {
@@ -71,8 +78,22 @@ impl Board {
     }
 }
 
-/// Like `all`, but without the branch on each result, which would stop the cache misses from overlapping.
+/// Clears the bit that `locate` gives for each placement, and says whether all were set.
 #[inline(always)]
-fn every(pieces: &[Vec<Placement>], mut test: impl FnMut(Placement) -> bool) -> bool {
-    pieces.iter().flatten().fold(true, |all, &at| all & test(at))
+fn take_all(table: &mut Table, pieces: &[Vec<Placement>], locate: impl Fn(Placement) -> (usize, usize)) -> bool {
+    let (set_bits, words) = table.bits_mut();
+    let (mut all_set, mut pending) = (true, [0; LOOKAHEAD]);
+    for batch in pieces.iter().flat_map(|piece| piece.chunks(LOOKAHEAD)) {
+        for (position, &at) in pending.iter_mut().zip(batch) {
+            let (set, bit) = locate(at);
+            *position = set * set_bits + bit;
+            prefetch(&words[*position / 64..][..1]);
+        }
+        for position in &pending[..batch.len()] {
+            let (word, mask) = (&mut words[position / 64], 1 << (position % 64));
+            all_set &= *word & mask != 0;
+            *word &= !mask;
+        }
+    }
+    all_set
 }

@@ -3,13 +3,15 @@
 use rayon::prelude::*;
 
 use super::board::{Board, COLS, Constraint, Placement, ROWS};
-use super::kernels::{Ones, tally_common};
+use super::kernels::{Ones, SPARE, list_ones, tally_common};
 use super::{Contradiction, Halt};
 use crate::control::Budget;
-use crate::simd::Simd;
+use crate::simd::{Simd, prefetch};
 
-/// Symbols in one task. Their sets and one band's blanks stay in cache together.
-const SYMBOLS_PER_TASK: usize = 32;
+/// A task sweeps this many symbols in this many groups. The symbols' sets stay in the second-level cache, and one
+/// group's blanks in the first.
+const SYMBOLS_PER_TASK: usize = 128;
+const GROUPS_PER_TASK: usize = 12;
 /// Open constraints in the smallest piece of a sweep that is worth handing to another thread.
 const CONSTRAINTS_PER_TASK: usize = 2048;
 /// With more lines and boxes than this lacking a symbol, stopping at the second place beats counting them all.
@@ -36,7 +38,9 @@ impl Board {
     ) -> Result<Vec<Vec<Placement>>, Halt> {
         let tasks = match sweep {
             Sweep::Cells => self.axes[ROWS].words(),
-            Sweep::Lines(_) => self.shape.side().div_ceil(SYMBOLS_PER_TASK),
+            Sweep::Lines(direction) => {
+                self.shape.side().div_ceil(SYMBOLS_PER_TASK) * self.axes[direction].groups.div_ceil(GROUPS_PER_TASK)
+            }
         };
         let work = self.blanks + self.shape.area() / 256;
         let run = |task: usize| {
@@ -67,6 +71,10 @@ impl Board {
         let mut blanks = Vec::new();
         for word in 0..self.axes[COLS].words() {
             blanks.clear();
+            if self.is_large_and_busy() {
+                let cols = self.axes[COLS].lines_of(word);
+                prefetch(self.lines[COLS].missing.sets(cols.start, cols.len()));
+            }
             for row in self.axes[ROWS].lines_of(row_word) {
                 for bit in Ones(self.lines[ROWS].blanks.set(row)[word]) {
                     blanks.push((row, self.axes[COLS].first_line_of(word) + bit));
@@ -93,46 +101,47 @@ impl Board {
         singles: &mut Vec<Placement>,
     ) -> Result<(), Contradiction> {
         let (along, crossing) = (&self.axes[DIRECTION], &self.axes[1 - DIRECTION]);
-        let symbols = task * SYMBOLS_PER_TASK..self.shape.side().min((task + 1) * SYMBOLS_PER_TASK);
-        let (mut lines, mut words) = (Vec::new(), Vec::new());
-        for group in 0..along.groups {
-            for symbol in symbols.clone() {
+        let parts = along.groups.div_ceil(GROUPS_PER_TASK);
+        let (first_symbol, first_group) = (task / parts * SYMBOLS_PER_TASK, task % parts * GROUPS_PER_TASK);
+        let (mut line_buffer, mut word_buffer) =
+            (vec![0; along.lines_per_group + SPARE], vec![0; crossing.words() + SPARE]);
+        let mut counts = vec![0; crossing.words() + SPARE];
+        for group in first_group..along.groups.min(first_group + GROUPS_PER_TASK) {
+            let first_line = group * along.lines_per_group;
+            if self.is_large_and_busy() {
+                prefetch(self.lines[DIRECTION].blanks.sets(first_line, along.lines_per_group));
+            }
+            for symbol in first_symbol..self.shape.side().min(first_symbol + SYMBOLS_PER_TASK) {
+                let open_boxes = self.open_boxes(DIRECTION, group, symbol);
+                if open_boxes.iter().all(|&words| words == 0) {
+                    continue;
+                }
                 let places = self.lines[1 - DIRECTION].lacking.set(symbol);
-                lines.clear();
-                words.clear();
-                for word in along.words_of(group) {
-                    for bit in Ones(self.lines[DIRECTION].lacking.set(symbol)[word]) {
-                        lines.push(along.first_line_of(word) + bit);
-                    }
-                }
-                for (index, &open) in self.open_boxes(DIRECTION, group, symbol).iter().enumerate() {
-                    for word in Ones(open) {
-                        words.push(OpenWord { word: index * 64 + word, places: places[index * 64 + word], count: 0 });
-                    }
-                }
+                let lines =
+                    list_ones(&self.lines[DIRECTION].lacking.set(symbol)[along.words_of(group)], &mut line_buffer);
+                let words = list_ones(open_boxes, &mut word_buffer);
+                counts[..words.len()].fill(0);
                 let crowded = lines.len() > CROWDED;
                 let first_single = singles.len();
-                for &line in &lines {
+                for line in lines.iter().map(|&line| first_line + usize::from(line)) {
                     let constraint = Constraint::Line { direction: DIRECTION, line, symbol };
                     let count = if crowded {
                         self.count_options(constraint, 2).0
                     } else {
-                        count_places(self.lines[DIRECTION].blanks.set(line), &mut words)
+                        count_places(self.lines[DIRECTION].blanks.set(line), places, words, &mut counts)
                     };
                     note(constraint, count);
                     if count < 2 {
                         singles.push(self.only_option(constraint)?);
                     }
                 }
-                for words in words.chunks(crossing.words_per_group) {
-                    let other = crossing.group_of(crossing.first_line_of(words[0].word));
+                for (words, counts) in
+                    words.chunks(crossing.words_per_group).zip(counts.chunks(crossing.words_per_group))
+                {
+                    let other = crossing.group_of(crossing.first_line_of(words[0].into()));
                     let (band, stack) = if DIRECTION == ROWS { (group, other) } else { (other, group) };
                     let constraint = Constraint::Box { band, stack, symbol };
-                    let count = if crowded {
-                        self.count_options(constraint, 2).0
-                    } else {
-                        words.iter().map(|open| open.count).sum()
-                    };
+                    let count = if crowded { self.count_options(constraint, 2).0 } else { counts.iter().sum() };
                     note(constraint, count);
                     // A line's single in this box is the box's single too.
                     let in_box = |single: &Placement| crossing.group_of(single.line(1 - DIRECTION)) == other;
@@ -145,6 +154,12 @@ impl Board {
         Ok(())
     }
 
+    /// Whether the tables outgrow the cache, and enough is open that a sweep reads most of each.
+    #[inline(always)]
+    fn is_large_and_busy(&self) -> bool {
+        self.outgrows_cache() && self.blanks * 64 > self.shape.area()
+    }
+
     /// For a constraint known to have at most one option.
     #[inline(always)]
     fn only_option(&self, constraint: Constraint) -> Result<Placement, Contradiction> {
@@ -153,22 +168,13 @@ impl Board {
     }
 }
 
-/// A word of crossing lines whose box lacks the symbol.
-struct OpenWord {
-    word: usize,
-    /// Those of its lines that lack the symbol too.
-    places: u64,
-    /// Places found in this word so far.
-    count: u32,
-}
-
-/// Counts the places in one line, and adds them to the counts of their words.
+/// Counts the places in some words of one line, and adds them to the counts of those words.
 #[inline(always)]
-fn count_places(blanks: &[u64], words: &mut [OpenWord]) -> u32 {
+fn count_places(blanks: &[u64], places: &[u64], words: &[u16], counts: &mut [u32]) -> u32 {
     let mut total = 0;
-    for open in words {
-        let count = (blanks[open.word] & open.places).count_ones();
-        open.count += count;
+    for (&word, in_word) in words.iter().zip(counts) {
+        let count = (blanks[usize::from(word)] & places[usize::from(word)]).count_ones();
+        *in_word += count;
         total += count;
     }
     total

@@ -70,13 +70,10 @@ impl Table {
         self.storage[self.start + set * self.words + bit / 64] >> (bit % 64) & 1 == 1
     }
 
-    /// Clears a bit and says whether it was set.
+    /// The bits in each set, and the words of all of them.
     #[inline(always)]
-    pub(super) fn take(&mut self, set: usize, bit: usize) -> bool {
-        let word = &mut self.storage[self.start + set * self.words + bit / 64];
-        let was_set = *word >> (bit % 64) & 1 == 1;
-        *word &= !(1 << (bit % 64));
-        was_set
+    pub(super) fn bits_mut(&mut self) -> (usize, &mut [u64]) {
+        (self.words * 64, &mut self.storage[self.start..])
     }
 
     pub(super) fn count_ones(&self) -> usize {
