@@ -12,6 +12,8 @@ use super::{CELLS_PER_TASK, Cell, Grid, House, Shape, count_blanks};
 
 /// Columns checked together, so that each cache line of the grid is read once.
 const STRIP: usize = 32;
+/// Rows of a strip that stay in the nearest cache while its columns are marked one by one.
+const TILE: usize = 128;
 
 /// Two cells of one house that hold the same symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,12 +132,18 @@ impl Grid {
         Self::first_broken(side.div_ceil(STRIP), side * STRIP, (side + 1) * STRIP.min(side), |strip, marks| {
             let (left, width) = (strip * STRIP, STRIP.min(side - strip * STRIP));
             let mut blanks = [0_u16; STRIP];
-            for row in self.cells().chunks_exact(side) {
-                let cells = &row[left..left + width];
-                for (column, &symbol) in cells.iter().enumerate() {
-                    marks[column * (side + 1) + usize::from(symbol)] = 1;
+            for tile in self.cells().chunks(TILE * side) {
+                for row in tile.chunks_exact(side) {
+                    blanks
+                        .iter_mut()
+                        .zip(&row[left..left + width])
+                        .for_each(|(count, &symbol)| *count += u16::from(symbol == 0));
                 }
-                blanks.iter_mut().zip(cells).for_each(|(count, &symbol)| *count += u16::from(symbol == 0));
+                for (column, marks) in (left..left + width).zip(marks.chunks_exact_mut(side + 1)) {
+                    for &symbol in tile[column..].iter().step_by(side) {
+                        marks[usize::from(symbol)] = 1;
+                    }
+                }
             }
             let columns = marks.chunks_exact_mut(side + 1).zip(blanks).take(width).enumerate();
             let broken = columns.filter_map(|(column, (marks, blanks))| {

@@ -173,48 +173,44 @@ impl Board {
                 );
             }
             Constraint::Line { direction, line, symbol } => {
-                let boxes = self.open_boxes(direction, self.axes[direction].group_of(line), symbol);
-                for (index, &words) in boxes.iter().enumerate() {
-                    for word in Ones(words) {
-                        if !self.visit_word(direction, line, index * 64 + word, symbol, &mut visit) {
-                            return;
-                        }
-                    }
-                }
-            }
-            Constraint::Box { band, stack, symbol } => {
-                let rows = self.lines[ROWS].lacking.set(symbol);
-                for row_word in self.axes[ROWS].words_of(band) {
-                    for bit in Ones(rows[row_word]) {
-                        let row = self.axes[ROWS].first_line_of(row_word) + bit;
-                        for word in self.axes[COLS].words_of(stack) {
-                            if !self.visit_word(ROWS, row, word, symbol, &mut visit) {
+                let (blanks, places) =
+                    (self.lines[direction].blanks.set(line), self.lines[1 - direction].lacking.set(symbol));
+                let (places, first_lines) =
+                    (&places[..blanks.len()], &self.axes[1 - direction].first_lines()[..blanks.len()]);
+                for (index, &words) in
+                    self.open_boxes(direction, self.axes[direction].group_of(line), symbol).iter().enumerate()
+                {
+                    for word in Ones(words).map(|word| index * 64 + word) {
+                        for bit in Ones(blanks[word] & places[word]) {
+                            if !visit(Placement::along(direction, line, usize::from(first_lines[word]) + bit, symbol)) {
                                 return;
                             }
                         }
                     }
                 }
             }
-        }
-    }
-
-    /// Visits the places for a symbol in one word of a line, where both the line and the box lack it.
-    #[inline(always)]
-    fn visit_word(
-        &self,
-        direction: usize,
-        line: usize,
-        word: usize,
-        symbol: usize,
-        visit: &mut impl FnMut(Placement) -> bool,
-    ) -> bool {
-        let places = self.lines[direction].blanks.set(line)[word] & self.lines[1 - direction].lacking.set(symbol)[word];
-        for bit in Ones(places) {
-            if !visit(Placement::along(direction, line, self.axes[1 - direction].first_line_of(word) + bit, symbol)) {
-                return false;
+            Constraint::Box { band, stack, symbol } => {
+                let ([rows, cols], width) = (&self.axes, self.axes[COLS].words());
+                let (top, blanks) = (
+                    band * rows.lines_per_group,
+                    self.lines[ROWS].blanks.sets(band * rows.lines_per_group, rows.lines_per_group),
+                );
+                for word in cols.words_of(stack) {
+                    let (places, left) = (self.lines[COLS].lacking.set(symbol)[word], cols.first_line_of(word));
+                    for (index, &lacking) in
+                        self.lines[ROWS].lacking.set(symbol)[rows.words_of(band)].iter().enumerate()
+                    {
+                        for row in Ones(lacking).map(|row| index * 64 + row) {
+                            for bit in Ones(blanks[row * width + word] & places) {
+                                if !visit(Placement::along(ROWS, top + row, left + bit, symbol)) {
+                                    return;
+                                }
+                            }
+                        }
+                    }
+                }
             }
         }
-        true
     }
 
     /// Counts the options of an open constraint up to `cap`, and gives the last one counted.

@@ -6,10 +6,12 @@ use super::kernels::{BLOCK, zeros};
 use super::table::Table;
 use crate::control::{Budget, Limit};
 use crate::grid::Grid;
-use crate::simd::{Simd, prefetch};
+use crate::simd::Simd;
 
 /// Columns read together: one cache line of each row.
 const STRIP: usize = 32;
+/// Rows of a strip that stay in the nearest cache while its columns are marked one by one.
+const TILE: usize = 128;
 
 impl Board {
     /// `None` when two givens clash.
@@ -26,10 +28,10 @@ impl Board {
             cells[corner..].chunks(side).take(height).for_each(|row| mark(&row[..width], marks));
         });
         let col_missing = missing_symbols(side, STRIP, |left, marks| {
-            for row in 0..side {
-                prefetch(cells.get((row + 8) * side + left..(row + 8) * side + left + 2 * STRIP).unwrap_or(&[]));
-                let strip = &cells[row * side..][left..side.min(left + STRIP)];
-                marks.chunks_exact_mut(side + 1).zip(strip).for_each(|(marks, &symbol)| marks[usize::from(symbol)] = 1);
+            for tile in cells.chunks(TILE * side) {
+                for (column, marks) in (left..).zip(marks.chunks_exact_mut(side + 1)) {
+                    tile[column..].iter().step_by(side).for_each(|&symbol| marks[usize::from(symbol)] = 1);
+                }
             }
         });
         let row_blanks = Table::build(side, axes[COLS].words(), 1, |row, set| {

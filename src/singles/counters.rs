@@ -16,6 +16,8 @@ use crate::simd::{Simd, prefetch};
 
 /// Placements or suspects in one task.
 const TASK: usize = 32;
+/// Lost options whose counts are fetched ahead of the one being subtracted.
+const LOOKAHEAD: usize = 16;
 
 /// A byte for each constraint: the cells, and then for each symbol its rows, columns and boxes.
 pub(super) struct Counters {
@@ -85,7 +87,15 @@ impl Counters {
     /// Subtracts the options that these placements are about to remove, and lists the counts that fall to 1.
     #[inline(always)]
     fn subtract_rivals(&self, board: &Board, placements: &[Placement], suspects: &mut Vec<u32>) {
-        let mut slots: Vec<u32> = Vec::with_capacity(128 * placements.len());
+        let (counts, side, stacks) = (self.counts.as_slice(), self.side as u32, self.stacks as u32);
+        let [bands_of, stacks_of] = [ROWS, COLS].map(|direction| board.axes[direction].groups_of_lines());
+        let slots_of = |option: Placement| {
+            let (row, col, first) =
+                (u32::from(option.row), u32::from(option.col), (side + 3 * u32::from(option.symbol)) * side);
+            let in_box = u32::from(bands_of[row as usize]) * stacks + u32::from(stacks_of[col as usize]);
+            [row * side + col, first + row, first + side + col, first + 2 * side + in_box]
+        };
+        let mut lost = Vec::with_capacity(64 * placements.len());
         for (index, &placed) in placements.iter().enumerate() {
             if board.outgrows_cache()
                 && let Some(&next) = placements.get(index + 1)
@@ -95,49 +105,39 @@ impl Counters {
                 board.prefetch_options(row);
                 board.prefetch_options(col);
             }
-            let constraints = board.constraints_of(placed);
-            self.list_rivals::<0>(board, constraints[0], placed, &mut slots);
-            self.list_rivals::<1>(board, constraints[1], placed, &mut slots);
-            self.list_rivals::<2>(board, constraints[2], placed, &mut slots);
-            self.list_rivals::<3>(board, constraints[3], placed, &mut slots);
+            // At 0 its own constraints can no longer fall to 1, so nothing need skip them.
+            for slot in slots_of(placed) {
+                counts[slot as usize].store(0, Relaxed);
+            }
+            let [cell, row, col, in_box] = board.constraints_of(placed);
+            let mut lose = |rival: Placement| {
+                lost.push(slots_of(rival));
+                true
+            };
+            board.visit_options(cell, &mut lose);
+            board.visit_options(row, &mut lose);
+            board.visit_options(col, &mut lose);
+            // The lines have already listed the rivals that they share with the box.
+            board.visit_options(
+                in_box,
+                #[inline(always)]
+                |rival| rival.row == placed.row || rival.col == placed.col || lose(rival),
+            );
         }
-        for slot in slots {
-            let counter = &self.counts[slot as usize];
-            let count = counter.load(Relaxed);
-            counter.store(count.saturating_sub(1), Relaxed);
-            if count == 2 {
-                suspects.push(slot);
+        for (index, slots) in lost.iter().enumerate() {
+            if board.outgrows_cache()
+                && let Some(ahead) = lost.get(index + LOOKAHEAD)
+            {
+                ahead.iter().for_each(|&slot| prefetch(&counts[slot as usize..][..1]));
+            }
+            for &slot in slots {
+                let count = counts[slot as usize].load(Relaxed);
+                counts[slot as usize].store(count.saturating_sub(1), Relaxed);
+                if count == 2 {
+                    suspects.push(slot);
+                }
             }
         }
-    }
-
-    /// Lists the other three slots of each rival of `placed` in its constraint of this kind.
-    #[inline(always)]
-    fn list_rivals<const KIND: usize>(
-        &self,
-        board: &Board,
-        constraint: Constraint,
-        placed: Placement,
-        slots: &mut Vec<u32>,
-    ) {
-        board.visit_options(
-            constraint,
-            #[inline(always)]
-            |rival| {
-                let all = self.slots_of(board, rival);
-                let others = [all[(KIND + 1) % 4], all[(KIND + 2) % 4], all[(KIND + 3) % 4]];
-                for slot in others {
-                    prefetch(&self.counts[slot as usize..][..1]);
-                }
-                // The lines have already listed the rivals that they share with the box.
-                let is_new =
-                    if KIND == 3 { (rival.row != placed.row) & (rival.col != placed.col) } else { rival != placed };
-                // Adding and taking back avoids a branch that cannot be predicted.
-                slots.extend_from_slice(&others);
-                slots.truncate(slots.len() - 3 * usize::from(!is_new));
-                true
-            },
-        );
     }
 
     #[inline(always)]
@@ -175,14 +175,6 @@ impl Counters {
     #[inline(always)]
     fn first_slot_of(&self, symbol: usize) -> usize {
         (self.side + 3 * symbol) * self.side
-    }
-
-    /// The slots of an option's cell, row, column and box.
-    #[inline(always)]
-    fn slots_of(&self, board: &Board, option: Placement) -> [u32; 4] {
-        let (row, col, first) = (option.line(ROWS), option.line(COLS), self.first_slot_of(option.symbol.into()));
-        let in_box = first + 2 * self.side + board.box_of(row, col);
-        [(row * self.side + col) as u32, (first + row) as u32, (first + self.side + col) as u32, in_box as u32]
     }
 
     #[inline(always)]

@@ -21,10 +21,10 @@ impl Iterator for Ones {
 /// Room that [`list_ones`] needs past the end of its list.
 pub(super) const SPARE: usize = 8;
 
-/// The positions of the set bits. They are written eight at a time, because a loop that stops at the last one is
+/// Lists the positions of the set bits and counts them. They are written eight at a time, because a loop that stops at the last one is
 /// mispredicted more often than not.
 #[inline(always)]
-pub(super) fn list_ones<'a>(words: &[u64], buffer: &'a mut [u16]) -> &'a [u16] {
+pub(super) fn list_ones(words: &[u64], buffer: &mut [u16]) -> usize {
     let mut length = 0;
     for (index, &word) in words.iter().enumerate() {
         let (mut rest, mut written) = (word, length);
@@ -37,7 +37,7 @@ pub(super) fn list_ones<'a>(words: &[u64], buffer: &'a mut [u16]) -> &'a [u16] {
             written += SPARE;
         }
     }
-    &buffer[..length]
+    length
 }
 
 /// Counts the bits common to three sets: exactly if there are 0 or 1, and otherwise a close lower bound of at least 2.
@@ -149,9 +149,14 @@ mod tests {
                 let mut buffer = vec![0; 64 * words + SPARE];
                 let listed = simd.run(
                     #[inline(always)]
-                    || list_ones(sets[0], &mut buffer).to_vec(),
+                    || list_ones(sets[0], &mut buffer),
                 );
-                assert!(listed.into_iter().map(usize::from).eq((0..64 * words).filter(|&index| bit(sets[0], index))));
+                assert!(
+                    buffer[..listed]
+                        .iter()
+                        .map(|&bit| usize::from(bit))
+                        .eq((0..64 * words).filter(|&index| bit(sets[0], index)))
+                );
                 let mut visited = Vec::new();
                 simd.run(
                     #[inline(always)]

@@ -8,6 +8,7 @@ mod build;
 mod counters;
 mod kernels;
 mod lookup;
+mod meeting;
 mod place;
 mod sweep;
 mod table;

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::board::{Board, COLS, Constraint, Placement, ROWS};
-use super::kernels::{Ones, SPARE, list_ones, tally_common};
+use super::kernels::{Ones, tally_common};
+use super::meeting::Meeting;
 use super::{Contradiction, Halt};
 use crate::control::Budget;
 use crate::simd::{Simd, prefetch};
@@ -14,8 +15,6 @@ const SYMBOLS_PER_TASK: usize = 128;
 const GROUPS_PER_TASK: usize = 12;
 /// Open constraints in the smallest piece of a sweep that is worth handing to another thread.
 const CONSTRAINTS_PER_TASK: usize = 2048;
-/// With more lines and boxes than this lacking a symbol, stopping at the second place beats counting them all.
-const CROWDED: usize = 24;
 
 /// The constraints that one sweep looks at.
 #[derive(Clone, Copy)]
@@ -91,7 +90,7 @@ impl Board {
         Ok(())
     }
 
-    /// A run of symbols in every group. Few lines of a group lack a symbol and few of its boxes do, and only the
+    /// A run of symbols in a run of groups. Few lines of a group lack a symbol and few of its boxes do, and only the
     /// words where those meet are read.
     #[inline(always)]
     fn sweep_symbols<const DIRECTION: usize>(
@@ -103,45 +102,33 @@ impl Board {
         let (along, crossing) = (&self.axes[DIRECTION], &self.axes[1 - DIRECTION]);
         let parts = along.groups.div_ceil(GROUPS_PER_TASK);
         let (first_symbol, first_group) = (task / parts * SYMBOLS_PER_TASK, task % parts * GROUPS_PER_TASK);
-        let (mut line_buffer, mut word_buffer) =
-            (vec![0; along.lines_per_group + SPARE], vec![0; crossing.words() + SPARE]);
-        let mut counts = vec![0; crossing.words() + SPARE];
+        let mut meeting = Meeting::new(along.lines_per_group, crossing.words());
         for group in first_group..along.groups.min(first_group + GROUPS_PER_TASK) {
             let first_line = group * along.lines_per_group;
+            let blanks = self.lines[DIRECTION].blanks.sets(first_line, along.lines_per_group);
             if self.is_large_and_busy() {
-                prefetch(self.lines[DIRECTION].blanks.sets(first_line, along.lines_per_group));
+                prefetch(blanks);
             }
             for symbol in first_symbol..self.shape.side().min(first_symbol + SYMBOLS_PER_TASK) {
                 let open_boxes = self.open_boxes(DIRECTION, group, symbol);
                 if open_boxes.iter().all(|&words| words == 0) {
                     continue;
                 }
-                let places = self.lines[1 - DIRECTION].lacking.set(symbol);
-                let lines =
-                    list_ones(&self.lines[DIRECTION].lacking.set(symbol)[along.words_of(group)], &mut line_buffer);
-                let words = list_ones(open_boxes, &mut word_buffer);
-                counts[..words.len()].fill(0);
-                let crowded = lines.len() > CROWDED;
+                let lacking = &self.lines[DIRECTION].lacking.set(symbol)[along.words_of(group)];
+                let counted = meeting.count(lacking, open_boxes, blanks, self.lines[1 - DIRECTION].lacking.set(symbol));
                 let first_single = singles.len();
-                for line in lines.iter().map(|&line| first_line + usize::from(line)) {
-                    let constraint = Constraint::Line { direction: DIRECTION, line, symbol };
-                    let count = if crowded {
-                        self.count_options(constraint, 2).0
-                    } else {
-                        count_places(self.lines[DIRECTION].blanks.set(line), places, words, &mut counts)
-                    };
+                for (line, count) in meeting.lines() {
+                    let constraint = Constraint::Line { direction: DIRECTION, line: first_line + line, symbol };
+                    let count = if counted { count } else { self.count_options(constraint, 2).0 };
                     note(constraint, count);
                     if count < 2 {
                         singles.push(self.only_option(constraint)?);
                     }
                 }
-                for (words, counts) in
-                    words.chunks(crossing.words_per_group).zip(counts.chunks(crossing.words_per_group))
-                {
-                    let other = crossing.group_of(crossing.first_line_of(words[0].into()));
+                for (other, count) in meeting.boxes(crossing.words_per_group) {
                     let (band, stack) = if DIRECTION == ROWS { (group, other) } else { (other, group) };
                     let constraint = Constraint::Box { band, stack, symbol };
-                    let count = if crowded { self.count_options(constraint, 2).0 } else { counts.iter().sum() };
+                    let count = if counted { count } else { self.count_options(constraint, 2).0 };
                     note(constraint, count);
                     // A line's single in this box is the box's single too.
                     let in_box = |single: &Placement| crossing.group_of(single.line(1 - DIRECTION)) == other;
@@ -166,16 +153,4 @@ impl Board {
         let (count, option) = self.count_options(constraint, 1);
         if count == 1 { Ok(option) } else { Err(Contradiction) }
     }
-}
-
-/// Counts the places in some words of one line, and adds them to the counts of those words.
-#[inline(always)]
-fn count_places(blanks: &[u64], places: &[u64], words: &[u16], counts: &mut [u32]) -> u32 {
-    let mut total = 0;
-    for (&word, in_word) in words.iter().zip(counts) {
-        let count = (blanks[usize::from(word)] & places[usize::from(word)]).count_ones();
-        *in_word += count;
-        total += count;
-    }
-    total
 }

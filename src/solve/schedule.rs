@@ -128,12 +128,12 @@ pub(crate) fn count_with(race: &mut Race, wanted: u64, solvers: usize, budget: &
 
 fn backtracking(cover: &Arc<Cover>) -> Runner {
     let cover = Arc::clone(cover);
-    Runner::new(Method::Backtracking, exact_share(&cover) / 30.0, |budget| Backtrack::new(cover, budget))
+    Runner::new(Method::Backtracking, exact_share(&cover) / 100.0, |budget| Backtrack::new(cover, budget))
 }
 
 /// The share of clause learning, where all the annealers together have 1.
 ///
 /// Puzzles dug to one solution are sparse, and suit exact search. Each further option for a cell multiplies its tree.
 fn exact_share(cover: &Cover) -> f32 {
-    (4.0 * (EVEN_DENSITY - cover.density())).exp2().clamp(0.03, 6.0)
+    (8.0 * (EVEN_DENSITY - cover.density())).exp2().clamp(0.02, 10.0)
 }

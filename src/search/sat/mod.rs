@@ -22,20 +22,13 @@ const MOST_CLAUSES: usize = 8_000_000;
 const CLAUSE_COST: u64 = 150;
 const PROPAGATION_COST: u64 = 150;
 /// Conflicts between two looks at the turn and the team.
-const FEWEST_CONFLICTS: i64 = 200;
+const FEWEST_CONFLICTS: i64 = 400;
+/// A search shorter than this is quicker undivided, and leaves the other threads to the other methods.
+const SOLO_CONFLICTS: i64 = 1900;
 
-/// These grids have no structure for simplification or rapid restarts to use, and most options are false.
-const SETTINGS: [(&str, i32); 9] = [
-    ("phase", 0),
-    ("stabilizeonly", 1),
-    ("inprocessing", 0),
-    ("lucky", 0),
-    ("walk", 0),
-    ("target", 0),
-    ("rephase", 0),
-    ("bumpreason", 0),
-    ("scorefactor", 980),
-];
+/// These grids have no structure for simplification or rapid restarts to use.
+const SETTINGS: [(&str, i32); 6] =
+    [("stabilizeonly", 1), ("inprocessing", 0), ("lucky", 0), ("walk", 0), ("bumpreason", 0), ("scorefactor", 980)];
 
 pub(crate) struct Sat {
     cover: Arc<Cover>,
@@ -138,7 +131,9 @@ impl Search for Sat {
                     }
                 }
                 Status::UNKNOWN => {
-                    self.team.share(&mut cube, &self.cover, turn.budget);
+                    if self.solver.0.get_statistic_value("conflicts") > SOLO_CONFLICTS {
+                        self.team.share(&mut cube, &self.cover, turn.budget);
+                    }
                     self.cube = Some(cube);
                 }
             }
