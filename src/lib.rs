@@ -1,4 +1,30 @@
-//! A solver for Sudoku from 4×4 to 16,384×16,384.
+//! A solver for Sudoku from 4×4 to 16,384×16,384, with any box shape.
+//!
+//! ```
+//! use monster_sudoku::{Grid, Options, Shape, Status, solve};
+//!
+//! let line = "..53.....8......2..7..1.5..4....53...1..7...6..32...8..6.5....9..4....3......97..";
+//! let cells = line.chars().map(|mark| mark.to_digit(10).unwrap_or(0) as u16).collect();
+//! let puzzle = Grid::from_cells(Shape::new(3, 3)?, cells)?;
+//!
+//! let outcome = solve(&puzzle, &Options::default())?;
+//! assert_eq!(outcome.status, Status::Solved);
+//! assert_eq!(outcome.grid.cells()[..9], [1, 4, 5, 3, 2, 7, 6, 9, 8]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Solve one puzzle | [`solve()`] |
+//! | Count or list its solutions | [`count()`], [`solutions`] |
+//! | Check a grid or an answer | [`Grid::check`], [`Grid::check_answer_to`] |
+//! | Read and write files | [`formats`] |
+//! | Make puzzles | [`Generator`] |
+//! | Name the steps of a solve | [`explain`] |
+//! | Solve many, with reports and checkpoints | [`batch`] |
+//!
+//! Work runs on the current rayon pool, so `ThreadPool::install` sets the number of threads. The library sets no
+//! global allocator.
 
 pub mod batch;
 mod control;

@@ -165,7 +165,7 @@ impl State {
                 *has_warned = true;
                 let warning = format!(
                     "warning: {label} lies in the hard band, with too many blanks for logic and too few to fill \
-                     freely, and is unlikely to finish"
+                     freely, and is unlikely to finish unless it is at the very edge"
                 );
                 self.say(&warning);
             }

@@ -17,6 +17,7 @@ use crate::singles::Board;
 /// Smaller grids are left to exact search, which is instant there and proves more.
 const COLOURING_SIDE: usize = 25;
 const COLOURING_EFFORTS: u32 = 3;
+const HALF_BLANK: f32 = 0.51;
 /// The hard band: grids at least this large and denser than belief propagation can take...
 const HARD_SIDE: usize = 100;
 const HARD_DENSITY: f32 = 8.0;
@@ -46,6 +47,10 @@ pub(super) fn without_options(grid: &Grid, board: &Board, seed: u64, budget: &Bu
     let hard = shape.side() >= HARD_SIDE
         && density > HARD_DENSITY
         && (shape.side() > ANNEALING_SIDE || (blanks as f32) < ANNEALING_BLANKS * shape.area() as f32);
+    // At half blank colouring is at its limit and slow to find that out, so the warning does not wait for it.
+    if hard && (blanks as f32) < HALF_BLANK * shape.area() as f32 {
+        budget.report(Monitor::set_hard_band);
+    }
     // The promise assumes evenly spread blanks, so a hard grid gets one try regardless. A hopeless one fails quickly.
     let efforts = if colouring::is_promising(shape, blanks) {
         COLOURING_EFFORTS

@@ -24,12 +24,15 @@ use crate::rng::Rng;
 /// Holes start to multiply at an activity of about this much over the options for each cell.
 const TIPPING_POINT: f32 = 0.65;
 /// The thermostat cools while there are more holes than this, and heats while there are fewer.
-const LIVELY_HOLES: f32 = 12.0;
-/// The steps over which the thermostat averages. A quicker one would reheat whenever the walk nears the end.
-const THERMOSTAT_STEPS: f32 = 3e6;
+const LIVELY_HOLES: f32 = 6.0;
+/// The steps over which the thermostat cools, and heats. Holes dwindle slowly, and quicker heating would undo that.
+const COOLING_STEPS: f32 = 6e6;
+const HEATING_STEPS: f32 = 1e8;
 /// Weight added each time that a constraint stays uncovered, and the most that the additions may average.
 const WEIGHT_PER_STAY: f32 = 3e-5;
-const MOST_ADDED: f32 = 0.1;
+const MOST_ADDED: f32 = 0.04;
+/// With more holes than this, weight is added more slowly.
+const LAST_HOLES: f32 = 8.0;
 /// Rounds for each cell between updates of the weights, which take a pass over the cover.
 const EPOCH_ROUNDS_PER_CELL: usize = 8;
 /// Rounds between two looks at the turn.
@@ -125,20 +128,23 @@ impl Anneal {
     /// solutions near the one that they were dug from, which the walk falls into from many holes, so there it is slight.
     fn adjust_temperature(&mut self) {
         let (rounds, holes) = std::mem::take(&mut self.epoch);
-        let response = ((self.cover.density() - 6.0) / 16.0).clamp(0.05, 0.3);
+        let response = ((self.cover.density() - 6.0) / 16.0).clamp(0.05, 0.2);
         let target = response * (LIVELY_HOLES * rounds as f32 / holes as f32).ln();
-        self.warmth += (target - self.warmth) * (4.0 * rounds as f32 / THERMOSTAT_STEPS).min(0.3);
+        let steps = if target < self.warmth { COOLING_STEPS } else { HEATING_STEPS };
+        self.warmth += (target - self.warmth) * (4.0 * rounds as f32 / steps).min(0.3);
     }
 
     fn update_weights(&mut self) {
         let mean = (self.added_weights.iter().map(|&weight| f64::from(weight)).sum::<f64>()
             / self.added_weights.len() as f64) as f32;
         let shrink = (MOST_ADDED / mean).min(1.0);
+        // Changing weights stirs the walk, which frees the last few holes but breeds more when there are many.
+        let per_stay = WEIGHT_PER_STAY * (LAST_HOLES / self.walk.holes() as f32).powi(2).min(1.0);
         // Taking the mean away leaves the temperature to the thermostat alone.
         let level = (self.cover.density() / self.activity()).ln() / 4.0 - mean * shrink;
         self.walk.reweigh(&self.constraints, |constraint, stays| {
             let added = &mut self.added_weights[constraint];
-            *added = *added * shrink + WEIGHT_PER_STAY * stays as f32;
+            *added = *added * shrink + per_stay * stays as f32;
             level + self.starting_weights[constraint] + *added
         });
     }

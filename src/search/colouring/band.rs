@@ -3,14 +3,13 @@
 //! A symbol may pair the rows and the boxes that lack it in any way. The one thing that ties symbols together is that
 //! each *slot*, the part of a row in a box, must get as many symbols as it has blanks.
 
-use multiversion::multiversion;
-
 use super::gaps::Gap;
 use super::plan::{LONER, Plan};
 use super::sets::bits;
 use super::{Allowance, Edge, Halt};
 use crate::grid::{Grid, Shape};
 use crate::rng::Rng;
+use crate::simd::Simd;
 
 /// In place of a row, for a symbol that the box is given.
 const GIVEN: u8 = u8::MAX;
@@ -34,7 +33,10 @@ pub(super) fn assign(
         allowance.poll(band.height * band.height)?;
         band.progress = (done + 1) as f32 / band.side as f32;
         let (rows, boxes) = band.pair_within_clusters(symbol, rng);
-        pair_by_merit(&mut band, symbol, rows, boxes, rng);
+        Simd::best().run(
+            #[inline(always)]
+            || pair_by_merit(&mut band, symbol, rows, boxes, rng),
+        );
     }
     band.level(None, allowance, rng)?;
     Ok(band.row_of)
@@ -161,7 +163,7 @@ impl Band {
     }
 
     /// How easy stage two will find this edge to colour.
-    #[inline]
+    #[inline(always)]
     fn ease(&self, symbol: usize, stack: usize, row: usize) -> f32 {
         let (row, symbol) = (self.slots[stack * self.height + row].end, self.symbols[symbol * self.height + stack]);
         if row.cluster == symbol.cluster && row.cluster != LONER {
@@ -248,7 +250,7 @@ const EASE: [f32; 65] = {
 };
 
 /// Pairs the remaining rows and boxes of a symbol: greedily, and then by trades between two boxes.
-#[multiversion(targets("x86_64+popcnt"))]
+#[inline(always)]
 fn pair_by_merit(band: &mut Band, symbol: usize, rows: u128, boxes: u128, rng: &mut Rng) {
     let (rows, mut boxes): (Vec<_>, Vec<_>) = (bits(rows).collect(), bits(boxes).collect());
     rng.shuffle(&mut boxes);

@@ -19,6 +19,8 @@ use crate::cover::Cover;
 
 /// Beyond this many clauses, the solver's own passes are too long to stop promptly, and it has no hope anyway.
 const MOST_CLAUSES: usize = 8_000_000;
+/// Learned clauses are long here, and are copied when the solver collects its garbage.
+const BYTES_PER_LEARNED_CLAUSE: usize = 1500;
 const CLAUSE_COST: u64 = 150;
 const PROPAGATION_COST: u64 = 150;
 /// Conflicts between two looks at the turn and the team.
@@ -40,6 +42,7 @@ pub(crate) struct Sat {
     /// The solution to forbid before going on.
     found: Vec<u32>,
     _memory: Reservation,
+    learned_memory: Option<Reservation>,
 }
 
 struct Solver(CaDiCal);
@@ -62,7 +65,6 @@ impl Sat {
         if clauses > MOST_CLAUSES {
             return Err(Limit::Memory);
         }
-        // Room for as much again in learned clauses.
         let memory = budget.reserve(clauses * 200 + cover.options().len() * 1000)?;
         let mut solver = CaDiCal::new();
         for (name, value) in SETTINGS {
@@ -77,6 +79,7 @@ impl Sat {
             cube: None,
             found: Vec::new(),
             _memory: memory,
+            learned_memory: None,
         })
     }
 
@@ -114,6 +117,11 @@ impl Search for Sat {
         }
         self.solver.0.connect_terminator(Deadline(turn.budget.clone()));
         loop {
+            self.learned_memory = None;
+            match turn.budget.reserve(self.solver.0.redundant() as usize * BYTES_PER_LEARNED_CLAUSE) {
+                Ok(memory) => self.learned_memory = Some(memory),
+                Err(_) => return Step::Retired,
+            }
             let Some(mut cube) = self.cube.take().or_else(|| self.team.take_cube()) else {
                 // Counted as work, so that the thread goes to another runner meanwhile.
                 turn.spend(turn.left() / 4);

@@ -50,7 +50,7 @@ impl Team {
     /// The number of solutions so far, if this one is new.
     pub(super) fn register(&self, solution: &[u32]) -> Option<u64> {
         let solutions = &mut self.state().solutions;
-        solutions.insert(solution.to_vec()).then(|| solutions.len() as u64)
+        solutions.insert(solution.to_vec()).then_some(solutions.len() as u64)
     }
 
     /// Gives half of a cube away, if the others may need it.
