@@ -63,7 +63,8 @@ pub(crate) fn small_puzzles(seed: u64, count: usize) -> Vec<(Grid, Vec<Grid>)> {
                 puzzle.cells_mut()[at] = choices[rng.below(choices.len())];
             }
         }
-        let solutions = naive_solutions(&puzzle, 400);
+        // The rare puzzle on which the naive search thrashes would take longer than all the rest.
+        let solutions = naive_search(&puzzle, 400, 3000)?;
         (solutions.len() < 400).then_some((puzzle, solutions))
     });
     puzzles.take(count).collect()
@@ -90,7 +91,13 @@ pub(crate) fn naive_candidates(grid: &Grid, at: usize) -> Vec<u16> {
 
 /// Up to `limit` solutions of a puzzle without clashes, sorted by their cells.
 pub(crate) fn naive_solutions(puzzle: &Grid, limit: usize) -> Vec<Grid> {
-    fn extend(grid: &mut Grid, limit: usize, found: &mut Vec<Grid>) {
+    naive_search(puzzle, limit, usize::MAX).unwrap()
+}
+
+/// `None` if the search takes more than `nodes` steps.
+fn naive_search(puzzle: &Grid, limit: usize, mut nodes: usize) -> Option<Vec<Grid>> {
+    fn extend(grid: &mut Grid, limit: usize, nodes: &mut usize, found: &mut Vec<Grid>) {
+        *nodes -= 1;
         let mut best: Option<(usize, Vec<u16>)> = None;
         for at in (0..grid.shape().area()).filter(|&at| grid.cells()[at] == 0) {
             let choices = naive_candidates(grid, at);
@@ -104,15 +111,15 @@ pub(crate) fn naive_solutions(puzzle: &Grid, limit: usize) -> Vec<Grid> {
         }
         let Some((at, choices)) = best else { return found.push(grid.clone()) };
         for symbol in choices {
-            if found.len() < limit {
+            if found.len() < limit && *nodes > 0 {
                 grid.cells_mut()[at] = symbol;
-                extend(grid, limit, found);
+                extend(grid, limit, nodes, found);
             }
         }
         grid.cells_mut()[at] = 0;
     }
     let mut found = Vec::new();
-    extend(&mut puzzle.clone(), limit, &mut found);
+    extend(&mut puzzle.clone(), limit, &mut nodes, &mut found);
     found.sort_by(|a, b| a.cells().cmp(b.cells()));
-    found
+    (nodes > 0).then_some(found)
 }

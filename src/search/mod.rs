@@ -66,8 +66,4 @@ impl<'a> Turn<'a> {
         }
         self.spent < self.allowed
     }
-
-    fn left(&self) -> u64 {
-        self.allowed.saturating_sub(self.spent)
-    }
 }

@@ -7,6 +7,7 @@ mod encoding;
 mod team;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use cadical_sys::{CaDiCal, Status, Terminator};
 use encoding::{Encoding, variable};
@@ -21,6 +22,8 @@ use crate::cover::Cover;
 const MOST_CLAUSES: usize = 8_000_000;
 /// Learned clauses are long here, and are copied when the solver collects its garbage.
 const BYTES_PER_LEARNED_CLAUSE: usize = 1500;
+/// What a solver with no cube is charged for looking.
+const IDLE_WORK: u64 = 2_000_000;
 const CLAUSE_COST: u64 = 150;
 const PROPAGATION_COST: u64 = 150;
 /// Conflicts between two looks at the turn and the team.
@@ -124,7 +127,8 @@ impl Search for Sat {
             }
             let Some(mut cube) = self.cube.take().or_else(|| self.team.take_cube()) else {
                 // Counted as work, so that the thread goes to another runner meanwhile.
-                turn.spend(turn.left() / 4);
+                turn.spend(IDLE_WORK);
+                std::thread::sleep(Duration::from_micros(20));
                 return Step::Paused;
             };
             let (status, work) = self.search(&cube);
