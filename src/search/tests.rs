@@ -7,8 +7,7 @@ use super::swaps::independent_swaps;
 use super::*;
 use crate::cover::Cover;
 use crate::grid::{Grid, Shape};
-use crate::rng::Rng;
-use crate::testing::{full_grid, small_puzzles, with_threads};
+use crate::testing::{small_puzzles, with_threads};
 
 /// Turns are short, so that every search is paused at many points.
 fn all_solutions(puzzle: &Grid, cover: &Cover, mut search: impl Search) -> Vec<Grid> {
@@ -78,41 +77,30 @@ fn a_race_counts_each_solution_once_however_many_runners_find_it() {
 }
 
 #[test]
-fn a_team_of_solvers_counts_what_backtracking_counts() {
-    let (budget, mut rng, mut counts) = (Budget::unlimited(), Rng::new(15), Vec::new());
-    // Hard enough that cubes are halved while solutions are being found.
-    for _ in 0..6 {
-        let mut puzzle = full_grid(Shape::new(5, 5).unwrap(), &mut rng);
-        let mut cells: Vec<usize> = (0..625).collect();
-        rng.shuffle(&mut cells);
-        let count = |puzzle: &Grid, runners: Vec<Runner>| {
-            let mut race = Race::new(Cover::of(puzzle));
-            runners.into_iter().for_each(|runner| race.enter(runner));
-            with_threads(3, || race.run(40, &budget)).unwrap();
-            race.findings.at_least.min(40)
-        };
-        let backtracked = |puzzle: &Grid| {
-            let cover = Cover::of(puzzle);
-            count(puzzle, vec![Runner::new(Method::Backtracking, 1.0, |budget| Backtrack::new(cover, budget))])
-        };
-        for &cell in &cells[..335] {
-            puzzle.cells_mut()[cell] = 0;
-        }
-        // A given in each swap leaves few enough solutions to list.
-        let full = crate::solve(&puzzle, &crate::Options::default()).unwrap().grid;
-        while let Some(&cell) = independent_swaps(&puzzle, &full, 1, &budget).unwrap().first() {
-            let at = puzzle.shape().index_of(cell);
-            puzzle.cells_mut()[at] = full.cells()[at];
-        }
+fn a_team_of_solvers_lists_the_naive_solutions_between_them() {
+    let (budget, mut shared) = (Budget::unlimited(), 0);
+    for (puzzle, solutions) in small_puzzles(15, 200) {
         let (cover, team) = (Cover::of(&puzzle), Team::new(3));
-        let member = |_| {
-            let (cover, team) = (Arc::clone(&cover), Arc::clone(&team));
-            Runner::new(Method::ClauseLearning, 1.0, |budget| Sat::new(cover, team, budget))
-        };
-        counts.push(count(&puzzle, (0..3).map(member).collect()));
-        assert_eq!(counts.last(), Some(&backtracked(&puzzle)));
+        let mut members = [(); 3].map(|()| Sat::new(cover.clone(), team.clone(), &budget).unwrap());
+        let (mut found, mut helped) = (Vec::new(), false);
+        for member in (0..3).cycle() {
+            match members[member].advance(&mut Turn::new(20_000, &budget)) {
+                Step::Found(count) => {
+                    let mut grid = puzzle.clone();
+                    cover.write(members[member].solution(), &mut grid);
+                    found.push(grid);
+                    assert_eq!(count, found.len() as u64);
+                    helped |= member > 0;
+                }
+                Step::Exhausted => break,
+                step => assert_eq!(step, Step::Paused),
+            }
+        }
+        found.sort_by(|a, b| a.cells().cmp(b.cells()));
+        assert_eq!(found, solutions);
+        shared += usize::from(helped);
     }
-    assert!(counts.iter().any(|count| (2..40).contains(count)), "{counts:?}");
+    assert!(shared >= 5, "{shared}");
 }
 
 #[test]

@@ -26,10 +26,10 @@ const BYTES_PER_LEARNED_CLAUSE: usize = 1500;
 const IDLE_WORK: u64 = 2_000_000;
 const CLAUSE_COST: u64 = 150;
 const PROPAGATION_COST: u64 = 150;
-/// Conflicts between two looks at the turn and the team.
-const FEWEST_CONFLICTS: i64 = 400;
+/// Conflicts between two looks at the turn and the team. Tests lower this and the next, so that small grids divide.
+const FEWEST_CONFLICTS: i64 = if cfg!(test) { 1 } else { 400 };
 /// A search shorter than this is quicker undivided, and leaves the other threads to the other methods.
-const SOLO_CONFLICTS: i64 = 1900;
+const SOLO_CONFLICTS: i64 = if cfg!(test) { 0 } else { 1900 };
 
 /// These grids have no structure for simplification or rapid restarts to use.
 const SETTINGS: [(&str, i32); 6] =
