@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use super::machine::available_memory;
 use super::{Monitor, Options};
 
 /// Without a stated limit, this much is taken on trust: asking the system costs more than a small solve.
@@ -118,15 +119,4 @@ impl Drop for Reservation {
     fn drop(&mut self) {
         self.memory.used.fetch_sub(self.bytes, Relaxed);
     }
-}
-
-/// Bytes that the machine, or the cgroup of this process if that is tighter, can still give.
-fn available_memory() -> u64 {
-    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
-    let Ok(mut system) = System::new() else { return u64::MAX };
-    let pid = Pid::from_u32(std::process::id());
-    system.refresh_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
-    let group = system.process(pid).and_then(|process| process.cgroup_limits());
-    system.available_memory().min(group.map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss)))
 }

@@ -1,6 +1,7 @@
 //! What steers a solve from outside: its options, its limits and its monitor.
 
 mod budget;
+mod machine;
 mod monitor;
 mod snapshot;
 

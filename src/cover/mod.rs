@@ -21,13 +21,8 @@ pub(crate) use live::{Conflict, Live};
 pub(crate) use queue::Queue;
 
 use crate::control::{Budget, Limit, Reservation};
+pub(crate) use crate::grid::{BOX, CELL, COL, ROW};
 use crate::grid::{Grid, Shape};
-
-/// The kinds of constraint, in the order in which they are numbered and in which an option lists them.
-pub(crate) const CELL: usize = 0;
-pub(crate) const ROW: usize = 1;
-pub(crate) const COL: usize = 2;
-pub(crate) const BOX: usize = 3;
 
 /// Options handled between two looks at the budget, and the fewest worth a thread.
 const OPTIONS_PER_TASK: usize = 1 << 15;

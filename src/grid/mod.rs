@@ -1,12 +1,14 @@
 //! Grids, their geometry and the rules they must keep.
 
 mod check;
+mod placement;
 mod shape;
 
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
 pub use check::{AnswerError, Clash};
+pub(crate) use placement::{BOX, CELL, COL, Placement, ROW};
 pub use shape::{Cell, House, MAX_SIDE, Shape, ShapeError};
 
 /// Cells in the smallest piece of a pass over a grid that is worth handing to another thread.
