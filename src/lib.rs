@@ -45,7 +45,7 @@ mod testing;
 pub use control::{Limit, Monitor, Options, Phase};
 pub use count::{Count, CountError, Solutions, count, solutions};
 pub use generate::{Difficulty, GenerateError, Generated, Generator};
-pub use grid::{AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Shape, ShapeError};
+pub use grid::{AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Shape, ShapeError};
 pub use num_bigint::BigUint;
 pub use search::Method;
 pub use solve::{Outcome, SolveError, Status, Timings, Uniqueness, solve};

@@ -73,6 +73,14 @@ pub enum AnswerError {
         /// The symbol in the answer.
         found: u16,
     },
+    /// A cell holds a candidate that the problem rules out.
+    #[error("{cell} holds {symbol}, which is ruled out there")]
+    Excluded {
+        /// The cell.
+        cell: Cell,
+        /// What it holds.
+        symbol: u16,
+    },
     /// A symbol is repeated in a house.
     #[error(transparent)]
     Clash(#[from] Clash),

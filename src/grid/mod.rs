@@ -2,6 +2,7 @@
 
 mod check;
 mod placement;
+mod problem;
 mod shape;
 
 use ndarray::{Array2, ArrayView2};
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 
 pub use check::{AnswerError, Clash};
 pub(crate) use placement::{BOX, CELL, COL, Placement, ROW};
+pub use problem::Problem;
 pub use shape::{Cell, House, MAX_SIDE, Shape, ShapeError};
 
 /// Cells in the smallest piece of a pass over a grid that is worth handing to another thread.
@@ -34,6 +36,14 @@ pub enum GridError {
         /// What it holds.
         symbol: u16,
         /// The largest symbol.
+        side: usize,
+    },
+    /// A cell lies outside the grid.
+    #[error("{cell} is outside a grid of side {side}")]
+    CellOutOfRange {
+        /// The cell.
+        cell: Cell,
+        /// The side of the grid.
         side: usize,
     },
 }
