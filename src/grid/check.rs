@@ -8,7 +8,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use super::{CELLS_PER_TASK, Cell, Grid, House, Shape, count_blanks};
+use super::{CELLS_PER_TASK, Cell, Grid, House, Shape, count_blanks, first_wrong};
 
 /// Columns checked together, so that each cache line of the grid is read once.
 const STRIP: usize = 32;
@@ -23,7 +23,8 @@ pub struct Clash {
     pub first: Cell,
     /// The later cell.
     pub second: Cell,
-    /// The symbol that both hold.
+    /// The symbol that both hold. It is `0` only after a fault in this library, when the house failed its test and no
+    /// two cells could be named.
     pub symbol: u16,
     /// The house that they share.
     pub house: House,
@@ -36,6 +37,9 @@ impl Clash {
             House::Col(_) => "column",
             House::Box(_) => "box",
         };
+        if self.symbol == 0 {
+            return format!("{kind} {} failed the check, though no repeated symbol can be named", self.house);
+        }
         format!("{} and {} both hold {symbol} in {kind} {}", self.first, self.second, self.house)
     }
 }
@@ -92,7 +96,7 @@ impl Grid {
     /// The clash reported is the first in the rows, then the columns, then the boxes.
     pub fn check(&self) -> Result<(), Clash> {
         let broken = self.broken_row().or_else(|| self.broken_column()).or_else(|| self.broken_box());
-        broken.and_then(|house| self.clash_in(house)).map_or(Ok(()), Err)
+        broken.map_or(Ok(()), |house| Err(self.clash_in(house)))
     }
 
     /// Checks that this grid is full, keeps every given of `puzzle` and breaks no rule.
@@ -100,11 +104,8 @@ impl Grid {
         if self.shape != puzzle.shape {
             return Err(AnswerError::OtherShape { answer: self.shape, puzzle: puzzle.shape });
         }
-        let wrong = |(&found, &given): (&u16, &u16)| (found == 0) | ((given != 0) & (given != found));
-        let pieces = self.cells().par_chunks(CELLS_PER_TASK).zip(puzzle.cells().par_chunks(CELLS_PER_TASK));
-        if pieces.any(|(found, given)| found.iter().zip(given).fold(false, |any, pair| any | wrong(pair)))
-            && let Some(index) = self.cells().iter().zip(puzzle.cells()).position(wrong)
-        {
+        let is_wrong = |found, given| (found == 0) | ((given != 0) & (given != found));
+        if let Some(index) = first_wrong(self.cells(), puzzle.cells(), is_wrong) {
             let (cell, found, given) = (self.shape.cell_at(index), self.cells()[index], puzzle.cells()[index]);
             return Err(if found == 0 {
                 AnswerError::Blank(cell)
@@ -175,12 +176,17 @@ impl Grid {
         })
     }
 
-    fn clash_in(&self, house: House) -> Option<Clash> {
+    /// Always a clash, so that a house that failed its test is never passed for want of a name.
+    fn clash_in(&self, house: House) -> Clash {
         let mut holder = vec![None; self.shape.side() + 1];
-        self.shape.cells_of(house).find_map(|second| {
-            let symbol = self.cells[(second.row, second.col)];
+        let named = self.shape.cells_of(house).find_map(|second| {
+            let symbol = self[second];
             let first = holder[usize::from(symbol)].replace(second).filter(|_| symbol != 0)?;
             Some(Clash { first, second, symbol, house })
+        });
+        named.unwrap_or_else(|| {
+            let cell = self.shape.cells_of(house).next().unwrap_or(Cell { row: 0, col: 0 });
+            Clash { first: cell, second: cell, symbol: 0, house }
         })
     }
 }
@@ -228,9 +234,15 @@ mod tests {
     }
 
     #[test]
+    fn a_failed_house_is_an_error_even_when_no_clash_can_be_named() {
+        let sound: Grid = "1234341221434321".parse().unwrap();
+        let message = sound.clash_in(House::Box(1)).to_string();
+        assert_eq!(message, "box b2 failed the check, though no repeated symbol can be named");
+    }
+
+    #[test]
     fn an_answer_must_be_full_valid_and_true_to_the_givens() {
-        let shape = Shape::new(2, 2).unwrap();
-        let grid = |text: &str| Grid::from_cells(shape, text.bytes().map(|b| u16::from(b - b'0')).collect()).unwrap();
+        let grid = |text: &str| text.parse::<Grid>().unwrap();
         let puzzle = grid("1000000000000000");
         let verdict = |text| grid(text).check_answer_to(&puzzle).map_err(|error| error.to_string());
         assert_eq!(verdict("1234341221434321"), Ok(()));

@@ -4,6 +4,9 @@ mod check;
 mod placement;
 mod problem;
 mod shape;
+mod text;
+
+use std::ops::Index;
 
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
@@ -46,9 +49,20 @@ pub enum GridError {
         /// The side of the grid.
         side: usize,
     },
+    /// A word of the text is neither a symbol nor a blank.
+    #[error("`{0}` is not a number from 0 to {MAX_SIDE}, or `.` for a blank")]
+    NotANumber(String),
+    /// The cells of the text fill no grid with square boxes, or with boxes as wide as it marks.
+    #[error("{found} cells do not make a grid with square boxes, or with boxes that end at each `|`")]
+    NoShape {
+        /// The cells in the text.
+        found: usize,
+    },
 }
 
 /// A square of cells, each `0` for a blank or a symbol from 1 to the side. It may break the rules of Sudoku.
+///
+/// Index it by a [`Cell`] or by `(row, col)`, from 0. As with a slice, an index outside it panics; [`Self::get`] does not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grid {
     shape: Shape,
@@ -67,10 +81,7 @@ impl Grid {
         if cells.len() != shape.area() {
             return Err(GridError::WrongLength { found: cells.len(), expected: shape.area() });
         }
-        let largest = cells.par_chunks(CELLS_PER_TASK).map(|part| part.iter().fold(0, |a, &b| a.max(b))).max();
-        if largest > Some(side as u16)
-            && let Some(index) = cells.iter().position(|&symbol| usize::from(symbol) > side)
-        {
+        if let Some(index) = first_wrong(&cells, &cells, |symbol, _| symbol > side as u16) {
             return Err(GridError::SymbolOutOfRange { cell: shape.cell_at(index), symbol: cells[index], side });
         }
         Ok(Self::from_valid_cells(shape, cells))
@@ -99,6 +110,27 @@ impl Grid {
         self.cells.as_slice_mut().expect("grids are built in standard layout")
     }
 
+    /// Gives up the cells, in reading order, without copying them.
+    pub fn into_cells(self) -> Vec<u16> {
+        self.cells.into_raw_vec_and_offset().0
+    }
+
+    /// What a cell holds, or `None` if it is outside the grid.
+    pub fn get(&self, cell: Cell) -> Option<u16> {
+        self.cells.get((cell.row, cell.col)).copied()
+    }
+
+    /// Writes a symbol, or `0` for a blank. There is no `IndexMut`, because a symbol must not exceed the side.
+    pub fn set(&mut self, cell: Cell, symbol: u16) -> Result<(), GridError> {
+        let side = self.shape.side();
+        let held = self.cells.get_mut((cell.row, cell.col)).ok_or(GridError::CellOutOfRange { cell, side })?;
+        if usize::from(symbol) > side {
+            return Err(GridError::SymbolOutOfRange { cell, symbol, side });
+        }
+        *held = symbol;
+        Ok(())
+    }
+
     /// The cells as a two-dimensional array, indexed by row and then column.
     pub fn view(&self) -> ArrayView2<'_, u16> {
         self.cells.view()
@@ -118,6 +150,35 @@ impl Grid {
     }
 }
 
+impl Index<(usize, usize)> for Grid {
+    type Output = u16;
+
+    #[inline]
+    fn index(&self, (row, col): (usize, usize)) -> &u16 {
+        &self.cells[(row, col)]
+    }
+}
+
+impl Index<Cell> for Grid {
+    type Output = u16;
+
+    #[inline]
+    fn index(&self, cell: Cell) -> &u16 {
+        &self[(cell.row, cell.col)]
+    }
+}
+
+/// The first index at which a pair of cells is wrong. Each piece is tested without a branch, and only one that fails is
+/// read again. It then always yields an index, so that a second look can never clear it.
+fn first_wrong(a: &[u16], b: &[u16], is_wrong: impl Fn(u16, u16) -> bool + Sync) -> Option<usize> {
+    let pieces = a.par_chunks(CELLS_PER_TASK).zip(b.par_chunks(CELLS_PER_TASK)).enumerate();
+    pieces.find_map_first(|(piece, (a, b))| {
+        let verdicts = || a.iter().zip(b).map(|(&a, &b)| is_wrong(a, b));
+        let fails = verdicts().fold(false, |any, wrong| any | wrong);
+        fails.then(|| piece * CELLS_PER_TASK + verdicts().position(|wrong| wrong).unwrap_or(0))
+    })
+}
+
 /// Counts in 16-bit lanes, which vectorises four times wider than `count`; hence at most 65,535 cells.
 #[inline]
 fn count_blanks(cells: &[u16]) -> usize {
@@ -126,6 +187,8 @@ fn count_blanks(cells: &[u16]) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
     use super::*;
 
     #[test]
@@ -136,6 +199,26 @@ mod tests {
         cells[6] = 5;
         let message = Grid::from_cells(shape, cells).unwrap_err().to_string();
         assert_eq!(message, "r2c3 holds 5, but the symbols run from 1 to 4");
+    }
+
+    #[test]
+    fn cells_are_read_and_written_by_row_and_column() {
+        let (mut grid, cell) = (Grid::empty(Shape::new(2, 2).unwrap()), Cell { row: 1, col: 2 });
+        let outside = Cell { row: 0, col: 4 };
+        assert_eq!(grid.set(cell, 4), Ok(()));
+        assert_eq!(grid.set(cell, 5), Err(GridError::SymbolOutOfRange { cell, symbol: 5, side: 4 }));
+        assert_eq!(grid.set(outside, 1), Err(GridError::CellOutOfRange { cell: outside, side: 4 }));
+        assert_eq!((grid[cell], grid[(1, 2)], grid.get(cell), grid.get(outside)), (4, 4, Some(4), None));
+        assert_eq!(grid.into_cells(), [0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
+    }
+
+    #[test]
+    fn the_first_wrong_cell_is_found_in_any_piece_and_a_failed_piece_is_never_cleared() {
+        let mut cells = vec![0; 3 * CELLS_PER_TASK];
+        (cells[CELLS_PER_TASK + 5], cells[2 * CELLS_PER_TASK]) = (1, 1);
+        assert_eq!(first_wrong(&cells, &cells, |symbol, _| symbol == 1), Some(CELLS_PER_TASK + 5));
+        let only_once = AtomicBool::new(true);
+        assert_eq!(first_wrong(&[0; 4], &[0; 4], |_, _| only_once.swap(false, Relaxed)), Some(0));
     }
 
     #[test]
