@@ -2,9 +2,9 @@
 //!
 //! ```
 //! use monster_sudoku::explain::{Ending, Explainer, Technique};
-//! use monster_sudoku::{Grid, Options, Shape};
+//! use monster_sudoku::{Grid, Options};
 //!
-//! let puzzle = Grid::from_cells(Shape::new(2, 2)?, vec![1, 0, 0, 4, 0, 4, 1, 0, 2, 0, 0, 3, 0, 3, 2, 0])?;
+//! let puzzle: Grid = "1..4 .41. 2..3 .32.".parse()?;
 //! let mut explainer = Explainer::new(&puzzle, &Options::default())?;
 //! assert!(explainer.all(|step| step.technique == Technique::NakedSingle));
 //! assert_eq!(explainer.ending(), Some(Ending::Solved));
@@ -22,13 +22,12 @@ mod tests;
 use std::fmt;
 
 use agenda::Agenda;
-use position::Position;
+use position::{Position, house_of};
 pub use probe::{Intersection, ProbeError, Verdict};
 pub use step::{Candidate, Step, Technique};
 
 use crate::control::{Budget, Limit, Options};
-use crate::grid::{Cell, Clash, Grid, House};
-use crate::singles::Need;
+use crate::grid::{CELL, Cell, Clash, Grid, House, Problem, Shape};
 
 /// Why a puzzle cannot be explained.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -66,14 +65,23 @@ pub struct Explainer {
     ending: Option<Ending>,
 }
 
-impl Explainer {
-    /// Starts from the givens. The limits of `options` run from now, and its monitor can stop the steps.
-    pub fn new(puzzle: &Grid, options: &Options) -> Result<Self, ExplainError> {
+impl Problem<'_> {
+    /// The steps from the givens, with the excluded candidates already removed. The limits of `options` run from now,
+    /// and its monitor can stop the steps.
+    pub fn explain(&self, options: &Options) -> Result<Explainer, ExplainError> {
         let budget = Budget::new(options);
-        let position = Position::new(puzzle, &budget)?;
-        let hopeless = (0..position.slots()).find(|&slot| position.may_have_at_most(slot, 0));
-        let ending = hopeless.map(|slot| dead_end(position.need_in(slot)));
-        Ok(Self { position, agenda: Agenda::default(), budget, ending })
+        let position = Position::new(self, &budget)?;
+        let excluded_given = self.excluded_in(self.givens()).map(|given| position.cell_key(given.cell()));
+        let empty = (0..position.constraints()).filter(|&key| position.may_have_at_most(key, 0)).chain(excluded_given);
+        let ending = empty.min_by_key(|&key| position.scan_order(key)).map(|key| dead_end(key, self.shape()));
+        Ok(Explainer { position, agenda: Agenda::default(), budget, ending })
+    }
+}
+
+impl Explainer {
+    /// [`Problem::explain`] for a classic puzzle.
+    pub fn new(puzzle: &Grid, options: &Options) -> Result<Self, ExplainError> {
+        Problem::from(puzzle).explain(options)
     }
 
     /// The givens, and what the steps so far have placed.
@@ -86,12 +94,12 @@ impl Explainer {
         if cell.row.max(cell.col) >= self.grid().shape().side() {
             return Vec::new();
         }
-        self.position.candidates(Need::Cell(cell)).iter().map(|candidate| candidate.symbol).collect()
+        self.position.candidates(self.position.cell_key(cell)).iter().map(|candidate| candidate.value()).collect()
     }
 
     /// `None` while there may be more steps.
     pub fn ending(&self) -> Option<Ending> {
-        if self.position.board.blanks() == 0 { Some(Ending::Solved) } else { self.ending }
+        self.ending.or((self.position.board.blanks() == 0).then_some(Ending::Solved))
     }
 
     /// Tests one symbol where a row or column crosses a box, on the grid as it stands.
@@ -102,24 +110,25 @@ impl Explainer {
     fn easiest_step(&mut self) -> Result<Step, Ending> {
         loop {
             let next = self.agenda.pop(&self.position, &self.budget).map_err(Ending::GaveUp)?;
-            let (technique, slot) = next.ok_or(Ending::NeedsSearch)?;
+            let (technique, key) = next.ok_or(Ending::NeedsSearch)?;
             if technique <= Technique::HiddenSingle {
-                if self.position.is_met(slot) {
+                if self.position.is_met(key) {
                     continue;
-                } else if self.position.recount_finds_none(slot) {
-                    return Err(dead_end(self.position.need_in(slot)));
+                } else if self.position.recount_finds_none(key) {
+                    return Err(dead_end(key, self.position.shape()));
                 }
             }
-            if let Some(step) = self.position.steps_at(technique, self.position.need_in(slot)).next() {
+            if let Some(step) = self.position.steps_at(technique, key).next() {
                 return Ok(step);
             }
         }
     }
 
     fn apply(&mut self, step: &Step) {
-        let ruled_out = step.placed.map(|placed| self.position.place(placed)).unwrap_or_default();
-        step.removed.iter().for_each(|&candidate| self.position.remove(candidate));
-        ruled_out.iter().chain(&step.removed).for_each(|&lost| self.agenda.note_loss(lost, &self.position));
+        let ruled_out = step.placed.map(|placed| self.position.place(placed.placement())).unwrap_or_default();
+        let removed = step.removed.iter().map(|candidate| candidate.placement());
+        removed.clone().for_each(|candidate| self.position.remove(candidate));
+        ruled_out.into_iter().chain(removed).for_each(|lost| self.agenda.note_loss(lost, &self.position));
     }
 }
 
@@ -142,9 +151,10 @@ impl fmt::Debug for Explainer {
     }
 }
 
-fn dead_end(need: Need) -> Ending {
-    match need {
-        Need::Cell(cell) => Ending::NoCandidate(cell),
-        Need::Symbol(house, symbol) => Ending::NoPlace(house, symbol),
+/// For a constraint that has no candidate.
+fn dead_end(key: u32, shape: Shape) -> Ending {
+    match shape.constraint_parts(key) {
+        (CELL, row, col) => Ending::NoCandidate(Cell { row, col }),
+        (kind, house, symbol) => Ending::NoPlace(house_of(kind, house), symbol as u16 + 1),
     }
 }

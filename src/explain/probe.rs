@@ -3,9 +3,8 @@
 use std::iter;
 
 use super::position::Position;
-use super::{Candidate, Step, Technique};
-use crate::grid::{Cell, House, Shape};
-use crate::singles::Need;
+use super::{Step, Technique};
+use crate::grid::{Cell, House, Placement, Shape};
 
 /// Why an intersection cannot be probed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -86,20 +85,21 @@ impl Position {
         if !(1..=shape.side()).contains(&symbol.into()) {
             return Err(ProbeError::NoSuchSymbol { symbol, side: shape.side() });
         }
-        let places = |house| self.candidates(Need::Symbol(house, symbol)).into_iter().map(|candidate| candidate.cell);
+        let places =
+            |house| self.candidates(self.house_key(house, (symbol - 1).into())).into_iter().map(Placement::cell);
         let (in_shared, in_rest_of_line): (Vec<_>, Vec<_>) = places(line).partition(|cell| shared_cells.contains(cell));
         let in_rest_of_box: Vec<_> = places(in_box).filter(|cell| !shared_cells.contains(cell)).collect();
 
         let mut cells = iter::chain(shape.cells_of(line), shape.cells_of(in_box));
-        let verdict = if let Some(cell) = cells.find(|&cell| self.grid.cells()[shape.index_of(cell)] == symbol) {
+        let verdict = if let Some(cell) = cells.find(|&cell| self.grid[cell] == symbol) {
             Verdict::AlreadyPlaced(cell)
         } else if let Some(house) = [line, in_box].into_iter().find(|&house| places(house).next().is_none()) {
             Verdict::NoPlace(house)
         } else {
             let removes = |technique, houses: [House; 2], cells: &[Cell]| {
                 let with_symbol =
-                    |cells: &[Cell]| cells.iter().map(|&cell| Candidate { cell, symbol }).collect::<Vec<_>>();
-                Step::removing(technique, houses.into(), &with_symbol(&in_shared), with_symbol(cells))
+                    |cells: &[Cell]| cells.iter().map(|&cell| Placement::new(cell, symbol)).collect::<Vec<_>>();
+                Step::removing(technique, houses.into(), &with_symbol(&in_shared), &with_symbol(cells))
                     .map_or(Verdict::NothingLeft, Verdict::Removes)
             };
             match (&in_rest_of_line[..], &in_rest_of_box[..]) {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::grid::{Cell, House};
+use crate::grid::{Cell, House, Placement};
 
 /// A way of reasoning. They are ordered from the easiest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,6 +87,16 @@ pub struct Candidate {
     pub symbol: u16,
 }
 
+impl Candidate {
+    pub(super) fn of(placement: Placement) -> Self {
+        Self { cell: placement.cell(), symbol: placement.value() }
+    }
+
+    pub(super) fn placement(self) -> Placement {
+        Placement::new(self.cell, self.symbol)
+    }
+}
+
 /// One deduction. Its lists of symbols, cells and candidates are sorted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -107,7 +117,8 @@ pub struct Step {
 }
 
 impl Step {
-    pub(super) fn placing(technique: Technique, houses: Vec<House>, placed: Candidate) -> Self {
+    pub(super) fn placing(technique: Technique, houses: Vec<House>, placed: Placement) -> Self {
+        let placed = Candidate::of(placed);
         let (symbols, cells) = (vec![placed.symbol], vec![placed.cell]);
         Self { technique, symbols, houses, cells, placed: Some(placed), removed: Vec::new() }
     }
@@ -116,16 +127,16 @@ impl Step {
     pub(super) fn removing(
         technique: Technique,
         houses: Vec<House>,
-        deciding: &[Candidate],
-        removed: Vec<Candidate>,
+        deciding: &[Placement],
+        removed: &[Placement],
     ) -> Option<Self> {
         (!removed.is_empty()).then(|| Self {
             technique,
-            symbols: sorted_set(deciding.iter().map(|candidate| candidate.symbol)),
+            symbols: sorted_set(deciding.iter().map(|candidate| candidate.value())),
             houses,
-            cells: sorted_set(deciding.iter().map(|candidate| candidate.cell)),
+            cells: sorted_set(deciding.iter().map(|candidate| candidate.cell())),
             placed: None,
-            removed: sorted_set(removed),
+            removed: sorted_set(removed.iter().copied().map(Candidate::of)),
         })
     }
 }

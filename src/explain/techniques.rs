@@ -2,76 +2,63 @@
 
 use std::iter;
 
-use super::position::{Position, house_of, kind_of};
+use super::position::{Position, house_of};
 use super::step::sorted_set;
-use super::{Candidate, Step, Technique};
+use super::{Step, Technique};
 use crate::cover::Confinement;
-use crate::grid::{Cell, House};
-use crate::singles::Need;
+use crate::grid::{BOX, CELL, COL, House, Placement, ROW};
 
 impl Position {
-    /// The steps of a technique that start from a need or, for subsets, lie in its house.
-    pub(super) fn steps_at(&self, technique: Technique, need: Need) -> Box<dyn Iterator<Item = Step> + '_> {
-        match (technique.subset_size(), need) {
-            _ if technique <= Technique::HiddenSingle => Box::new(self.single(technique, need).into_iter()),
-            (_, Need::Cell(_)) => Box::new(iter::empty()),
-            (None, Need::Symbol(house, symbol)) => Box::new(self.intersection(technique, house, symbol).into_iter()),
-            (Some(size), Need::Symbol(house, _)) => Box::new(self.subsets(technique, house, size)),
+    /// The steps of a technique that start from a constraint or, for subsets, lie in its house.
+    pub(super) fn steps_at(&self, technique: Technique, key: u32) -> Box<dyn Iterator<Item = Step> + '_> {
+        let (kind, house, _) = self.shape().constraint_parts(key);
+        match technique.subset_size() {
+            Some(size) => Box::new(self.subsets(technique, kind, house_of(kind, house), size)),
+            None if technique <= Technique::HiddenSingle => Box::new(self.single(technique, kind, key).into_iter()),
+            None => Box::new(self.intersection(technique, key).into_iter()),
         }
     }
 
-    fn single(&self, technique: Technique, need: Need) -> Option<Step> {
-        let [only] = self.first_candidates(need, 2)[..] else { return None };
-        let houses = match need {
-            Need::Cell(cell) => self.houses_of(cell).into(),
-            Need::Symbol(house, _) => vec![house],
-        };
-        Some(Step::placing(technique, houses, only))
+    fn single(&self, technique: Technique, kind: usize, key: u32) -> Option<Step> {
+        let [only] = self.first_candidates(key, 2)[..] else { return None };
+        let kinds: &[usize] = if kind == CELL { &[ROW, COL, BOX] } else { &[kind] };
+        let houses = self.board.houses_by_kind(only);
+        Some(Step::placing(technique, kinds.iter().map(|&kind| house_of(kind, houses[kind])).collect(), only))
     }
 
-    fn intersection(&self, technique: Technique, house: House, symbol: u16) -> Option<Step> {
-        let need = Need::Symbol(house, symbol);
-        let other = self.confining_house(need)?;
-        let (deciding, mut removed) = (self.candidates(need), self.candidates(Need::Symbol(other, symbol)));
+    fn intersection(&self, technique: Technique, key: u32) -> Option<Step> {
+        let ((kind, house, symbol), other) = (self.shape().constraint_parts(key), self.confining_house(key)?);
+        let (deciding, mut removed) = (self.candidates(key), self.candidates(self.house_key(other, symbol)));
         removed.retain(|candidate| !deciding.contains(candidate));
-        Step::removing(technique, vec![house, other], &deciding, removed)
+        Step::removing(technique, vec![house_of(kind, house), other], &deciding, &removed)
     }
 
-    /// A second house that holds every candidate of a need.
-    pub(super) fn confining_house(&self, need: Need) -> Option<House> {
-        let mut confinement = Confinement::new(kind_of(need))?;
-        self.visit(need, |Candidate { cell: Cell { row, col }, .. }| {
-            confinement.admit([0, row, col, self.board.box_of(row, col)])
-        });
+    /// A second house that holds every candidate of a constraint.
+    pub(super) fn confining_house(&self, key: u32) -> Option<House> {
+        let mut confinement = Confinement::new(self.shape().constraint_parts(key).0)?;
+        self.visit(key, |candidate| confinement.admit(self.board.houses_by_kind(candidate)));
         confinement.constraint().map(|(kind, index)| house_of(kind, index))
     }
 
     /// The solver finds all subsets at once by matching, which cannot name them. Naked and hidden ones mirror each
-    /// other: `size` needs on one side of the house use up `size` on the other, whose remaining candidates go.
-    fn subsets(&self, technique: Technique, house: House, size: usize) -> impl Iterator<Item = Step> {
-        let shape = self.grid.shape();
-        let needs: Vec<_> = if technique.is_naked() {
-            shape.cells_of(house).map(Need::Cell).collect()
+    /// other: `size` constraints on one side of the house use up `size` on the other, whose remaining candidates go.
+    fn subsets(&self, technique: Technique, kind: usize, house: House, size: usize) -> impl Iterator<Item = Step> {
+        let (keys, opposite_kind): (Vec<_>, _) = if technique.is_naked() {
+            (self.shape().cells_of(house).map(|cell| self.cell_key(cell)).collect(), kind)
         } else {
-            (1..=shape.side() as u16).map(|symbol| Need::Symbol(house, symbol)).collect()
+            ((0..self.shape().side()).map(|symbol| self.house_key(house, symbol)).collect(), CELL)
         };
-        let opposite = move |candidate: &Candidate| {
-            self.slot_of(if technique.is_naked() {
-                Need::Symbol(house, candidate.symbol)
-            } else {
-                Need::Cell(candidate.cell)
-            })
-        };
-        let narrow = needs.into_iter().filter(|&need| self.may_have_at_most(self.slot_of(need), size));
-        let narrow = narrow.map(|need| self.first_candidates(need, size + 1));
+        let opposite = move |&candidate: &Placement| self.board.keys_of(candidate)[opposite_kind];
+        let narrow = keys.into_iter().filter(|&key| self.may_have_at_most(key, size));
+        let narrow = narrow.map(|key| self.first_candidates(key, size + 1));
         let members: Vec<_> = narrow.filter(|candidates| (2..=size).contains(&candidates.len())).collect();
         let links = members.iter().map(|candidates| candidates.iter().map(opposite).collect()).collect();
         tight_groups(links, size).filter_map(move |group| {
             let deciding: Vec<_> = group.iter().flat_map(|&member| &members[member]).copied().collect();
             let used_up = sorted_set(deciding.iter().map(opposite));
-            let rivals = used_up.into_iter().flat_map(|slot| self.candidates(self.need_in(slot)));
-            let removed = rivals.filter(|candidate| !deciding.contains(candidate)).collect();
-            Step::removing(technique, vec![house], &deciding, removed)
+            let rivals = used_up.into_iter().flat_map(|key| self.candidates(key));
+            let removed: Vec<_> = rivals.filter(|candidate| !deciding.contains(candidate)).collect();
+            Step::removing(technique, vec![house], &deciding, &removed)
         })
     }
 }

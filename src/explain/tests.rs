@@ -5,7 +5,7 @@ use super::*;
 use crate::control::Monitor;
 use crate::cover::{Cover, Deducer, Strength};
 use crate::generate::{Difficulty, Generator};
-use crate::grid::Shape;
+use crate::rng::Rng;
 use crate::testing::{nine, small_puzzles};
 
 fn explainer_of(puzzle: &Grid) -> Explainer {
@@ -13,14 +13,16 @@ fn explainer_of(puzzle: &Grid) -> Explainer {
 }
 
 fn all_candidates(explainer: &Explainer) -> BTreeSet<Candidate> {
-    let shape = explainer.grid().shape();
-    (0..shape.area()).flat_map(|index| explainer.position.candidates(Need::Cell(shape.cell_at(index)))).collect()
+    let cells = 0..explainer.grid().shape().area() as u32;
+    cells.flat_map(|key| explainer.position.candidates(key)).map(Candidate::of).collect()
 }
 
 /// Every step of one technique, found without the agenda's memory of where it has looked.
 fn all_steps(position: &Position, technique: Technique) -> Vec<Step> {
-    let slots = agenda::slots_for(technique, position.grid.shape()).flatten();
-    slots.flat_map(|slot| position.steps_at(technique, position.need_in(slot))).collect()
+    let houses =
+        agenda::kinds(technique).iter().flat_map(|&kind| (0..position.shape().side()).map(move |at| (kind, at)));
+    let keys = houses.flat_map(|(kind, house)| agenda::keys_in(technique, kind, house, position));
+    keys.flat_map(|key| position.steps_at(technique, key)).collect()
 }
 
 /// Puzzles with one solution that between them need every technique.
@@ -49,6 +51,39 @@ fn no_step_contradicts_any_solution() {
             Ending::GaveUp(limit) => panic!("{limit}"),
         }
     }
+}
+
+#[test]
+fn excluded_candidates_start_out_removed() {
+    let (mut rng, mut endings) = (Rng::new(23), [0; 3]);
+    for (puzzle, mut solutions) in small_puzzles(23, 140) {
+        let (mut problem, shape) = (Problem::from(&puzzle), puzzle.shape());
+        let mut excluded = BTreeSet::new();
+        for _ in 0..3 {
+            let (cell, symbol) = (shape.cell_at(rng.below(shape.area())), rng.below(shape.side()) as u16 + 1);
+            problem.exclude(cell, symbol).unwrap();
+            excluded.insert(Candidate { cell, symbol });
+        }
+        solutions.retain(|solution| problem.verify(solution).is_ok());
+        let mut explainer = problem.explain(&Options::default()).unwrap();
+        assert_eq!(all_candidates(&explainer), &all_candidates(&explainer_of(&puzzle)) - &excluded);
+        for placed in explainer.by_ref().filter_map(|step| step.placed) {
+            assert!(solutions.iter().all(|solution| solution[placed.cell] == placed.symbol));
+        }
+        match explainer.ending().unwrap() {
+            Ending::Solved => endings[0] += usize::from(solutions == [explainer.grid().clone()]),
+            Ending::NeedsSearch => endings[1] += 1,
+            _ => endings[2] += usize::from(solutions.is_empty()),
+        }
+    }
+    assert!(endings.iter().sum::<usize>() == 140 && endings.iter().all(|&count| count > 5), "{endings:?}");
+}
+
+#[test]
+fn an_excluded_given_leaves_no_solution_even_in_a_full_grid() {
+    let (mut problem, cell) = (Problem::from("1234341221434321".parse::<Grid>().unwrap()), Cell { row: 1, col: 0 });
+    problem.exclude(cell, 3).unwrap();
+    assert_eq!(problem.explain(&Options::default()).unwrap().ending(), Some(Ending::NoCandidate(cell)));
 }
 
 #[test]
@@ -167,8 +202,8 @@ fn hodoku_regression_cases_give_the_expected_steps() {
             "0212" => HiddenQuad,
             _ => continue,
         };
-        let mut position = Position::new(&nine(&grid.replace('+', "")), &Budget::unlimited()).unwrap();
-        candidates(deleted).into_iter().for_each(|candidate| position.remove(candidate));
+        let mut position = Position::new(&nine(&grid.replace('+', "")).into(), &Budget::unlimited()).unwrap();
+        candidates(deleted).into_iter().for_each(|candidate| position.remove(candidate.placement()));
         let symbols: Vec<_> = symbols.bytes().map(|digit| u16::from(digit - b'0')).collect();
         let steps = all_steps(&position, technique).into_iter().filter(|step| step.symbols == symbols);
         let effects: Vec<_> = steps.map(|step| (Vec::from_iter(step.placed), step.removed)).collect();

@@ -15,8 +15,8 @@ use super::shuffled;
 use crate::grid::{Cell, Grid, Shape};
 use crate::rng::Rng;
 
-/// Up to this side, each refused hole is tried again by [`Digger::squeeze_in`], whose cost grows as the side to the 4th.
-const SQUEEZE_UP_TO: usize = 400;
+/// Up to this side, each refused hole is tried again by [`Digger::add_if_solvable`], whose cost grows as the side to the 4th.
+const RETRY_UP_TO: usize = 400;
 
 /// Turns a full grid into a puzzle.
 pub(super) fn dig(grid: &mut Grid, rng: &mut Rng) {
@@ -85,10 +85,10 @@ impl Digger {
     fn dig_symbol(&mut self, places: Vec<Place>, rng: &mut Rng) -> Vec<Place> {
         let (mut holes, mut refused): (Vec<_>, Vec<_>) =
             places.into_iter().partition(|&place| self.open_if_single(place));
-        if self.shape.side() <= SQUEEZE_UP_TO {
+        if self.shape.side() <= RETRY_UP_TO {
             holes.reverse();
             rng.shuffle(&mut refused);
-            refused.into_iter().for_each(|place| self.squeeze_in(place, &mut holes));
+            refused.into_iter().for_each(|place| self.add_if_solvable(place, &mut holes));
         }
         for &hole in &holes {
             self.flip(hole);
@@ -108,7 +108,7 @@ impl Digger {
     }
 
     /// Adds a hole if hidden singles can fill all the symbol's holes in some order, and leaves them in that order.
-    fn squeeze_in(&mut self, place: Place, holes: &mut Vec<Place>) {
+    fn add_if_solvable(&mut self, place: Place, holes: &mut Vec<Place>) {
         self.flip(place);
         let mut open = [&holes[..], &[place]].concat();
         let mut filled = Vec::with_capacity(open.len());

@@ -8,20 +8,12 @@ use super::axis::Axis;
 use super::kernels::{Ones, visit_common};
 use super::table::Table;
 use crate::control::Reservation;
-use crate::grid::Shape;
+use crate::grid::{Placement, Shape};
 
 /// Index of the rows in arrays that have an entry for each direction.
 pub(super) const ROWS: usize = 0;
 /// Index of the columns.
 pub(super) const COLS: usize = 1;
-
-/// A symbol, counted from 0, in a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Placement {
-    pub(crate) symbol: u16,
-    pub(crate) row: u16,
-    pub(crate) col: u16,
-}
 
 impl Placement {
     /// In `line` of the given direction, where it meets `crossing` of the other.
@@ -37,7 +29,7 @@ impl Placement {
     }
 }
 
-/// Something that exactly one placement must meet.
+/// A constraint as the kernels need it: already split into the indexes of their tables.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Constraint {
     Cell { row: usize, col: usize },
@@ -216,7 +208,7 @@ impl Board {
     /// Counts the options of an open constraint up to `cap`, and gives the last one counted.
     #[inline(always)]
     pub(super) fn count_options(&self, constraint: Constraint, cap: u32) -> (u32, Placement) {
-        let (mut count, mut last) = (0, Placement { symbol: 0, row: 0, col: 0 });
+        let (mut count, mut last) = (0, Placement::default());
         self.visit_options(
             constraint,
             #[inline(always)]

@@ -8,18 +8,20 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::board::{Board, COLS, Constraint, Placement, ROWS};
+use super::board::{Board, COLS, Constraint, ROWS};
 use super::sweep::SWEEPS;
 use super::{Contradiction, Halt};
 use crate::control::{Budget, Limit, Reservation};
+use crate::grid::Placement;
 use crate::simd::{Simd, prefetch};
 
-/// Placements or suspects in one task.
+/// Placements or recounts in one task.
 const TASK: usize = 32;
 /// Lost options whose counts are fetched ahead of the one being subtracted.
 const LOOKAHEAD: usize = 16;
 
-/// A byte for each constraint: the cells, and then for each symbol its rows, columns and boxes.
+/// A byte for each constraint: the cells, and then for each symbol its rows, columns and boxes. Most rivals of a
+/// placement share its symbol, so this keeps their counts together, where the order of keys would scatter them.
 pub(super) struct Counters {
     counts: Vec<AtomicU8>,
     side: usize,
@@ -35,7 +37,7 @@ impl Counters {
         Ok(Self { counts, side: board.shape.side(), stacks: board.axes[COLS].groups, _memory: memory })
     }
 
-    /// Places singles until they run dry, or until `is_wide(front, blanks)` says that sweeps would be quicker.
+    /// Places singles until they run dry, or until `is_wide(frontier, blanks)` says that sweeps would be quicker.
     pub(super) fn follow(
         &self,
         board: &mut Board,
@@ -43,9 +45,9 @@ impl Counters {
         budget: &Budget,
         is_wide: impl Fn(usize, usize) -> bool,
     ) -> Result<(), Halt> {
-        let mut front = Vec::new();
+        let mut frontier = Vec::new();
         for sweep in SWEEPS {
-            front.extend(
+            frontier.extend(
                 board
                     .sweep(
                         sweep,
@@ -56,29 +58,29 @@ impl Counters {
                     .concat(),
             );
         }
-        while !front.is_empty() {
+        while !frontier.is_empty() {
             budget.check()?;
-            front.par_sort_unstable_by_key(|at| {
+            frontier.par_sort_unstable_by_key(|at| {
                 u64::from(at.symbol) << 32 | u64::from(at.row) << 16 | u64::from(at.col)
             });
-            front.dedup();
-            if is_wide(front.len(), board.blanks) {
-                board.place(&[front], cells)?;
+            frontier.dedup();
+            if is_wide(frontier.len(), board.blanks) {
+                board.place(&[frontier], cells)?;
                 break;
             }
-            let suspects = in_tasks(
-                &front,
+            let to_recount = in_tasks(
+                &frontier,
                 #[inline(always)]
-                |placements, suspects| {
-                    self.subtract_rivals(board, placements, suspects);
+                |placements, to_recount| {
+                    self.subtract_rivals(board, placements, to_recount);
                     Ok(())
                 },
             )?;
-            board.place(&[front], cells)?;
-            front = in_tasks(
-                &suspects,
+            board.place(&[frontier], cells)?;
+            frontier = in_tasks(
+                &to_recount,
                 #[inline(always)]
-                |suspects, singles| self.recount(board, suspects, singles),
+                |to_recount, singles| self.recount(board, to_recount, singles),
             )?;
         }
         Ok(())
@@ -86,7 +88,7 @@ impl Counters {
 
     /// Subtracts the options that these placements are about to remove, and lists the counts that fall to 1.
     #[inline(always)]
-    fn subtract_rivals(&self, board: &Board, placements: &[Placement], suspects: &mut Vec<u32>) {
+    fn subtract_rivals(&self, board: &Board, placements: &[Placement], to_recount: &mut Vec<u32>) {
         let (counts, side, stacks) = (self.counts.as_slice(), self.side as u32, self.stacks as u32);
         let [bands_of, stacks_of] = [ROWS, COLS].map(|direction| board.axes[direction].groups_of_lines());
         let slots_of = |option: Placement| {
@@ -134,17 +136,17 @@ impl Counters {
                 let count = counts[slot as usize].load(Relaxed);
                 counts[slot as usize].store(count.saturating_sub(1), Relaxed);
                 if count == 2 {
-                    suspects.push(slot);
+                    to_recount.push(slot);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn recount(&self, board: &Board, suspects: &[u32], singles: &mut Vec<Placement>) -> Result<(), Contradiction> {
-        for (index, &slot) in suspects.iter().enumerate() {
+    fn recount(&self, board: &Board, to_recount: &[u32], singles: &mut Vec<Placement>) -> Result<(), Contradiction> {
+        for (index, &slot) in to_recount.iter().enumerate() {
             if board.outgrows_cache()
-                && let Some(&ahead) = suspects.get(index + 2)
+                && let Some(&ahead) = to_recount.get(index + 2)
             {
                 board.prefetch_options(self.constraint_at(ahead));
             }

@@ -1,47 +1,44 @@
-//! A [`Board`] one cell or house at a time, in the terms of a grid. Symbols count from 1 here.
+//! A [`Board`] one constraint or placement at a time. Constraints go by their [keys](crate::grid::Shape::constraint_key).
 
-use super::board::{Board, COLS, Constraint, Placement, ROWS};
-use crate::grid::{Cell, Grid, House};
-
-/// A constraint as a person would name it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Need {
-    /// A cell needs a symbol.
-    Cell(Cell),
-    /// A house needs this symbol.
-    Symbol(House, u16),
-}
+use super::board::{Board, COLS, Constraint, ROWS};
+use crate::grid::{BOX, CELL, COL, Grid, Placement, ROW};
 
 impl Board {
-    pub(crate) fn is_unmet(&self, need: Need) -> bool {
-        self.is_open(self.constraint_of(need))
-    }
-
-    /// Visits the cells and symbols that could meet an unmet need, in order, until `visit` returns false.
+    /// Visits the options of a constraint in order, until `visit` returns false. Says whether it is open: one that is
+    /// met has no options.
     #[inline]
-    pub(crate) fn visit_ways(&self, need: Need, mut visit: impl FnMut(Cell, u16) -> bool) {
-        self.visit_options(self.constraint_of(need), |at| {
-            visit(Cell { row: at.line(ROWS), col: at.line(COLS) }, at.symbol + 1)
-        });
-    }
-
-    /// Places a candidate in the board and in `grid`, which it was built from.
-    pub(crate) fn place_candidate(&mut self, cell: Cell, symbol: u16, grid: &mut Grid) {
-        let placement = Placement::along(ROWS, cell.row, cell.col, usize::from(symbol - 1));
-        self.place(&[vec![placement]], grid.cells_mut()).expect("a candidate clashes with nothing");
-    }
-
-    #[inline]
-    fn constraint_of(&self, need: Need) -> Constraint {
-        let (house, symbol) = match need {
-            Need::Cell(Cell { row, col }) => return Constraint::Cell { row, col },
-            Need::Symbol(house, symbol) => (house, usize::from(symbol - 1)),
-        };
+    pub(crate) fn visit_if_open(&self, key: u32, visit: impl FnMut(Placement) -> bool) -> bool {
         let stacks = self.shape.box_rows();
-        match house {
-            House::Row(line) => Constraint::Line { direction: ROWS, line, symbol },
-            House::Col(line) => Constraint::Line { direction: COLS, line, symbol },
-            House::Box(index) => Constraint::Box { band: index / stacks, stack: index % stacks, symbol },
+        let constraint = match self.shape.constraint_parts(key) {
+            (CELL, row, col) => Constraint::Cell { row, col },
+            (ROW, line, symbol) => Constraint::Line { direction: ROWS, line, symbol },
+            (COL, line, symbol) => Constraint::Line { direction: COLS, line, symbol },
+            (_, index, symbol) => Constraint::Box { band: index / stacks, stack: index % stacks, symbol },
+        };
+        let is_open = self.is_open(constraint);
+        if is_open {
+            self.visit_options(constraint, visit);
         }
+        is_open
+    }
+
+    /// The row, column and box of an option, indexed by kind. A cell's house is its row.
+    #[inline]
+    pub(crate) fn houses_by_kind(&self, option: Placement) -> [usize; 4] {
+        let (row, col) = (option.row.into(), option.col.into());
+        [row, row, col, self.box_of(row, col)]
+    }
+
+    /// The four constraints that an option meets, indexed by kind.
+    #[inline]
+    pub(crate) fn keys_of(&self, option: Placement) -> [u32; 4] {
+        let houses = self.houses_by_kind(option);
+        let item = |kind| usize::from(if kind == CELL { option.col } else { option.symbol });
+        [CELL, ROW, COL, BOX].map(|kind| self.shape.constraint_key(kind, houses[kind], item(kind)))
+    }
+
+    /// Places a live option in the board and in `grid`, which it was built from.
+    pub(crate) fn place_option(&mut self, option: Placement, grid: &mut Grid) {
+        self.place(&[vec![option]], grid.cells_mut()).expect("a live option clashes with nothing");
     }
 }

@@ -8,8 +8,8 @@ mod build;
 mod counters;
 mod kernels;
 mod lookup;
-mod meeting;
 mod place;
+mod place_counts;
 mod sweep;
 mod table;
 #[cfg(test)]
@@ -18,7 +18,6 @@ mod tests;
 pub(crate) use board::Board;
 use counters::Counters;
 pub(crate) use kernels::Ones;
-pub(crate) use lookup::Need;
 use sweep::SWEEPS;
 
 use crate::control::{Budget, Limit};

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::Contradiction;
-use super::board::{Board, COLS, Placement, ROWS};
+use super::board::{Board, COLS, ROWS};
 use super::table::Table;
+use crate::grid::Placement;
 use crate::simd::prefetch;
 
 /// Below this, a batch is written by one thread.

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::board::{Board, COLS, Constraint, Placement, ROWS};
+use super::board::{Board, COLS, Constraint, ROWS};
 use super::kernels::{Ones, tally_common};
-use super::meeting::Meeting;
+use super::place_counts::PlaceCounts;
 use super::{Contradiction, Halt};
 use crate::control::Budget;
+use crate::grid::Placement;
 use crate::simd::{Simd, prefetch};
 
 /// A task sweeps this many symbols in this many groups. The symbols' sets stay in the second-level cache, and one
@@ -102,7 +103,7 @@ impl Board {
         let (along, crossing) = (&self.axes[DIRECTION], &self.axes[1 - DIRECTION]);
         let parts = along.groups.div_ceil(GROUPS_PER_TASK);
         let (first_symbol, first_group) = (task / parts * SYMBOLS_PER_TASK, task % parts * GROUPS_PER_TASK);
-        let mut meeting = Meeting::new(along.lines_per_group, crossing.words());
+        let mut counts = PlaceCounts::new(along.lines_per_group, crossing.words());
         for group in first_group..along.groups.min(first_group + GROUPS_PER_TASK) {
             let first_line = group * along.lines_per_group;
             let blanks = self.lines[DIRECTION].blanks.sets(first_line, along.lines_per_group);
@@ -115,9 +116,9 @@ impl Board {
                     continue;
                 }
                 let lacking = &self.lines[DIRECTION].lacking.set(symbol)[along.words_of(group)];
-                let counted = meeting.count(lacking, open_boxes, blanks, self.lines[1 - DIRECTION].lacking.set(symbol));
+                let counted = counts.count(lacking, open_boxes, blanks, self.lines[1 - DIRECTION].lacking.set(symbol));
                 let first_single = singles.len();
-                for (line, count) in meeting.lines() {
+                for (line, count) in counts.lines() {
                     let constraint = Constraint::Line { direction: DIRECTION, line: first_line + line, symbol };
                     let count = if counted { count } else { self.count_options(constraint, 2).0 };
                     note(constraint, count);
@@ -125,7 +126,7 @@ impl Board {
                         singles.push(self.only_option(constraint)?);
                     }
                 }
-                for (other, count) in meeting.boxes(crossing.words_per_group) {
+                for (other, count) in counts.boxes(crossing.words_per_group) {
                     let (band, stack) = if DIRECTION == ROWS { (group, other) } else { (other, group) };
                     let constraint = Constraint::Box { band, stack, symbol };
                     let count = if counted { count } else { self.count_options(constraint, 2).0 };

@@ -6,7 +6,7 @@ use super::kernels::{SPARE, list_ones};
 const CROWDED: usize = 24;
 
 /// The lines of a group that lack a symbol, and the words of crossing lines whose box does.
-pub(super) struct Meeting {
+pub(super) struct PlaceCounts {
     lines: Vec<u16>,
     line_counts: Vec<u32>,
     open_lines: usize,
@@ -15,7 +15,7 @@ pub(super) struct Meeting {
     open_words: usize,
 }
 
-impl Meeting {
+impl PlaceCounts {
     pub(super) fn new(lines: usize, words: usize) -> Self {
         let (lines, words) = (lines.max(CROWDED) + SPARE, words + SPARE);
         Self {
