@@ -9,5 +9,6 @@ mod explain;
 mod fixtures;
 mod generate;
 mod manual;
+mod released;
 mod solve;
 mod support;
