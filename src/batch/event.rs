@@ -27,6 +27,8 @@ pub enum Event<'a> {
     Warning(&'a str),
     /// Something was not saved, and the job goes on without it.
     Failure(&'a str),
+    /// Whoever was reading the results has closed the pipe. The job ends, and the rows still to come say `error`.
+    OutputClosed,
 }
 
 pub(super) type Listener<'a> = &'a (dyn Fn(Event<'_>) + Sync);

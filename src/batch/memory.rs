@@ -1,7 +1,9 @@
 //! Shares a limit on the whole process between the solver and everything else.
 
-use std::fs;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
+
+use crate::control::{available_memory, mappable_memory, own_size};
 
 /// Code, stacks, buffers and the allocator's own pages.
 const PROCESS_BYTES: u64 = 10 << 20;
@@ -18,9 +20,22 @@ pub fn spare_memory(limit: u64, cells: usize) -> u64 {
     (limit - limit / 32).saturating_sub(PROCESS_BYTES + held)
 }
 
+/// The limit on the whole process: the one that was stated, or less under `ulimit`.
+pub(super) fn process_limit(stated: Option<u64>) -> Option<u64> {
+    // Each thread of the pool may bring a lane, a saver and a reader, and all of their stacks are mapped.
+    let stacks = 3 * rayon::current_num_threads() as u64 * THREAD_BYTES;
+    stated.into_iter().chain(mappable_memory().map(|room| (room + PROCESS_BYTES).saturating_sub(stacks))).min()
+}
+
 /// The limit for one of `lanes` solves that run side by side, as if it had the process to itself.
-pub(super) fn lane_limit(limit: u64, lanes: usize) -> u64 {
-    if lanes == 1 { limit } else { PROCESS_BYTES + limit.saturating_sub(PROCESS_BYTES + WAITING_BYTES) / lanes as u64 }
+///
+/// Without a `limit` they share what was `available` when that was first asked.
+pub(super) fn lane_limit(limit: Option<u64>, lanes: usize, available: &OnceLock<u64>) -> Option<u64> {
+    if lanes == 1 {
+        return limit;
+    }
+    let limit = limit.unwrap_or_else(|| *available.get_or_init(available_memory));
+    Some(PROCESS_BYTES + limit.saturating_sub(PROCESS_BYTES + WAITING_BYTES) / lanes as u64)
 }
 
 /// The most memory that this process has had resident, where the system tells.
@@ -33,12 +48,20 @@ impl PeakMemory {
     /// `getrusage` would be cheaper, but it starts from the size of the process that launched this one.
     pub(super) fn bytes(&mut self) -> Option<u64> {
         const FRESH: Duration = Duration::from_millis(2);
-        let read = || {
-            let status = fs::read_to_string("/proc/self/status").ok()?;
-            let kibibytes: u64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
-            Some(kibibytes << 10)
-        };
         self.last.take_if(|(when, _)| when.elapsed() > FRESH);
-        self.last.get_or_insert_with(|| (Instant::now(), read())).1
+        self.last.get_or_insert_with(|| (Instant::now(), own_size("VmHWM:"))).1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lanes_together_stay_within_the_limit_whether_or_not_it_is_stated() {
+        for (stated, whole) in [(Some(1 << 30), 1 << 30), (None, 8 << 30)] {
+            let each = spare_memory(lane_limit(stated, 6, &OnceLock::from(8 << 30)).unwrap(), 0);
+            assert!((whole / 4..whole).contains(&(6 * each)), "{each}");
+        }
     }
 }

@@ -60,6 +60,12 @@ impl Job {
     ///
     /// Once it has started, no failure ends it with an error: each one goes to `listener`, as a row or by itself.
     pub fn run(&self, listener: &(dyn Fn(Event<'_>) + Sync)) -> Result<(), BatchError> {
+        let mut job = self.clone();
+        job.solve.memory_limit = memory::process_limit(job.solve.memory_limit);
+        job.run_within_limits(listener)
+    }
+
+    fn run_within_limits(&self, listener: Listener<'_>) -> Result<(), BatchError> {
         let plan = Plan::new(self)?;
         let checkpoint = self.checkpoint.as_deref().map(|folder| Checkpoint::lock(folder, self.shard)).transpose()?;
         let output = plan.prepare_output(self)?;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::Destination;
 use crate::formats::{Entry, Format, WriteError, Writer};
+use crate::grid::Shape;
 
 /// Rows of a larger grid wrap on any terminal.
 const LARGEST_SIDE_SHOWN: usize = 49;
@@ -19,8 +20,11 @@ pub struct Output {
     on_terminal: bool,
     written: u64,
     withheld: u64,
-    /// Gaps that came before the format was known.
+    name: String,
+    /// Puzzles without a result.
     gaps: u64,
+    /// Whether one of those has nothing in its place.
+    is_out_of_step: bool,
 }
 
 impl Output {
@@ -36,7 +40,9 @@ impl Output {
         if let Some(format) = format.filter(|format| on_terminal && format.is_binary()) {
             return Err(io::Error::other(format!("`{format}` is not text; save it with -o FILE.{format}")));
         }
-        Ok(Self { unused: Some(destination), writer: None, format, on_terminal, written: 0, withheld: 0, gaps: 0 })
+        let (name, unused) = (destination.name().to_owned(), Some(destination));
+        let (written, withheld, gaps) = Default::default();
+        Ok(Self { unused, writer: None, format, on_terminal, written, withheld, name, gaps, is_out_of_step: false })
     }
 
     /// Adds a grid that was read as, or is best written as, `own_format`.
@@ -56,20 +62,40 @@ impl Output {
         if let Some(destination) = self.unused.take() {
             self.writer = Some((wanted, Writer::new(destination, wanted)));
         }
+        if self.written == 0 {
+            // Only a grid that will be written may settle the size of those that stand for the gaps before it.
+            entry.check_fit(wanted)?;
+            (0..self.gaps).try_for_each(|_| self.keep_place(Some(entry.shape())))?;
+        }
         let (_, writer) = self.writer.as_mut().ok_or_else(|| io::Error::other("an earlier write failed"))?;
-        (0..std::mem::take(&mut self.gaps)).try_for_each(|_| writer.write_gap())?;
         writer.write(entry)?;
         self.written += 1;
         Ok(())
     }
 
-    /// Marks the place of a puzzle that has no result, in a format that can.
-    pub(super) fn write_gap(&mut self) -> Result<(), WriteError> {
-        match &mut self.writer {
-            Some((_, writer)) => writer.write_gap()?,
-            None => self.gaps += 1,
+    /// Keeps the place of a puzzle that has no result, so that later results still pair with their puzzles.
+    pub fn write_gap(&mut self) -> Result<(), WriteError> {
+        self.gaps += 1;
+        if self.written > 0 { self.keep_place(None) } else { Ok(()) }
+    }
+
+    fn keep_place(&mut self, next: Option<Shape>) -> Result<(), WriteError> {
+        match self.writer.as_mut().map_or(Ok(()), |(_, writer)| writer.write_gap(next)) {
+            Err(WriteError::DoesNotFit(_)) => self.is_out_of_step = true,
+            kept => kept?,
         }
         Ok(())
+    }
+
+    /// What to tell the user about puzzles that had no result, unless the output itself says it.
+    pub fn caveat(&self) -> Option<String> {
+        let (name, (format, _)) = (&self.name, self.writer.as_ref().filter(|_| self.written > 0)?);
+        match self.gaps {
+            _ if self.is_out_of_step => Some(format!("{name} leaves puzzles out, so it is not in step with the input")),
+            gaps if gaps == 0 || *format == Format::Line => None,
+            1 => Some(format!("in {name}, an empty grid keeps the place of the puzzle that has no result")),
+            gaps => Some(format!("in {name}, empty grids keep the places of the {gaps} puzzles that have no result")),
+        }
     }
 
     pub(super) fn format(&self) -> Option<Format> {

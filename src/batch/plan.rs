@@ -107,14 +107,10 @@ fn list_inputs(job: &Job, output_folder: Option<&Path>) -> Vec<Input> {
 }
 
 fn is_folder(output: &Path, inputs: &[PathBuf]) -> bool {
-    match fs::metadata(output) {
-        // A device or a pipe takes everything.
-        Ok(found) if !found.is_file() => found.is_dir(),
-        _ => {
-            let names_a_folder = output.as_os_str().as_encoded_bytes().ends_with(b"/");
-            names_a_folder || inputs.len() > 1 || inputs.iter().any(|input| input.is_dir())
-        }
-    }
+    let names_a_folder = output.is_dir() || output.as_os_str().as_encoded_bytes().ends_with(b"/");
+    let needs_a_folder = inputs.len() > 1 || inputs.iter().any(|input| input.is_dir());
+    // A device or a pipe takes everything.
+    names_a_folder || needs_a_folder && !OutputFile::is_written_directly(output)
 }
 
 fn holds_several(input: &Input, job: &Job) -> bool {

@@ -13,14 +13,11 @@ use crate::formats::OutputFile;
 const HEADER: &str = "source,index,name,box_rows,box_cols,blanks,status,unique,method,\
     read_s,solve_s,write_s,total_s,threads,peak_rss_bytes,seed,version\n";
 
-/// A kill can cut a write short, but only between two pages of the file. So rows are made to end where pages do.
-const PAGE: u64 = 4096;
-
 pub(super) struct Report {
     path: PathBuf,
     file: File,
-    /// Bytes of whole rows in the file.
-    length: u64,
+    /// Bytes of whole rows in the file, if it is the report's alone.
+    length: Option<u64>,
     text: Vec<u8>,
 }
 
@@ -32,10 +29,6 @@ pub(super) fn is_report(path: &Path) -> bool {
         && start == HEADER.as_bytes()
 }
 
-fn append_to(path: &Path) -> io::Result<File> {
-    File::options().append(true).open(path)
-}
-
 impl Report {
     pub(super) fn create(path: &Path) -> io::Result<Self> {
         let path = written_path(path);
@@ -43,15 +36,10 @@ impl Report {
             // The header replaces an earlier report in one step, so a kill never leaves an empty one.
             let mut draft = OutputFile::create(path)?;
             draft.write_all(HEADER.as_bytes())?;
-            // A pipe must not be left without a writer in between.
-            let pipe =
-                if fs::metadata(path).is_ok_and(|found| !found.is_file()) { Some(append_to(path)?) } else { None };
-            draft.commit()?;
-            pipe.map_or_else(|| append_to(path), Ok)
+            draft.commit()
         };
         let file = open().map_err(|cause| cannot_write(path.display(), cause))?;
-        // Standard output may be a file that already holds something.
-        let length = file.metadata()?.len();
+        let length = (!OutputFile::is_written_directly(path)).then_some(HEADER.len() as u64);
         Ok(Self { path: path.to_owned(), file, length, text: Vec::new() })
     }
 
@@ -59,41 +47,22 @@ impl Report {
     pub(super) fn append(&mut self, source: &str, rows: &[Row]) -> io::Result<()> {
         let source = text_cell(source);
         self.text.clear();
-        let mut paddable = Vec::new();
         for row in rows {
-            let start = self.text.len();
             self.text.extend_from_slice(&source);
-            let mut after_times = write_cells(&mut self.text, row)?;
-            let room = (PAGE - (self.length + start as u64) % PAGE) as usize % PAGE as usize;
-            if self.text.len() - start > room {
-                after_times += pad(&mut self.text, &paddable, room);
-                paddable.clear();
-            }
-            paddable.push(after_times);
+            write_cells(&mut self.text, row)?;
         }
         if let Err(cause) = self.file.write_all(&self.text) {
             // A full disk may have taken half a row.
-            self.file.set_len(self.length).ok();
+            self.length.map(|length| self.file.set_len(length));
             return Err(cannot_write(self.path.display(), cause));
         }
-        self.length += self.text.len() as u64;
+        self.length = self.length.map(|length| length + self.text.len() as u64);
         Ok(())
     }
 }
 
-/// Spreads `zeros` over `places`, each the end of a decimal fraction, and returns how many it added.
-fn pad(text: &mut Vec<u8>, places: &[usize], zeros: usize) -> usize {
-    let mut added = 0;
-    for (before, &place) in places.iter().enumerate().rev() {
-        let share = (zeros - added) / (before + 1);
-        text.splice(place..place, std::iter::repeat_n(b'0', share));
-        added += share;
-    }
-    added
-}
-
-/// Writes every cell after the source, and returns where the times end.
-fn write_cells(text: &mut Vec<u8>, row: &Row) -> io::Result<usize> {
+/// Writes every cell after the source.
+fn write_cells(text: &mut Vec<u8>, row: &Row) -> io::Result<()> {
     write!(text, ",{},", row.index)?;
     if let Some(name) = &row.name {
         text.extend(text_cell(name));
@@ -111,13 +80,11 @@ fn write_cells(text: &mut Vec<u8>, row: &Row) -> io::Result<usize> {
         let time = time + Duration::from_nanos(500);
         write!(text, ",{}.{:06}", time.as_secs(), time.subsec_micros())?;
     }
-    let after_times = text.len();
     write!(text, ",{threads},")?;
     if let Some(bytes) = peak_rss {
         write!(text, "{bytes}")?;
     }
-    writeln!(text, concat!(",{},", env!("CARGO_PKG_VERSION")), row.seed)?;
-    Ok(after_times)
+    writeln!(text, concat!(",{},", env!("CARGO_PKG_VERSION")), row.seed)
 }
 
 /// A user's text on one line, quoted where CSV needs it, and marked where a spreadsheet would take it for a formula.

@@ -1,5 +1,6 @@
 //! Takes results in order, to the output, the checkpoint, the report and the listener.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
@@ -61,8 +62,7 @@ impl<'a> Sink<'a> {
         let mut misfits = Vec::new();
         if let Err(failure) = self.write(&place, &rows, &answers, &mut misfits) {
             input.abandoned.store(true, Relaxed);
-            (self.listener)(Event::Failure(&failure.to_string()));
-            self.output = Err(failure.to_string());
+            self.fail(&failure);
         }
         let write = started.elapsed() / rows.len().max(1) as u32;
         let peak_rss = (self.report.is_some() || input.journal.is_some()).then(|| self.peak_memory.bytes()).flatten();
@@ -87,8 +87,15 @@ impl<'a> Sink<'a> {
     /// Saves an output that a stop has cut short.
     pub(super) fn close(mut self) {
         if let Err(failure) = self.finish_output() {
-            (self.listener)(Event::Failure(&failure.to_string()));
+            self.fail(&failure);
         }
+    }
+
+    fn fail(&mut self, failure: &WriteError) {
+        let message = failure.to_string();
+        let is_closed = matches!(failure, WriteError::Io(cause) if cause.kind() == ErrorKind::BrokenPipe);
+        (self.listener)(if is_closed { Event::OutputClosed } else { Event::Failure(&message) });
+        self.output = Err(message);
     }
 
     /// `misfits` gets the position of each answer that the format cannot hold, with the reason.
@@ -100,17 +107,15 @@ impl<'a> Sink<'a> {
         misfits: &mut Vec<(usize, String)>,
     ) -> Result<(), WriteError> {
         let Ok(Some(output)) = &mut self.output else { return Ok(()) };
-        let is_whole_input = place.is_last && self.input.last_index == 0 && rows.len() == 1;
+        let ends_output = place.is_last && place.input.closes_output;
         for (at, (row, answer)) in rows.iter().zip(answers).enumerate() {
             let written = match answer {
                 Some(answer) => {
                     if answer.grid().shape().area() >= ANNOUNCED_AREA {
                         (self.listener)(Event::Writing(&place.input.name));
                     }
-                    output.write(&entry(row, answer), answer.puzzle.format)
+                    output.write(&entry(row, answer).last(ends_output && at + 1 == rows.len()), answer.puzzle.format)
                 }
-                // A file that is no puzzle at all leaves no trace.
-                None if is_whole_input && row.size.is_none() => Ok(()),
                 None => output.write_gap(),
             };
             match written {
@@ -121,14 +126,15 @@ impl<'a> Sink<'a> {
                 written => written?,
             }
         }
-        if place.is_last && place.input.closes_output { self.finish_output() } else { output.flush() }
+        if ends_output { self.finish_output() } else { output.flush() }
     }
 
     fn finish_output(&mut self) -> Result<(), WriteError> {
         if let Some(output) = self.output.as_mut().ok().and_then(Option::take) {
-            match output.finish()? {
-                0 => {}
-                withheld => (self.listener)(Event::Withheld(withheld)),
+            let (caveat, withheld) = (output.caveat(), output.finish()?);
+            caveat.inspect(|caveat| (self.listener)(Event::Warning(caveat)));
+            if withheld > 0 {
+                (self.listener)(Event::Withheld(withheld));
             }
         }
         Ok(())
@@ -166,7 +172,9 @@ impl<'a> Sink<'a> {
 
     fn announce(&mut self, input: &OpenInput<'_>, rows: &[Row]) {
         if let Some(Err(failure)) = self.report.as_mut().map(|report| report.append(&input.name, rows)) {
-            (self.listener)(Event::Failure(&failure.to_string()));
+            if failure.kind() != ErrorKind::BrokenPipe {
+                (self.listener)(Event::Failure(&failure.to_string()));
+            }
             self.report = None;
         }
         (self.listener)(Event::Rows(&input.name, rows));

@@ -1,7 +1,7 @@
 //! Turns a chunk of puzzles into rows and answers.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::checkpoint::Journal;
@@ -23,11 +23,13 @@ pub(super) struct Solver<'a> {
     /// The format of every result, if it does not depend on the input.
     format: Option<Format>,
     listener: Listener<'a>,
+    /// What lanes share when no limit is stated.
+    available: OnceLock<u64>,
 }
 
 impl<'a> Solver<'a> {
     pub(super) fn new(job: &'a Job, format: Option<Format>, listener: Listener<'a>) -> Self {
-        Self { job, format, listener }
+        Self { job, format, listener, available: OnceLock::new() }
     }
 
     /// Solves on the current pool, as one of `lanes` that share the memory.
@@ -79,8 +81,8 @@ impl<'a> Solver<'a> {
         let (shape, source, journal) = (answer.puzzle.grid.shape(), &place.input.name, place.input.journal.as_ref());
         // The puzzle; the next puzzle, which is read ahead; and a snapshot on its way to the disk.
         let grids = 1 + usize::from(!place.is_last) + 4 * usize::from(journal.is_some());
-        let memory_limit =
-            self.job.solve.memory_limit.map(|all| spare_memory(lane_limit(all, lanes), grids * shape.area()));
+        let limit = lane_limit(self.job.solve.memory_limit, if is_tiny(shape) { 1 } else { lanes }, &self.available);
+        let memory_limit = limit.map(|limit| spare_memory(limit, grids * shape.area()));
         let options = Options { memory_limit, monitor: None, ..self.job.solve };
         if is_tiny(shape) {
             answer.filled = attempt(&answer.puzzle, &options, row, source);

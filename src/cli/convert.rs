@@ -49,21 +49,23 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 
 /// Says whether every puzzle was written. The error is the output's, and ends the command.
 fn convert(input: &Input, read: &ReadFlags, output: &mut Output) -> Result<bool, Failure> {
-    let mut is_whole = true;
+    let (mut is_whole, mut last_refusal) = (true, String::new());
     for (puzzle, index) in puzzles_aloud(input, read).zip(1..) {
-        let Some(puzzle) = puzzle else {
-            is_whole = false;
-            continue;
-        };
-        let entry = Entry::new(&puzzle.grid).symbols(puzzle.symbols).name(puzzle.name.as_deref());
-        match output.write(&entry, puzzle.format) {
-            // The rest of a list would be refused for the same reason.
-            Err(WriteError::DoesNotFit(reason)) => {
-                say!("error: {}: {reason}", puzzle_label(&input.name(), index, puzzle.name.as_deref()));
-                return Ok(false);
+        if let Some(puzzle) = puzzle {
+            let entry = Entry::new(&puzzle.grid).symbols(puzzle.symbols).name(puzzle.name.as_deref());
+            match output.write(&entry, puzzle.format) {
+                Ok(()) => continue,
+                // The rest of a list may be refused for the same reason.
+                Err(WriteError::DoesNotFit(reason)) if reason == last_refusal => {}
+                Err(WriteError::DoesNotFit(reason)) => {
+                    say!("error: {}: {reason}", puzzle_label(&input.name(), index, puzzle.name.as_deref()));
+                    last_refusal = reason;
+                }
+                Err(failure) => return Err(failure.into()),
             }
-            written => written?,
         }
+        is_whole = false;
+        output.write_gap()?;
     }
     Ok(is_whole)
 }

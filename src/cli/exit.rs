@@ -1,7 +1,10 @@
 //! Exit codes, and the failures that end a command.
 
 use std::error::Error;
+use std::io;
 use std::process::ExitCode;
+
+use monster_sudoku::formats::WriteError;
 
 /// Anything that ends a command early. Its text is printed after `error: `, and the exit code is 2.
 pub(super) type Failure = Box<dyn Error + Send + Sync>;
@@ -19,6 +22,22 @@ pub(crate) enum Exit {
 }
 
 impl Exit {
+    /// The code that a shell gives any program whose reader has left, as `head` does.
+    pub(super) const CLOSED_PIPE: Self = Self::Signal(libc::SIGPIPE as u8);
+
+    /// Prints the failure, unless it is only a closed pipe.
+    pub(super) fn after_failure(failure: Failure) -> Self {
+        let cause = match failure.downcast_ref() {
+            Some(WriteError::Io(cause)) => Some(cause),
+            _ => failure.downcast_ref::<io::Error>(),
+        };
+        if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+            return Self::CLOSED_PIPE;
+        }
+        say!("error: {failure}");
+        Self::Error
+    }
+
     pub(super) fn code(self) -> u8 {
         match self {
             Self::Success => 0,

@@ -60,7 +60,9 @@ impl OutputFlags {
 
 /// Completes an output, and says how to save what was too large for the terminal.
 pub(super) fn finish_output(output: Output) -> Result<(), Failure> {
-    say_if_withheld(output.finish()?);
+    let (caveat, withheld) = (output.caveat(), output.finish()?);
+    caveat.inspect(|caveat| say!("warning: {caveat}"));
+    say_if_withheld(withheld);
     Ok(())
 }
 

@@ -15,8 +15,12 @@ pub(super) struct LimitFlags {
 }
 
 impl LimitFlags {
-    /// Huge pages are resident whole, which under a tight limit wastes more than can be spared.
+    /// Under a limit, freed pages go back to the system at once.
     pub(super) fn prepare_process(&self) {
+        if self.memory_limit.is_some() {
+            mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+        }
+        // Huge pages are resident whole, which under a tight limit wastes more than can be spared.
         #[cfg(target_os = "linux")]
         if self.memory_limit.is_some_and(|limit| limit < 1 << 30) {
             // SAFETY: this option takes only numbers.

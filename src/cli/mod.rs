@@ -69,10 +69,7 @@ enum Command {
 }
 
 pub(crate) fn run() -> Exit {
-    let exit = dispatch(Cli::parse().command).unwrap_or_else(|failure| {
-        say!("error: {failure}");
-        Exit::Error
-    });
+    let exit = dispatch(Cli::parse().command).unwrap_or_else(Exit::after_failure);
     signals::received().unwrap_or(exit)
 }
 

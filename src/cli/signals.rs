@@ -1,11 +1,11 @@
-//! SIGINT and SIGTERM: a moment to save, then the end, whatever the command is doing.
+//! SIGINT, SIGTERM and SIGHUP: a moment to save, then the end, whatever the command is doing.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::SeqCst};
 use std::time::Duration;
 use std::{io, ptr};
 
-use signal_hook::consts::{SIGALRM, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::low_level::{exit, register};
 
 use super::Exit;
@@ -19,7 +19,7 @@ static RECEIVED: AtomicU8 = AtomicU8::new(0);
 /// blocked read or write. That is safe at any point, since files appear whole or not at all.
 pub(super) fn catch(grace: Duration) -> io::Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
+    for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
         let stop = Arc::clone(&stop);
         let begin_to_stop = move || {
             if RECEIVED.compare_exchange(0, signal as u8, SeqCst, SeqCst).is_ok() {
@@ -40,6 +40,15 @@ pub(super) fn catch(grace: Duration) -> io::Result<Arc<AtomicBool>> {
 
 pub(super) fn received() -> Option<Exit> {
     Some(RECEIVED.load(SeqCst)).filter(|&signal| signal != 0).map(Exit::Signal)
+}
+
+/// As `nohup` leaves SIGHUP, and a shell script leaves SIGINT for its background jobs.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills in the old one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// A timer, since a waiting thread would add to the start of every run.

@@ -75,13 +75,14 @@ pub(super) fn run(args: Args, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
         Event::Note(note) => progress.note(&format!("note: {note}")),
         Event::Warning(warning) => progress.say(&format!("warning: {warning}")),
         Event::Failure(failure) => with_summary(&|summary| progress.say(&summary.add_failure(failure))),
+        Event::OutputClosed => with_summary(&|summary| summary.exit = Exit::CLOSED_PIPE),
         Event::Idle => progress.idle(),
         _ => {}
     })?;
     drop(progress);
 
     let summary = summary.into_inner().unwrap_or_else(PoisonError::into_inner);
-    if !args.quiet {
+    if !args.quiet && summary.exit != Exit::CLOSED_PIPE {
         say!("{}", summary.describe(started.elapsed()));
     }
     say_if_withheld(summary.withheld);

@@ -32,6 +32,9 @@ impl Summary {
 
     /// Counts the rows, and returns a line for each that has a problem.
     pub(super) fn add(&mut self, source: &str, rows: &[Row]) -> Option<String> {
+        if self.exit == Exit::CLOSED_PIPE {
+            return None;
+        }
         self.first = self.first.take().or_else(|| rows.first().cloned());
         let mut lines = Vec::new();
         for row in rows {
@@ -66,7 +69,7 @@ impl Summary {
 
     /// Returns the line to print.
     pub(super) fn add_failure(&mut self, message: &str) -> String {
-        (self.exit, self.last_failure) = (Exit::Error, message.to_owned());
+        (self.exit, self.last_failure) = (self.exit.max(Exit::Error), message.to_owned());
         format!("error: {message}")
     }
 

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 pub use budget::Limit;
 pub(crate) use budget::{Budget, Reservation};
+pub(crate) use machine::{available_memory, mappable_memory, own_size};
 pub use monitor::{Monitor, Phase};
 pub(crate) use snapshot::{SearchState, Snapshot};
 

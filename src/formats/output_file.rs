@@ -2,17 +2,21 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::os::fd::{FromRawFd, RawFd};
+use std::path::{self, Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
+/// As many as the kernel follows.
+const MOST_LINKS: usize = 40;
+
 /// A file that takes its name only on [`commit`](Self::commit). Until then, an existing file is untouched.
 ///
-/// A device or a pipe is simply written to. Writes are not buffered.
+/// A device, a pipe or a descriptor such as `/dev/stdout` is simply written to. Writes are not buffered.
 #[derive(Debug)]
 pub(crate) struct OutputFile {
     file: File,
-    /// Absent for a device or a pipe.
+    /// Absent for what is simply written to.
     target: Option<PathBuf>,
     /// The name of the draft, where the system could not make one without a name.
     draft: Option<TempPath>,
@@ -21,20 +25,20 @@ pub(crate) struct OutputFile {
 impl OutputFile {
     /// Starts a file, failing now if it could not be written.
     pub(crate) fn create(path: impl AsRef<Path>) -> io::Result<Self> {
-        let path = path.as_ref();
+        let (path, direct) = (path.as_ref(), |file| Self { file, target: None, draft: None });
+        let target = Self::end_of_links(path);
+        if let Some(descriptor) = descriptor_named(&target) {
+            return duplicate(descriptor).map(direct);
+        }
         let existing = match File::options().append(true).open(path) {
-            Ok(file) if !file.metadata()?.is_file() || names_a_descriptor(path) => {
-                return Ok(Self { file, target: None, draft: None });
-            }
+            Ok(file) if Self::is_written_directly(path) => return Ok(direct(file)),
             Ok(file) => Some(file.metadata()?.permissions()),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
-        if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        if target.as_os_str().as_encoded_bytes().ends_with(b"/") {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        // A link keeps pointing at the result.
-        let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
         let folder = fs::canonicalize(folder_of(&target))?;
         let (file, draft) = match nameless::create(&folder) {
             Ok(file) => (file, None),
@@ -49,18 +53,35 @@ impl OutputFile {
         Ok(Self { file, target: Some(target), draft })
     }
 
-    /// Puts what was written on the disk under the file's name.
-    pub(crate) fn commit(self) -> io::Result<()> {
-        let Some(target) = self.target else { return Ok(()) };
+    /// Whether `path` is a device or a pipe, or a plain file that a process has open and that must not be replaced.
+    pub(crate) fn is_written_directly(path: &Path) -> bool {
+        let is_special = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
+        is_special || names_a_descriptor(&Self::end_of_links(path))
+    }
+
+    /// Where a link leads, even if nothing is there yet, so that it keeps pointing at the result.
+    pub(crate) fn end_of_links(path: &Path) -> PathBuf {
+        let start = path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let follow = |link: &PathBuf| {
+            fs::read_link(link).ok().filter(|_| !names_a_descriptor(link)).map(|next| folder_of(link).join(next))
+        };
+        std::iter::successors(Some(start), follow).take(MOST_LINKS).last().unwrap_or_default()
+    }
+
+    /// Puts what was written on the disk under the file's name, and hands the file over for appending.
+    pub(crate) fn commit(self) -> io::Result<File> {
+        let Some(target) = self.target else { return Ok(self.file) };
         self.file.sync_data()?;
         let link = |draft: &Path| nameless::link(&self.file, draft);
-        let draft = match self.draft {
-            Some(draft) => draft,
+        match self.draft {
+            Some(draft) => draft.persist(&target)?,
             // A new file needs no draft name, which a kill could leave behind.
-            None if link(&target).is_ok() => return Ok(()),
-            None => draft_names().make_in(folder_of(&target), link)?.into_temp_path(),
-        };
-        Ok(draft.persist(target)?)
+            None if link(&target).is_ok() => {}
+            None => draft_names().make_in(folder_of(&target), link)?.into_temp_path().persist(&target)?,
+        }
+        // The name is the folder's data. Some folders cannot be opened or synced, and the file is saved all the same.
+        File::open(folder_of(&target)).and_then(|folder| folder.sync_all()).ok();
+        Ok(self.file)
     }
 }
 
@@ -74,9 +95,28 @@ impl Write for OutputFile {
     }
 }
 
-/// Such a path may lead to a plain file, but one that the shell has opened and that must not be replaced.
 fn names_a_descriptor(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|prefix| path.starts_with(prefix))
+    descriptor_named(path).is_some() || path.starts_with("/proc") && folder_of(path).ends_with("fd")
+}
+
+/// The descriptor of this process that a path stands for.
+fn descriptor_named(path: &Path) -> Option<RawFd> {
+    match (path.parent()?.to_str()?, path.file_name()?.to_str()?) {
+        ("/dev", "stdout") => Some(libc::STDOUT_FILENO),
+        ("/dev", "stderr") => Some(libc::STDERR_FILENO),
+        ("/dev/fd" | "/proc/self/fd", number) => number.parse().ok(),
+        _ => None,
+    }
+}
+
+/// Opening the path instead would give a plain file a second position, and would fail on a socket.
+fn duplicate(descriptor: RawFd) -> io::Result<File> {
+    // SAFETY: the call takes only numbers, and fails on a descriptor that is not open.
+    match unsafe { libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 3) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the copy is open, and nothing else owns it.
+        copy => Ok(unsafe { File::from_raw_fd(copy) }),
+    }
 }
 
 fn folder_of(target: &Path) -> &Path {

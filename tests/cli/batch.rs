@@ -128,12 +128,10 @@ fn the_report_has_its_columns_and_keeps_names_as_text() {
 }
 
 #[test]
-fn rows_written_together_end_where_pages_do_so_that_a_kill_cannot_tear_one() {
+fn times_have_six_decimals() {
     let sandbox = Sandbox::new();
     sandbox.write("list.txt", list(256)).run("solve list.txt --report r.csv").exits(0);
-    let page_ends: Vec<_> = sandbox.read("r.csv").bytes().skip(4095).step_by(4096).collect();
-    assert!(page_ends.len() > 3 && page_ends.iter().all(|&byte| byte == b'\n'));
-    assert!(sandbox.column("r.csv", "total_s").iter().all(|time| time.parse::<f64>().is_ok()));
+    assert!(sandbox.column("r.csv", "total_s").iter().all(|time| time.split_once('.').unwrap().1.len() == 6));
 }
 
 #[test]

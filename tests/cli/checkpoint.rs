@@ -5,18 +5,17 @@ use std::fs;
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use libc::{SIGINT, SIGKILL, SIGTERM};
+use libc::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
 use monster_sudoku::formats::Format;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
 use crate::fixtures::{easy, endless, grids, list, puzzles, starting_with, wait_until};
-use crate::support::{ANSWER, PUZZLE, Run, Sandbox};
+use crate::support::{ANSWER, PUZZLE, Sandbox};
 
 const SOLVE: &str = "solve in -o out --report r.csv --checkpoint kept";
 
@@ -169,7 +168,7 @@ fn a_kill_keeps_the_state_of_the_local_search() {
 
 #[test]
 fn a_signal_during_a_solve_saves_what_there_is() {
-    for signal in [SIGINT, SIGTERM] {
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
         let sandbox = Sandbox::new();
         let solve = sandbox.write("in/a.csv", [easy(3), endless(), easy(3)].join(&b'\n')).start(SOLVE);
         wait_until(|| !sandbox.files("kept", ".snapshot").is_empty());
@@ -177,6 +176,26 @@ fn a_signal_during_a_solve_saves_what_there_is() {
         assert_eq!(sandbox.column("r.csv", "status"), ["solved", "gave-up"]);
         assert_eq!(grids(&sandbox.path("out/a.csv")).len(), 2);
     }
+}
+
+#[test]
+fn a_signal_that_was_ignored_at_the_start_stays_ignored() {
+    let sandbox = Sandbox::new();
+    let script =
+        "trap '' HUP INT; (until [ -e r.csv ]; do sleep 0.1; done; kill -HUP $$; kill -INT $$; cat a.txt) > pipe &
+        exec \"$0\" solve - --report r.csv < pipe";
+    sandbox.write("a.txt", PUZZLE).run_shell("mkfifo pipe").exits(0);
+    assert_eq!(sandbox.run_shell(script).exits(0).stdout, format!("{ANSWER}\n"));
+}
+
+/// The grid is large enough for a pass over it to be shared out.
+#[test]
+fn saving_does_not_wait_for_the_only_thread() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.csv", puzzles(17, 0.4, 1, Format::Csv));
+    let solve = sandbox.start(&format!("{SOLVE} --threads 1"));
+    wait_until(|| !sandbox.files("kept", ".snapshot").is_empty());
+    solve.end_with(SIGTERM).exits(143).says("The same command carries on");
 }
 
 #[test]
@@ -195,9 +214,7 @@ fn a_signal_ends_a_blocked_read_and_a_blocked_write() {
 fn a_full_disk_loses_neither_old_files_nor_results() {
     let sandbox = Sandbox::new();
     sandbox.write("in/a.csv", easy(16)).write("in/b.txt", PUZZLE).write("out/a.csv", "old");
-    let mut limited = Command::new("sh");
-    limited.args(["-c", &format!("ulimit -f 100; exec \"$0\" {SOLVE}")]).arg(sandbox.command("").get_program());
-    Run::from(limited.current_dir(sandbox.path("")).output().unwrap()).exits(2).says("cannot write out/a.csv");
+    sandbox.run_shell(&format!("ulimit -f 100; exec \"$0\" {SOLVE}")).exits(2).says("cannot write out/a.csv");
     assert_eq!(sandbox.column("r.csv", "status"), ["error", "solved"]);
     assert_eq!(sandbox.read("out/a.csv"), "old");
     sandbox.run(SOLVE).exits(0).says("2 from the checkpoint");
@@ -220,7 +237,9 @@ fn survive_kills(kills: usize) {
         expected.extend((1..=puzzles.len()).map(|index| format!("in/{name} {index} solved")));
     }
     let check = |is_complete: bool| {
-        let rows = if sandbox.path("r.csv").exists() { sandbox.report("r.csv") } else { Vec::new() };
+        // A kill may cut the last row short.
+        let text = fs::read_to_string(sandbox.path("r.csv")).unwrap_or_default();
+        let rows = sandbox.write("whole.csv", &text[..text.rfind('\n').unwrap_or(0)]).report("whole.csv");
         let rows: Vec<_> =
             rows.iter().map(|row| format!("{} {} {}", row["source"], row["index"], row["status"])).collect();
         assert!(expected.starts_with(&rows) && (!is_complete || rows.len() == expected.len()));

@@ -1,8 +1,6 @@
 //! The `convert` command, and bad input and output.
 
-use std::process::Stdio;
-
-use crate::support::{PUZZLE, Run, Sandbox};
+use crate::support::{PUZZLE, Sandbox};
 
 const SMALL: &str = "1,0,0,4\n0,4,1,0\n2,0,0,3\n0,3,2,0\n";
 
@@ -68,15 +66,9 @@ fn bad_input_names_the_file_the_place_and_the_cause_and_damages_nothing() {
 }
 
 #[test]
-fn a_full_disk_and_a_closed_pipe_are_reported() {
-    let sandbox = Sandbox::new();
-    sandbox.write("in.txt", format!("{PUZZLE}\n").repeat(5000));
-    if cfg!(target_os = "linux") {
-        sandbox.run("convert in.txt -o /dev/full").exits(2).says("cannot write /dev/full: No space left");
-    }
-    let mut child = sandbox.command("convert in.txt").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    Run::from(child.wait_with_output().unwrap()).exits(2).says("cannot write standard output: Broken pipe");
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_reported() {
+    Sandbox::new().pipe("convert - -o /dev/full", PUZZLE).exits(2).says("cannot write /dev/full: No space left");
 }
 
 #[test]

@@ -10,5 +10,7 @@ mod fixtures;
 mod generate;
 mod manual;
 mod released;
+mod memory;
+mod outputs;
 mod solve;
 mod support;

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
 
-use crate::fixtures::{easy, endless, grids, list, starting_with};
+use crate::fixtures::{easy, endless, grids, starting_with};
 use crate::support::{ANSWER, PUZZLE, Run, Sandbox};
 
 #[test]
@@ -93,14 +93,6 @@ fn a_failed_read_leaves_an_existing_output_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", "old").write("empty.csv", "").run("solve empty.csv -o a.csv").exits(2).says("empty.csv");
     assert_eq!(sandbox.read("a.csv"), "old");
-}
-
-#[test]
-fn a_closed_pipe_is_reported_once() {
-    let sandbox = Sandbox::new();
-    let mut solve = sandbox.write("list.txt", list(3000)).start("solve list.txt");
-    drop(solve.child().stdout.take());
-    assert_eq!(solve.finish().exits(2).stderr.matches("cannot write standard output").count(), 1);
 }
 
 #[test]

@@ -53,6 +53,17 @@ impl Sandbox {
         self.pipe(arguments, "")
     }
 
+    /// A shell that runs `script`, in which `"$0"` is the binary.
+    pub(crate) fn shell(&self, script: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.current_dir(&self.0).args(["-c", script]).arg(self.command("").get_program());
+        shell
+    }
+
+    pub(crate) fn run_shell(&self, script: &str) -> Run {
+        assert_cmd::Command::from_std(self.shell(script)).timeout(Duration::from_secs(300)).output().unwrap().into()
+    }
+
     /// Runs with `input` on standard input.
     pub(crate) fn pipe(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Run {
         let mut command = assert_cmd::Command::from_std(self.command(arguments));

@@ -17,7 +17,7 @@ use crate::batch::item::{Answer, Item, page_of};
 use crate::batch::plan::Task;
 use crate::batch::row::{Row, Verdict};
 use crate::batch::{Event, Job, Listener, locked};
-use crate::formats::{Format, ReadOptions};
+use crate::formats::{Format, OutputFile, ReadOptions};
 use crate::grid::Grid;
 
 pub(in crate::batch) struct Journal<'a> {
@@ -39,7 +39,8 @@ impl<'a> Journal<'a> {
         let input = task.input.path();
         let owner = xxh3_64_with_seed(input.as_os_str().as_encoded_bytes(), task.repeat);
         let stem: String = input.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-        let is_sealable = task.result.is_some() && !task.input.is_stream();
+        let is_sealable = task.result.as_deref().is_some_and(|path| !OutputFile::is_written_directly(path))
+            && !task.input.is_stream();
         let mut journal = Self {
             path: checkpoint.folder.join(format!("{stem}-{owner:016x}.journal")),
             owner,

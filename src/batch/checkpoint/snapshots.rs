@@ -1,10 +1,11 @@
 //! Saves and restores the state of one long solve.
 
+use std::fs;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
+use rayon::ThreadPoolBuilder;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::record;
@@ -54,10 +55,14 @@ impl<'a> SnapshotFile<'a> {
     }
 
     /// Runs `solve` while another thread saves what `monitor` records.
+    ///
+    /// That thread is a pool by itself. Any other would hand its parallel steps to the threads that are solving, and
+    /// then wait for them while they wait for it.
     pub(in crate::batch) fn save_during<T>(&mut self, monitor: &Monitor, solve: impl FnOnce() -> T) -> T {
+        let Ok(saver) = ThreadPoolBuilder::new().num_threads(1).build() else { return solve() };
         let (started, (running, ended)) = (Instant::now(), mpsc::channel::<()>());
-        thread::scope(|scope| {
-            scope.spawn(move || {
+        saver.in_place_scope(|scope| {
+            scope.spawn(move |_| {
                 let mut period = SHORTEST_PERIOD;
                 while ended.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
                     let saving = Instant::now();

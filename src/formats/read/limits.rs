@@ -39,10 +39,11 @@ pub(super) fn check_side(side: usize) -> Result<(), ReadError> {
 pub(super) fn check_memory(bytes: usize, options: &ReadOptions) -> Result<(), ReadError> {
     const NEGLIGIBLE: usize = 1 << 20;
     let budget = || Budget::new(&Options { memory_limit: options.memory_limit, ..Options::default() });
-    if bytes < NEGLIGIBLE || budget().reserve(bytes).is_ok() {
-        return Ok(());
-    }
-    Err(ReadError::new(ReadErrorKind::OutOfMemory, "the grid does not fit in the memory limit").ending())
+    if bytes < NEGLIGIBLE || budget().reserve(bytes).is_ok() { Ok(()) } else { Err(out_of_memory()) }
+}
+
+pub(super) fn out_of_memory() -> ReadError {
+    ReadError::new(ReadErrorKind::OutOfMemory, "the grid does not fit in the memory limit").ending()
 }
 
 /// The error for `what` going past `limit`.

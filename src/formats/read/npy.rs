@@ -73,9 +73,9 @@ impl Npy {
         };
         limits::check_side(if height == width { width } else { width.isqrt() })?;
         let total = shape.iter().fold(1_usize, |total, &length| total.saturating_mul(length));
-        // Cells are held twice while their vector grows or is transposed.
-        let held = if layout.is_fortran() { total } else { total.min(width * width) };
-        limits::check_memory(2 * size_of::<Token>() * held.min(limits::CELLS), options)?;
+        // Cells are held twice while they are transposed.
+        let held = if layout.is_fortran() { 2 * total.min(limits::CELLS) } else { total.min(width * width) };
+        limits::check_memory(size_of::<Token>() * held.min(2 * limits::CELLS), options)?;
         let (mut ahead, mut assumed) = (Vec::new(), Vec::new());
         if total == 0 {
             return Err(unfit());
@@ -152,9 +152,10 @@ impl Element {
         Some(Self { size: code[1..].parse().ok()?, is_big_endian: name.starts_with('>'), value })
     }
 
-    /// Appends `count` tokens. Memory grows with the data that arrives, never with what the header claims.
+    /// Appends `count` tokens. Their room is taken at once, but becomes resident only as the data arrives.
     fn read(self, input: &mut impl Read, count: usize, tokens: &mut Vec<Token>) -> Result<(), ReadError> {
         const BATCH: usize = 1 << 13;
+        tokens.try_reserve_exact(count).map_err(|_| limits::out_of_memory())?;
         let mut bytes = Vec::new();
         for done in (0..count).step_by(BATCH) {
             let wanted = BATCH.min(count - done) * self.size;

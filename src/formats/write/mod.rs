@@ -12,6 +12,11 @@ use std::io::{self, BufWriter, Write};
 use super::{Format, Symbols};
 use crate::grid::{Grid, Shape};
 
+/// Bytes that wait in memory for the end of the output, before they move to a temporary file.
+const SPOOL: usize = 1 << 20;
+/// Beside a larger grid, the empty one that keeps a place is a 4×4 where the format allows it.
+const LARGEST_PLACEHOLDER: usize = 100;
+
 /// Why a grid was not written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -32,12 +37,13 @@ pub struct Entry<'a> {
     symbols: Symbols,
     name: Option<&'a str>,
     note: Option<&'a str>,
+    is_last: bool,
 }
 
 impl<'a> Entry<'a> {
     /// A grid in numbers from 1, all of whose filled cells are givens.
     pub fn new(grid: &'a Grid) -> Self {
-        Self { grid, givens: None, symbols: Symbols::default(), name: None, note: None }
+        Self { grid, givens: None, symbols: Symbols::default(), name: None, note: None, is_last: false }
     }
 
     /// The puzzle that the grid answers, so that `xlsx` and `png` can show solved cells apart.
@@ -58,6 +64,15 @@ impl<'a> Entry<'a> {
     /// What follows ` # ` in `line`.
     pub fn note(self, note: impl Into<Option<&'a str>>) -> Self {
         Self { note: note.into(), ..self }
+    }
+
+    /// Promises that no grid follows, which spares `npy` and `json` a copy of their only one.
+    pub(crate) fn last(self, is_last: bool) -> Self {
+        Self { is_last, ..self }
+    }
+
+    pub(crate) fn check_fit(&self, format: Format) -> Result<(), WriteError> {
+        format.check_fit(self.shape(), self.symbols)
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -106,6 +121,8 @@ pub struct Writer<W: Write> {
     out: BufWriter<W>,
     format: Format,
     written: usize,
+    /// The shape of the grid written last.
+    latest: Option<Shape>,
     text: text::Text,
     array: npy::Stack,
     book: Option<Box<xlsx::Book>>,
@@ -115,13 +132,21 @@ impl<W: Write> Writer<W> {
     /// A writer that has written nothing yet.
     pub fn new(out: W, format: Format) -> Self {
         let out = BufWriter::with_capacity(1 << 16, out);
-        Self { out, format, written: 0, text: text::Text::default(), array: npy::Stack::default(), book: None }
+        Self {
+            out,
+            format,
+            written: 0,
+            latest: None,
+            text: text::Text::default(),
+            array: npy::Stack::default(),
+            book: None,
+        }
     }
 
     /// Adds a grid.
     pub fn write(&mut self, entry: &Entry<'_>) -> Result<(), WriteError> {
         let format = self.format;
-        format.check_fit(entry.grid.shape(), entry.symbols)?;
+        entry.check_fit(format)?;
         if self.written > 0 && !format.holds_many() {
             return Err(WriteError::DoesNotFit(format!("a `{format}` file holds one puzzle, and there are more")));
         }
@@ -130,18 +155,28 @@ impl<W: Write> Writer<W> {
             Format::Grid => self.text.boxed(&mut self.out, entry, self.written)?,
             Format::Line => self.text.line(&mut self.out, entry)?,
             Format::Json => self.text.json(&mut self.out, entry, self.written)?,
+            Format::Npy if entry.is_last && self.written == 0 => npy::write_only(&mut self.out, entry.grid)?,
             Format::Npy => self.array.push(entry.grid)?,
             Format::Xlsx => self.book.get_or_insert_default().push(entry)?,
             Format::Png => png::write(&mut self.out, entry)?,
             Format::Cnf => cnf::write(&mut self.out, entry.grid)?,
         }
-        self.written += 1;
+        (self.written, self.latest) = (self.written + 1, Some(entry.shape()));
         Ok(())
     }
 
-    /// Keeps `line` output in step with its input where a puzzle has no result.
-    pub(crate) fn write_gap(&mut self) -> io::Result<()> {
-        if self.format == Format::Line { self.out.write_all(b" # error\n") } else { Ok(()) }
+    /// Keeps the place of a puzzle that has no result, by an empty grid like the one before it or else the `next`.
+    pub(crate) fn write_gap(&mut self, next: Option<Shape>) -> Result<(), WriteError> {
+        let neighbour = self.latest.or(next);
+        match self.format {
+            Format::Line => Ok(self.out.write_all(b" # error\n")?),
+            format if format.holds_many() => {
+                let like = neighbour.filter(|shape| format == Format::Npy || shape.side() <= LARGEST_PLACEHOLDER);
+                let shape = like.map_or_else(|| Shape::new(2, 2), Ok).map_err(io::Error::other)?;
+                self.write(&Entry::new(&Grid::empty(shape)))
+            }
+            format => Err(WriteError::DoesNotFit(format!("a `{format}` file holds one puzzle"))),
+        }
     }
 
     /// Passes on what is buffered. `npy` and `xlsx` yield nothing before [`finish`](Self::finish).

@@ -1,10 +1,11 @@
 //! The text formats: `csv`, `grid`, `line` and `json`.
 
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 
 use rayon::prelude::*;
+use tempfile::SpooledTempFile;
 
-use super::Entry;
+use super::{Entry, SPOOL};
 use crate::formats::symbols::Spelling;
 use crate::formats::{FirstSymbol, Format, Symbols};
 use crate::grid::{CELLS_PER_TASK, Grid};
@@ -60,7 +61,7 @@ pub(super) struct Text {
     labels: Labels,
     scratch: Vec<u8>,
     /// JSON's first grid, held until it is known whether the array has two dimensions or three.
-    first: Vec<u8>,
+    first: Option<SpooledTempFile>,
 }
 
 impl Text {
@@ -122,25 +123,31 @@ impl Text {
             labels.push(cells, text);
             end_row(text, if row + 1 == side { b"]]" } else { b"],\n" });
         };
-        if written == 0 {
-            return write_rows(&mut self.first, entry.grid, &mut self.scratch, row_text);
+        if written == 0 && !entry.is_last {
+            return write_rows(self.first.insert(SpooledTempFile::new(SPOOL)), entry.grid, &mut self.scratch, row_text);
         }
         if written == 1 {
             out.write_all(b"[\n")?;
-            out.write_all(&std::mem::take(&mut self.first))?;
+            pass_on(self.first.take(), out)?;
         }
-        out.write_all(b",\n")?;
+        if written > 0 {
+            out.write_all(b",\n")?;
+        }
         write_rows(out, entry.grid, &mut self.scratch, row_text)
     }
 
     pub(super) fn finish_json(self, out: &mut impl Write, written: usize) -> io::Result<()> {
-        out.write_all(&self.first)?;
+        pass_on(self.first, out)?;
         out.write_all(match written {
             0 => b"[]\n",
             1 => b"\n",
             _ => b"\n]\n",
         })
     }
+}
+
+fn pass_on(held: Option<SpooledTempFile>, out: &mut impl Write) -> io::Result<()> {
+    held.map_or(Ok(()), |mut held| held.rewind().and_then(|()| io::copy(&mut held, out)).map(drop))
 }
 
 /// Replaces the separator after the last cell.
