@@ -7,7 +7,8 @@ use monster_sudoku::{Difficulty, Generator, Grid, Options, Shape, solve};
 
 use crate::Result;
 use crate::records::Row;
-use crate::session::{SEED, Session};
+use crate::sampler::{Sampler, with_times};
+use crate::session::{Case, SEED};
 
 /// By Arto Inkala.
 const INKALA: &str = "..53.....8......2..7..1.5..4....53...1..7...6..32...8..6.5....9..4....3......97..";
@@ -17,7 +18,7 @@ type Solver = fn(&Grid) -> Result<Grid>;
 const SOLVERS: [(&str, Solver); 2] =
     [("backtracking", backtrack), ("monster-sudoku", |puzzle| Ok(solve(puzzle, &Options::default())?.grid))];
 
-pub(crate) fn measure(session: &mut Session) -> Result<()> {
+pub(crate) fn cases() -> Result<Vec<Case>> {
     let shape = Shape::new(3, 3)?;
     let series = |generator: Generator| (0..PUZZLES).map(|index| generator.generate(SEED, index).puzzle).collect();
     let inkala = INKALA.chars().map(|cell| cell.to_digit(10).unwrap_or(0) as u16).collect();
@@ -26,25 +27,32 @@ pub(crate) fn measure(session: &mut Session) -> Result<()> {
         ("dug", series(Generator::unique(shape, Difficulty::Singles)?)),
         ("inkala", vec![Grid::from_cells(shape, inkala)?]),
     ];
-    for (set, puzzles) in &sets {
-        for (name, solver) in SOLVERS {
-            if !session.selects(name, set) {
-                continue;
+    let cases = sets.iter().flat_map(|(set, puzzles)| {
+        SOLVERS.map(|(name, solver)| {
+            let key = Row::default().with("solver", name).with("set", set).with("puzzles", puzzles.len());
+            let puzzles = puzzles.clone();
+            Case {
+                name: format!("{name}/{set}"),
+                puzzle: String::new(),
+                file: "backtracking.csv",
+                key: key.with("threads", 1),
+                measure: Box::new(move |sampler, row| Ok(with_times(row, measure(solver, &puzzles, sampler)?))),
             }
-            for puzzle in puzzles {
-                solver(puzzle)?.check_answer_to(puzzle)?;
-            }
-            let run = || {
-                let started = Instant::now();
-                puzzles.iter().for_each(|puzzle| drop(black_box(solver(puzzle))));
-                started.elapsed()
-            };
-            let samples = session.sample(name, set, run(), run);
-            let row = Row::default().with("solver", name).with("set", set).with("puzzles", puzzles.len());
-            session.record("backtracking.csv", row, &samples, 1)?;
-        }
+        })
+    });
+    Ok(cases.collect())
+}
+
+fn measure(solver: Solver, puzzles: &[Grid], sampler: &mut Sampler) -> Result<Vec<f64>> {
+    for puzzle in puzzles {
+        solver(puzzle)?.check_answer_to(puzzle)?;
     }
-    Ok(())
+    let run = || {
+        let started = Instant::now();
+        puzzles.iter().for_each(|puzzle| drop(black_box(solver(puzzle))));
+        started.elapsed()
+    };
+    Ok(sampler.sample(run(), run))
 }
 
 fn backtrack(puzzle: &Grid) -> Result<Grid> {

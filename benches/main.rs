@@ -1,47 +1,51 @@
 //! `cargo bench`: measures the storage strategies and plain backtracking, then redraws every table and chart from
 //! the CSV files in `results/`, those of `scripts/bench.py` included.
 
+mod args;
 mod backtracking;
+#[path = "../src/cli/report/figures/mod.rs"]
+mod figures;
 mod heap;
+#[path = "../src/cli/quantities.rs"]
+mod quantities;
 mod records;
 mod report;
+mod sampler;
 mod session;
 mod storage;
 
-use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::Parser;
-use regex::Regex;
 
+use args::Args;
 use session::Session;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-#[derive(Parser)]
-struct Args {
-    /// Measure only the names that match, such as `bitsets/` or `/20$`, and keep the other rows
-    filter: Option<Regex>,
-    /// Measure nothing; only redraw the tables and charts
-    #[arg(long)]
-    redraw: bool,
-    /// Run and check the small sizes once, and write nothing
-    #[arg(long)]
-    test: bool,
-    /// The folder that holds results/, and the README.md and docs/ to update
-    #[arg(long, value_name = "DIR", default_value = env!("CARGO_MANIFEST_DIR"))]
-    root: PathBuf,
-    /// Passed by `cargo bench` and not by `cargo test`
-    #[arg(long, hide = true)]
-    bench: bool,
+fn main() -> ExitCode {
+    let Err(cause) = run(&Args::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {cause}");
+    ExitCode::from(2)
 }
 
-fn main() -> Result<()> {
-    let args = Args::parse();
-    let smoke = args.test || !args.bench;
+fn run(args: &Args) -> Result<()> {
     if !args.redraw {
-        let mut session = Session::new(args.filter, (!smoke).then(|| args.root.join("results")));
-        storage::measure(&mut session)?;
-        backtracking::measure(&mut session)?;
+        let mut cases = storage::cases(args)?;
+        if !args.chooses_puzzles() {
+            cases.extend(backtracking::cases()?);
+        }
+        let example = cases.first().map(|case| case.name.clone()).unwrap_or_default();
+        cases.retain(|case| args.filter.as_ref().is_none_or(|filter| filter.is_match(&case.name)));
+        // The filter of `cargo test` is meant for other targets.
+        if let Some(filter) = args.filter.as_ref().filter(|_| cases.is_empty() && args.bench) {
+            return Err(format!("no row matches `{filter}`. Rows have names like `{example}`; see --list").into());
+        }
+        if args.list {
+            cases.iter().for_each(|case| println!("{}", case.name));
+            return Ok(());
+        }
+        Session::new(args)?.run(cases)?;
     }
-    if smoke { Ok(()) } else { report::redraw(&args.root) }
+    if args.is_smoke() { Ok(()) } else { report::redraw(&args.root) }
 }

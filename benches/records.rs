@@ -1,9 +1,14 @@
 //! The CSV files of `results/`.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
+use monster_sudoku::batch::Destination;
+
 use crate::Result;
+use crate::figures::chart::{Tick, box_tick};
+use crate::figures::table::Table;
 
 /// One measurement, as cells with the names of their columns.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +28,11 @@ impl Row {
     pub(crate) fn number(&self, column: &str) -> Option<f64> {
         self.text(column).parse().ok()
     }
+
+    /// Whether every cell of `key` is in this row.
+    pub(crate) fn has(&self, key: &Self) -> bool {
+        key.0.iter().all(|(column, cell)| self.text(column) == cell)
+    }
 }
 
 /// A file that does not exist has no rows.
@@ -37,20 +47,36 @@ pub(crate) fn read(path: &Path) -> Result<Vec<Row>> {
     Ok(rows.map_err(|cause| format!("{}: {cause}", path.display()))?)
 }
 
-/// Rewrites a file with `row` in place of the one that has the same first two cells, or else at the end.
-pub(crate) fn replace(path: &Path, mut rows: Vec<Row>, row: Row) -> Result<()> {
-    let header: Vec<String> = row.0.iter().map(|(name, _)| name.clone()).collect();
-    match rows.iter().position(|old| old.0.starts_with(&row.0[..2])) {
-        Some(index) => rows[index] = row,
-        None => rows.push(row),
+/// Writes every column that any row has.
+pub(crate) fn write(path: &Path, rows: &[Row]) -> Result<()> {
+    let mut header = Vec::new();
+    for (column, _) in rows.iter().flat_map(|row| &row.0) {
+        if !header.contains(&column) {
+            header.push(column);
+        }
     }
-    path.parent().map(fs::create_dir_all).transpose()?;
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(&header)?;
-    for row in &rows {
-        writer.write_record(header.iter().map(|column| row.text(column)))?;
+    let cells = rows.iter().map(|row| header.iter().map(|column| row.text(column).to_owned()).collect());
+    write_whole(path, &Table::new(&header, cells).csv())
+}
+
+/// The file appears whole or not at all.
+pub(crate) fn write_whole(path: &Path, text: &str) -> Result<()> {
+    path.parent().map(fs::create_dir_all).transpose().map_err(|cause| format!("{}: {cause}", path.display()))?;
+    let mut file = Destination::open(Some(path))?;
+    file.write_all(text.as_bytes())?;
+    Ok(file.commit()?)
+}
+
+/// The rows in groups that agree in these columns, in the order in which they first appear.
+pub(crate) fn grouped(rows: Vec<Row>, columns: &[&str]) -> Vec<Vec<Row>> {
+    let mut groups: Vec<Vec<Row>> = Vec::new();
+    for row in rows {
+        match groups.iter_mut().find(|group| columns.iter().all(|column| group[0].text(column) == row.text(column))) {
+            Some(group) => group.push(row),
+            None => groups.push(vec![row]),
+        }
     }
-    Ok(fs::write(path, writer.into_inner()?)?)
+    groups
 }
 
 /// The different cells of a column, in the order in which they first appear.
@@ -69,6 +95,19 @@ pub(crate) fn rising<'a>(rows: &'a [Row], column: &str) -> Vec<&'a str> {
     let (mut cells, number) = (distinct(rows, column), |cell: &str| cell.parse().unwrap_or(f64::NAN));
     cells.sort_by(|a, b| number(a).total_cmp(&number(b)));
     cells
+}
+
+/// The different boxes, from the smallest.
+pub(crate) fn boxes(rows: &[Row]) -> Vec<&str> {
+    let (mut cells, place) = (distinct(rows, "box"), |cell| tick(cell).map_or(f64::NAN, |(place, _)| place));
+    cells.sort_by(|a, b| place(a).total_cmp(&place(b)));
+    cells
+}
+
+/// Where a box such as `60` or `3x4` stands on a chart.
+pub(crate) fn tick(cell: &str) -> Option<Tick> {
+    let (rows, cols) = cell.split_once('x').unwrap_or((cell, cell));
+    Some(box_tick(rows.parse().ok()?, cols.parse().ok()?))
 }
 
 /// The first row that has all these cells.

@@ -17,6 +17,7 @@
 //! |---|---|
 //! | Solve one puzzle | [`solve()`] |
 //! | Count or list its solutions | [`count()`], [`solutions`] |
+//! | Do the same with candidates ruled out | [`Problem`] |
 //! | Check a grid or an answer | [`Grid::check`], [`Grid::check_answer_to`] |
 //! | Read and write files | [`formats`] |
 //! | Make puzzles | [`Generator`] |
@@ -28,7 +29,6 @@
 
 pub mod batch;
 mod control;
-mod count;
 mod cover;
 pub mod explain;
 pub mod formats;
@@ -42,10 +42,10 @@ mod solve;
 #[cfg(test)]
 mod testing;
 
-pub use control::{Limit, Monitor, Options, Phase};
-pub use count::{Count, CountError, Solutions, count, solutions};
+pub use control::{Limit, Method, Monitor, Options, Phase, Progress, UnknownMethod};
 pub use generate::{Difficulty, GenerateError, Generated, Generator};
 pub use grid::{AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Shape, ShapeError};
 pub use num_bigint::BigUint;
-pub use search::Method;
-pub use solve::{Outcome, SolveError, Status, Timings, Uniqueness, solve};
+pub use solve::{
+    Count, CountError, Outcome, Solutions, SolveError, Status, Timings, Uniqueness, count, solutions, solve,
+};

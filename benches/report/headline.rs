@@ -1,7 +1,9 @@
 //! The README's figures.
 
-use super::table::{self, bytes, shown, time};
-use super::workloads::{lead, tally};
+use super::cells::{self, shown, threads};
+use super::peers::{lead, peer_threads, ways};
+use super::workloads::tally;
+use crate::figures::numbers::{bytes, time};
 use crate::records::{Row, distinct, find};
 
 /// Each line's words, its workload, and the peer, if any, whose set of the same name is quoted beside it.
@@ -9,7 +11,7 @@ const LINES: [(&str, &str, &str); 9] = [
     ("3600×3600, 10% blank", "box60-blank10", ""),
     ("10,000×10,000, 6% blank", "box100-blank6", ""),
     ("3600×3600, 90% blank", "box60-blank90", ""),
-    ("Kociemba's 400×400", "kociemba-400", "Large-Sudoku-Solver"),
+    ("Kociemba's 400×400, patterned", "kociemba-400", "Large-Sudoku-Solver"),
     ("Gecode's hard 25×25", "gecode-25", "CaDiCaL"),
     ("49×49, 50% blank", "49-clues50", "AllDiff-LS"),
     ("81×81, 50% blank", "81-clues50", "AllDiff-LS"),
@@ -33,15 +35,17 @@ pub(super) fn table(targets: &[Row], peers: &[Row]) -> String {
     if lines.is_empty() {
         return super::NOT_MEASURED.to_owned();
     }
-    let threads = targets.iter().filter_map(|row| row.number("threads")).fold(1.0, f64::max);
+    let most = targets.iter().filter_map(|row| row.number("threads")).fold(1.0, f64::max);
     format!(
-        "{}\n\nWhole process, from file to verified answer, on {threads} threads ({}).",
-        table::table(&["Puzzle", "Files solved", "Median time", "Peak memory", "Against a peer"], lines),
+        "{}\n\nWhole process, from file to verified answer, on {most} threads ({}).",
+        cells::table(&["Puzzle", "Files solved", "Median time", "Peak memory", "Against a peer"], lines),
         distinct(targets, "cpu").join(" and "),
     )
 }
 
 fn against(peer: &Row, files: &str) -> String {
-    let text = format!("{}: {}", peer.text("peer"), lead(peer));
+    let leads: Vec<String> = ways(peer).map(|(prefix, words)| lead(peer, prefix) + words).collect();
+    let (ours, theirs) = (threads(peer.text("threads")), peer_threads(peer));
+    let text = format!("{}: {}, {ours} against {theirs}", peer.text("peer"), leads.join(", and "));
     if peer.text("files") == files { text } else { format!("{text}, on {} of the files", peer.text("files")) }
 }

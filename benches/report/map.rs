@@ -1,39 +1,44 @@
-//! The solved map: box dimension against blank fraction, coloured by the method that finished.
+//! The solved map: box dimension against blank fraction, coloured by the method that finished. Random-like and
+//! patterned grids each have their own.
 
-use std::path::Path;
-
-use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
-
-use super::chart::{COLOURS, FONT};
-use super::table::{by_box, percent, shown, time};
+use super::cells::{by_box, shown, threads};
+use super::{Charts, paragraphs};
 use crate::Result;
-use crate::records::{Row, find, rising};
+use crate::figures::numbers::{percent, time};
+use crate::figures::svg::{Anchor, Point, Svg, text_width};
+use crate::records::{Row, boxes, distinct, find, rising};
 
-const TITLE: &str = "What is solved, by which method, and how fast";
-const METHODS: [&str; 8] = [
-    "singles",
-    "deductions",
-    "backtracking",
-    "reinforcement",
-    "belief-propagation",
-    "annealing",
-    "colouring",
-    "clause-learning",
+/// Pale enough to carry black text.
+const TINTS: [(&str, &str); 12] = [
+    ("singles", "#77aadd"),
+    ("deductions", "#99ddff"),
+    ("backtracking", "#44bb99"),
+    ("probing", "#c8ecd9"),
+    ("clause-learning", "#b9a8ea"),
+    ("belief-propagation", "#ffaabb"),
+    ("reinforcement", "#f0b84f"),
+    ("annealing", "#ee8866"),
+    ("stacks", "#c9a68a"),
+    ("colouring", "#f3ec8e"),
+    ("matching", "#bbcc33"),
+    ("pattern", "#dd99d5"),
 ];
-const PURPLE: RGBColor = RGBColor(140, 110, 220);
+const OTHER_METHOD: &str = "#b8c4cc";
+const UNSOLVED: (&str, &str) = ("not solved", "#ebebeb");
 /// Pixels.
-const TILE: (i32, i32) = (62, 30);
-const LEFT: i32 = 170;
-const TOP: i32 = 50;
-const KEY_WIDTH: i32 = 200;
+const TILE: Point = (64.0, 28.0);
+const LEFT: f64 = 150.0;
+const TOP: f64 = 84.0;
 
-pub(super) fn section(rows: &[Row], folder: &Path) -> Result<String> {
-    draw(rows, &folder.join("map.svg"))?;
+pub(super) fn section(rows: &[Row], charts: &mut Charts) -> Result<String> {
+    let (name, grids) =
+        if rows[0].text("puzzles") == "patterned" { ("map-patterned", "patterned") } else { ("map", "random-like") };
+    let title = format!("What is solved, how and how fast: {grids} grids");
     let mut labelled: Vec<Row> =
         rows.iter().map(|row| row.clone().with("blank", shown(row, "blank_fraction", percent))).collect();
     labelled.sort_by_key(|row| row.number("blank_fraction").map(f64::to_bits));
-    Ok(format!("![{TITLE}](map.svg)\n\n{}", by_box(&labelled, "blank", label)))
+    let chart = charts.save(name, &title, &draw(rows, &title))?;
+    Ok(paragraphs([chart, by_box(&labelled, "blank", label)]))
 }
 
 fn label(row: &Row) -> String {
@@ -45,49 +50,45 @@ fn label(row: &Row) -> String {
     }
 }
 
-/// Pale enough to carry black text; grey for what no method finished.
-fn tint(method: &str) -> RGBAColor {
-    let colours = COLOURS.iter().filter(|&&colour| colour != BLACK).chain([&PURPLE]);
-    METHODS
-        .iter()
-        .zip(colours)
-        .find(|&(&name, _)| name == method)
-        .map_or(BLACK.mix(0.08), |(_, colour)| colour.mix(0.6))
+fn tint(method: &str) -> &'static str {
+    let otherwise = if method.is_empty() { UNSOLVED.1 } else { OTHER_METHOD };
+    TINTS.iter().find(|(name, _)| *name == method).map_or(otherwise, |(_, colour)| colour)
 }
 
-fn draw(rows: &[Row], path: &Path) -> Result<()> {
-    let (sizes, fractions) = (rising(rows, "box"), rising(rows, "blank_fraction"));
-    let (right, bottom) = (LEFT + TILE.0 * fractions.len() as i32, TOP + TILE.1 * sizes.len() as i32);
-    let width = (right + 20).max(LEFT + 4 * KEY_WIDTH);
-    let canvas = SVGBackend::new(path, (width as u32, bottom as u32 + 130)).into_drawing_area();
-    canvas.fill(&WHITE)?;
-    let write = |text: &str, size: u32, align: HPos, at: (i32, i32)| {
-        canvas.draw_text(text, &TextStyle::from((FONT, size)).pos(Pos::new(align, VPos::Center)), at)
-    };
-    let paint = |(x, y): (i32, i32), (width, height): (i32, i32), method: &str| {
-        canvas.draw(&Rectangle::new([(x + 1, y + 1), (x + width - 1, y + height - 1)], tint(method).filled()))
-    };
-    write(TITLE, 24, HPos::Center, (width / 2, 22))?;
-    write("Box (grid size)", 17, HPos::Right, (LEFT - 10, TOP - 8))?;
-    write("Cells blanked at random", 17, HPos::Center, ((LEFT + right) / 2, bottom + 42))?;
-    for (fraction, x) in fractions.iter().zip((LEFT..).step_by(TILE.0 as usize)) {
-        write(&percent(fraction.parse()?), 16, HPos::Center, (x + TILE.0 / 2, bottom + 16))?;
-        for (size, y) in sizes.iter().rev().zip((TOP..).step_by(TILE.1 as usize)) {
+fn draw(rows: &[Row], title: &str) -> String {
+    let (sizes, fractions) = (boxes(rows), rising(rows, "blank_fraction"));
+    let mut methods = distinct(rows, "method");
+    methods.sort_by_key(|method| TINTS.iter().position(|(name, _)| name == method).unwrap_or(usize::MAX));
+    let machine = format!(
+        "Whole process, on {} ({})",
+        threads(&distinct(rows, "threads").join(" or ")),
+        distinct(rows, "cpu").join(" or ")
+    );
+    let (right, bottom) = (LEFT + TILE.0 * fractions.len() as f64, TOP + TILE.1 * sizes.len() as f64);
+    let width = (right + 60.0 + text_width(UNSOLVED.0)).max(32.0 + text_width(&machine)).max(1.3 * text_width(title));
+    let mut svg = Svg::new((width, (bottom + 56.0).max(TOP + TILE.1 * (methods.len() + 1) as f64)), title);
+    let middle = |col: usize, line: usize| (LEFT + TILE.0 * (col as f64 + 0.5), TOP + TILE.1 * (line as f64 + 0.5));
+
+    svg.text((16.0, 48.0), Anchor::Start, &machine);
+    svg.text((LEFT - 10.0, TOP - 10.0), Anchor::End, "Box (grid size)");
+    svg.text(((LEFT + right) / 2.0, bottom + 38.0), Anchor::Middle, "Cells blanked at random");
+    for (line, size) in sizes.iter().rev().enumerate() {
+        let side = size.parse().map_or(0, |size: u32| size * size);
+        svg.text((LEFT - 10.0, middle(0, line).1), Anchor::End, &format!("{size} ({side}×{side})"));
+        for (col, fraction) in fractions.iter().enumerate() {
             if let Some(row) = find(rows, &[("box", size), ("blank_fraction", fraction)]) {
-                paint((x, y), TILE, row.text("method"))?;
-                write(&label(row), 15, HPos::Center, (x + TILE.0 / 2, y + TILE.1 / 2))?;
+                svg.patch(middle(col, line), (TILE.0 - 2.0, TILE.1 - 2.0), 0.0, tint(row.text("method")));
+                svg.text(middle(col, line), Anchor::Middle, &label(row));
             }
         }
     }
-    for (size, y) in sizes.iter().rev().zip((TOP..).step_by(TILE.1 as usize)) {
-        let side = size.parse::<u32>()?.pow(2);
-        write(&format!("{size} ({side}×{side})"), 16, HPos::Right, (LEFT - 10, y + TILE.1 / 2))?;
+    for (col, fraction) in fractions.iter().enumerate() {
+        svg.text(middle(col, sizes.len()), Anchor::Middle, &fraction.parse().map(percent).unwrap_or_default());
     }
-    let used = METHODS.into_iter().filter(|method| find(rows, &[("method", method)]).is_some());
-    for (method, index) in used.chain(["not solved in that time"]).zip(0..) {
-        let (x, y) = (LEFT - 50 + index % 4 * KEY_WIDTH, bottom + 66 + index / 4 * 28);
-        paint((x, y), (22, 22), method)?;
-        write(method, 16, HPos::Left, (x + 28, y + 11))?;
+    for (line, method) in methods.into_iter().enumerate() {
+        let y = middle(0, line).1;
+        svg.patch((right + 28.0, y), (20.0, 20.0), 0.0, tint(method));
+        svg.text((right + 44.0, y), Anchor::Start, if method.is_empty() { UNSOLVED.0 } else { method });
     }
-    Ok(canvas.present()?)
+    svg.finish()
 }

@@ -1,80 +1,70 @@
-//! The storage comparison in Rust and in Python, and what each says of the published experiment.
+//! The storage comparison, in Rust and in Python.
 
-use std::path::Path;
-
-use super::chart::{Chart, lines};
-use super::table::{by_box, bytes, percent, shown, table, time, times};
+use super::cells::{by_box, measured, series_by, shown, table, threads};
+use super::{Charts, MEMORY, TIME, paragraphs};
 use crate::Result;
-use crate::records::{Row, distinct, find, rising};
+use crate::figures::numbers::{bytes, percent, time, times};
+use crate::figures::table::markdown_text;
+use crate::records::{Row, boxes, distinct, find};
 
-pub(super) fn rust(rows: &[Row], folder: &Path) -> Result<String> {
-    let first = &rows[0];
-    let limits = format!(
-        "Median time, at {} blank. A size is skipped if one run takes over {} or would hold over {}.",
-        shown(first, "blank_fraction", percent),
-        shown(first, "time_limit_s", time),
-        shown(first, "memory_limit_bytes", bytes),
-    );
-    let speed = Chart { file: "storage-time.svg", title: "Time to place singles", quantity: "Time", style: time };
-    let memory = Chart { file: "storage-memory.svg", title: "Bytes held", quantity: "Memory", style: bytes };
-    let parts = [
-        limits,
-        by_box(rows, "strategy", |row| measured(row, "median_s", time)),
-        speed.draw(folder, &lines(rows, "strategy", "median_s"))?,
+pub(super) fn rust(rows: &[Row], charts: &mut Charts) -> Result<String> {
+    let (rows, blanks) = (&labelled(rows), blanks(rows));
+    let title = format!("Time to place singles at {blanks}, on one thread unless stated");
+    Ok(paragraphs([
+        median_times(rows),
+        charts.lines("storage-time", &title, TIME, &series_by(rows, "label", "median_s"))?,
+        speed_ups(rows),
         "Bytes held:".to_owned(),
-        by_box(rows, "strategy", |row| measured(row, "held_bytes", bytes)),
-        memory.draw(folder, &lines(rows, "strategy", "held_bytes"))?,
-        "How many times faster the first strategy is than the second:".to_owned(),
-        ratios(rows, &[("ndarray", "lists"), ("sorted-houses", "ndarray"), ("house-bitsets", "sorted-houses")]),
-    ];
-    Ok(parts.join("\n\n"))
+        by_box(rows, "label", |row| measured(row, "held_bytes", bytes)),
+        charts.lines(
+            "storage-memory",
+            &format!("Bytes held at {blanks}"),
+            MEMORY,
+            &series_by(rows, "label", "held_bytes"),
+        )?,
+    ]))
 }
 
-pub(super) fn python(rows: &[Row], folder: &Path) -> Result<String> {
-    let mut parts = Vec::new();
-    let (series, duel): (Vec<Row>, Vec<Row>) = rows.iter().cloned().partition(|row| row.text("part") == "series");
-    if let Some(first) = series.first() {
-        let (blanks, limit) = (shown(first, "blank_fraction", percent), shown(first, "time_limit_s", time));
-        let chart = Chart { file: "python.svg", title: "The Python originals", quantity: "Time", style: time };
-        parts.extend([
-            format!("Median time, at {blanks} blank. A size is skipped if one run takes over {limit}."),
-            by_box(&series, "strategy", |row| measured(row, "median_s", time)),
-            chart.draw(folder, &lines(&series, "strategy", "median_s"))?,
-            "How many times faster the first strategy is than the second:".to_owned(),
-            ratios(&series, &[("numpy-rescan", "lists"), ("numpy-houses", "lists"), ("numpy-houses", "numpy-rescan")]),
-        ]);
-    }
-    if let Some(product) = find(&duel, &[("strategy", "monster-sudoku")]) {
-        let lines = duel
-            .iter()
-            .map(|row| vec![row.text("strategy").to_owned(), measured(row, "median_s", time), speed_up(product, row)]);
-        parts.extend([
-            format!("At box {} and {} blank:", product.text("box"), shown(product, "blank_fraction", percent)),
-            table(&["Solver", "Median", "Times as long as monster-sudoku"], lines),
-        ]);
-    }
-    Ok(parts.join("\n\n"))
+pub(super) fn python(rows: &[Row], charts: &mut Charts) -> Result<String> {
+    let rows = &labelled(rows);
+    let title = format!("The Python originals at {}", blanks(rows));
+    let chart = charts.lines("python", &title, TIME, &series_by(rows, "label", "median_s"))?;
+    Ok(paragraphs([median_times(rows), chart, speed_ups(rows)]))
 }
 
-fn measured(row: &Row, column: &str, style: fn(f64) -> String) -> String {
-    match row.text("status").strip_prefix("skipped-") {
-        Some(reason) => format!("skipped ({reason})"),
-        None => shown(row, column, style),
-    }
+/// A strategy has a column for each number of threads on which it ran.
+fn labelled(rows: &[Row]) -> Vec<Row> {
+    let label = |row: &Row| match row.text("threads") {
+        "1" => row.text("strategy").to_owned(),
+        count => format!("{} ({})", row.text("strategy"), threads(count)),
+    };
+    rows.iter().map(|row| row.clone().with("label", label(row))).collect()
 }
 
-fn speed_up(of: &Row, over: &Row) -> String {
-    of.number("median_s").zip(over.number("median_s")).map(|(of, over)| times(over / of)).unwrap_or_default()
+fn blanks(rows: &[Row]) -> String {
+    format!("{} blank", shown(&rows[0], "blank_fraction", percent))
 }
 
-fn ratios(rows: &[Row], pairs: &[(&str, &str)]) -> String {
-    let present = distinct(rows, "strategy");
-    let pairs: Vec<_> = pairs.iter().filter(|(a, b)| present.contains(a) && present.contains(b)).collect();
-    let header = ["Box".to_owned()].into_iter().chain(pairs.iter().map(|(a, b)| format!("{a} against {b}")));
-    let lines = rising(rows, "box").into_iter().map(|size| {
-        let row = |strategy| find(rows, &[("box", size), ("strategy", strategy)]);
-        let cells = pairs.iter().map(|&&(a, b)| row(a).zip(row(b)).map(|(a, b)| speed_up(a, b)).unwrap_or_default());
-        [size.to_owned()].into_iter().chain(cells).collect()
+fn median_times(rows: &[Row]) -> String {
+    let is_lone = |row: &Row| row.text("samples") == "1";
+    let file = Some(rows[0].text("puzzle_file")).filter(|file| !file.is_empty());
+    let file = file.map(|file| format!(" on {}", markdown_text(file))).unwrap_or_default();
+    let lone = if rows.iter().any(is_lone) { " † marks a single sample." } else { "" };
+    paragraphs([
+        format!("**Median time{file} at {}**, on one thread unless stated.{lone}", blanks(rows)),
+        by_box(rows, "label", |row| measured(row, "median_s", time) + if is_lone(row) { " †" } else { "" }),
+    ])
+}
+
+/// At each box, every strategy against the first that finished there.
+fn speed_ups(rows: &[Row]) -> String {
+    let labels = distinct(rows, "label");
+    let lines = boxes(rows).into_iter().filter_map(|size| {
+        let median = |label| find(rows, &[("box", size), ("label", label)])?.number("median_s");
+        let (first, reference) = labels.iter().find_map(|&label| Some((label, median(label)?)))?;
+        let ratios = labels[1..].iter().map(|&label| median(label).map(|own| times(reference / own)));
+        Some([size, first].map(str::to_owned).into_iter().chain(ratios.map(Option::unwrap_or_default)).collect())
     });
-    table(&header.collect::<Vec<_>>(), lines)
+    let table = table(&[&["Box", "Against"], &labels[1..]].concat(), lines);
+    if labels.len() > 1 { format!("How many times faster each is:\n\n{table}") } else { String::new() }
 }

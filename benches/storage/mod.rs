@@ -1,134 +1,124 @@
-//! The storage comparison. To add a strategy, implement [`Storage`] in a new file and list it in [`measure`].
+//! The storage comparison. To add a strategy, implement [`Storage`] in a new file and list it in [`STRATEGIES`].
 
 mod array;
 mod bitsets;
 mod cube;
 mod lists;
+mod puzzle;
 mod singles;
 mod sorted;
 
-use std::cell::OnceCell;
 use std::hint::black_box;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use monster_sudoku::{Generated, Generator, Method, Options, Shape, solve};
+use monster_sudoku::{Limit, Method, Options, Status, solve};
 use rayon::ThreadPoolBuilder;
 
+use crate::args::Args;
+use crate::figures::numbers::time;
 use crate::records::Row;
-use crate::session::{SEED, Session};
+use crate::sampler::{Sampler, with_times};
+use crate::session::Case;
 use crate::{Result, heap};
+use puzzle::Puzzle;
 use singles::{Storage, place_singles};
 
-const BOXES: [usize; 13] = [4, 6, 8, 10, 12, 14, 16, 18, 20, 30, 40, 50, 60];
-const LARGEST_SMOKE_BOX: usize = 10;
-/// Just under the share at which singles stall at box 60.
-const BLANKS: f64 = 0.1;
-const TIME_LIMIT: Duration = Duration::from_secs(3);
-const MEMORY_LIMIT: usize = 4_000_000_000;
+type Strategy = fn(&Puzzle, Limits, &mut Sampler) -> Result<Finding>;
 
-pub(crate) fn measure(session: &mut Session) -> Result<()> {
-    let largest = if session.is_smoke() { LARGEST_SMOKE_BOX } else { usize::MAX };
-    for size in BOXES.into_iter().filter(|&size| size <= largest) {
-        let mut round = Round { session, shape: Shape::new(size, size)?, case: OnceCell::new() };
-        round.baseline::<lists::Lists>("lists")?;
-        round.baseline::<array::Array>("ndarray")?;
-        round.baseline::<sorted::SortedHouses>("sorted-houses")?;
-        round.baseline::<cube::Cube>("cell-cube")?;
-        round.baseline::<bitsets::HouseBitsets>("house-bitsets")?;
-        round.engine("engine-one-thread", 1)?;
-        round.engine("engine-all-threads", rayon::current_num_threads())?;
-    }
-    Ok(())
+/// Ratios are against the first.
+const STRATEGIES: &[(&str, Strategy)] = &[
+    ("lists", baseline::<lists::Lists>),
+    ("ndarray", baseline::<array::Array>),
+    ("sorted-houses", baseline::<sorted::SortedHouses>),
+    ("cell-cube", baseline::<cube::Cube>),
+    ("house-bitsets", baseline::<bitsets::HouseBitsets>),
+    ("engine-one-thread", |puzzle, limits, sampler| engine(puzzle, limits, sampler, 1)),
+    (ALL_THREADS, |puzzle, limits, sampler| engine(puzzle, limits, sampler, rayon::current_num_threads())),
+];
+const ALL_THREADS: &str = "engine-all-threads";
+const PROGRESS_EVERY: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy)]
+struct Limits {
+    time: Duration,
+    memory: u64,
 }
 
-/// A puzzle and the cells that singles reach in it.
-struct Case {
-    made: Generated,
-    fixpoint: Vec<u16>,
+enum Finding {
+    Measured { samples: Vec<f64>, held_bytes: usize },
+    TooSlow,
+    TooLarge,
 }
 
-impl Case {
-    fn new(shape: Shape) -> Self {
-        let made = Generator::random_holes(shape, BLANKS).expect("a fraction").generate(SEED, 0);
-        let fixpoint = place_singles::<bitsets::HouseBitsets>(&made.puzzle, None).expect("no deadline");
-        let mut pairs = fixpoint.iter().zip(made.solution.cells());
-        assert!(pairs.all(|(&found, &planted)| found == 0 || found == planted), "a single differs from the solution");
-        let method = solve(&made.puzzle, &Options::default()).expect("a verified answer").method;
-        assert_eq!(!fixpoint.contains(&0), method == Some(Method::Singles), "the loop and the engine stop apart");
-        Self { made, fixpoint }
-    }
-}
-
-/// Every strategy at one size.
-struct Round<'a> {
-    session: &'a mut Session,
-    shape: Shape,
-    /// Made only if the filter selects something.
-    case: OnceCell<Case>,
-}
-
-impl Round<'_> {
-    fn baseline<S: Storage>(&mut self, name: &str) -> Result<()> {
-        let size = self.shape.box_rows().to_string();
-        if !self.session.selects(name, &size) {
-            return Ok(());
+pub(crate) fn cases(args: &Args) -> Result<Vec<Case>> {
+    let limits = Limits { time: args.time_limit, memory: args.memory_limit };
+    let mut cases = Vec::new();
+    for puzzle in Puzzle::all(args)?.into_iter().map(Rc::new) {
+        for &(name, strategy) in STRATEGIES {
+            let threads = if name == ALL_THREADS { rayon::current_num_threads() } else { 1 };
+            let puzzle = Rc::clone(&puzzle);
+            cases.push(Case {
+                name: format!("{name}/{}", puzzle.box_name()),
+                puzzle: puzzle.words(),
+                file: "storage.csv",
+                key: puzzle.describe(Row::default().with("strategy", name)).with("threads", threads),
+                measure: Box::new(move |sampler, row| {
+                    Ok(with_finding(row, limits, strategy(&puzzle, limits, sampler)?))
+                }),
+            });
         }
-        if S::bytes_needed(self.shape) > MEMORY_LIMIT {
-            return self.record(name, Err("skipped-memory"), 1);
+    }
+    Ok(cases)
+}
+
+fn with_finding(row: Row, limits: Limits, finding: Finding) -> Row {
+    let (status, samples, held_bytes) = match finding {
+        Finding::Measured { samples, held_bytes } => ("measured", samples, held_bytes.to_string()),
+        Finding::TooSlow => ("skipped-time", Vec::new(), String::new()),
+        Finding::TooLarge => ("skipped-memory", Vec::new(), String::new()),
+    };
+    let row = row.with("time_limit_s", limits.time.as_secs_f64()).with("memory_limit_bytes", limits.memory);
+    with_times(row.with("status", status).with("held_bytes", held_bytes), samples)
+}
+
+fn baseline<S: Storage>(puzzle: &Puzzle, limits: Limits, sampler: &mut Sampler) -> Result<Finding> {
+    if S::bytes_needed(puzzle.shape) as u64 > limits.memory {
+        return Ok(Finding::TooLarge);
+    }
+    let (grid, started, mut next_word) = (puzzle.grid(), Instant::now(), PROGRESS_EVERY);
+    let cells = place_singles::<S>(grid, |blanks| {
+        let elapsed = started.elapsed();
+        if elapsed > next_word {
+            println!("  {}: {blanks} blanks before this sweep", time(elapsed.as_secs_f64()));
+            next_word = elapsed + PROGRESS_EVERY;
         }
-        let Case { made: Generated { puzzle, .. }, fixpoint } = self.case.get_or_init(|| Case::new(self.shape));
+        elapsed <= limits.time
+    });
+    let (Some(cells), first) = (cells, started.elapsed()) else { return Ok(Finding::TooSlow) };
+    puzzle.check_baseline(&cells)?;
+    let samples = sampler.sample(first, || {
         let started = Instant::now();
-        let Some(cells) = place_singles::<S>(puzzle, Some(started + TIME_LIMIT)) else {
-            return self.record(name, Err("skipped-time"), 1);
-        };
-        let trial = started.elapsed();
-        assert!(cells == *fixpoint, "{name} gives a wrong answer at box {size}");
-        let samples = self.session.sample(name, &size, trial, || {
-            let started = Instant::now();
-            black_box(place_singles::<S>(puzzle, None));
-            started.elapsed()
-        });
-        self.record(name, Ok((samples, heap::peak_during(|| S::new(puzzle)))), 1)
-    }
+        black_box(place_singles::<S>(grid, |_| true));
+        started.elapsed()
+    });
+    Ok(Finding::Measured { samples, held_bytes: heap::peak_during(|| S::new(grid)) })
+}
 
-    /// Only the singles phase of `solve` is timed, since that is all that the baselines do.
-    fn engine(&mut self, name: &str, threads: usize) -> Result<()> {
-        let size = self.shape.box_rows().to_string();
-        if !self.session.selects(name, &size) {
-            return Ok(());
-        }
-        let puzzle = &self.case.get_or_init(|| Case::new(self.shape)).made.puzzle;
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
-        let run = || pool.install(|| solve(puzzle, &Options::default())).expect("a verified answer");
-        let trial = run();
-        trial.grid.check_answer_to(puzzle)?;
-        let samples = self.session.sample(name, &size, trial.timings.singles, || run().timings.singles);
-        self.record(name, Ok((samples, heap::peak_during(run))), threads)
+/// `solve` with no method but singles, since that is all that the baselines do.
+fn engine(puzzle: &Puzzle, limits: Limits, sampler: &mut Sampler, threads: usize) -> Result<Finding> {
+    let (grid, pool) = (puzzle.grid(), ThreadPoolBuilder::new().num_threads(threads).build()?);
+    let mut options = Options::default();
+    (options.time_limit, options.memory_limit) = (Some(limits.time), Some(limits.memory));
+    options.without = Method::ALL.iter().copied().filter(|&method| method != Method::Singles).collect();
+    let run = |options: &Options| pool.install(|| solve(grid, options));
+    let first = run(&options)?;
+    match first.status {
+        Status::GaveUp(Limit::Time) => return Ok(Finding::TooSlow),
+        Status::GaveUp(Limit::Memory) => return Ok(Finding::TooLarge),
+        Status::Solved | Status::GaveUp(Limit::NoMethod) => puzzle.check(first.grid.cells())?,
+        status => return Err(format!("the puzzle is {status}").into()),
     }
-
-    /// Takes the samples and the bytes held, or the reason for skipping.
-    fn record(
-        &mut self,
-        name: &str,
-        found: std::result::Result<(Vec<f64>, usize), &str>,
-        threads: usize,
-    ) -> Result<()> {
-        let size = self.shape.box_rows();
-        let (status, samples, bytes) = match found {
-            Ok((samples, bytes)) => ("measured", samples, bytes.to_string()),
-            Err(reason) => {
-                println!("{name}/{size}: {reason}\n");
-                (reason, Vec::new(), String::new())
-            }
-        };
-        let row = Row::default()
-            .with("strategy", name)
-            .with("box", size)
-            .with("blank_fraction", BLANKS)
-            .with("status", status)
-            .with("time_limit_s", TIME_LIMIT.as_secs())
-            .with("memory_limit_bytes", MEMORY_LIMIT)
-            .with("held_bytes", bytes);
-        self.session.record("storage.csv", row, &samples, threads)
-    }
+    let samples = sampler.sample(first.timings.singles, || run(&options).expect("as at first").timings.singles);
+    Ok(Finding::Measured { samples, held_bytes: heap::peak_during(|| run(&options)) })
 }

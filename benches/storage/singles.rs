@@ -1,7 +1,5 @@
 //! The singles loop that every way of storing candidates runs.
 
-use std::time::Instant;
-
 use monster_sudoku::{Grid, Shape};
 
 /// A way of storing candidates.
@@ -48,10 +46,11 @@ impl Place {
     }
 }
 
-/// Places naked and hidden singles until there are none, and returns the cells. `None` once past the deadline.
+/// Places naked and hidden singles until there are none, and returns the cells.
 ///
 /// It sweeps the rows, the columns and the boxes in turn, and asks for the candidates of each blank once a sweep.
-pub(super) fn place_singles<S: Storage>(puzzle: &Grid, deadline: Option<Instant>) -> Option<Vec<u16>> {
+/// Before each house, `go_on` hears how many blanks the sweep began with. If it declines, the result is `None`.
+pub(super) fn place_singles<S: Storage>(puzzle: &Grid, mut go_on: impl FnMut(usize) -> bool) -> Option<Vec<u16>> {
     let (shape, mut storage, mut cells) = (puzzle.shape(), S::new(puzzle), puzzle.cells().to_vec());
     let mut blanks: Vec<Place> = Place::all(puzzle).filter(|&(_, symbol)| symbol == 0).map(|(at, _)| at).collect();
     let (mut found, mut spots) = (Vec::new(), vec![Spots::None; shape.side() + 1]);
@@ -59,7 +58,7 @@ pub(super) fn place_singles<S: Storage>(puzzle: &Grid, deadline: Option<Instant>
     while dry_sweeps < 3 && !blanks.is_empty() {
         blanks.sort_by_key(|blank| blank.0[kind]);
         for house in blanks.chunk_by(|a, b| a.0[kind] == b.0[kind]) {
-            if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            if !go_on(blanks.len()) {
                 return None;
             }
             for &blank in house {

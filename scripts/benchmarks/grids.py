@@ -56,6 +56,32 @@ def keeps(partial: Grids, fuller: Grids) -> bool:
     return bool(((partial == 0) | (partial == fuller)).all())
 
 
+def patterned(box: int, blanks: float, seed: int) -> Grids:
+    """One row shifted into a full grid, with its lines and symbols shuffled and a fraction of its cells blanked."""
+    side, rng = box * box, np.random.default_rng(seed)
+    lines = np.arange(side).reshape(box, box)
+    # The rows of a band are shifted by whole boxes, and the columns of a stack by single cells.
+    shifts, steps = (rng.permuted(rng.permutation(order), axis=1).ravel() for order in (lines.T, lines))
+    cells = rng.permutation(np.arange(1, side + 1, dtype=np.uint16))[np.add.outer(shifts, steps) % side]
+    cells.flat[rng.choice(cells.size, round(blanks * cells.size), replace=False)] = 0
+    return np.reshape(cells, (1, side, side))
+
+
+def is_patterned(answer: Grids) -> bool:
+    """Whether a lone grid is a shuffled group table: a map between two rows then takes every row to a row."""
+    if len(answer) > 1:
+        return False
+    rows = answer[0] - 1
+    by_first_symbol, places = rows[np.argsort(rows[:, 0])], np.argsort(rows[0])
+    images = (row[places][rows] for row in rows[1 :: max(1, len(rows) // 8)])
+    return all((image == by_first_symbol[image[:, 0]]).all() for image in images)
+
+
+def write_puzzle(path: Path, puzzle: Grids) -> Path:
+    np.savetxt(path, puzzle.reshape(-1, puzzle.shape[-1]), fmt="%d", delimiter=",")
+    return path
+
+
 def with_wrong_candidate(puzzle: Grids, answer: Grids) -> Grids:
     """Fills one blank with a symbol that clashes with no given and is not the answer's."""
     cells: Grids = puzzle[0].copy()

@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--decode", metavar="COMMAND", help="untimed: prints the answer, given {puzzle}, {input} and {output}")
     add("--first", type=int, metavar="N", help="take only the first N files")
     add("--threads", type=int, default=CORES, metavar="N", help="for the product (default: every core)")
+    add("--peer-threads", type=int, default=1, metavar="N", help="how many the peer's command uses (default: 1)")
     add("--target", type=float, metavar="RATIO", help="a ceiling on the product's time, as a multiple of the peer's")
     add("--unique", action="store_true", help="make the product prove uniqueness, for a peer that does")
 
@@ -29,21 +30,34 @@ def run(session: Session, args: Namespace) -> None:
         raise ValueError("there are no puzzles to run")
     limit, budget = session.limit(60), REPEAT_BUDGET_S / 4 / len(files)
     words = ["solve", "--unique"] if args.unique else ["solve"]
-    ours, theirs = [], []
+    ours, plain, theirs, patterned = [], [], [], 0
     for file in files:
         theirs.append(peer_attempt(session, args, file, limit, budget))
         attempt = session.attempt(file, args.threads, limit, budget, words)
         ours.append((attempt.status, median(attempt.seconds)))
         print(f"{file}: {args.name} {theirs[-1][0]} in {theirs[-1][1]:.4f} s; we {ours[-1][0]} in {ours[-1][1]:.4f} s")
+        answer = grids.read_answers(session.answer, grids.read_puzzles(file)) if attempt.status == "solved" else None
+        if attempt.method == "pattern" or (answer is not None and grids.is_patterned(answer)):
+            patterned += 1
+            attempt = session.attempt(file, args.threads, limit, budget, [*words, "--without", "pattern"])
+        plain.append((attempt.status, median(attempt.seconds)))
     cells: Cells = {"files": len(files), "time_limit_s": limit, "proves_unique": "yes" if args.unique else "no"}
     cells["target_ratio"] = args.target or ""
-    for prefix, results in (("", ours), ("peer_", theirs)):
-        statuses, seconds = zip(*results, strict=True)
-        side = {"right": statuses.count("solved"), "wrong": statuses.count("wrong"), "total_s": sum(seconds)}
-        cells |= {prefix + column: cell for column, cell in (side | spread(seconds)).items()}
+    cells |= totals("", ours) | totals("peer_", theirs) | {"peer_threads": args.peer_threads, "patterned": patterned}
+    cells |= {column: cell if patterned else "" for column, cell in totals("without_pattern_", plain).items()}
+    if args.target:
+        our_total, their_total = (sum(seconds for _, seconds in side) for side in (ours, theirs))
+        met = cells["right"] == len(files) and our_total <= args.target * their_total
+        print(f"≤ {args.target:g}× the peer's time: {'met' if met else 'missed'}")
     # One command measures one row.
     session.keeps_old_rows = True
     session.record("peers", {"peer": args.name, "set": args.set or args.paths[0].resolve().stem}, cells, args.threads)
+
+
+def totals(prefix: str, results: list[tuple[str, float]]) -> Cells:
+    statuses, seconds = zip(*results, strict=True)
+    side = {"right": statuses.count("solved"), "wrong": statuses.count("wrong"), "total_s": sum(seconds)}
+    return {prefix + column: cell for column, cell in (side | spread(seconds)).items()}
 
 
 def peer_attempt(session: Session, args: Namespace, file: Path, limit: float, budget: float) -> tuple[str, float]:

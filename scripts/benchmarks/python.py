@@ -26,7 +26,7 @@ def run(session: Session, args: Namespace) -> None:
         product = session.attempt(path, CORES, 60, budget=1 if part == "duel" else 0)
         puzzle = grids.read_puzzles(path)
         answer = grids.read_answers(session.answer, puzzle)
-        times = {"monster-sudoku": product.seconds} if part == "duel" else {}
+        times = {}
         for strategy in STRATEGIES:
             cells, times[strategy] = timed(puzzle[0].tolist(), strategy, limit)
             if cells is None:
@@ -35,6 +35,8 @@ def run(session: Session, args: Namespace) -> None:
             found = np.array([cells], dtype=np.uint16)
             if answer is None or not grids.keeps(found, answer) or found.all() != (product.method == "singles"):
                 raise ValueError(f"{strategy} and monster-sudoku disagree at box {box}")
+        if part == "duel":
+            times["monster-sudoku"] = product.seconds
         for strategy, seconds in times.items():
             status = "measured" if seconds else "skipped-time"
             row = {"blank_fraction": blanks, "puzzles": origin(maker), "status": status, "time_limit_s": limit}

@@ -78,6 +78,9 @@ class Session:
             return self.made(f"made-{box}-{blanks}.csv", command)
         return self.generate(f"{box}-{blanks}.csv", "--box", str(box), "--blanks", str(blanks), "--to", "csv")
 
+    def patterned(self, box: int, blanks: float) -> Path:
+        return grids.write_puzzle(self.scratch / "patterned.csv", grids.patterned(box, blanks, self.args.seed))
+
     def made(self, name: str, command: process.Command) -> Path:
         path = self.scratch / name
         return path if path.exists() else process.save_output(command, path)
@@ -132,12 +135,14 @@ class Session:
         stamp = {"seed": self.args.seed, "cpu": self.cpu, "threads": threads, "version": self.version}
         row = {column: as_text(cell) for column, cell in {**key, **cells, **stamp}.items()}
         rows = {tuple(each[column] for column in key): each for each in [*self.rows(table), row]}
-        draft = self.args.root / "results" / f".{table}.csv"
+        draft = self.args.root / "results" / f".{table}-{os.getpid()}.tmp"
         draft.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, list(row), lineterminator="\n", extrasaction="ignore")
             writer.writeheader()
             writer.writerows(rows.values())
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(draft.with_name(f"{table}.csv"))
         self.keeps_old_rows = True
         print(*(f"{column}={row[column]}" for column in (*key, *cells) if row[column]), flush=True)

@@ -1,6 +1,7 @@
-"""Which sizes and blank fractions are solved within a limit. Rows are named BOX/FRACTION."""
+"""Which sizes and blank fractions are solved in time. Rows are named BOX/FRACTION and BOX/FRACTION/patterned."""
 
 from argparse import Namespace
+from itertools import product
 
 from .session import CORES, Session, origin, spread
 
@@ -12,20 +13,22 @@ INSIDE_LIMIT_S = 1.0
 
 def run(session: Session, args: Namespace) -> None:
     """Walks in from both ends with the long limit. What lies between the first two failures gets the short one."""
-    for box in BOXES:
-        left = [blanks for blanks in FRACTIONS if session.selects(f"{box}/{blanks:g}")]
+    for patterned, box in product((False, True), BOXES):
+        suffix = "/patterned" if patterned else ""
+        left = [blanks for blanks in FRACTIONS if session.selects(f"{box}/{blanks:g}{suffix}")]
         for end in (0, -1):
-            while left and is_solved(session, box, left.pop(end), session.limit(EDGE_LIMIT_S), args.maker):
+            while left and is_solved(session, box, left.pop(end), patterned, session.limit(EDGE_LIMIT_S)):
                 pass
         for blanks in left:
-            is_solved(session, box, blanks, session.limit(INSIDE_LIMIT_S), args.maker)
+            is_solved(session, box, blanks, patterned, session.limit(INSIDE_LIMIT_S))
 
 
-def is_solved(session: Session, box: int, blanks: float, limit: float, maker: str | None) -> bool:
-    puzzle = session.random_holes(box, blanks, maker)
+def is_solved(session: Session, box: int, blanks: float, patterned: bool, limit: float) -> bool:
+    maker = session.args.maker
+    puzzle = session.patterned(box, blanks) if patterned else session.random_holes(box, blanks, maker)
     attempt = session.attempt(puzzle, CORES, limit, budget=0.5)
     puzzle.unlink()
-    cells = {"puzzles": origin(maker), "time_limit_s": limit, "status": attempt.status, "method": attempt.method}
-    measures = {**spread(attempt.seconds), "peak_rss_bytes": attempt.peak_rss}
-    session.record("map", {"box": box, "blank_fraction": blanks}, {**cells, **measures}, CORES)
+    key = {"box": box, "blank_fraction": blanks, "puzzles": "patterned" if patterned else origin(maker)}
+    cells = {"time_limit_s": limit, "status": attempt.status, "method": attempt.method}
+    session.record("map", key, {**cells, **spread(attempt.seconds), "peak_rss_bytes": attempt.peak_rss}, CORES)
     return attempt.status == "solved"

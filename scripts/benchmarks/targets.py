@@ -9,8 +9,6 @@ from math import isqrt
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-
 from . import grids, process
 from .session import REPEAT_BUDGET_S, Attempt, Cells, Session, origin, spread
 
@@ -29,6 +27,10 @@ class Workload:
     blanks: float = 0
     unique: bool = False
     spoiled: bool = False
+    difficulty: str = ""
+    patterned: bool = False
+    bands: int = 0
+    stacks: int = 0
     count: int = 1
     run: str = "solve"
     threads: int = 2
@@ -63,7 +65,8 @@ def run(session: Session, args: Namespace) -> None:
 
 
 def measure(session: Session, args: Namespace, workload: Workload) -> None:
-    maker = args.unique_maker if workload.unique else args.maker if workload.count == 1 else None
+    has_random_holes = workload.count == 1 and not workload.difficulty and not workload.patterned
+    maker = args.unique_maker if workload.unique else args.maker if has_random_holes else None
     limit, words, blank = session.limit(workload.time_limit_s), workload.run.split(), None
     if words[0] == "generate":
         maker, cases = None, [(session.scratch / "generated.csv", "")]
@@ -96,7 +99,7 @@ def measure(session: Session, args: Namespace, workload: Workload) -> None:
         wanted = len(cases) if workload.right is None else workload.right / 10 * len(cases)
         checks["all right" if workload.right is None else f"{workload.right} in 10 right"] = right >= wanted
     cells: Cells = {
-        "puzzles": "public" if workload.files else origin(maker),
+        "puzzles": "public" if workload.files else "patterned" if workload.patterned else origin(maker),
         "command": workload.run,
         "time_limit_s": limit,
         "files": len(cases),
@@ -155,6 +158,14 @@ def made(session: Session, workload: Workload, maker: str | None) -> Path:
     if workload.count > 1:
         flags = ("--box", str(box), "--blanks", str(blanks), "--count", str(workload.count), "--to", "line")
         return session.generate(f"{workload.name}.txt", *flags)
+    if workload.patterned:
+        return session.patterned(box, blanks)
+    if workload.difficulty:
+        return session.generate(f"{workload.name}.csv", "--box", str(box), "--difficulty", workload.difficulty)
+    if workload.bands or workload.stacks:
+        puzzle = grids.read_puzzles(session.random_holes(box, blanks, maker))
+        puzzle[:, : workload.bands * box] = puzzle[:, :, : workload.stacks * box] = 0
+        return grids.write_puzzle(session.scratch / f"{workload.name}.csv", puzzle)
     if not workload.unique:
         return session.random_holes(box, blanks, maker)
     if maker:
@@ -166,9 +177,7 @@ def made(session: Session, workload: Workload, maker: str | None) -> Path:
         return path
     puzzle = grids.read_puzzles(path)
     answer = grids.read_puzzles(process.save_output([session.product, "solve", path], session.answer))
-    path = session.scratch / f"{workload.name}.csv"
-    np.savetxt(path, grids.with_wrong_candidate(puzzle, answer), fmt="%d", delimiter=",")
-    return path
+    return grids.write_puzzle(session.scratch / f"{workload.name}.csv", grids.with_wrong_candidate(puzzle, answer))
 
 
 def yardstick_time(session: Session, template: str, puzzle: Path, limit: float) -> float:

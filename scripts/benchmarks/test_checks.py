@@ -42,6 +42,15 @@ class Checks(unittest.TestCase):
         self.assertEqual(np.count_nonzero(spoiled != PUZZLE), 1)
         self.assertFalse(grids.keeps(spoiled, ANSWER))
 
+    def test_a_pattern_is_a_grid_and_is_told_from_others(self) -> None:
+        for box in (3, 4, 5):
+            puzzle, answer = grids.patterned(box, 0.4, seed=1), grids.patterned(box, 0, seed=1)
+            self.assertEqual(grids.judge(puzzle, answer), "solved")
+            self.assertEqual(np.count_nonzero(puzzle == 0), round(0.4 * box**4))
+            self.assertTrue(grids.is_patterned(answer))
+        inkala = "145327698839654127672918543496185372218473956753296481367542819984761235521839764"
+        self.assertFalse(grids.is_patterned(grid(inkala, 9)))
+
     def test_the_originals_solve_by_singles(self) -> None:
         for strategy in STRATEGIES:
             self.assertEqual(place_singles(PUZZLE[0].tolist(), strategy), ANSWER[0].tolist())

@@ -1,40 +1,80 @@
 #!/bin/bash
-# Solves a batch as a Slurm job array, one shard a task. A task that is pre-empted, or that nears its wall time,
-# goes back in the queue and carries on from its checkpoint.
+# Solves a batch under Slurm: in a job array one shard a task, and otherwise all of it.
 #
-#   sbatch --array=1-8 --cpus-per-task=6 --mem=100G solve.sbatch PUZZLES WORK [flags of solve...]
+#   sbatch --array=1-8 --cpus-per-task=6 --mem=100G --time=12:00:00 solve.sbatch PUZZLES WORK [flags of solve...]
 #
 # PUZZLES is a folder or a file. WORK gets answers/, reports/ and checkpoint/. Every node must see both.
-# MONSTER_SUDOKU names the binary if it is not on PATH. To resubmit only some tasks, set SHARDS to the full number.
+# With --split before PUZZLES, the tasks share the pieces of each puzzle instead; split.sh submits that.
+#
+#   MONSTER_SUDOKU  the binary, if it is not on PATH
+#   SHARDS          the full number of shards, to submit only some: the array then lists their numbers, from 1
+#   REQUEUES        how often a task may restart although its wall time finished no puzzle [default: 0]
 #
 #SBATCH --job-name=monster-sudoku
 #SBATCH --requeue
-#SBATCH --signal=B:USR1@60
 #SBATCH --open-mode=append
 set -euo pipefail
 
+division=shard
+if [[ ${1:-} == --split ]]; then division="split" && shift; fi
 puzzles=${1:?give the puzzles, then a work folder}
 work=${2:?give a work folder after the puzzles}
-shard=${SLURM_ARRAY_TASK_ID:?submit this with sbatch --array=1-N}
-shards=${SHARDS:-$SLURM_ARRAY_TASK_COUNT}
 shift 2
+flags=("$@")
+job=${SLURM_JOB_ID:?submit this with sbatch}
+report=$work/reports/all.csv
 
+# A flag of the user's outranks the script's.
+by_default() { [[ " ${flags[*]} " == *" $1"[\ =]* ]] || flags+=("$@"); }
+
+if [[ -v SLURM_ARRAY_TASK_ID ]]; then
+    job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+    part=$SLURM_ARRAY_TASK_ID parts=${SHARDS:-$SLURM_ARRAY_TASK_COUNT}
+    if [[ -z ${SHARDS:-} ]]; then
+        first=${SLURM_ARRAY_TASK_MIN:?} step=${SLURM_ARRAY_TASK_STEP:-1}
+        if ((SLURM_ARRAY_TASK_MAX != first + step * (parts - 1))); then
+            echo "error: this array has gaps; give a range such as 1-8, or set SHARDS to submit only some" >&2
+            exit 2
+        fi
+        part=$(((part - first) / step + 1))
+    fi
+    flags+=("--$division" "$part/$parts")
+    report=$work/reports/shard-$part-of-$parts.csv
+fi
+if [[ $division == split ]]; then report=/dev/null; fi
+
+megabytes=${SLURM_MEM_PER_NODE:-$((${SLURM_MEM_PER_CPU:-0} * ${SLURM_CPUS_ON_NODE:-1}))}
+if ((megabytes > 0)); then by_default --memory-limit "${megabytes}M"; fi
+
+# The solver shares the wall time among the puzzles, and stops soon enough to write its results.
+seconds=
+end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$job" --format=%e)
+if [[ $end =~ ^[0-9]+$ ]]; then
+    left=$((end - $(date +%s)))
+    seconds=$((left > 480 ? left - 120 : left * 3 / 4))
+    by_default --total-time "${seconds}s"
+fi
+
+finished() { grep -scE ',(solved|invalid|no-solution),' "$report" || true; }
+finished_before=$(finished)
 mkdir -p "$work/reports"
-"${MONSTER_SUDOKU:-monster-sudoku}" solve "$puzzles" --shard "$shard/$shards" -o "$work/answers/" \
-    --report "$work/reports/shard-$shard-of-$shards.csv" --checkpoint "$work/checkpoint" "$@" &
+flags+=(-o "$work/answers/" --checkpoint "$work/checkpoint" --report "$report")
+echo "monster-sudoku solve $puzzles ${flags[*]}"
+"${MONSTER_SUDOKU:-monster-sudoku}" solve "$puzzles" "${flags[@]}" &
 solver=$!
 
-# USR1 is the warning of the wall time. TERM is pre-emption, which Slurm requeues by itself, or scancel.
-out_of_time=false
-trap 'out_of_time=true; kill -TERM "$solver" 2>/dev/null || true' USR1
+# TERM is pre-emption, which Slurm requeues by itself, or scancel. It ends `wait` while the solver is still saving.
 trap 'kill -TERM "$solver" 2>/dev/null || true' TERM
-
-# A signal ends `wait` early, while the solver is still saving.
 while kill -0 "$solver" 2>/dev/null; do wait "$solver" || true; done
 status=0
 wait "$solver" || status=$?
 
-if $out_of_time && ((status == 143)); then
-    scontrol requeue "${SLURM_ARRAY_JOB_ID}_$shard"
+# A task that ran short of time goes again while it finishes puzzles, and so not for ever.
+if [[ $seconds ]] && (((status == 2 || status == 3) && 2 * SECONDS > seconds)); then
+    if (($(finished) + 0 > finished_before || ${SLURM_RESTART_COUNT:-0} < ${REQUEUES:-0})); then
+        scontrol requeue "$job"
+    else
+        echo "This run finished no puzzle. Submitting the job again carries on from the checkpoint"
+    fi
 fi
 exit "$status"

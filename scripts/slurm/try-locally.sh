@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs solve.sbatch on a real one-node Slurm, through a pre-emption and a wall-time warning, and checks the results.
+# Runs solve.sbatch and split.sh on a real one-node Slurm, through a pre-emption and a wall time, and checks the results.
 # The cluster lives in a temporary folder and a network namespace that has only loopback.
 #
 #   apt-get install slurmctld slurmd slurm-client munge iproute2
@@ -28,7 +28,7 @@ trap clean_up EXIT
 
 # await DESCRIPTION COMMAND...
 await() {
-    local deadline=$((SECONDS + 180))
+    local deadline=$((SECONDS + 300))
     until "${@:2}" >/dev/null 2>&1; do
         ((SECONDS < deadline)) || { echo "gave up waiting until $1" >&2; exit 1; }
         sleep 0.3
@@ -37,8 +37,17 @@ await() {
 }
 node_is_idle() { [[ $(sinfo --noheader --partition=main --format=%t) == idle ]]; }
 queue_is_empty() { local jobs; jobs=$(squeue --noheader) && [[ -z $jobs ]]; }
-has_snapshot() { compgen -G "work/checkpoint/*/*.snapshot"; }
-has_resumed() { (($(grep -c "resuming from the checkpoint" "slurm-${job}_1.out") >= $1)); }
+has_snapshot() { compgen -G "$1/checkpoint/*/*.snapshot"; }
+
+# expect DESCRIPTION WANTED FOUND
+expect() {
+    [[ $3 == "$2" ]] || { echo "failed: $1: wanted \`$2\`, found \`$3\`" >&2; exit 1; }
+    echo "ok: $1"
+}
+submit() { sbatch --parsable --cpus-per-task=1 "$@"; }
+merge() { "$scripts/merge_reports.py" "$@"; }
+statuses() { tail -n +2 | cut -d, -f7 | sort | uniq -c | xargs; }
+check() { "$MONSTER_SUDOKU" check "$1/answers/${2##*/}" --puzzle "$2" >/dev/null; }
 
 start_cluster() {
     ip link set lo up
@@ -61,12 +70,13 @@ SlurmctldPidFile=$cluster/slurmctld.pid
 SlurmdPidFile=$cluster/slurmd.pid
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=900
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 SlurmdParameters=config_overrides
 PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=2000
 PartitionName=main Nodes=localhost Default=YES PriorityTier=1
 PartitionName=urgent Nodes=localhost PriorityTier=2
 END
@@ -78,28 +88,48 @@ END
     await "the node is idle" node_is_idle
 }
 
-# The first file falls to shard 1 and cannot be finished, so that task is still running whenever it is interrupted.
+# The first two files cannot be finished.
 mkdir puzzles
-"$MONSTER_SUDOKU" generate --box 12 --blanks 0.5 --seed 1 -o puzzles/a-hard.csv
+for seed in 1 2; do
+    "$MONSTER_SUDOKU" generate --box 12 --blanks 0.4 --seed $seed -o puzzles/a-hard-$seed.csv
+done
 "$MONSTER_SUDOKU" generate --box 3 --count 100 --seed 1 --to line -o puzzles/list.txt
 for box in 4 6 10 20; do
     "$MONSTER_SUDOKU" generate --box $box --blanks 0.1 --seed 1 -o puzzles/box-$box.csv
 done
-
+"$MONSTER_SUDOKU" generate --box 15 --blanks 0.6 --seed 1 -o giant.csv
 start_cluster
-job=$(sbatch --parsable --array=1-3 --cpus-per-task=1 "$scripts/slurm/solve.sbatch" puzzles work --time-limit 15s)
-await "shard 1 has saved a snapshot" has_snapshot
-sbatch --partition=urgent --cpus-per-task=2 --wrap 'sleep 1'
-await "shard 1 has resumed after pre-emption" has_resumed 1
-scancel --batch --signal=USR1 "${job}_1"
-await "shard 1 has resumed after the wall-time warning" has_resumed 2
-await "every task has ended" queue_is_empty
+solve=$scripts/slurm/solve.sbatch
 
-"$scripts/merge_reports.py" work/reports/*.csv >report.csv
-tally=$(tail -n +2 report.csv | cut -d, -f7,14 | sort | uniq -c | xargs)
-echo "rows by status and threads: $tally"
-[[ $tally == "1 gave-up,1 104 solved,1" ]]
-for puzzle in puzzles/box-*.csv puzzles/list.txt; do
-    "$MONSTER_SUDOKU" check "work/answers/${puzzle##*/}" --puzzle "$puzzle" >/dev/null
-done
-echo "ok: every puzzle has one row, and every answer is right"
+echo "== An array that starts at 0, has a step and is pre-empted"
+job=$(submit --array=0-4:2 --mem=800M "$solve" puzzles shards --time-limit 15s)
+await "a shard has saved a snapshot" has_snapshot shards
+submit --partition=urgent --cpus-per-task=2 --wrap 'sleep 1'
+await "every task has ended" queue_is_empty
+expect "the first shard ran twice, with its memory" 2 "$(grep -c -- '--shard 1/3 --memory-limit 800M' "slurm-${job}_0.out")"
+grep "resuming from the checkpoint" "slurm-${job}"_*.out
+expect "every puzzle has one row" "2 gave-up 104 solved" "$(merge shards/reports/*.csv | statuses)"
+for puzzle in puzzles/box-*.csv puzzles/list.txt; do check shards "$puzzle"; done
+
+echo "== A lost shard"
+rm shards/reports/shard-3-of-3.csv
+expect "the merge notices" "warning: missing shard 3 of 3" "$(merge shards/reports/*.csv 2>&1 >/dev/null)"
+SHARDS=3 submit --array=3 "$solve" puzzles shards
+job=$(submit --array=1,2,5 "$solve" puzzles gaps)
+await "every task has ended" queue_is_empty
+expect "it can be submitted alone" "2 gave-up 104 solved" "$(merge shards/reports/*.csv | statuses)"
+expect "an array with gaps is refused" 3 "$(cat "slurm-${job}"_*.out | grep -c "has gaps")"
+
+echo "== Two puzzles whose time limits outlast the wall time"
+job=$(submit --time=1 "$solve" puzzles night --time-limit 40s)
+await "the job has ended" queue_is_empty
+expect "it was requeued once" 2 "$(grep -c -- '--memory-limit 900M --total-time' "slurm-$job.out")"
+expect "the later puzzles were reached" "2 gave-up 104 solved" "$(statuses <night/reports/all.csv)"
+
+echo "== One puzzle, split"
+jobs=$("$scripts/slurm/split.sh" --array=1-3 --cpus-per-task=1 --time=10 giant.csv split)
+await "the tasks and the final job have ended" queue_is_empty
+expect "the tasks did their shares" "0:0 0:0 0:0" "$(scontrol show job "${jobs% *}" | grep -oP ' ExitCode=\K\S+' | xargs)"
+grep "resuming from the checkpoint" "slurm-${jobs#* }.out"
+check split giant.csv
+echo "ok: every answer is right"

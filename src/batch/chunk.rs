@@ -16,6 +16,7 @@ const SMALL_SIDE: usize = 49;
 pub(super) struct OpenInput<'a> {
     pub(super) name: String,
     pub(super) result: Option<PathBuf>,
+    pub(super) best: Option<PathBuf>,
     pub(super) share: Share,
     pub(super) journal: Option<Journal<'a>>,
     /// An earlier run finished and saved all of it, so only its rows are wanted.

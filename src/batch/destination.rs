@@ -43,8 +43,8 @@ impl Destination {
     }
 
     /// Gives a file its name. Without this, it is discarded.
-    pub fn commit(self) -> io::Result<()> {
-        self.file.commit().map(drop).map_err(|cause| cannot_write(self.name, cause))
+    pub fn commit(mut self) -> io::Result<()> {
+        self.file.commit().map_err(|cause| cannot_write(self.name, cause))
     }
 }
 

@@ -17,6 +17,9 @@ pub enum BatchError {
     /// A result would take the place of the report.
     #[error("{} would take both a result and the report; send one of them somewhere else", .0.display())]
     OverwritesReport(PathBuf),
+    /// The best guesses would take the place of the results or the report.
+    #[error("{} would take both the best guess and a result or the report; send one somewhere else", .0.display())]
+    OverwritesBest(PathBuf),
     /// Another process holds the checkpoint.
     #[error("checkpoint {} is in use by another process", .0.display())]
     CheckpointInUse(PathBuf),

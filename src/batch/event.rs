@@ -11,7 +11,7 @@ use crate::control::Monitor;
 pub enum Event<'a> {
     /// Reading the named input.
     Reading(&'a str),
-    /// Solving the named puzzle. Puzzles up to 9×9 are over too soon to be announced.
+    /// Solving the named puzzle. Solves up to 9×9 are over too soon to be announced.
     Solving(&'a str, &'a Monitor),
     /// Writing a large result of the named input.
     Writing(&'a str),
@@ -19,6 +19,8 @@ pub enum Event<'a> {
     Idle,
     /// The next results, all of the named input.
     Rows(&'a str, &'a [Row]),
+    /// Under a total time, rows come only at the end. Until then, this many puzzles of the current round are finished.
+    Finished(u64),
     /// This many results were too large for the terminal.
     Withheld(u64),
     /// Something that the user may like to know, such as what the reader assumed.

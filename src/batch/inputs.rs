@@ -2,12 +2,13 @@
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::BatchError;
+use super::error::cannot_write;
 use crate::formats::{Puzzle, ReadError, ReadOptions, Reader};
 
 /// One file of puzzles, or standard input.
@@ -16,6 +17,8 @@ pub struct Input {
     path: PathBuf,
     /// Whether it is a folder in which a listing found nothing to read.
     is_empty_folder: bool,
+    /// A file that holds all that a stream gave.
+    copy: Option<PathBuf>,
 }
 
 /// What a path leads to, however it is spelled.
@@ -40,7 +43,7 @@ type Skip<'a> = &'a dyn Fn(&Path, &Metadata) -> bool;
 impl Input {
     /// A file, or standard input for `-`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), is_empty_folder: false }
+        Self { path: path.into(), is_empty_folder: false, copy: None }
     }
 
     /// Replaces each folder by the files beneath it in order of name, leaving out hidden ones.
@@ -69,7 +72,10 @@ impl Input {
 
     /// Starts reading.
     pub fn open(&self, options: &ReadOptions) -> Result<Reader, ReadError> {
-        if self.is_stdin() {
+        if let Some(copy) = &self.copy {
+            let copy = File::open(copy).map_err(|cause| ReadError::from(cause).in_input(&self.name()))?;
+            Reader::from_read(&self.name(), copy, options)
+        } else if self.is_stdin() {
             Reader::from_read(&self.name(), io::stdin(), options)
         } else if self.is_empty_folder {
             let cause = io::Error::new(io::ErrorKind::IsADirectory, "the folder holds no puzzle files");
@@ -103,6 +109,19 @@ impl Input {
     /// Whether it is a pipe or a device, which can keep a reader waiting and cannot be read twice.
     pub(super) fn is_stream(&self) -> bool {
         self.is_stdin() || fs::metadata(&self.path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+    }
+
+    /// Reads a stream to its end, so that it can be opened any number of times.
+    pub(super) fn keep_stream_in(&mut self, copy: &Path) -> io::Result<()> {
+        if self.is_stream() {
+            let copied = File::create(copy).and_then(|mut copy| match self.is_stdin() {
+                true => io::copy(&mut io::stdin(), &mut copy),
+                false => io::copy(&mut File::open(&self.path)?, &mut copy),
+            });
+            copied.map_err(|cause| cannot_write(format_args!("a copy of {}", self.name()), cause))?;
+            self.copy = Some(copy.to_owned());
+        }
+        Ok(())
     }
 
     pub(super) fn path(&self) -> &Path {

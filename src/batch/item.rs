@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Input, Verdict};
+use super::{Input, Row, Verdict};
 use crate::control::Limit;
-use crate::formats::{Puzzle, ReadErrorKind, ReadOptions};
+use crate::formats::{Entry, Puzzle, ReadErrorKind, ReadOptions};
 use crate::grid::{Grid, Shape};
 
 /// Up to this side a solve takes microseconds. Such puzzles travel together, and nothing watches them.
@@ -57,12 +57,37 @@ impl Item {
 
 pub(super) struct Answer {
     pub(super) puzzle: Puzzle,
-    /// Absent where the puzzle is written back as given.
+    /// The answer or the proved cells. Absent where the puzzle is written back as given.
     pub(super) filled: Option<Grid>,
+    /// The best guess at a puzzle that is not finished.
+    pub(super) best: Option<Grid>,
 }
 
 impl Answer {
+    pub(super) fn to(puzzle: Puzzle) -> Self {
+        Self { puzzle, filled: None, best: None }
+    }
+
     pub(super) fn grid(&self) -> &Grid {
         self.filled.as_ref().unwrap_or(&self.puzzle.grid)
+    }
+
+    pub(super) fn guess(&self) -> &Grid {
+        self.best.as_ref().unwrap_or(self.grid())
+    }
+
+    pub(super) fn entry<'r>(&'r self, row: &'r Row) -> Entry<'r> {
+        let note = (row.verdict != Verdict::Solved).then(|| row.verdict.name());
+        Entry::new(self.grid())
+            .givens(&self.puzzle.grid)
+            .symbols(self.puzzle.symbols)
+            .name(row.name.as_deref())
+            .note(note)
+    }
+
+    /// Formats that show solved cells apart from givens show guessed cells apart from proved ones.
+    pub(super) fn guess_entry<'r>(&'r self, row: &'r Row) -> Entry<'r> {
+        let Some(best) = &self.best else { return self.entry(row) };
+        Entry::new(best).givens(self.grid()).symbols(self.puzzle.symbols).name(row.name.as_deref()).note("guess")
     }
 }

@@ -1,15 +1,16 @@
 //! What a batch is asked to do.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use super::memory::spare_memory;
 use super::shard::Shard;
 use crate::control::Options;
-use crate::formats::{Format, ReadOptions};
+use crate::formats::{Format, OutputFile, ReadOptions};
 
-/// A batch of solves. The fields are the flags of `monster-sudoku solve`.
+/// A batch of solves or counts. The fields are the flags of `monster-sudoku solve` and `count`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Job {
@@ -17,20 +18,74 @@ pub struct Job {
     pub inputs: Vec<PathBuf>,
     /// How to read them.
     pub read: ReadOptions,
+    /// What to find out about each puzzle.
+    pub goal: Goal,
     /// For each puzzle, except that the memory limit is for the whole process and the monitor is not used.
     pub solve: Options,
-    /// A file, or a folder for several inputs. Standard output by default.
+    /// A file, or a folder for the answers to several inputs. Standard output by default.
     pub output: Option<PathBuf>,
+    /// Gets the same grids as `output`, but the best guess for a puzzle that was not finished.
+    pub best: Option<PathBuf>,
     /// By default, what the extension of `output` names, and then each input's own format.
     pub format: Option<Format>,
     /// A CSV file that gets a row for each puzzle, or `-` for standard output.
     pub report: Option<PathBuf>,
     /// A folder from which a later run of the same job carries on.
     pub checkpoint: Option<PathBuf>,
-    /// The part of the job to do.
+    /// The time for the whole job, which then goes over its puzzles in rounds of growing limits.
+    pub total_time: Option<Duration>,
+    /// The part of the job's puzzles to do.
     pub shard: Shard,
+    /// The part of each puzzle to do. It goes to the checkpoint, and no result is written.
+    pub split: Option<Shard>,
     /// Set this to make the job save what there is and return.
     pub stop: Arc<AtomicBool>,
+    pub(super) round: Round,
+}
+
+/// What a [`Job`] finds out about each puzzle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Goal {
+    /// An answer.
+    #[default]
+    Solve,
+    /// The number of its solutions, up to a limit, as a line of text.
+    Count(Option<u64>),
+    /// Its solutions, up to a limit. A listing cannot be resumed, so it takes no checkpoint, split or total time.
+    List(Option<u64>),
+}
+
+/// Which pass over the puzzles this is. Only a job with a total time has several.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Round {
+    #[default]
+    Only,
+    /// Ends by this time, and writes only what a later round can replace.
+    First(Instant),
+    /// The same, but what it writes replaces the files of the round before only once it is complete.
+    Later(Instant),
+    /// Searches no more, and passes on what the others found. Nothing cuts it short.
+    Closing,
+}
+
+impl Round {
+    fn deadline(self) -> Option<Instant> {
+        if let Self::First(deadline) | Self::Later(deadline) = self { Some(deadline) } else { None }
+    }
+
+    pub(super) fn renews_files(self) -> bool {
+        matches!(self, Self::Later(_) | Self::Closing)
+    }
+
+    /// No path is standard output.
+    pub(super) fn writes_to(self, path: Option<&Path>) -> bool {
+        self.deadline().is_none() || path.is_some_and(is_replaceable)
+    }
+}
+
+pub(super) fn is_replaceable(path: &Path) -> bool {
+    path != "-" && !OutputFile::is_written_directly(path)
 }
 
 impl Job {
@@ -39,7 +94,18 @@ impl Job {
         ReadOptions { memory_limit: self.read.memory_limit.into_iter().chain(spare).min(), ..self.read.clone() }
     }
 
+    /// For a puzzle that starts now.
+    pub(super) fn time_limit(&self) -> Option<Duration> {
+        let left = self.round.deadline().map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        self.solve.time_limit.into_iter().chain(left).min()
+    }
+
     pub(super) fn is_stopped(&self) -> bool {
+        let is_late = self.round.deadline().is_some_and(|deadline| Instant::now() >= deadline);
+        is_late || self.round != Round::Closing && self.is_interrupted()
+    }
+
+    pub(super) fn is_interrupted(&self) -> bool {
         self.stop.load(Relaxed)
     }
 }

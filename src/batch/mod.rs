@@ -15,7 +15,9 @@
 //! ```
 
 // The way through: `plan` lists the tasks, `source` cuts them into chunks, `schedule` hands those to `solver` on
-// one thread or many, and `sink` takes the results in order.
+// one thread or many, and `sink` takes the results in order. `rounds` does that once, or until the time is up.
+mod attempt;
+mod best;
 mod checkpoint;
 mod chunk;
 mod destination;
@@ -31,6 +33,7 @@ mod names;
 mod output;
 mod plan;
 mod report;
+mod rounds;
 mod row;
 mod schedule;
 mod shard;
@@ -42,8 +45,8 @@ use std::path::PathBuf;
 
 pub use error::BatchError;
 pub use event::Event;
-pub use job::Job;
-pub use row::{Row, Verdict};
+pub use job::{Goal, Job};
+pub use row::{Row, Tally, Verdict};
 pub use shard::{Shard, ShardError};
 // Shared with the command line. These are no part of the library's interface, and may change in any release.
 #[doc(hidden)]
@@ -53,29 +56,25 @@ use checkpoint::Checkpoint;
 use event::Listener;
 use lock::locked;
 use plan::Plan;
-use report::Report;
 
 impl Job {
-    /// Solves every puzzle, on as many threads as the current rayon pool has.
+    /// Solves or counts every puzzle, on as many threads as the current rayon pool has.
     ///
     /// Once it has started, no failure ends it with an error: each one goes to `listener`, as a row or by itself.
+    /// The exception is a job with a total time, which cannot go on without its files.
     pub fn run(&self, listener: &(dyn Fn(Event<'_>) + Sync)) -> Result<(), BatchError> {
         let mut job = self.clone();
         job.solve.memory_limit = memory::process_limit(job.solve.memory_limit);
-        job.run_within_limits(listener)
-    }
-
-    fn run_within_limits(&self, listener: Listener<'_>) -> Result<(), BatchError> {
-        let plan = Plan::new(self)?;
-        let checkpoint = self.checkpoint.as_deref().map(|folder| Checkpoint::lock(folder, self.shard)).transpose()?;
-        let output = plan.prepare_output(self)?;
-        let report = self.report.as_deref().map(Report::create).transpose()?;
-        let solver = solver::Solver::new(self, output.as_ref().map_or(self.format, Output::format), listener);
-        let source = source::Source::new(self, plan, checkpoint.as_ref(), listener);
-        let mut sink = sink::Sink::new(self, output, report, listener);
-        schedule::run(source, &solver, &mut sink);
-        sink.close();
-        Ok(())
+        if let Goal::List(_) = job.goal {
+            (job.checkpoint, job.split, job.total_time) = Default::default();
+        }
+        job.best.take_if(|_| job.goal != Goal::Solve || job.split.is_some());
+        let plan = Plan::new(&job)?;
+        let checkpoint = job.checkpoint.as_deref().map(|folder| Checkpoint::lock(folder, &job)).transpose()?;
+        match job.total_time {
+            Some(total) => rounds::run_for(total, &job, plan, checkpoint, listener),
+            None => rounds::run_once(&job, &plan, checkpoint.as_ref(), listener),
+        }
     }
 
     /// Each input, with the file that its results would go to. It fails if one would replace an input.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::Destination;
+use super::{Destination, Event, Listener};
 use crate::formats::{Entry, Format, WriteError, Writer};
 use crate::grid::Shape;
 
@@ -73,6 +73,17 @@ impl Output {
         Ok(())
     }
 
+    /// Adds text, to an output that gets no grids.
+    pub(super) fn write_text(&mut self, text: &str) -> Result<(), WriteError> {
+        self.written += text.lines().count() as u64;
+        Ok(self.unused.as_mut().map_or(Ok(()), |destination| destination.write_all(text.as_bytes()))?)
+    }
+
+    /// Notes a puzzle that has no result, in an output that has no one place for each.
+    pub(super) fn leave_out(&mut self) {
+        self.is_out_of_step = true;
+    }
+
     /// Keeps the place of a puzzle that has no result, so that later results still pair with their puzzles.
     pub fn write_gap(&mut self) -> Result<(), WriteError> {
         self.gaps += 1;
@@ -81,7 +92,7 @@ impl Output {
 
     fn keep_place(&mut self, next: Option<Shape>) -> Result<(), WriteError> {
         match self.writer.as_mut().map_or(Ok(()), |(_, writer)| writer.write_gap(next)) {
-            Err(WriteError::DoesNotFit(_)) => self.is_out_of_step = true,
+            Err(WriteError::DoesNotFit(_)) => self.leave_out(),
             kept => kept?,
         }
         Ok(())
@@ -111,9 +122,20 @@ impl Output {
     ///
     /// Without any grid, no file is made and an existing one is left alone.
     pub fn finish(self) -> Result<u64, WriteError> {
-        if let Some((_, writer)) = self.writer.filter(|_| self.written > 0) {
-            writer.finish()?.commit()?;
+        if self.written > 0 {
+            let destination = self.writer.map(|(_, writer)| writer.finish()).transpose()?;
+            destination.or(self.unused).map(Destination::commit).transpose()?;
         }
         Ok(self.withheld)
+    }
+
+    /// Completes the output, and tells `listener` what it lacks.
+    pub(super) fn finish_aloud(self, listener: Listener<'_>) -> Result<(), WriteError> {
+        let (caveat, withheld) = (self.caveat(), self.finish()?);
+        caveat.inspect(|caveat| listener(Event::Warning(caveat)));
+        if withheld > 0 {
+            listener(Event::Withheld(withheld));
+        }
+        Ok(())
     }
 }

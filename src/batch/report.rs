@@ -1,21 +1,30 @@
 //! The CSV report.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use num_bigint::BigUint;
+
 use super::error::cannot_write;
 use super::inputs::written_path;
 use super::row::{Cost, Row};
+use super::{Goal, Job, Shard};
 use crate::formats::OutputFile;
 
-const HEADER: &str = "source,index,name,box_rows,box_cols,blanks,status,unique,method,\
-    read_s,solve_s,write_s,total_s,threads,peak_rss_bytes,seed,version\n";
+/// The columns that reports of every release start with.
+const FIRST_COLUMNS: &str = "source,index,name,box_rows,box_cols,blanks,status,unique,method,\
+    read_s,solve_s,write_s,total_s,threads,peak_rss_bytes,seed,version";
+const LATER_COLUMNS: &str = "rules,proved_cells,best_holes,attempts,cumulative_solve_s,puzzle_peak_bytes,replayed";
 
 pub(super) struct Report {
     path: PathBuf,
-    file: File,
+    file: OutputFile,
+    counts: bool,
+    /// The last cell of every row, if the job is a shard. A merge can then tell which are missing.
+    shard: String,
     /// Bytes of whole rows in the file, if it is the report's alone.
     length: Option<u64>,
     text: Vec<u8>,
@@ -23,24 +32,34 @@ pub(super) struct Report {
 
 /// Whether a file is an earlier report, and so no puzzle.
 pub(super) fn is_report(path: &Path) -> bool {
-    let mut start = [0; HEADER.len()];
+    let mut start = [0; FIRST_COLUMNS.len()];
     fs::metadata(path).is_ok_and(|found| found.is_file())
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == HEADER.as_bytes()
+        && start == FIRST_COLUMNS.as_bytes()
 }
 
 impl Report {
-    pub(super) fn create(path: &Path) -> io::Result<Self> {
-        let path = written_path(path);
-        let open = || {
-            // The header replaces an earlier report in one step, so a kill never leaves an empty one.
-            let mut draft = OutputFile::create(path)?;
-            draft.write_all(HEADER.as_bytes())?;
-            draft.commit()
-        };
-        let file = open().map_err(|cause| cannot_write(path.display(), cause))?;
-        let length = (!OutputFile::is_written_directly(path)).then_some(HEADER.len() as u64);
-        Ok(Self { path: path.to_owned(), file, length, text: Vec::new() })
+    /// The header replaces an earlier report in one step. That of an earlier round stands until [`Self::publish`].
+    pub(super) fn create(path: &Path, job: &Job) -> io::Result<Self> {
+        let (path, counts) = (written_path(path), job.goal != Goal::Solve);
+        // A spreadsheet would take `2/8` for a date.
+        let shard =
+            if job.shard == Shard::WHOLE { String::new() } else { format!(",{}", job.shard).replace('/', " of ") };
+        let [tally, part] =
+            [(counts, ",solutions"), (!shard.is_empty(), ",shard")].map(|(has, name)| if has { name } else { "" });
+        let header = format!("{FIRST_COLUMNS},{LATER_COLUMNS}{tally}{part}\n");
+        let file = OutputFile::create(path).and_then(|mut file| file.write_all(header.as_bytes()).map(|()| file));
+        let file = file.map_err(|cause| cannot_write(path.display(), cause))?;
+        let length = (!OutputFile::is_written_directly(path)).then_some(header.len() as u64);
+        let mut report = Self { path: path.to_owned(), file, counts, shard, length, text: Vec::new() };
+        if !job.round.renews_files() {
+            report.publish()?;
+        }
+        Ok(report)
+    }
+
+    pub(super) fn publish(&mut self) -> io::Result<()> {
+        self.file.commit().map_err(|cause| cannot_write(self.path.display(), cause))
     }
 
     /// Adds the rows in one write.
@@ -50,10 +69,15 @@ impl Report {
         for row in rows {
             self.text.extend_from_slice(&source);
             write_cells(&mut self.text, row)?;
+            if self.counts {
+                write_cell(&mut self.text, row.tally.as_ref())?;
+            }
+            self.text.extend(self.shard.as_bytes());
+            self.text.push(b'\n');
         }
         if let Err(cause) = self.file.write_all(&self.text) {
             // A full disk may have taken half a row.
-            self.length.map(|length| self.file.set_len(length));
+            self.length.map(|length| self.file.truncate(length));
             return Err(cannot_write(self.path.display(), cause));
         }
         self.length = self.length.map(|length| length + self.text.len() as u64);
@@ -71,20 +95,33 @@ fn write_cells(text: &mut Vec<u8>, row: &Row) -> io::Result<()> {
         Some((shape, blanks)) => write!(text, ",{},{},{blanks},", shape.box_rows(), shape.box_cols())?,
         None => text.extend(b",,,,"),
     }
-    write!(text, "{},{},", row.verdict.name(), row.uniqueness)?;
-    if let Some(method) = row.method {
-        write!(text, "{method}")?;
+    let Cost { read, solve, write, threads, peak_rss, effort } = row.cost;
+    match &row.tally {
+        Some(tally) if tally.solutions > BigUint::ONE => write!(text, "{},no", row.verdict.name())?,
+        Some(tally) if tally.solutions == BigUint::ONE && tally.is_exact => write!(text, "{},yes", row.verdict.name())?,
+        _ => write!(text, "{},{}", row.verdict.name(), row.uniqueness)?,
     }
-    let Cost { read, solve, write, threads, peak_rss } = row.cost;
-    for time in [read, solve, write, read + solve + write] {
-        let time = time + Duration::from_nanos(500);
-        write!(text, ",{}.{:06}", time.as_secs(), time.subsec_micros())?;
-    }
-    write!(text, ",{threads},")?;
-    if let Some(bytes) = peak_rss {
-        write!(text, "{bytes}")?;
-    }
-    writeln!(text, concat!(",{},", env!("CARGO_PKG_VERSION")), row.seed)
+    write_cell(text, row.method)?;
+    [read, solve, write, read + solve + write].into_iter().try_for_each(|time| write_time(text, time))?;
+    write!(text, ",{threads}")?;
+    write_cell(text, peak_rss)?;
+    write!(text, concat!(",{},", env!("CARGO_PKG_VERSION"), ",classic"), row.seed)?;
+    write_cell(text, row.proved_cells())?;
+    write_cell(text, row.best_holes())?;
+    write!(text, ",{}", effort.attempts)?;
+    write_time(text, effort.solve)?;
+    write_cell(text, effort.peak_bytes)?;
+    text.write_all(if row.restored { b",yes" } else { b",no" })
+}
+
+fn write_cell(text: &mut Vec<u8>, value: Option<impl Display>) -> io::Result<()> {
+    text.push(b',');
+    value.map_or(Ok(()), |value| write!(text, "{value}"))
+}
+
+fn write_time(text: &mut Vec<u8>, time: Duration) -> io::Result<()> {
+    let time = time.saturating_add(Duration::from_nanos(500));
+    write!(text, ",{}.{:06}", time.as_secs(), time.subsec_micros())
 }
 
 /// A user's text on one line, quoted where CSV needs it, and marked where a spreadsheet would take it for a formula.

@@ -1,11 +1,18 @@
 //! What became of one puzzle.
 
+use std::fmt;
+use std::ops::AddAssign;
 use std::time::Duration;
 
-use crate::control::Limit;
-use crate::grid::Shape;
-use crate::search::Method;
+use num_bigint::BigUint;
+
+use super::{Goal, Job};
+use crate::control::{Limit, Method};
+use crate::grid::{Grid, Shape};
 use crate::solve::Uniqueness;
+
+/// A longer solve is kept at once, and safe from a power cut, without waiting for its turn to be written.
+pub(super) const COSTLY: Duration = Duration::from_secs(1);
 
 /// One row of the report.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +32,12 @@ pub struct Row {
     pub method: Option<Method>,
     /// Whether an earlier run finished it, and this row comes from the checkpoint.
     pub restored: bool,
+    /// The solutions that a count or a listing found, even if it gave up.
+    pub tally: Option<Tally>,
+    /// After giving up, the blanks that are not proved, and those that the best guess leaves.
+    pub(super) open: Option<(usize, usize)>,
+    /// Whether the journal has it, from whichever run or round.
+    pub(super) is_kept: bool,
     pub(super) cost: Cost,
     pub(super) seed: u64,
 }
@@ -36,12 +49,45 @@ pub(super) struct Cost {
     pub(super) write: Duration,
     pub(super) threads: usize,
     pub(super) peak_rss: Option<u64>,
+    pub(super) effort: Effort,
+}
+
+/// What a puzzle has cost over all runs, rounds and tasks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Effort {
+    pub(super) attempts: u64,
+    pub(super) solve: Duration,
+    pub(super) peak_bytes: Option<u64>,
+}
+
+impl AddAssign for Effort {
+    fn add_assign(&mut self, other: Self) {
+        self.attempts = self.attempts.saturating_add(other.attempts);
+        self.solve = self.solve.saturating_add(other.solve);
+        self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
+    }
+}
+
+/// A number of solutions. It prints as `288`, or as `1000+` if there may be more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// There are at least this many.
+    pub solutions: BigUint,
+    /// There are no others.
+    pub is_exact: bool,
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.solutions, if self.is_exact { "" } else { "+" })
+    }
 }
 
 /// A [`Status`](crate::Status) in the words of the puzzle's file, or a failure to read or write.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// The answer was verified against the givens.
+    /// The answer was verified against the givens, or solutions were counted.
     Solved,
     /// Two givens clash, as the text says.
     Invalid(String),
@@ -67,17 +113,45 @@ impl Verdict {
 }
 
 impl Row {
+    /// As it would be if the solve were cut off.
+    pub(super) fn new(index: u64, seed: u64) -> Self {
+        let (verdict, uniqueness) = (Verdict::GaveUp(Limit::Stopped), Uniqueness::Unknown);
+        let (name, size, method, restored, tally, open, is_kept, cost) = Default::default();
+        Self { index, name, size, verdict, uniqueness, method, restored, tally, open, is_kept, cost, seed }
+    }
+
     /// How messages refer to this puzzle of the input named `source`.
     pub fn label(&self, source: &str) -> String {
         puzzle_label(source, self.index, self.name.as_deref())
     }
 
-    /// Whether another run could add nothing.
-    pub(super) fn is_finished(&self, wants_uniqueness: bool) -> bool {
-        match self.verdict {
-            Verdict::Solved => !wants_uniqueness || self.uniqueness != Uniqueness::Unknown,
-            Verdict::Invalid(_) | Verdict::NoSolution => true,
-            Verdict::GaveUp(_) | Verdict::Error(_) => false,
+    /// The blanks whose symbols are proved: after giving up, or all of them if the answer is the only one.
+    pub fn proved_cells(&self) -> Option<usize> {
+        let open = self.open.map(|(open, _)| open).or((self.uniqueness == Uniqueness::Unique).then_some(0));
+        self.size?.1.checked_sub(open?)
+    }
+
+    /// The cells that the best conflict-free guess leaves open, which is none once it is solved.
+    pub fn best_holes(&self) -> Option<usize> {
+        self.open.map(|(_, holes)| holes).or((self.verdict == Verdict::Solved).then_some(0))
+    }
+
+    /// Adds the solve that has just been timed. One that nothing watched holds only its answer.
+    pub(super) fn count_attempt(&mut self, puzzle: &Grid, reserved: Option<u64>) {
+        let grid = size_of_val(puzzle.cells()) as u64;
+        self.cost.effort +=
+            Effort { attempts: 1, solve: self.cost.solve, peak_bytes: Some(grid + reserved.unwrap_or(grid)) };
+    }
+
+    /// Whether another run of `job` could add nothing.
+    pub(super) fn is_finished(&self, job: &Job) -> bool {
+        match (&self.verdict, job.goal, &self.tally) {
+            (Verdict::Solved, Goal::Count(limit), Some(Tally { solutions, is_exact })) => {
+                *is_exact || limit.is_some_and(|limit| *solutions >= limit.into())
+            }
+            (Verdict::Solved, ..) => !job.solve.unique || self.uniqueness != Uniqueness::Unknown,
+            (Verdict::Invalid(_) | Verdict::NoSolution, ..) => true,
+            (Verdict::GaveUp(_) | Verdict::Error(_), ..) => false,
         }
     }
 }

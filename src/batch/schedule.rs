@@ -18,7 +18,7 @@ use super::solver::Solver;
 use super::source::Source;
 
 pub(super) fn run<'a>(mut source: Source<'a>, solver: &Solver<'a>, sink: &mut Sink<'a>) {
-    let threads = rayon::current_num_threads();
+    let threads = if solver.can_run_in_lanes() { rayon::current_num_threads() } else { 1 };
     let mut lanes = Vec::new();
     while let Some(first) = source.next() {
         let second = (threads > 1 && first.is_small()).then(|| source.next_if_small(false)).flatten();
@@ -31,7 +31,10 @@ pub(super) fn run<'a>(mut source: Source<'a>, solver: &Solver<'a>, sink: &mut Si
         if has_company && !lanes.is_empty() {
             side_by_side(&lanes, Intake { source: &mut source, read: chunks.collect(), issued: 0 }, solver, sink);
         } else {
-            chunks.for_each(|chunk| sink.deliver(solver.solve(chunk, 1)));
+            for chunk in chunks {
+                let results = solver.solve(chunk, 1, Some(sink));
+                sink.deliver(results);
+            }
         }
     }
 }
@@ -44,7 +47,7 @@ fn side_by_side<'a>(lanes: &[ThreadPool], intake: Intake<'_, 'a>, solver: &Solve
     let take = || locked(&intake).take();
     let work = || {
         while let Some((ticket, chunk)) = take() {
-            let results = solver.solve(chunk, lanes.len());
+            let results = solver.solve(chunk, lanes.len(), None);
             let mut outlet = locked(&outlet);
             let was_full = outlet.is_full();
             outlet.accept(ticket, results);

@@ -1,7 +1,9 @@
-//! One part of a batch that is split between machines.
+//! One part of a batch, or of a puzzle, that is split between machines.
 
 use std::fmt;
 use std::str::FromStr;
+
+use crate::control::Share;
 
 /// Part `I` of `N`, written `2/8` and counted from 1. The default is the whole, `1/1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,9 +36,13 @@ impl Shard {
         (files as u64) < self.count
     }
 
-    /// Sets this shard's files apart from the others' in a folder that they share.
-    pub(super) fn tag(self) -> String {
-        format!("shard-{}-of-{}", self.number, self.count)
+    pub(super) fn share(self) -> Share {
+        Share { index: self.number as usize - 1, count: self.count as usize }
+    }
+
+    /// Sets the files of this `kind` of part apart from the others' in a folder that they share.
+    pub(super) fn tag(self, kind: &str) -> String {
+        format!("{kind}-{}-of-{}", self.number, self.count)
     }
 }
 

@@ -1,19 +1,24 @@
 //! Takes results in order, to the output, the checkpoint, the report and the listener.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use super::best::Best;
 use super::chunk::{OpenInput, Place, Results};
 use super::item::Answer;
+use super::job::Round;
 use super::memory::PeakMemory;
+use super::plan::Plan;
 use super::report::Report;
-use super::solver::COSTLY;
-use super::{Event, Job, Listener, Output, Row, Verdict};
+use super::row::COSTLY;
+use super::{Event, Goal, Job, Listener, Output, Row, Verdict};
 use crate::formats::{Entry, Format, WriteError, Writer};
 use crate::solve::Uniqueness;
 
+/// How long a listed solution may wait in a buffer while more keep coming.
+const FLUSH_GAP: Duration = Duration::from_millis(20);
 /// Writing a smaller result is over too soon to be announced.
 const ANNOUNCED_AREA: usize = 1 << 20;
 
@@ -22,6 +27,8 @@ pub(super) struct Sink<'a> {
     listener: Listener<'a>,
     /// Absent between the files of a folder. An error stands for an output that has failed.
     output: Result<Option<Output>, String>,
+    flushed: Instant,
+    best: Option<Best>,
     report: Option<Report>,
     peak_memory: PeakMemory,
     input: InputSoFar,
@@ -36,15 +43,33 @@ struct InputSoFar {
 }
 
 impl<'a> Sink<'a> {
-    pub(super) fn new(job: &'a Job, output: Option<Output>, report: Option<Report>, listener: Listener<'a>) -> Self {
-        Self {
-            job,
-            listener,
-            output: Ok(output),
-            report,
-            peak_memory: PeakMemory::default(),
-            input: InputSoFar::default(),
+    /// Fails now if something could not be written.
+    pub(super) fn open(job: &'a Job, plan: &Plan, listener: Listener<'a>) -> io::Result<Self> {
+        let in_this_round = |path: &'a Option<PathBuf>| path.as_deref().filter(|&path| job.round.writes_to(Some(path)));
+        let output = Ok(plan.prepare_output(job)?);
+        let best =
+            in_this_round(&job.best).map(|path| Best::open(path, plan.has_best_folder, job.format)).transpose()?;
+        let report = in_this_round(&job.report).map(|path| Report::create(path, job)).transpose()?;
+        let (peak_memory, input) = Default::default();
+        Ok(Self { job, listener, output, flushed: Instant::now(), best, report, peak_memory, input })
+    }
+
+    /// The format of every grid, if it does not depend on the input.
+    pub(super) fn format(&self) -> Option<Format> {
+        self.output.iter().flatten().next().map_or(self.job.format, Output::format)
+    }
+
+    /// Writes one solution of the puzzle that is to be delivered next.
+    pub(super) fn list(&mut self, entry: &Entry<'_>, own_format: Format) -> Result<(), String> {
+        let Some(output) = self.output.as_mut().map_err(|failure| failure.clone())? else { return Ok(()) };
+        let mut written = output.write(entry, own_format);
+        if written.is_ok() && self.flushed.elapsed() >= FLUSH_GAP {
+            (written, self.flushed) = (output.flush(), Instant::now());
         }
+        if let Err(failure @ WriteError::Io(_)) = &written {
+            self.fail(failure);
+        }
+        written.map_err(|failure| failure.to_string())
     }
 
     pub(super) fn deliver(&mut self, Results { mut place, mut rows, answers }: Results<'_>) {
@@ -61,12 +86,16 @@ impl<'a> Sink<'a> {
         }
         let mut misfits = Vec::new();
         if let Err(failure) = self.write(&place, &rows, &answers, &mut misfits) {
-            input.abandoned.store(true, Relaxed);
             self.fail(&failure);
+        }
+        input.abandoned.fetch_or(self.output.is_err(), Relaxed);
+        if let Some(Err(failure)) = self.best.as_mut().map(|best| best.write(&place, &rows, &answers, self.listener)) {
+            (self.listener)(Event::Failure(&failure.to_string()));
+            self.best = None;
         }
         let write = started.elapsed() / rows.len().max(1) as u32;
         let peak_rss = (self.report.is_some() || input.journal.is_some()).then(|| self.peak_memory.bytes()).flatten();
-        for row in rows.iter_mut().filter(|row| !row.restored) {
+        for row in rows.iter_mut().filter(|row| !row.restored && !row.is_kept) {
             (row.cost.write, row.cost.peak_rss) = (write, peak_rss);
         }
         if let Some(journal) = &input.journal {
@@ -78,16 +107,25 @@ impl<'a> Sink<'a> {
         for (at, message) in misfits {
             self.rescue(input, &rows[at], answers[at].as_ref());
             let row = &mut rows[at];
-            (row.verdict, row.uniqueness, row.method) = (Verdict::Error(message), Uniqueness::Unknown, None);
+            (row.verdict, row.uniqueness, row.method, row.tally) =
+                (Verdict::Error(message), Uniqueness::Unknown, None, None);
         }
         self.track(&place, &rows, &answers);
         self.announce(input, &rows);
     }
 
-    /// Saves an output that a stop has cut short.
+    /// Saves what a stop has cut short, unless an earlier round left more.
     pub(super) fn close(mut self) {
+        if matches!(self.job.round, Round::Later(_)) && self.job.is_stopped() {
+            return;
+        }
         if let Err(failure) = self.finish_output() {
             self.fail(&failure);
+        }
+        let best = self.best.as_mut().and_then(|best| best.finish(self.listener).err());
+        let report = self.report.as_mut().and_then(|report| report.publish().err());
+        for failure in best.into_iter().chain(report.map(WriteError::Io)) {
+            (self.listener)(Event::Failure(&failure.to_string()));
         }
     }
 
@@ -109,14 +147,24 @@ impl<'a> Sink<'a> {
         let Ok(Some(output)) = &mut self.output else { return Ok(()) };
         let ends_output = place.is_last && place.input.closes_output;
         for (at, (row, answer)) in rows.iter().zip(answers).enumerate() {
-            let written = match answer {
-                Some(answer) => {
+            let written = match (self.job.goal, answer) {
+                (Goal::Count(_), _) => output.write_text(&match (&row.verdict, &row.tally) {
+                    (Verdict::Solved | Verdict::NoSolution, Some(tally)) => format!("{tally}\n"),
+                    (verdict, _) => format!("{}\n", verdict.name()),
+                }),
+                (Goal::List(_), _) => {
+                    if let Verdict::Error(_) = row.verdict {
+                        output.leave_out();
+                    }
+                    Ok(())
+                }
+                (Goal::Solve, Some(answer)) => {
                     if answer.grid().shape().area() >= ANNOUNCED_AREA {
                         (self.listener)(Event::Writing(&place.input.name));
                     }
-                    output.write(&entry(row, answer).last(ends_output && at + 1 == rows.len()), answer.puzzle.format)
+                    output.write(&answer.entry(row).last(ends_output && at + 1 == rows.len()), answer.puzzle.format)
                 }
-                None => output.write_gap(),
+                (Goal::Solve, None) => output.write_gap(),
             };
             match written {
                 Err(WriteError::DoesNotFit(reason)) => {
@@ -130,21 +178,18 @@ impl<'a> Sink<'a> {
     }
 
     fn finish_output(&mut self) -> Result<(), WriteError> {
-        if let Some(output) = self.output.as_mut().ok().and_then(Option::take) {
-            let (caveat, withheld) = (output.caveat(), output.finish()?);
-            caveat.inspect(|caveat| (self.listener)(Event::Warning(caveat)));
-            if withheld > 0 {
-                (self.listener)(Event::Withheld(withheld));
-            }
-        }
-        Ok(())
+        let output = self.output.as_mut().ok().and_then(Option::take);
+        output.map_or(Ok(()), |output| output.finish_aloud(self.listener))
     }
 
     /// Finds another place for an answer that took long, could not be written and is in no checkpoint.
     fn rescue(&self, input: &OpenInput<'_>, row: &Row, answer: Option<&Answer>) {
-        let is_kept = input.journal.as_ref().is_some_and(|journal| !journal.has_failed());
-        if let Some(answer) = answer.filter(|_| row.verdict == Verdict::Solved && row.cost.solve >= COSTLY && !is_kept)
-            && let Ok(path) = save_elsewhere(&entry(row, answer))
+        let is_kept =
+            input.journal.as_ref().is_some_and(|journal| self.job.checkpoint.is_some() && !journal.has_failed());
+        if let Some(answer) = answer.filter(|answer| answer.filled.is_some() && row.verdict == Verdict::Solved)
+            && row.cost.solve >= COSTLY
+            && !is_kept
+            && let Ok(path) = save_elsewhere(&answer.entry(row))
         {
             let label = row.label(&input.name);
             (self.listener)(Event::Warning(&format!("{label}: the answer was saved in {} instead", path.display())));
@@ -160,7 +205,7 @@ impl<'a> Sink<'a> {
             }
         }
         self.input.last_index = rows.last().map_or(self.input.last_index, |row| row.index);
-        self.input.has_unfinished |= rows.iter().any(|row| !row.is_finished(self.job.solve.unique));
+        self.input.has_unfinished |= rows.iter().any(|row| !row.is_finished(self.job));
         if place.is_last {
             let InputSoFar { last_index, has_unfinished, .. } = std::mem::take(&mut self.input);
             let is_complete = !has_unfinished && last_index > 0 && self.output.is_ok();
@@ -184,11 +229,6 @@ impl<'a> Sink<'a> {
 
 fn with_answers<'r>(rows: &'r [Row], answers: &'r [Option<Answer>]) -> impl Iterator<Item = (&'r Row, &'r Answer)> {
     rows.iter().zip(answers).filter_map(|(row, answer)| Some((row, answer.as_ref()?)))
-}
-
-fn entry<'r>(row: &'r Row, answer: &'r Answer) -> Entry<'r> {
-    let (puzzle, note) = (&answer.puzzle, (row.verdict != Verdict::Solved).then(|| row.verdict.name()));
-    Entry::new(answer.grid()).givens(&puzzle.grid).symbols(puzzle.symbols).name(row.name.as_deref()).note(note)
 }
 
 fn save_elsewhere(entry: &Entry<'_>) -> Result<PathBuf, WriteError> {

@@ -1,22 +1,19 @@
-//! Turns a chunk of puzzles into rows and answers.
+//! Turns a chunk of puzzles into rows and answers, within the job's limits and from where its checkpoint stands.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
 
-use super::checkpoint::Journal;
+use super::attempt::attempt;
+use super::checkpoint::{Journal, Past};
 use super::chunk::{Chunk, Place, Results};
 use super::item::{Answer, Item, is_tiny};
+use super::job::Round;
 use super::memory::{lane_limit, spare_memory};
-use super::row::{Cost, Row, Verdict};
-use super::{Event, Job, Listener};
+use super::row::{COSTLY, Row, Verdict};
+use super::sink::Sink;
+use super::{Event, Goal, Job, Listener, Shard};
 use crate::control::{Limit, Monitor, Options};
 use crate::formats::{Format, Puzzle};
-use crate::grid::Grid;
-use crate::solve::{Outcome, Status, Uniqueness, solve};
-
-/// A longer solve is kept at once, and safe from a power cut, without waiting for its turn to be written.
-pub(super) const COSTLY: Duration = Duration::from_secs(1);
 
 pub(super) struct Solver<'a> {
     job: &'a Job,
@@ -25,42 +22,49 @@ pub(super) struct Solver<'a> {
     listener: Listener<'a>,
     /// What lanes share when no limit is stated.
     available: OnceLock<u64>,
+    timed_out: AtomicU64,
 }
 
 impl<'a> Solver<'a> {
     pub(super) fn new(job: &'a Job, format: Option<Format>, listener: Listener<'a>) -> Self {
-        Self { job, format, listener, available: OnceLock::new() }
+        Self { job, format, listener, available: OnceLock::new(), timed_out: AtomicU64::new(0) }
+    }
+
+    /// A listing needs the sink while it runs, so it cannot have company.
+    pub(super) fn can_run_in_lanes(&self) -> bool {
+        !matches!(self.job.goal, Goal::List(_))
+    }
+
+    /// The puzzles so far that more time might have finished.
+    pub(super) fn timed_out(&self) -> u64 {
+        self.timed_out.load(Relaxed)
     }
 
     /// Solves on the current pool, as one of `lanes` that share the memory.
-    pub(super) fn solve(&self, Chunk { place, items }: Chunk<'a>, lanes: usize) -> Results<'a> {
+    pub(super) fn solve(&self, chunk: Chunk<'a>, lanes: usize, mut sink: Option<&mut Sink<'_>>) -> Results<'a> {
+        let Chunk { place, items } = chunk;
         let mut earlier = place.input.journal.as_ref().map(|journal| journal.earlier_results(&items));
         let (mut rows, mut answers) = (Vec::with_capacity(items.len()), Vec::with_capacity(items.len()));
         let threads = rayon::current_num_threads();
         for Item { index, puzzle, read } in items {
-            let mut row = Row {
-                index,
-                name: None,
-                size: None,
-                verdict: Verdict::GaveUp(Limit::Stopped),
-                uniqueness: Uniqueness::Unknown,
-                method: None,
-                restored: false,
-                cost: Cost { read, threads, ..Cost::default() },
-                seed: self.job.solve.seed,
-            };
+            let mut row = Row::new(index, self.job.solve.seed);
+            (row.cost.read, row.cost.threads) = (read, threads);
             let answer = puzzle.and_then(|puzzle| {
                 self.admit(&puzzle, &mut row, &place.input.name)?;
-                let mut answer = Answer { puzzle, filled: None };
+                let mut answer = Answer::to(puzzle);
                 let kept = earlier.as_mut().and_then(|earlier| earlier.take(index, &answer.puzzle.grid));
-                let kept = kept.filter(|(kept, _)| kept.name == row.name);
-                if !kept.as_ref().is_some_and(|(kept, _)| kept.is_finished(self.job.solve.unique)) {
-                    self.solve_one(&mut row, &mut answer, &place, lanes);
+                match kept.filter(|(kept, _)| kept.name == row.name) {
+                    Some(kept) if kept.0.is_finished(self.job) => (row, answer.filled) = kept,
+                    kept => {
+                        row.cost.effort = kept.as_ref().map(|(kept, _)| kept.cost.effort).unwrap_or_default();
+                        self.solve_one(&mut row, &mut answer, &place, lanes, sink.as_deref_mut());
+                        // An answer that was reopened for its uniqueness stands if the new solve gives up.
+                        if let (Some((kept, Some(filled))), Verdict::GaveUp(_)) = (kept, &row.verdict) {
+                            (row, answer.filled, answer.best) = (kept, Some(filled), None);
+                        }
+                    }
                 }
-                // An answer that was reopened for its uniqueness stands if the new solve gives up.
-                if let (Some(kept), Verdict::GaveUp(_)) = (kept, &row.verdict) {
-                    (row, answer.filled) = kept;
-                }
+                self.describe(&mut row, &answer);
                 Ok(answer)
             });
             answers.push(answer.map_err(|verdict| row.verdict = verdict).ok());
@@ -77,83 +81,100 @@ impl<'a> Solver<'a> {
         fits.map_err(|cause| Verdict::Error(format!("{}: {cause}", row.label(source))))
     }
 
-    fn solve_one(&self, row: &mut Row, answer: &mut Answer, place: &Place<'_>, lanes: usize) {
-        let (shape, source, journal) = (answer.puzzle.grid.shape(), &place.input.name, place.input.journal.as_ref());
-        // The puzzle; the next puzzle, which is read ahead; and a snapshot on its way to the disk.
-        let grids = 1 + usize::from(!place.is_last) + 4 * usize::from(journal.is_some());
-        let limit = lane_limit(self.job.solve.memory_limit, if is_tiny(shape) { 1 } else { lanes }, &self.available);
-        let memory_limit = limit.map(|limit| spare_memory(limit, grids * shape.area()));
-        let options = Options { memory_limit, monitor: None, ..self.job.solve };
-        if is_tiny(shape) {
-            answer.filled = attempt(&answer.puzzle, &options, row, source);
-        } else {
-            self.solve_watched(row, answer, options, source, journal);
+    /// Adds what a checkpoint does not hold, or holds for another limit.
+    fn describe(&self, row: &mut Row, answer: &Answer) {
+        match (self.job.goal, &row.verdict, &mut row.tally) {
+            (Goal::Solve, Verdict::GaveUp(_), _) => row.open = Some((answer.grid().blanks(), answer.guess().blanks())),
+            (Goal::Count(Some(limit)), Verdict::Solved, Some(tally)) if tally.solutions >= limit.into() => {
+                (tally.solutions, tally.is_exact) = (limit.into(), false);
+            }
+            _ => {}
         }
     }
 
-    fn solve_watched(
+    fn solve_one(
         &self,
         row: &mut Row,
         answer: &mut Answer,
-        options: Options,
-        source: &str,
-        journal: Option<&Journal<'_>>,
+        place: &Place<'_>,
+        lanes: usize,
+        sink: Option<&mut Sink<'_>>,
     ) {
-        let (label, puzzle) = (row.label(source), &answer.puzzle);
-        let mut monitor = Monitor::with_stop_flag(Arc::clone(&self.job.stop));
-        let mut snapshots = journal.map(|journal| journal.snapshot_file(row.index, &puzzle.grid));
-        let resume_point = snapshots.as_mut().and_then(|snapshots| snapshots.load());
-        let is_resumed = resume_point.is_some();
-        if let Some(snapshot) = &resume_point {
-            let guessed: usize = snapshot.searches.iter().map(|search| search.placements.len()).sum();
-            let (blanks, open) = (puzzle.grid.blanks(), snapshot.proved.blanks());
-            let progress =
-                format!("of {blanks} blanks, {} are proved and {guessed} are placed by search", blanks - open);
-            (self.listener)(Event::Note(&format!("{label}: resuming from the checkpoint; {progress}")));
+        let (job, shape, source) = (self.job, answer.puzzle.grid.shape(), &place.input.name);
+        let (journal, is_quick) = (place.input.journal.as_ref(), is_tiny(shape) && job.goal == Goal::Solve);
+        // The puzzle; the next, which is read ahead; a listed solution; and a snapshot on its way to the disk.
+        let grids = 1 + usize::from(!place.is_last) + usize::from(!self.can_run_in_lanes()) + journal.map_or(0, |_| 4);
+        let limit = lane_limit(job.solve.memory_limit, if is_quick { 1 } else { lanes }, &self.available);
+        let memory_limit = limit.map(|limit| spare_memory(limit, grids * shape.area()));
+        let mut options = Options { memory_limit, time_limit: job.time_limit(), monitor: None, ..job.solve.clone() };
+        if !is_quick {
+            // One task of a split also stops when another has finished the puzzle, which is no end of the job.
+            let stop = if job.split.is_some() && journal.is_some() { Arc::default() } else { Arc::clone(&job.stop) };
+            options.monitor = Some(Monitor::with_stop_flag(stop));
         }
-        if snapshots.is_some() {
-            monitor = monitor.keeping_snapshots(resume_point);
-        }
-        (self.listener)(Event::Solving(&label, &monitor));
-        let options = Options { monitor: Some(monitor.clone()), ..options };
-        let mut run = || attempt(puzzle, &options, row, source);
-        answer.filled = match &mut snapshots {
-            Some(snapshots) => snapshots.save_during(&monitor, run),
-            None => run(),
-        };
-        if let Some((journal, mut snapshots)) = journal.zip(snapshots) {
-            if !row.is_finished(options.unique) {
-                snapshots.save(&monitor);
-            } else if is_resumed || row.cost.solve >= COSTLY || snapshots.has_saved() {
-                journal.keep([(&*row, &*answer)], true);
-                if !journal.has_failed() {
-                    snapshots.remove();
-                }
+        match journal.filter(|_| !is_quick) {
+            Some(journal) => self.resume(row, answer, options, source, journal),
+            None => {
+                options
+                    .monitor
+                    .as_ref()
+                    .inspect(|monitor| (self.listener)(Event::Solving(&row.label(source), monitor)));
+                (answer.filled, answer.best) = attempt(job.goal, &answer.puzzle, &options, row, source, sink);
+                self.note_time(row, &options);
             }
         }
-        (self.listener)(Event::Idle);
-    }
-}
-
-/// Solves, fills in the row, and returns the grid to write. A fault in the solver costs only this puzzle.
-fn attempt(puzzle: &Puzzle, options: &Options, row: &mut Row, source: &str) -> Option<Grid> {
-    let started = Instant::now();
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| solve(&puzzle.grid, options)));
-    row.cost.solve = started.elapsed();
-    let failure = match outcome {
-        Ok(Ok(Outcome { status, grid, uniqueness, method, .. })) => {
-            (row.uniqueness, row.method) = (uniqueness, method);
-            row.verdict = match status {
-                Status::Solved => Verdict::Solved,
-                Status::Invalid(clash) => Verdict::Invalid(puzzle.symbols.describe(&clash)),
-                Status::NoSolution => Verdict::NoSolution,
-                Status::GaveUp(limit) => Verdict::GaveUp(limit),
-            };
-            return Some(grid);
+        if !is_quick {
+            (self.listener)(Event::Idle);
         }
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "the solver crashed, which is a bug".to_owned(),
-    };
-    row.verdict = Verdict::Error(format!("{}: {failure}", row.label(source)));
-    None
+    }
+
+    fn resume(&self, row: &mut Row, answer: &mut Answer, mut options: Options, source: &str, journal: &Journal<'_>) {
+        let (job, puzzle) = (self.job, &answer.puzzle);
+        let mut snapshots = journal.snapshots(row.index, &puzzle.grid);
+        let Past { states, ending, effort, note } = snapshots.load(job);
+        row.cost.effort = row.cost.effort.max(effort);
+        // A round repeats nothing that ended for another reason than time.
+        let stands = |(last, _): &(Row, _)| {
+            let is_hopeless = matches!(last.verdict, Verdict::GaveUp(limit) if limit != Limit::Time);
+            last.is_finished(job) || job.round == Round::Closing || !last.restored && is_hopeless
+        };
+        let is_new = match ending.filter(stands) {
+            Some((mut last, filled)) => {
+                (last.name, last.cost.effort, last.is_kept) = (row.name.take(), row.cost.effort, false);
+                (*row, answer.filled) = (last, filled);
+                false
+            }
+            None => {
+                note.inspect(|note| (self.listener)(Event::Note(&format!("{}: {note}", row.label(source)))));
+                let share = job.split.unwrap_or(Shard::WHOLE).share();
+                let monitor = options.monitor.take().unwrap_or_default().keeping_snapshots(states, share);
+                (self.listener)(Event::Solving(&row.label(source), &monitor));
+                options.monitor = Some(monitor.clone());
+                let (filled, best) = snapshots
+                    .save_during(&monitor, job, row.clone(), || attempt(job.goal, puzzle, &options, row, source, None));
+                if row.verdict == Verdict::GaveUp(Limit::Stopped) && snapshots.is_finished_elsewhere() {
+                    row.verdict = Verdict::GaveUp(Limit::ShareDone);
+                }
+                snapshots.offer_best(best, filled.as_ref());
+                answer.filled = filled;
+                self.note_time(row, &options);
+                true
+            }
+        };
+        if row.is_finished(job) && job.split.is_none() {
+            if row.cost.solve >= COSTLY || snapshots.exist() {
+                journal.keep([(&*row, &*answer)], true);
+                snapshots.remove_unless(journal.has_failed());
+            }
+        } else if is_new && job.round != Round::Closing {
+            snapshots.save_ending(options.monitor.as_ref(), row, answer.grid(), row.is_finished(job));
+        }
+        answer.best = snapshots.into_best().filter(|_| matches!(row.verdict, Verdict::GaveUp(_)));
+    }
+
+    fn note_time(&self, row: &Row, options: &Options) {
+        if options.time_limit.is_some_and(|limit| row.cost.solve >= limit) && !row.is_finished(self.job) {
+            self.timed_out.fetch_add(1, Relaxed);
+        }
+    }
 }

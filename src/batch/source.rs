@@ -13,7 +13,7 @@ use super::error::cannot_write;
 use super::feed::Feed;
 use super::item::Item;
 use super::plan::{Plan, Task};
-use super::{Event, Job, Listener, Output, Verdict};
+use super::{Event, Goal, Job, Listener, Output, Verdict};
 
 /// A longer file may hold a giant, which is worth parsing on the whole pool.
 const SMALL_FILE_BYTES: u64 = 1 << 20;
@@ -48,8 +48,8 @@ enum Items {
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn new(job: &'a Job, plan: Plan, checkpoint: Option<&'a Checkpoint>, listener: Listener<'a>) -> Self {
-        let (tasks, has_folder, threads) = (plan.tasks.into(), plan.has_folder, rayon::current_num_threads());
+    pub(super) fn new(job: &'a Job, plan: &Plan, checkpoint: Option<&'a Checkpoint>, listener: Listener<'a>) -> Self {
+        let (tasks, has_folder, threads) = (plan.tasks.clone().into(), plan.has_folder, rayon::current_num_threads());
         Self {
             job,
             tasks,
@@ -99,7 +99,7 @@ impl<'a> Source<'a> {
         }
         let Some(reading) = &mut self.current else { return Poll::Ready(None) };
         (self.listener)(Event::Reading(&reading.input.name));
-        let chunk = reading.cut(patience);
+        let chunk = reading.cut(patience, self.job.goal == Goal::Solve);
         self.current.take_if(|_| chunk.as_ref().is_some_and(|chunk| chunk.place.is_last));
         chunk.map_or(Poll::Pending, |chunk| {
             (self.listener)(Event::Idle);
@@ -121,6 +121,7 @@ impl<'a> Source<'a> {
         let input = OpenInput {
             name,
             result: task.result,
+            best: task.best,
             share: task.share,
             journal,
             is_sealed,
@@ -147,8 +148,8 @@ impl<'a> Source<'a> {
 }
 
 impl<'a> Reading<'a> {
-    /// `None` when a pipe has yielded nothing in time.
-    fn cut(&mut self, patience: Duration) -> Option<Chunk<'a>> {
+    /// `None` when a pipe has yielded nothing in time. Tiny puzzles travel together only if they are `quick`.
+    fn cut(&mut self, patience: Duration, quick: bool) -> Option<Chunk<'a>> {
         let mut items: Vec<Item> = self.ahead.take().into_iter().collect();
         let is_last = loop {
             let next = match &mut self.items {
@@ -161,7 +162,9 @@ impl<'a> Reading<'a> {
                 Poll::Pending if items.is_empty() => return None,
                 Poll::Pending => break false,
                 Poll::Ready(Some(item)) if !self.input.share.has(item.index) => {}
-                Poll::Ready(Some(item)) if items.first().is_none_or(|first| first.can_share_a_chunk_with(&item)) => {
+                Poll::Ready(Some(item))
+                    if items.first().is_none_or(|first| quick && first.can_share_a_chunk_with(&item)) =>
+                {
                     items.push(item);
                 }
                 Poll::Ready(item) => {

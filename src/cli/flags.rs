@@ -52,10 +52,6 @@ impl OutputFlags {
     pub(super) fn path(&self) -> &Path {
         self.output.as_deref().unwrap_or(Path::new("-"))
     }
-
-    pub(super) fn open(&self) -> Result<Output, Failure> {
-        Ok(Output::open(self.output.as_deref(), self.to)?)
-    }
 }
 
 /// Completes an output, and says how to save what was too large for the terminal.

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use monster_sudoku::Options;
 
+use super::quantities::{parse_bytes, parse_time};
+
 #[derive(clap::Args, Debug)]
 pub(super) struct LimitFlags {
     /// Give up on a puzzle after this long: 500ms, 60s, 8h [default: never]
@@ -33,48 +35,5 @@ impl LimitFlags {
         let mut options = Options::default();
         (options.time_limit, options.memory_limit) = (self.time_limit, self.memory_limit);
         options
-    }
-}
-
-fn parse_time(text: &str) -> Result<Duration, &'static str> {
-    // In lower case, since `30M` would otherwise be thirty months.
-    humantime::parse_duration(&text.to_lowercase()).map_err(|_| "write a number and a unit, as in 500ms, 60s or 8h")
-}
-
-/// Units are powers of 1024, as in Slurm.
-fn parse_bytes(text: &str) -> Result<u64, &'static str> {
-    let text = text.to_uppercase();
-    let text = text.trim_end_matches('B').trim_end_matches('I');
-    let (number, power) = match text.chars().last().and_then(|unit| "KMGT".find(unit)) {
-        Some(position) => (&text[..text.len() - 1], position as i32 + 1),
-        None => (text, 0),
-    };
-    let bytes = number.trim().parse().map(|number: f64| number * 1024_f64.powi(power)).ok();
-    // A bare `100` is a forgotten unit.
-    bytes
-        .filter(|&bytes| bytes >= 1024.0)
-        .map(|bytes| bytes as u64)
-        .ok_or("write a number and a unit, as in 512M or 100G")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn sizes_take_the_usual_spellings() {
-        for text in ["1.5G", "1.5gb", "1.5 GiB", "1536M", "1610612736"] {
-            assert_eq!(parse_bytes(text), Ok(3 << 29), "{text}");
-        }
-        for text in ["", "G", "100", "-1G", "nanG", "1X"] {
-            assert!(parse_bytes(text).is_err(), "{text}");
-        }
-    }
-
-    #[test]
-    fn times_need_a_unit() {
-        assert_eq!(parse_time("1.5h"), parse_time("90M"));
-        assert_eq!(parse_time("500ms"), Ok(Duration::from_millis(500)));
-        assert!(parse_time("60").is_err());
     }
 }

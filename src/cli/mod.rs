@@ -7,6 +7,7 @@ macro_rules! say {
     }};
 }
 
+mod batch;
 mod check;
 mod convert;
 mod count;
@@ -17,7 +18,9 @@ mod generate;
 mod limits;
 mod manual;
 mod progress;
+mod quantities;
 mod reading;
+mod report;
 mod signals;
 mod solve;
 mod summary;
@@ -33,6 +36,7 @@ const AFTER_HELP: &str = "Examples:
   monster-sudoku solve puzzle.txt --to grid
   monster-sudoku generate --box 10 | monster-sudoku solve - -o answer.csv
   monster-sudoku solve puzzles/ -o answers/ --report report.csv --checkpoint state/
+  monster-sudoku report report.csv -o times.svg
 
 Exit codes: 0 success; 1 a broken rule, no solution or a second solution; \
     2 bad usage, unreadable input or a failed write; 3 gave up at a limit; 130 and 143 stopped by a signal.";
@@ -59,6 +63,8 @@ enum Command {
     Generate(generate::Args),
     /// Write puzzles in another format, without judging them
     Convert(convert::Args),
+    /// Turn the reports of `solve` into a table or a chart
+    Report(report::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete in
@@ -79,11 +85,12 @@ fn dispatch(command: Command) -> Result<Exit, Failure> {
     let stop = signals::catch(if has_work_to_save { signals::TIME_TO_SAVE } else { Duration::ZERO })?;
     match command {
         Command::Solve(args) => solve::run(args, stop),
-        Command::Count(args) => count::run(&args, stop),
+        Command::Count(args) => count::run(args, stop),
         Command::Explain(args) => explain::run(&args, &stop),
         Command::Generate(args) => generate::run(&args, &stop),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),
     }

@@ -1,12 +1,16 @@
 //! Shows what a long command is doing: a live line on a terminal, and occasional plain lines in a log.
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use monster_sudoku::Monitor;
+use monster_sudoku::batch::Goal;
+use monster_sudoku::{BigUint, Monitor, Phase};
+
+use super::summary::at_least;
 
 const TICK: Duration = Duration::from_millis(200);
 /// The gap between lines in a log grows with the time spent, from the first of these to the second.
@@ -23,7 +27,6 @@ struct Activity {
     thread: ThreadId,
     label: String,
     step: Step,
-    has_warned: bool,
 }
 
 #[derive(Default)]
@@ -31,6 +34,9 @@ struct State {
     /// Oldest first.
     activities: Vec<Activity>,
     done: u64,
+    goal: Goal,
+    /// A puzzle comes up in every round, and draws each warning once.
+    warnings: HashSet<String>,
     /// Made at the first tick, so that a quick command draws nothing.
     bar: Option<ProgressBar>,
     shares_terminal: bool,
@@ -45,8 +51,8 @@ pub(super) struct Progress {
 
 impl Progress {
     /// `results_to_stdout` matters on a terminal, where a stream of results would tear the live line.
-    pub(super) fn start(quiet: bool, results_to_stdout: bool) -> Self {
-        let state = Arc::<Mutex<State>>::default();
+    pub(super) fn start(quiet: bool, results_to_stdout: bool, goal: Goal) -> Self {
+        let state = Arc::new(Mutex::new(State { goal, ..State::default() }));
         if !quiet {
             let (state, started) = (Arc::clone(&state), Instant::now());
             // The command works without it, and never waits for it.
@@ -57,7 +63,7 @@ impl Progress {
 
     pub(super) fn begin(&self, label: &str, step: Step) {
         self.idle();
-        let activity = Activity { thread: thread::current().id(), label: label.to_owned(), step, has_warned: false };
+        let activity = Activity { thread: thread::current().id(), label: label.to_owned(), step };
         locked(&self.state).activities.push(activity);
     }
 
@@ -68,13 +74,17 @@ impl Progress {
             state.clear();
         }
         if !self.quiet {
-            state.warn_of_the_hard_band();
+            state.warn(|activity| activity.thread == thread);
         }
         state.activities.retain(|activity| activity.thread != thread);
     }
 
     pub(super) fn add_done(&self, puzzles: usize) {
         locked(&self.state).done += puzzles as u64;
+    }
+
+    pub(super) fn set_done(&self, puzzles: u64) {
+        locked(&self.state).done = puzzles;
     }
 
     pub(super) fn say(&self, line: &str) {
@@ -107,9 +117,8 @@ fn tick(state: &Mutex<State>, started: Instant, results_to_stdout: bool) {
         if state.has_ended {
             return;
         }
-        state.warn_of_the_hard_band();
-        let line =
-            format!("[{}] {}", humantime::format_duration(Duration::from_secs(elapsed.as_secs())), state.describe());
+        state.warn(|_| true);
+        let line = format!("[{}] {}", whole_seconds(elapsed), state.describe());
         if on_terminal {
             let is_solving = state.activities.iter().any(|activity| matches!(activity.step, Step::Solving(_)));
             let is_free = !state.shares_terminal || is_solving && state.done == done_before;
@@ -133,7 +142,8 @@ impl State {
             Step::Reading => format!("{done}; reading {label}"),
             Step::Writing => format!("{done}; writing the result of {label}"),
             Step::Solving(monitor) => {
-                format!("{done}; {}, {} cells left: {label}", monitor.phase(), HumanCount(monitor.cells_left() as u64))
+                let how_far = how_far(monitor.phase(), monitor.cells_left(), &monitor.progress(), self.goal);
+                format!("{done}; {how_far}: {label}")
             }
         }
     }
@@ -156,23 +166,79 @@ impl State {
         say!("{line}");
     }
 
-    fn warn_of_the_hard_band(&mut self) {
-        for at in 0..self.activities.len() {
-            let Activity { label, step: Step::Solving(monitor), has_warned, .. } = &mut self.activities[at] else {
-                continue;
-            };
-            if !*has_warned && monitor.in_hard_band() {
-                *has_warned = true;
-                let warning = format!(
-                    "warning: {label} lies in the hard band, with too many blanks for logic and too few to fill \
-                     freely, and is unlikely to finish unless it is at the very edge"
-                );
+    /// Says of the chosen activities what makes waiting for them unwise.
+    fn warn(&mut self, is_chosen: impl Fn(&Activity) -> bool) {
+        let counts_all = matches!(self.goal, Goal::Count(None) | Goal::List(None));
+        let warning = |Activity { label, step, .. }: &Activity| match step {
+            Step::Solving(monitor) if monitor.in_hard_band() => Some(format!(
+                "warning: {label} lies in the hard band, with too many blanks for logic and too few to fill freely, \
+                 and is unlikely to finish unless it is at the very edge"
+            )),
+            Step::Solving(monitor) if counts_all && monitor.progress().too_many_to_count => {
+                Some(format!("warning: {label} has far too many solutions to go through; --limit N stops at N"))
+            }
+            _ => None,
+        };
+        let warnings: Vec<_> =
+            self.activities.iter().filter(|activity| is_chosen(activity)).filter_map(warning).collect();
+        for warning in warnings {
+            if self.warnings.insert(warning.clone()) {
                 self.say(&warning);
             }
         }
     }
 }
 
+/// Cells that are left measure progress only while they are being proved. A guess may never lose its last few holes.
+fn how_far(phase: Phase, cells_left: usize, progress: &monster_sudoku::Progress, goal: Goal) -> String {
+    let count = |number: usize| HumanCount(number as u64);
+    let mut parts = vec![match (phase, progress.method) {
+        (Phase::Singles | Phase::Deductions, _) => format!("{phase}, {} cells left", count(cells_left)),
+        (Phase::Search, Some(method)) => method.to_string(),
+        (Phase::Uniqueness, Some(method)) => format!("{phase} by {method}"),
+        _ => phase.to_string(),
+    }];
+    if goal != Goal::Solve && progress.solutions > BigUint::ZERO {
+        parts.push(at_least(&progress.solutions));
+    }
+    parts.extend(progress.pieces.map(|(done, all)| format!("{} of {} pieces", count(done), count(all))));
+    parts
+        .extend(progress.time_left.map(|left| format!("about {} to go", whole_seconds(left + Duration::from_secs(1)))));
+    if let Some(holes) = progress.fewest_holes.filter(|&holes| holes > 0 && phase == Phase::Search) {
+        parts.push(format!(
+            "best guess has {} holes, improved {} ago",
+            count(holes),
+            whole_seconds(progress.since_fewest)
+        ));
+    }
+    parts.join(", ")
+}
+
+fn whole_seconds(time: Duration) -> humantime::FormattedDuration {
+    humantime::format_duration(Duration::from_secs(time.as_secs()))
+}
+
 fn locked(state: &Mutex<State>) -> MutexGuard<'_, State> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use monster_sudoku::Method;
+
+    use super::*;
+
+    #[test]
+    fn a_search_shows_its_method_its_pieces_and_the_age_of_its_best_guess_but_no_cells_left() {
+        let mut progress = monster_sudoku::Progress::default();
+        assert_eq!(how_far(Phase::Singles, 4200, &progress, Goal::Solve), "singles, 4,200 cells left");
+        (progress.method, progress.pieces) = (Some(Method::Stacks), Some((7, 20)));
+        (progress.fewest_holes, progress.since_fewest) = (Some(113), Duration::from_secs(70));
+        let line = "stacks, 7 of 20 pieces, best guess has 113 holes, improved 1m 10s ago";
+        assert_eq!(how_far(Phase::Search, 113, &progress, Goal::Solve), line);
+        (progress.fewest_holes, progress.solutions) = (None, 96_u8.into());
+        progress.time_left = Some(Duration::from_millis(2500));
+        let line = "stacks, at least 96 solutions, 7 of 20 pieces, about 3s to go";
+        assert_eq!(how_far(Phase::Search, 113, &progress, Goal::Count(None)), line);
+    }
 }

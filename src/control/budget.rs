@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use super::machine::available_memory;
-use super::{Monitor, Options};
+use super::{Archive, Monitor, Options};
 
 /// Without a stated limit, this much is taken on trust: asking the system costs more than a small solve.
 const ALWAYS_AVAILABLE: u64 = 32 << 20;
@@ -21,6 +21,12 @@ pub enum Limit {
     Memory,
     /// The monitor asked for a stop.
     Stopped,
+    /// The methods that are left need a list of the options, and there are too many to number.
+    TooLarge,
+    /// Every method has been left out, has declined the puzzle or has nothing more to try.
+    NoMethod,
+    /// This task of a split solve has done its share, and the rest belongs to the others.
+    ShareDone,
 }
 
 impl fmt::Display for Limit {
@@ -29,6 +35,9 @@ impl fmt::Display for Limit {
             Self::Time => "the time limit was reached",
             Self::Memory => "the memory limit was reached",
             Self::Stopped => "the solve was interrupted",
+            Self::TooLarge => "the methods that are left list every option, and it has more than a billion",
+            Self::NoMethod => "no method is left that could finish it",
+            Self::ShareDone => "this task's share of it is done",
         })
     }
 }
@@ -103,6 +112,7 @@ impl Budget {
         let used = self.memory.used.fetch_add(reservation.bytes, Relaxed) + reservation.bytes;
         let on_trust = used <= ALWAYS_AVAILABLE && self.memory.limit.get().is_none();
         if on_trust || used <= *self.memory.limit.get_or_init(available_memory) {
+            self.report(|monitor| monitor.peak_bytes.fetch_max(used, Relaxed));
             Ok(reservation)
         } else {
             Err(Limit::Memory)
@@ -112,6 +122,11 @@ impl Budget {
     /// Tells or asks the monitor, if there is one.
     pub(crate) fn report<T>(&self, news: impl FnOnce(&Monitor) -> T) -> Option<T> {
         self.monitor.as_ref().map(news)
+    }
+
+    /// Where the state of the solve is kept, if anyone wants it.
+    pub(crate) fn archive(&self) -> Option<&Archive> {
+        self.monitor.as_ref()?.archive()
     }
 }
 

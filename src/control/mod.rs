@@ -2,7 +2,9 @@
 
 mod budget;
 mod machine;
+mod method;
 mod monitor;
+mod progress;
 mod snapshot;
 
 use std::time::Duration;
@@ -10,8 +12,10 @@ use std::time::Duration;
 pub use budget::Limit;
 pub(crate) use budget::{Budget, Reservation};
 pub(crate) use machine::{available_memory, mappable_memory, own_size};
+pub use method::{Method, UnknownMethod};
 pub use monitor::{Monitor, Phase};
-pub(crate) use snapshot::{SearchState, Snapshot};
+pub use progress::Progress;
+pub(crate) use snapshot::{Archive, Saved, SearchState, Share, Snapshot};
 
 /// Settings for one solve or count. Threads come from the rayon pool that the call runs in.
 ///
@@ -32,4 +36,15 @@ pub struct Options {
     pub unique: bool,
     /// Lets another thread watch and stop the call.
     pub monitor: Option<Monitor>,
+    /// Methods to leave out.
+    pub without: Vec<Method>,
+    /// Give up on a part after this much counted work, which on one thread is the same on every machine.
+    pub(crate) work_limit: Option<u64>,
+}
+
+impl Options {
+    #[inline]
+    pub(crate) fn allows(&self, method: Method) -> bool {
+        !self.without.contains(&method)
+    }
 }

@@ -1,12 +1,11 @@
 //! A window on a running solve.
 
-use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{SearchState, Snapshot};
-use crate::grid::Grid;
+use super::progress::Tracker;
+use super::{Archive, Progress, Share, Snapshot};
 
 /// What a solve is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,7 +41,8 @@ impl fmt::Display for Phase {
 pub struct Monitor {
     stop: Arc<AtomicBool>,
     state: Arc<Mutex<State>>,
-    keeps_snapshots: bool,
+    pub(super) peak_bytes: Arc<AtomicU64>,
+    archive: Option<Arc<Archive>>,
 }
 
 #[derive(Debug, Default)]
@@ -50,10 +50,7 @@ struct State {
     phase: Phase,
     cells_left: usize,
     hard_band: bool,
-    resume_from: Option<Snapshot>,
-    proved: Option<Arc<Grid>>,
-    /// Keyed by the first cell of the component.
-    searches: BTreeMap<u32, SearchState>,
+    tracker: Tracker,
 }
 
 impl Monitor {
@@ -62,11 +59,9 @@ impl Monitor {
         Self { stop, ..Self::default() }
     }
 
-    /// Makes the solve record snapshots, starting from an earlier one of the same puzzle if there is one.
-    pub(crate) fn keeping_snapshots(mut self, resume_from: Option<Snapshot>) -> Self {
-        self.keeps_snapshots = true;
-        self.state().resume_from = resume_from;
-        self
+    /// Makes the solve do `share` of the work and record snapshots, starting from earlier ones of the same puzzle.
+    pub(crate) fn keeping_snapshots(self, resume_from: Vec<Snapshot>, share: Share) -> Self {
+        Self { archive: Some(Arc::new(Archive::new(resume_from, share))), ..self }
     }
 
     /// Asks the solve to give up.
@@ -89,21 +84,32 @@ impl Monitor {
         self.state().hard_band
     }
 
-    /// The latest state recorded: at most a few seconds old during the solve, and exact once it has given up.
-    /// `None` until singles have stalled or been stopped.
+    /// How far the search has come. It can still be read once the call has returned.
+    pub fn progress(&self) -> Progress {
+        self.state().tracker.progress()
+    }
+
+    /// The most memory that the call has had reserved at one time.
+    pub(crate) fn peak_bytes(&self) -> u64 {
+        self.peak_bytes.load(Relaxed)
+    }
+
+    /// The latest state recorded, which is exact once the solve has given up. `None` until singles have stalled.
     pub(crate) fn snapshot(&self) -> Option<Snapshot> {
-        let state = self.state();
-        let (proved, searches) = (state.proved.clone()?, state.searches.values().cloned().collect());
-        drop(state);
-        Some(Snapshot { proved: Grid::clone(&proved), searches })
+        self.archive()?.snapshot()
+    }
+
+    /// Changes whenever [`Self::snapshot`] does.
+    pub(crate) fn snapshot_number(&self) -> u64 {
+        self.archive().map_or(0, Archive::number)
+    }
+
+    pub(super) fn archive(&self) -> Option<&Archive> {
+        self.archive.as_deref()
     }
 
     pub(super) fn is_stopped(&self) -> bool {
         self.stop.load(Relaxed)
-    }
-
-    pub(crate) fn take_resume_point(&self) -> Option<Snapshot> {
-        self.state().resume_from.take()
     }
 
     pub(crate) fn set_phase(&self, phase: Phase) {
@@ -118,18 +124,8 @@ impl Monitor {
         self.state().hard_band = true;
     }
 
-    pub(crate) fn record_proved(&self, proved: &Grid) {
-        if self.keeps_snapshots {
-            let proved = Arc::new(proved.parallel_clone());
-            self.state().proved = Some(proved);
-        }
-    }
-
-    pub(crate) fn record_search(&self, first_cell: u32, search: impl FnOnce() -> SearchState) {
-        if self.keeps_snapshots {
-            let search = search();
-            self.state().searches.insert(first_cell, search);
-        }
+    pub(crate) fn track(&self, news: impl FnOnce(&mut Tracker)) {
+        news(&mut self.state().tracker);
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

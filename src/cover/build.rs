@@ -1,15 +1,22 @@
 //! From a [`Board`] to the [`Cover`] of its open cells.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
-use super::{BOX, COL, Cover, OPTIONS_PER_TASK, ROW};
+use super::{BOX, COL, Cover, OPTIONS_PER_TASK, ROW, placement};
 use crate::control::{Budget, Limit};
+use crate::grid::Placement;
 use crate::simd::Simd;
 use crate::singles::{Board, Ones};
 
 impl Cover {
-    /// Counts the options first, and lists them only if they fit in memory.
     pub(crate) fn new(board: &Board, budget: &Budget) -> Result<Self, Limit> {
+        Self::without(&BTreeSet::new(), board, budget)
+    }
+
+    /// Counts the options first, and lists them only if they fit in memory.
+    pub(crate) fn without(excluded: &BTreeSet<Placement>, board: &Board, budget: &Budget) -> Result<Self, Limit> {
         let (side, cells) = (board.shape().side(), board.blanks());
         let rows_per_task = (OPTIONS_PER_TASK / 16 * side).div_ceil(cells.max(1));
         let count_row = |row| {
@@ -67,6 +74,9 @@ impl Cover {
             );
             budget.check()
         })?;
+        if !excluded.is_empty() {
+            options.retain(|option| !excluded.contains(&placement(board.shape(), &keys, option)));
+        }
         Self::index(board.shape(), keys, options, memory, budget)
     }
 }
@@ -86,7 +96,7 @@ impl Numbering {
         for house in 0..side {
             for (word, &bits) in board.missing(kind, house)[..words].iter().enumerate() {
                 ranked.push((bits, keys.len() as u32));
-                keys.extend(Ones(bits).map(|bit| ((kind * side + house) * side + word * 64 + bit) as u32));
+                keys.extend(Ones(bits).map(|bit| board.shape().constraint_key(kind, house, word * 64 + bit)));
             }
         }
         Self { words, ranked }

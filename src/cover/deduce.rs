@@ -21,7 +21,8 @@ pub(crate) enum Strength {
 
 pub(crate) struct Deducer {
     pub(crate) live: Live,
-    strength: Strength,
+    /// It may be changed at a fixpoint, and raised again after an undo.
+    pub(crate) strength: Strength,
     constraints: Queue,
     houses: Queue,
     matching: Matching,
@@ -45,10 +46,6 @@ impl Deducer {
             work: 0,
             _memory: memory,
         })
-    }
-
-    pub(crate) fn into_live(self) -> Live {
-        self.live
     }
 
     /// Roughly the options looked at so far.

@@ -99,6 +99,16 @@ impl Live {
         }
     }
 
+    /// Places an option or rules it out. False if it was to be placed and is gone.
+    pub(crate) fn assume(&mut self, option: u32, placed: bool) -> bool {
+        match (placed, self.is_alive(option)) {
+            (true, false) => return false,
+            (true, true) => self.place(option),
+            (false, _) => self.remove(option),
+        }
+        true
+    }
+
     /// Draws the consequences of one pending single, and says whether there was one.
     #[inline]
     pub(super) fn place_next_single(&mut self) -> Result<bool, Conflict> {

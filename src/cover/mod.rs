@@ -1,6 +1,7 @@
 //! What singles leave, as an exact cover: choose options so that every constraint has exactly one.
 
 mod build;
+pub(crate) mod cnf;
 mod deduce;
 mod intersections;
 mod live;
@@ -22,7 +23,7 @@ pub(crate) use queue::Queue;
 
 use crate::control::{Budget, Limit, Reservation};
 pub(crate) use crate::grid::{BOX, CELL, COL, ROW};
-use crate::grid::{Grid, Shape};
+use crate::grid::{Grid, Placement, Shape};
 
 /// Options handled between two looks at the budget, and the fewest worth a thread.
 const OPTIONS_PER_TASK: usize = 1 << 15;
@@ -34,8 +35,7 @@ const OPTIONS_PER_TASK: usize = 1 << 15;
 #[derive(Debug)]
 pub(crate) struct Cover {
     shape: Shape,
-    /// For each constraint, `(kind × side + house) × side + item`. A cell's house and item are its row and column;
-    /// the item of the others is the symbol, from 0.
+    /// The [`Shape::constraint_key`] of each constraint.
     keys: Vec<u32>,
     options: Vec<[u32; 4]>,
     /// Where each constraint's run of `members` starts.
@@ -47,7 +47,7 @@ pub(crate) struct Cover {
 impl Cover {
     /// Refuses a cover that the memory cannot hold, or whose members cannot be numbered in 32 bits.
     fn reserve(cells: usize, options: usize, budget: &Budget) -> Result<Reservation, Limit> {
-        u32::try_from(4 * options).map_err(|_| Limit::Memory)?;
+        u32::try_from(4 * options).map_err(|_| Limit::TooLarge)?;
         budget.reserve(32 * options + 64 * cells)
     }
 
@@ -128,34 +128,60 @@ impl Cover {
 
     /// The number of the first constraint of this kind in `house` or a later one.
     pub(crate) fn first_constraint(&self, kind: usize, house: usize) -> usize {
-        let side = self.shape.side();
-        self.keys.partition_point(|&key| (key as usize) < (kind * side + house) * side)
+        self.keys.partition_point(|&key| key < self.shape.constraint_key(kind, house, 0))
     }
 
-    /// The row-major cell index of an option, and its symbol from 1.
+    /// The row-major indices of the cells.
+    pub(crate) fn cell_indices(&self) -> &[u32] {
+        &self.keys[..self.cells()]
+    }
+
     #[inline]
-    pub(crate) fn placement(&self, option: u32) -> (u32, u16) {
-        let [cell, row, ..] = self.options[option as usize];
-        (self.keys[cell as usize], (self.keys[row as usize] % self.shape.side() as u32) as u16 + 1)
+    pub(crate) fn placement(&self, option: u32) -> Placement {
+        placement(self.shape, &self.keys, &self.options[option as usize])
+    }
+
+    /// The symbol of an option, from 1.
+    #[inline]
+    fn value(&self, option: u32) -> u16 {
+        (self.keys[self.options[option as usize][ROW] as usize] % self.shape.side() as u32) as u16 + 1
     }
 
     /// The inverse of [`Self::placement`].
-    pub(crate) fn option_for(&self, placement: (u32, u16)) -> Option<u32> {
-        let cell = self.keys[..self.cells()].binary_search(&placement.0).ok()?;
-        self.members(cell as u32).iter().copied().find(|&option| self.placement(option) == placement)
+    pub(crate) fn option_for(&self, placement: Placement) -> Option<u32> {
+        let cell = self.cell_indices().binary_search(&(self.shape.index_of(placement.cell()) as u32)).ok()?;
+        self.option_in(cell as u32, placement.value())
     }
 
-    /// Whether these options meet every constraint exactly once.
-    pub(crate) fn is_solved_by(&self, options: &[u32]) -> bool {
+    fn option_in(&self, cell: u32, value: u16) -> Option<u32> {
+        self.members(cell).iter().copied().find(|&option| self.value(option) == value)
+    }
+
+    /// The symbol that these options put in each cell, or 0.
+    pub(crate) fn fills(&self, options: impl IntoIterator<Item = u32>) -> Vec<u16> {
+        let mut fills = vec![0; self.cells()];
+        options.into_iter().for_each(|option| fills[self.options[option as usize][CELL] as usize] = self.value(option));
+        fills
+    }
+
+    /// Whether a symbol for each cell meets every constraint exactly once.
+    pub(crate) fn is_solved_by(&self, fills: &[u16]) -> bool {
         let mut met: BitVec = BitVec::repeat(false, self.keys.len());
-        let mut constraints = options.iter().flat_map(|&option| self.options[option as usize]);
-        options.len() == self.cells() && constraints.all(|constraint| !met.replace(constraint as usize, true))
+        let mut is_free = |option: u32| self.options[option as usize].iter().all(|&at| !met.replace(at as usize, true));
+        fills.len() == self.cells()
+            && (0..).zip(fills).all(|(cell, &value)| self.option_in(cell, value).is_some_and(&mut is_free))
     }
 
     pub(crate) fn write(&self, options: impl IntoIterator<Item = u32>, grid: &mut Grid) {
         let cells = grid.cells_mut();
-        for (cell, symbol) in options.into_iter().map(|option| self.placement(option)) {
-            cells[cell as usize] = symbol;
+        for option in options {
+            cells[self.keys[self.options[option as usize][CELL] as usize] as usize] = self.value(option);
         }
     }
+}
+
+#[inline]
+fn placement(shape: Shape, keys: &[u32], option: &[u32; 4]) -> Placement {
+    let (cell, (_, _, symbol)) = (keys[option[CELL] as usize], shape.constraint_parts(keys[option[ROW] as usize]));
+    Placement::new(shape.cell_at(cell as usize), symbol as u16 + 1)
 }

@@ -21,7 +21,8 @@ fn settled(puzzle: &Grid, strength: Strength) -> Result<Deducer, Halt> {
 
 fn alive(live: &Live) -> BTreeSet<(u32, u16)> {
     let options = 0..live.cover().options().len() as u32;
-    options.filter(|&option| live.is_alive(option)).map(|option| live.cover().placement(option)).collect()
+    let placements = options.filter(|&option| live.is_alive(option)).map(|option| live.cover().placement(option));
+    placements.map(|option| (live.cover().shape().index_of(option.cell()) as u32, option.value())).collect()
 }
 
 #[test]

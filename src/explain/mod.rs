@@ -19,6 +19,7 @@ mod techniques;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use agenda::Agenda;
@@ -28,6 +29,11 @@ pub use step::{Candidate, Step, Technique};
 
 use crate::control::{Budget, Limit, Options};
 use crate::grid::{CELL, Cell, Clash, Grid, House, Problem, Shape};
+use crate::solve::{Status, solve};
+
+/// The largest side on which a search is tried when logic runs out, and its work: a second or two.
+const SEARCH_UP_TO: usize = 25;
+const SEARCH_WORK: u64 = 2_000_000_000;
 
 /// Why a puzzle cannot be explained.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,7 +67,9 @@ pub enum Ending {
 pub struct Explainer {
     position: Position,
     agenda: Agenda,
+    options: Options,
     budget: Budget,
+    tally: BTreeMap<Technique, u64>,
     ending: Option<Ending>,
 }
 
@@ -74,7 +82,8 @@ impl Problem<'_> {
         let excluded_given = self.excluded_in(self.givens()).map(|given| position.cell_key(given.cell()));
         let empty = (0..position.constraints()).filter(|&key| position.may_have_at_most(key, 0)).chain(excluded_given);
         let ending = empty.min_by_key(|&key| position.scan_order(key)).map(|key| dead_end(key, self.shape()));
-        Ok(Explainer { position, agenda: Agenda::default(), budget, ending })
+        let (agenda, tally) = Default::default();
+        Ok(Explainer { position, agenda, options: options.clone(), budget, tally, ending })
     }
 }
 
@@ -100,6 +109,21 @@ impl Explainer {
     /// `None` while there may be more steps.
     pub fn ending(&self) -> Option<Ending> {
         self.ending.or((self.position.board.blanks() == 0).then_some(Ending::Solved))
+    }
+
+    /// How often each technique has been used so far.
+    pub fn tally(&self) -> &BTreeMap<Technique, u64> {
+        &self.tally
+    }
+
+    /// Whether a brief search proves that the grid as it stands has no solution. Sides above 25 are not searched.
+    ///
+    /// The search is limited by counted work on one thread, so every machine gives the same answer.
+    pub fn search_refutes(&self) -> bool {
+        let options = Options { work_limit: Some(SEARCH_WORK), unique: false, seed: 0, ..self.options.clone() };
+        let refutes = || solve(self.grid(), &options).is_ok_and(|outcome| outcome.status == Status::NoSolution);
+        self.grid().shape().side() <= SEARCH_UP_TO
+            && rayon::ThreadPoolBuilder::new().num_threads(1).build().is_ok_and(|alone| alone.install(refutes))
     }
 
     /// Tests one symbol where a row or column crosses a box, on the grid as it stands.
@@ -141,6 +165,7 @@ impl Iterator for Explainer {
         }
         let step = self.easiest_step().map_err(|ending| self.ending = Some(ending)).ok()?;
         self.apply(&step);
+        *self.tally.entry(step.technique).or_default() += 1;
         Some(step)
     }
 }

@@ -138,7 +138,7 @@ fn steps_end_where_the_solvers_deductions_do() {
         left.extend(all_candidates(&explainer));
         let alive = (0..cover.options().len() as u32).filter(|&option| deducer.live.is_alive(option));
         let alive = alive.map(|option| cover.placement(option));
-        let alive = alive.map(|(index, symbol)| Candidate { cell: puzzle.shape().cell_at(index as usize), symbol });
+        let alive = alive.map(|option| Candidate { cell: option.cell(), symbol: option.value() });
         assert_eq!(left, alive.collect());
     }
 }

@@ -16,7 +16,7 @@ const MOST_LINKS: usize = 40;
 #[derive(Debug)]
 pub(crate) struct OutputFile {
     file: File,
-    /// Absent for what is simply written to.
+    /// Absent for what is simply written to, and after the commit.
     target: Option<PathBuf>,
     /// The name of the draft, where the system could not make one without a name.
     draft: Option<TempPath>,
@@ -68,12 +68,12 @@ impl OutputFile {
         std::iter::successors(Some(start), follow).take(MOST_LINKS).last().unwrap_or_default()
     }
 
-    /// Puts what was written on the disk under the file's name, and hands the file over for appending.
-    pub(crate) fn commit(self) -> io::Result<File> {
-        let Some(target) = self.target else { return Ok(self.file) };
+    /// Puts what was written on the disk under the file's name. Later writes are added to it.
+    pub(crate) fn commit(&mut self) -> io::Result<()> {
+        let Some(target) = self.target.take() else { return Ok(()) };
         self.file.sync_data()?;
         let link = |draft: &Path| nameless::link(&self.file, draft);
-        match self.draft {
+        match self.draft.take() {
             Some(draft) => draft.persist(&target)?,
             // A new file needs no draft name, which a kill could leave behind.
             None if link(&target).is_ok() => {}
@@ -81,7 +81,11 @@ impl OutputFile {
         }
         // The name is the folder's data. Some folders cannot be opened or synced, and the file is saved all the same.
         File::open(folder_of(&target)).and_then(|folder| folder.sync_all()).ok();
-        Ok(self.file)
+        Ok(())
+    }
+
+    pub(crate) fn truncate(&self, length: u64) -> io::Result<()> {
+        self.file.set_len(length)
     }
 }
 
@@ -184,7 +188,7 @@ mod tests {
             file
         };
         drop(start());
-        let file = start();
+        let mut file = start();
         assert_eq!(fs::read(&path).unwrap(), b"old");
         file.commit().unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");

@@ -7,7 +7,7 @@ use super::{Difficulty, shuffled};
 use crate::control::{Budget, Options};
 use crate::cover::{CELL, Cover, Deducer, Strength};
 use crate::explain::{Ending, Explainer};
-use crate::grid::Grid;
+use crate::grid::{Grid, Placement};
 use crate::rng::Rng;
 use crate::singles::{Board, Halt};
 
@@ -17,7 +17,7 @@ pub(super) fn thin(puzzle: &mut Grid, level: Difficulty, rng: &mut Rng) -> impl 
     let budget = Budget::unlimited();
     shuffled(0..puzzle.shape().area(), rng).into_iter().filter_map(move |index| {
         let clue = NonZeroU16::new(std::mem::take(&mut puzzle.cells_mut()[index]))?.get();
-        let grade = grade(puzzle, (index as u32, clue), level, &budget).ok().flatten();
+        let grade = grade(puzzle, Placement::new(puzzle.shape().cell_at(index), clue), level, &budget).ok().flatten();
         if grade.is_none() {
             puzzle.cells_mut()[index] = clue;
         }
@@ -26,7 +26,7 @@ pub(super) fn thin(puzzle: &mut Grid, level: Difficulty, rng: &mut Rng) -> impl 
 }
 
 /// The level of a puzzle that had one solution before it lost `clue`, if methods up to `level` prove that it still has.
-fn grade(puzzle: &Grid, clue: (u32, u16), level: Difficulty, budget: &Budget) -> Result<Option<Difficulty>, Halt> {
+fn grade(puzzle: &Grid, clue: Placement, level: Difficulty, budget: &Budget) -> Result<Option<Difficulty>, Halt> {
     let mut grid = puzzle.clone();
     let mut board = Board::new(&grid, budget)?.ok_or(Halt::NoSolution)?;
     board.place_singles(&mut grid, budget)?;

@@ -141,6 +141,18 @@ impl Grid {
         self.cells().par_chunks(CELLS_PER_TASK).map(count_blanks).sum()
     }
 
+    /// What `answer` holds in the blank cells, in reading order.
+    pub(crate) fn fills(&self, answer: &Self) -> Vec<u16> {
+        let (mut fills, mut next) = (vec![0; self.blanks() + 1], 0);
+        // Blanks come at random, so a branch here would be mispredicted.
+        for (&given, &value) in self.cells().iter().zip(answer.cells()) {
+            fills[next] = value;
+            next += usize::from(given == 0);
+        }
+        fills.pop();
+        fills
+    }
+
     /// A clone made on all threads: on a giant, faulting in the new pages is a visible share of a solve.
     pub(crate) fn parallel_clone(&self) -> Self {
         let mut copy = Self::empty(self.shape);

@@ -1,11 +1,13 @@
 //! Depth-first search in place, with undo and every deduction at each node.
 //!
 //! It branches on the constraint with the fewest options for the conflicts that it has caused (dom/wdeg): first
-//! placing an option, then removing it. It never restarts, so it meets each solution exactly once.
+//! placing an option, then removing it. It never restarts, so it meets each solution exactly once. Its path is kept in
+//! the cube, so another prover or a later run goes on from the same node.
 
 use std::sync::Arc;
 
-use super::{Search, Step, Turn};
+use super::Fills;
+use super::team::{Cube, Event, Prover};
 use crate::control::{Budget, Limit};
 use crate::cover::{Conflict, Cover, Deducer, Strength};
 
@@ -13,34 +15,36 @@ use crate::cover::{Conflict, Cover, Deducer, Strength};
 const DEDUCTION_COST: u64 = 5;
 /// Deduction work between two looks at the turn.
 const DEDUCTIONS_PER_POLL: u64 = 20_000;
+/// A search of less deduction work is quicker undivided.
+pub(crate) const SOLO_WORK: u64 = 1_000_000;
 
 pub(crate) struct Backtrack {
     deducer: Deducer,
-    /// The options placed by guessing, each with the length of the trail before it.
-    guesses: Vec<(u32, usize)>,
+    /// For each step of the cube that has been taken, the length of the trail before it.
+    marks: Vec<usize>,
+    /// The first steps that are still those of the cube.
+    valid_steps: usize,
     /// One more than the conflicts that each constraint has been part of.
     weights: Vec<f32>,
-    found: u64,
-    at_solution: bool,
+    solo_work: u64,
+    /// The cover has no solution under any assumptions.
+    is_refuted: bool,
 }
 
 impl Backtrack {
-    pub(crate) fn new(cover: Arc<Cover>, budget: &Budget) -> Result<Self, Limit> {
+    pub(crate) fn new(cover: Arc<Cover>, solo_work: u64, budget: &Budget) -> Result<Self, Limit> {
         let weights = vec![1.0; cover.constraints().len()];
-        Ok(Self {
-            deducer: Deducer::new(cover, Strength::Subsets, budget)?,
-            guesses: Vec::new(),
-            weights,
-            found: 0,
-            at_solution: false,
-        })
+        let deducer = Deducer::new(cover, Strength::Subsets, budget)?;
+        Ok(Self { deducer, marks: Vec::new(), valid_steps: 0, weights, solo_work, is_refuted: false })
     }
 
-    /// Takes back the last guess and rules it out. False when there is none.
-    fn refute_last_guess(&mut self) -> bool {
-        let Some((option, trail)) = self.guesses.pop() else { return false };
-        self.deducer.undo_to(trail);
-        self.deducer.live.remove(option);
+    /// Moves the path past the node in hand, to the other side of the last guess. False when there is none.
+    fn move_on(&mut self, cube: &mut Cube) -> bool {
+        let taken = self.marks.len().max(cube.assumed);
+        let Some(guess) = cube.steps[cube.assumed..taken].iter().rposition(|&(_, placed)| placed) else { return false };
+        self.valid_steps = cube.assumed + guess;
+        cube.steps.truncate(self.valid_steps + 1);
+        cube.steps[self.valid_steps].1 = false;
         true
     }
 
@@ -54,41 +58,68 @@ impl Backtrack {
         }
         live.options_of(best?).next()
     }
-}
 
-impl Search for Backtrack {
-    fn advance(&mut self, turn: &mut Turn<'_>) -> Step {
-        if std::mem::take(&mut self.at_solution) && !self.refute_last_guess() {
-            return Step::Exhausted;
-        }
-        let mut work = 0;
-        while turn.spend(work) {
-            let before = self.deducer.work();
-            let settled = self.deducer.advance(before + DEDUCTIONS_PER_POLL);
-            work = (self.deducer.work() - before) * DEDUCTION_COST + self.weights.len() as u64;
-            match settled {
-                Ok(false) => (),
+    /// Visits nodes until something happens or the deductions have done this much work.
+    fn descend(&mut self, cube: &mut Cube, work_limit: u64, scanned: &mut u64) -> Event {
+        while !self.is_refuted {
+            if let Some(&mark) = self.marks.get(self.valid_steps) {
+                self.deducer.undo_to(mark);
+                self.marks.truncate(self.valid_steps);
+            }
+            match self.deducer.advance(work_limit.saturating_sub(*scanned / DEDUCTION_COST)) {
+                Ok(false) => return Event::Nothing,
                 Ok(true) => {
-                    let Some(option) = self.next_guess() else {
-                        turn.spend(work);
-                        (self.at_solution, self.found) = (true, self.found + 1);
-                        return Step::Found(self.found);
-                    };
-                    self.guesses.push((option, self.deducer.live.trail().len()));
-                    self.deducer.live.place(option);
+                    if self.marks.len() == cube.steps.len() {
+                        *scanned += self.weights.len() as u64;
+                        let Some(option) = self.next_guess() else {
+                            return if self.move_on(cube) { Event::Solution } else { Event::LastSolution };
+                        };
+                        cube.steps.push((option, true));
+                    }
+                    let (option, placed) = cube.steps[self.marks.len()];
+                    self.marks.push(self.deducer.live.trail().len());
+                    self.valid_steps = self.marks.len();
+                    if self.deducer.live.assume(option, placed) {
+                        continue;
+                    }
                 }
                 Err(Conflict(constraint)) => {
                     self.weights[constraint as usize] += 1.0;
-                    if !self.refute_last_guess() {
-                        return Step::Exhausted;
-                    }
+                    self.is_refuted = self.marks.is_empty();
                 }
             }
+            if !self.move_on(cube) {
+                break;
+            }
         }
-        Step::Paused
+        Event::Closed
+    }
+}
+
+impl Prover for Backtrack {
+    const MAY_REPEAT: bool = false;
+
+    fn leave_cube(&mut self) {
+        self.valid_steps = 0;
     }
 
-    fn solution(&mut self) -> Vec<u32> {
-        self.deducer.live.placed().collect()
+    fn search(&mut self, cube: &mut Cube, _: &Budget) -> Result<(Event, u64), Limit> {
+        let (before, mut scanned) = (self.deducer.work(), 0);
+        let event = self.descend(cube, before + DEDUCTIONS_PER_POLL, &mut scanned);
+        Ok((event, (self.deducer.work() - before) * DEDUCTION_COST + scanned + 1))
+    }
+
+    fn solution(&self) -> Fills {
+        self.deducer.live.cover().fills(self.deducer.live.placed())
+    }
+
+    /// Gives away the other side of the first guess, which is the largest that there is.
+    fn halve(&mut self, cube: &mut Cube, is_needed: bool, _: &Budget) -> Option<Cube> {
+        let path =
+            cube.steps.iter().skip(cube.assumed).take_while(|_| is_needed && self.deducer.work() >= self.solo_work);
+        cube.assumed += 1 + path.into_iter().position(|&(_, placed)| placed)?;
+        let mut other = Cube { steps: cube.steps[..cube.assumed].to_vec(), assumed: cube.assumed };
+        other.steps[cube.assumed - 1].1 = false;
+        Some(other)
     }
 }

@@ -1,29 +1,63 @@
-//! The methods that guess, one to a module, and the race that runs them side by side.
+//! The methods, one to a module and all behind one trait.
 
 pub(crate) mod anneal;
 pub(crate) mod backtrack;
 pub(crate) mod belief;
 pub(crate) mod colouring;
-mod method;
+pub(crate) mod matching;
 pub(crate) mod nine;
-pub(crate) mod race;
+pub(crate) mod pattern;
+pub(crate) mod probe;
 pub(crate) mod reinforce;
+mod replicas;
 pub(crate) mod sat;
+pub(crate) mod stacks;
 pub(crate) mod swaps;
+pub(crate) mod team;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
+pub(crate) mod tight;
+mod turn;
 
-pub use method::Method;
+use std::hash::Hash;
 
-use crate::control::Budget;
+use xxhash_rust::xxh3::Xxh3Default;
 
-/// A search of one component that can be paused.
+pub(crate) use replicas::Replicas;
+pub(crate) use turn::{Round, Tally, Turn, side_by_side};
+
+use crate::control::{Budget, Limit, Share};
+use crate::grid::Placement;
+use crate::singles::Halt;
+
+/// A solution of a grid or component: the symbol of each of its open cells, in reading order.
+pub(crate) type Fills = Vec<u16>;
+
+/// A method at work on one grid or component.
+///
+/// It may use rayon within a turn, but must never wait for another thread, since only one may turn up.
 pub(crate) trait Search: Send {
-    /// Carries on until the next solution, the end of the search or the end of the turn.
-    fn advance(&mut self, turn: &mut Turn<'_>) -> Step;
+    /// Carries on until the turn is over. After [`Limit::Memory`] it is asked again, once others have freed theirs.
+    fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit>;
 
-    /// The options of the solution just found.
-    fn solution(&mut self) -> Vec<u32>;
+    /// The threads that it can keep busy now.
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn headway(&self) -> Headway {
+        Headway::default()
+    }
+
+    /// A conflict-free filling of open cells, which leaves [`Headway::holes`] of them open.
+    fn best(&self) -> Vec<Placement> {
+        Vec::new()
+    }
+
+    /// What a checkpoint keeps, and gives back in [`Setup::saved`].
+    fn save(&self) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// Why [`Search::advance`] returned.
@@ -31,40 +65,50 @@ pub(crate) trait Search: Send {
 pub(crate) enum Step {
     /// The turn is over.
     Paused,
-    /// A solution that this search has not reported before, and how many that makes.
-    Found(u64),
-    /// A proof that every solution has been reported.
+    /// A proof that every solution has been reported, each once.
     Exhausted,
     /// The search has nothing more to offer, and proves nothing by that.
     Retired,
 }
 
-/// An allowance of work. It is counted, not timed, so that one thread always does the same thing; each method scales
-/// its own steps to make a unit about a nanosecond.
-pub(crate) struct Turn<'a> {
-    budget: &'a Budget,
-    allowed: u64,
-    spent: u64,
-    next_poll: u64,
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Headway {
+    /// Those that are done, and all of them.
+    pub(crate) pieces: Option<(usize, usize)>,
+    /// The cells that [`Search::best`] leaves open.
+    pub(crate) holes: Option<usize>,
 }
 
-impl<'a> Turn<'a> {
-    const WORK_PER_POLL: u64 = 200_000;
+/// What a search starts from.
+pub(crate) struct Setup<'a> {
+    pub(crate) seed: u64,
+    pub(crate) budget: &'a Budget,
+    /// What this method saved for this very grid or component: in one earlier run, or in each task of a split one.
+    /// Bytes that do not decode or fit are ignored.
+    pub(crate) saved: Vec<&'a [u8]>,
+    /// The pieces to work on. A search that has done its own, while there are others, retires.
+    pub(crate) share: Share,
+}
 
-    pub(crate) fn new(allowed: u64, budget: &'a Budget) -> Self {
-        Self { budget, allowed, spent: 0, next_poll: 0 }
-    }
+/// A method that cannot pause, and so runs to its end in one turn.
+pub(crate) struct Once<F>(pub(crate) F);
 
-    /// Counts work, and says whether the turn goes on.
-    #[inline]
-    fn spend(&mut self, work: u64) -> bool {
-        self.spent += work;
-        if self.spent >= self.next_poll {
-            if self.budget.check().is_err() {
-                return false;
-            }
-            self.next_poll = self.spent + Self::WORK_PER_POLL;
+impl<F: FnMut(&Budget) -> Result<Option<Fills>, Halt> + Send> Search for Once<F> {
+    fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
+        match self.0(turn.budget) {
+            Ok(Some(fills)) => turn.found(|| fills),
+            Ok(None) => (),
+            Err(Halt::NoSolution) => return Ok(Step::Exhausted),
+            Err(Halt::GaveUp(limit)) => return Err(limit),
         }
-        self.spent < self.allowed
+        Ok(Step::Retired)
     }
+}
+
+/// A hash wide enough to stand for the thing itself.
+pub(crate) fn digest(thing: &impl Hash) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    thing.hash(&mut hasher);
+    hasher.digest128()
 }

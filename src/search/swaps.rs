@@ -9,13 +9,28 @@ use crate::grid::{Cell, Grid};
 
 const NOWHERE: usize = usize::MAX;
 
-/// A cell from each of up to `wanted` swaps that share no cell. `k` of them prove at least `2^k` solutions.
+/// Pairs of cells that may all trade symbols at once.
+pub(crate) struct Swap(Vec<[Cell; 2]>);
+
+impl Swap {
+    /// One of the cells that it changes.
+    pub(crate) fn cell(&self) -> Cell {
+        self.0[0][0]
+    }
+
+    pub(crate) fn apply(&self, grid: &mut Grid) {
+        let shape = grid.shape();
+        self.0.iter().for_each(|&[a, b]| grid.cells_mut().swap(shape.index_of(a), shape.index_of(b)));
+    }
+}
+
+/// Up to `wanted` swaps that share no cell. `k` of them prove at least `2^k` solutions.
 pub(crate) fn independent_swaps(
     puzzle: &Grid,
     answer: &Grid,
     wanted: usize,
     budget: &Budget,
-) -> Result<Vec<Cell>, Limit> {
+) -> Result<Vec<Swap>, Limit> {
     let shape = puzzle.shape();
     let in_rows =
         Lines { puzzle, answer, per_group: shape.box_rows(), across: shape.side(), along: 1 }.swaps(wanted, budget)?;
@@ -37,9 +52,9 @@ struct Lines<'a> {
 }
 
 impl Lines<'_> {
-    fn swaps(&self, wanted: usize, budget: &Budget) -> Result<Vec<Cell>, Limit> {
+    fn swaps(&self, wanted: usize, budget: &Budget) -> Result<Vec<Swap>, Limit> {
         let side = self.puzzle.shape().side();
-        let (mut swaps, mut paired) = (Vec::new(), vec![false; side]);
+        let (mut swaps, mut cycle, mut paired) = (Vec::new(), Vec::new(), vec![false; side]);
         let (mut step_of, mut seen_with) = (vec![NOWHERE; side + 1], vec![NOWHERE; side]);
         for first in 0..side {
             budget.check()?;
@@ -54,10 +69,15 @@ impl Lines<'_> {
                 }
                 for &(start, _) in &blanks {
                     let mut step = start;
+                    cycle.clear();
                     while step != NOWHERE && std::mem::replace(&mut seen_with[step], second) != second {
+                        cycle.push(step);
                         step = self.filled_in(second, step).map_or(NOWHERE, |symbol| step_of[symbol]);
                         if step == start {
-                            swaps.push(self.puzzle.shape().cell_at(first * self.across + start * self.along));
+                            let cell = |line, step| self.puzzle.shape().cell_at(line * self.across + step * self.along);
+                            swaps.push(Swap(
+                                cycle.iter().map(|&step| [cell(first, step), cell(second, step)]).collect(),
+                            ));
                             (paired[first], paired[second]) = (true, true);
                         }
                     }

@@ -1,31 +1,48 @@
 use std::sync::Arc;
 
 use super::backtrack::Backtrack;
-use super::race::{Race, Runner};
-use super::sat::{Sat, Team};
+use super::nine::Nine;
+use super::probe::Probe;
+use super::sat::{Pace, Sat};
 use super::swaps::independent_swaps;
+use super::team::Team;
 use super::*;
 use crate::cover::Cover;
 use crate::grid::{Grid, Shape};
-use crate::testing::{small_puzzles, with_threads};
+use crate::testing::{fills_of, setup, small_puzzles, take_turns, with_threads};
 
-/// Turns are short, so that every search is paused at many points.
-fn all_solutions(puzzle: &Grid, cover: &Cover, mut search: impl Search) -> Vec<Grid> {
-    let (budget, mut found) = (Budget::unlimited(), Vec::new());
-    loop {
-        match search.advance(&mut Turn::new(500, &budget)) {
-            Step::Paused => (),
-            Step::Found(_) => {
-                let mut grid = puzzle.clone();
-                cover.write(search.solution(), &mut grid);
-                found.push(grid);
-            }
-            Step::Exhausted => break,
-            Step::Retired => panic!("an exact search retired"),
+/// Divides its cube at every chance.
+pub(crate) const HASTY: Pace = Pace { per_call: 1, solo: -1, per_cube: 3 };
+
+pub(crate) fn backtrackers(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
+    let shared = cover.clone();
+    Team::new(cover, size, setup, move |budget: &Budget| Backtrack::new(shared.clone(), 0, budget)).unwrap()
+}
+
+pub(crate) fn learners(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
+    let shared = cover.clone();
+    Team::new(cover, size, setup, move |budget: &Budget| Sat::new(shared.clone(), HASTY, budget)).unwrap()
+}
+
+fn open_puzzles(seed: u64, count: usize) -> impl Iterator<Item = (Grid, Arc<Cover>, Vec<Fills>)> {
+    let open = small_puzzles(seed, count).into_iter().filter(|(puzzle, _)| puzzle.blanks() > 0);
+    open.map(|(puzzle, solutions)| (puzzle.clone(), Cover::of(&puzzle), fills_of(&puzzle, &solutions)))
+}
+
+/// Saves the search and starts it again every few short turns, until it ends.
+fn interrupted<S: Search>(share: Share, start: impl Fn(&Setup<'_>) -> S) -> (Step, Vec<Fills>, Vec<u8>) {
+    let (budget, mut saved, mut found) = (Budget::unlimited(), None, Vec::new());
+    for turns in (0..).map(|run: usize| 1 + run * run) {
+        let mut search = start(&Setup { share, ..setup(&budget, saved.as_deref()) });
+        let (step, solutions) = take_turns(&mut search, turns, 500);
+        found.extend(solutions);
+        saved = search.save();
+        if step != Step::Paused {
+            found.sort();
+            return (step, found, saved.unwrap());
         }
     }
-    found.sort_by(|a, b| a.cells().cmp(b.cells()));
-    found
+    unreachable!()
 }
 
 #[test]
@@ -37,81 +54,75 @@ fn the_test_puzzles_have_none_one_and_many_solutions() {
 }
 
 #[test]
-fn backtracking_and_clause_learning_list_the_naive_solutions() {
-    let budget = Budget::unlimited();
-    for (puzzle, solutions) in small_puzzles(12, 300) {
-        let cover = Cover::of(&puzzle);
-        assert_eq!(all_solutions(&puzzle, &cover, Backtrack::new(cover.clone(), &budget).unwrap()), solutions);
-        assert_eq!(all_solutions(&puzzle, &cover, Sat::new(cover.clone(), Team::new(1), &budget).unwrap()), solutions);
-    }
-}
-
-#[test]
-fn clause_learning_handles_constraints_too_long_for_pairs() {
-    let puzzle = Grid::empty(Shape::new(3, 6).unwrap());
-    let (cover, budget) = (Cover::of(&puzzle), Budget::unlimited());
-    let mut sat = Sat::new(cover.clone(), Team::new(1), &budget).unwrap();
-    assert_eq!(sat.advance(&mut Turn::new(u64::MAX, &budget)), Step::Found(1));
-    assert!(cover.is_solved_by(&sat.solution()));
-}
-
-#[test]
-fn a_race_counts_each_solution_once_however_many_runners_find_it() {
-    let budget = Budget::unlimited();
-    for threads in [1, 4] {
+fn the_exact_methods_list_the_naive_solutions_however_often_they_are_saved_and_resumed() {
+    for threads in [1, 3] {
         with_threads(threads, || {
-            for (puzzle, solutions) in small_puzzles(13, 100) {
-                let cover = Cover::of(&puzzle);
-                let mut race = Race::new(cover.clone());
-                let [a, b] = [(); 2].map(|()| Arc::clone(&cover));
-                race.enter(Runner::new(Method::ClauseLearning, 1.0, |budget| Sat::new(a, Team::new(1), budget)));
-                race.enter(Runner::new(Method::Backtracking, 1.0, |budget| Backtrack::new(b, budget)));
-                for wanted in [1, 2, u64::MAX] {
-                    race.run(wanted, &budget).unwrap();
-                    assert_eq!(race.findings.at_least.min(wanted), wanted.min(solutions.len() as u64));
+            for (puzzle, cover, solutions) in open_puzzles(12, 150) {
+                let is_right = |(step, found, _)| (step, &found) == (Step::Exhausted, &solutions);
+                assert!(is_right(interrupted(Share::ALL, |setup| backtrackers(&cover, threads, setup))), "{puzzle}");
+                assert!(is_right(interrupted(Share::ALL, |setup| learners(&cover, threads, setup))), "{puzzle}");
+                if puzzle.shape().side() == 9 {
+                    assert!(is_right(interrupted(Share::ALL, |setup| Nine::new(&puzzle, setup).unwrap())), "{puzzle}");
                 }
-                assert_eq!(race.findings.examples.len(), solutions.len().min(2));
             }
         });
     }
 }
 
 #[test]
-fn a_team_of_solvers_lists_the_naive_solutions_between_them() {
-    let (budget, mut shared) = (Budget::unlimited(), 0);
-    for (puzzle, solutions) in small_puzzles(15, 200) {
-        let (cover, team) = (Cover::of(&puzzle), Team::new(3));
-        let mut members = [(); 3].map(|()| Sat::new(cover.clone(), team.clone(), &budget).unwrap());
-        let (mut found, mut helped) = (Vec::new(), false);
-        for member in (0..3).cycle() {
-            match members[member].advance(&mut Turn::new(20_000, &budget)) {
-                Step::Found(count) => {
-                    let mut grid = puzzle.clone();
-                    cover.write(members[member].solution(), &mut grid);
-                    found.push(grid);
-                    assert_eq!(count, found.len() as u64);
-                    helped |= member > 0;
-                }
-                Step::Exhausted => break,
-                step => assert_eq!(step, Step::Paused),
-            }
-        }
-        found.sort_by(|a, b| a.cells().cmp(b.cells()));
-        assert_eq!(found, solutions);
-        shared += usize::from(helped);
+fn shares_divide_the_solutions_and_a_plain_run_does_only_the_missing_ones() {
+    let (budget, mut spread) = (Budget::unlimited(), 0);
+    for (_, cover, solutions) in open_puzzles(16, 100) {
+        let task = |index| interrupted(Share { index, count: 3 }, |setup| backtrackers(&cover, 2, setup));
+        let [(first_end, mut found, first), (_, more, third)] = [0, 2].map(task);
+        spread += usize::from(!found.is_empty() && !more.is_empty());
+        // A task's snapshot may arrive twice.
+        let merged = Setup { saved: vec![&first, &third, &first], ..setup(&budget, None) };
+        let (step, rest) = take_turns(&mut backtrackers(&cover, 2, &merged), usize::MAX, 5000);
+        found.extend(more.into_iter().chain(rest));
+        found.sort();
+        assert_eq!((first_end, step, found), (Step::Retired, Step::Exhausted, solutions));
     }
-    assert!(shared >= 5, "{shared}");
+    assert!(spread > 10, "{spread}");
 }
 
 #[test]
-fn swaps_never_promise_more_solutions_than_there_are() {
+fn clause_learning_handles_constraints_too_long_for_pairs() {
+    let (cover, budget) = (Cover::of(&Grid::empty(Shape::new(3, 6).unwrap())), Budget::unlimited());
+    let mut solver = learners(&cover, 1, &setup(&budget, None));
+    let found = (0..100_000).find_map(|_| take_turns(&mut solver, 1, 1).1.pop());
+    assert!(cover.is_solved_by(&found.unwrap()));
+}
+
+#[test]
+fn probing_finds_only_naive_solutions_and_is_exhausted_only_with_all() {
+    let mut ends = [0; 3];
+    for (puzzle, cover, solutions) in open_puzzles(17, 400) {
+        let (step, mut found, _) = interrupted(Share::ALL, |setup| Probe::new(cover.clone(), setup).unwrap());
+        found.dedup();
+        assert!(found.iter().all(|fills| solutions.contains(fills)), "{puzzle}");
+        assert_eq!(step == Step::Exhausted, solutions.len() < 2, "{puzzle}");
+        assert!(step == Step::Retired || found == solutions);
+        ends[solutions.len().min(2)] += 1;
+    }
+    assert!(ends.iter().all(|&puzzles| puzzles > 20), "{ends:?}");
+}
+
+#[test]
+fn every_choice_of_swaps_gives_another_solution() {
     let mut most = 0;
     for (puzzle, solutions) in small_puzzles(14, 400) {
         let Some(answer) = solutions.first() else { continue };
         let swaps = independent_swaps(&puzzle, answer, 64, &Budget::unlimited()).unwrap();
-        assert!(1 << swaps.len() <= solutions.len());
-        for at in swaps.iter().map(|&cell| puzzle.shape().index_of(cell)) {
-            assert!(solutions.iter().any(|other| other.cells()[at] != answer.cells()[at]));
+        let mut grids = vec![answer.clone()];
+        for swap in &swaps {
+            for mut grid in grids.clone() {
+                swap.apply(&mut grid);
+                assert!(
+                    solutions.contains(&grid) && !grids.contains(&grid) && grid[swap.cell()] != answer[swap.cell()]
+                );
+                grids.push(grid);
+            }
         }
         most = most.max(swaps.len());
     }

@@ -128,6 +128,20 @@ impl Board {
         candidates as f32 / blanks.max(1) as f32
     }
 
+    /// The fraction of the open constraints that have two options, in some evenly spaced rows.
+    pub(crate) fn sampled_pairs(&self) -> f32 {
+        let (mut open, mut pairs) = (0, 0);
+        for line in (0..self.shape.side()).step_by(self.shape.side().div_ceil(8)) {
+            for (word, &bits) in self.lines[ROWS].missing.set(line).iter().enumerate() {
+                for symbol in Ones(bits).map(|bit| 64 * word + bit) {
+                    let (options, _) = self.count_options(Constraint::Line { direction: ROWS, line, symbol }, 3);
+                    (open, pairs) = (open + 1, pairs + u32::from(options == 2));
+                }
+            }
+        }
+        pairs as f32 / open.max(1) as f32
+    }
+
     #[inline(always)]
     pub(super) fn open_boxes(&self, direction: usize, group: usize, symbol: usize) -> &[u64] {
         let words = self.box_set_words(direction);

@@ -1,19 +1,29 @@
-//! From a puzzle to a verified verdict.
+//! From a problem to a verified verdict, count or list.
 
+mod count;
+mod findings;
+mod keeper;
 mod outcome;
+mod part;
 mod pipeline;
-pub(crate) mod schedule;
+mod race;
+mod runner;
+mod schedule;
+mod solutions;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use std::time::Instant;
 
+pub use count::{Count, CountError, count};
 pub use outcome::{Outcome, SolveError, Status, Timings, Uniqueness};
-pub(crate) use pipeline::{Pipeline, Refusal};
+use pipeline::{Pipeline, Refusal};
+pub use solutions::{Solutions, solutions};
 
-use crate::control::{Budget, Options, Phase};
-use crate::grid::Grid;
-use crate::search::{Method, nine};
+use crate::control::{Method, Options, Phase};
+use crate::grid::{Grid, Problem};
+use crate::search::nine;
 use crate::singles::Halt;
 
 /// Solves a puzzle on the threads of the current rayon pool, choosing its own methods.
@@ -30,18 +40,27 @@ use crate::singles::Halt;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn solve(puzzle: &Grid, options: &Options) -> Result<Outcome, SolveError> {
-    let mut outcome = solve_classic(puzzle, options).unwrap_or_else(|| run_pipeline(puzzle, options));
-    if outcome.status == Status::Solved {
-        let started = Instant::now();
-        outcome.grid.check_answer_to(puzzle)?;
-        outcome.timings.verify = started.elapsed();
+    Problem::from(puzzle).solve(options)
+}
+
+impl Problem<'_> {
+    /// As [`solve`](crate::solve()).
+    pub fn solve(&self, options: &Options) -> Result<Outcome, SolveError> {
+        let is_plain = self.is_classic() && schedule::allows_nine(options);
+        let shortcut = is_plain.then(|| solve_nine(self.givens(), options)).flatten();
+        let mut outcome = shortcut.unwrap_or_else(|| run_pipeline(self, options));
+        if outcome.status == Status::Solved {
+            let started = Instant::now();
+            self.verify(&outcome.grid)?;
+            outcome.timings.verify = started.elapsed();
+        }
+        Ok(outcome)
     }
-    Ok(outcome)
 }
 
 /// A 9×9 is solved in less time than the pipeline takes to set up. `None` for other shapes, and for the rare 9×9
 /// that needs the stronger methods.
-fn solve_classic(puzzle: &Grid, options: &Options) -> Option<Outcome> {
+fn solve_nine(puzzle: &Grid, options: &Options) -> Option<Outcome> {
     let started = Instant::now();
     let found = nine::search(puzzle, 1 + usize::from(options.unique))?;
     let timings = Timings { search: started.elapsed(), ..Timings::default() };
@@ -54,34 +73,48 @@ fn solve_classic(puzzle: &Grid, options: &Options) -> Option<Outcome> {
     let unless_second = if found.exhausted || !found.guessed { Uniqueness::Unique } else { Uniqueness::Unknown };
     let uniqueness = found.differs_at.map_or(unless_second, Uniqueness::DiffersAt);
     let grid = Grid::from_valid_cells(puzzle.shape(), cells.to_vec());
-    Some(Outcome { status: Status::Solved, grid, uniqueness, method, timings })
+    Some(Outcome { status: Status::Solved, grid, best: None, uniqueness, method, timings })
 }
 
-fn run_pipeline(puzzle: &Grid, options: &Options) -> Outcome {
-    let budget = &Budget::new(options);
-    let (started, mut timings) = (Instant::now(), Timings::default());
-    let mut pipeline = match Pipeline::new(puzzle, options.seed, budget) {
+fn run_pipeline(problem: &Problem<'_>, options: &Options) -> Outcome {
+    let as_given =
+        |status, method, timings| Outcome::unsolved(status, problem.givens().parallel_clone(), method, timings);
+    let mut pipeline = match Pipeline::new(problem, options, false) {
         Ok(pipeline) => pipeline,
-        Err(Refusal::Invalid(clash)) => {
-            return Outcome::unsolved(Status::Invalid(clash), puzzle.parallel_clone(), None, timings);
-        }
-        Err(Refusal::GaveUp(limit)) => {
-            return Outcome::unsolved(Status::GaveUp(limit), puzzle.parallel_clone(), None, timings);
-        }
+        Err(Refusal::Invalid(clash)) => return as_given(Status::Invalid(clash), None, Timings::default()),
+        Err(Refusal::GaveUp(limit)) => return as_given(Status::GaveUp(limit), None, Timings::default()),
     };
-    let singles = pipeline.place_singles();
-    timings.singles = started.elapsed();
-    let found = singles.and_then(|()| pipeline.find_answer()).map(|()| pipeline.uniqueness(options.unique));
-    timings.search = started.elapsed() - timings.singles;
-
-    budget.report(|monitor| monitor.set_phase(Phase::Verify));
-    let (grid, method) = pipeline.finish();
+    let started = Instant::now();
+    let found = pipeline.find_answer();
+    let method = Some(pipeline.method);
+    let found = found.map(|()| uniqueness(&mut pipeline, options.unique));
+    let timings = Timings { singles: pipeline.singles_time, search: started.elapsed(), ..Timings::default() };
+    pipeline.budget.report(|monitor| monitor.set_phase(Phase::Verify));
     match found {
-        Ok(uniqueness) => Outcome { status: Status::Solved, grid, uniqueness, method: Some(method), timings },
-        Err(Halt::GaveUp(limit)) => Outcome::unsolved(Status::GaveUp(limit), grid, None, timings),
+        Ok(uniqueness) => {
+            Outcome { status: Status::Solved, grid: pipeline.into_answer(), best: None, uniqueness, method, timings }
+        }
+        Err(Halt::GaveUp(limit)) => {
+            let best = pipeline.best();
+            Outcome { best, ..Outcome::unsolved(Status::GaveUp(limit), pipeline.into_proved(), None, timings) }
+        }
         Err(Halt::NoSolution) => {
-            drop(grid);
-            Outcome::unsolved(Status::NoSolution, puzzle.parallel_clone(), Some(method), timings)
+            drop(pipeline);
+            as_given(Status::NoSolution, method, timings)
         }
     }
+}
+
+/// What is known about other solutions once there is an answer. With `prove`, it searches until that is settled, or
+/// until a limit leaves the question open. The answer stands either way.
+fn uniqueness(pipeline: &mut Pipeline, prove: bool) -> Uniqueness {
+    if prove && pipeline.differing_cell().is_none() && !pipeline.is_counted() {
+        pipeline.budget.report(|monitor| monitor.set_phase(Phase::Uniqueness));
+        if let Some(swap) = pipeline.swaps(1).unwrap_or_default().first() {
+            return Uniqueness::DiffersAt(swap.cell());
+        }
+        pipeline.count(Some(2), Phase::Uniqueness).ok();
+    }
+    let unless_second = if pipeline.is_counted() { Uniqueness::Unique } else { Uniqueness::Unknown };
+    pipeline.differing_cell().map_or(unless_second, Uniqueness::DiffersAt)
 }

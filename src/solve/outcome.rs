@@ -3,9 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::control::Limit;
+use crate::control::{Limit, Method};
 use crate::grid::{AnswerError, Cell, Clash, Grid};
-use crate::search::Method;
 
 /// The result of [`solve`](crate::solve).
 #[derive(Clone, Debug)]
@@ -15,6 +14,9 @@ pub struct Outcome {
     pub status: Status,
     /// The answer when solved, the cells proved so far after giving up, and otherwise the puzzle as given.
     pub grid: Grid,
+    /// After giving up, the fullest conflict-free filling that the search reached. Its cells beyond those of `grid` are
+    /// guesses, and may belong to no solution.
+    pub best: Option<Grid>,
     /// What is known about other solutions.
     pub uniqueness: Uniqueness,
     /// The strongest method that the verdict needed. `None` for an invalid puzzle and after giving up.
@@ -25,7 +27,7 @@ pub struct Outcome {
 
 impl Outcome {
     pub(super) fn unsolved(status: Status, grid: Grid, method: Option<Method>, timings: Timings) -> Self {
-        Self { status, grid, uniqueness: Uniqueness::Unknown, method, timings }
+        Self { status, grid, best: None, uniqueness: Uniqueness::Unknown, method, timings }
     }
 }
 

@@ -1,202 +1,308 @@
-//! The stages of a solve, in order: singles, the residual and its deductions, components, search, uniqueness.
+//! The stages that solving, counting and listing share: singles, structure, deductions, components and their races.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use super::{Uniqueness, schedule};
-use crate::control::{Budget, Limit, Monitor, Phase, Reservation, SearchState};
+use super::part::{Part, Stalled};
+use super::race::{Job, Race, Reach};
+use super::schedule::{self, SEARCH, STRUCTURE};
+use super::watch::Watch;
+use crate::control::{Budget, Limit, Method, Options, Phase, Reservation, Share};
 use crate::cover::{Cover, Deducer, Strength};
-use crate::grid::{Cell, Clash, Grid};
-use crate::search::Method;
-use crate::search::race::Race;
-use crate::search::swaps::independent_swaps;
+use crate::grid::{Cell, Clash, Grid, Problem};
+use crate::search::swaps::{Swap, independent_swaps};
 use crate::singles::{Board, Halt};
 
 /// Why a solve could not start.
-pub(crate) enum Refusal {
+pub(super) enum Refusal {
     Invalid(Clash),
     GaveUp(Limit),
 }
 
-pub(crate) struct Pipeline<'a> {
-    puzzle: &'a Grid,
-    seed: u64,
-    budget: &'a Budget,
-    /// Proved cells only, until [`Self::find_answer`] succeeds and makes it the answer.
-    grid: Grid,
+pub(super) struct Pipeline {
+    options: Options,
+    pub(super) budget: Budget,
+    /// The givens and what follows from them. Guesses stay in the races.
+    proved: Arc<Grid>,
     /// The strongest method needed so far.
-    method: Method,
-    /// Present until the open cells have been split into `races`.
-    board: Option<Board>,
+    pub(super) method: Method,
+    /// How singles ended, and how long they took.
+    singles: Result<(), Halt>,
+    pub(super) singles_time: Duration,
+    /// One for the whole grid, until it has been divided. Then one for each component, the smallest first.
     races: Vec<Race>,
-    /// Searches to resume, by one of their cells.
-    resumed: HashMap<u32, SearchState>,
+    is_divided: bool,
+    is_classic: bool,
     _memory: Reservation,
 }
 
-impl<'a> Pipeline<'a> {
-    pub(crate) fn new(puzzle: &'a Grid, seed: u64, budget: &'a Budget) -> Result<Self, Refusal> {
+impl Pipeline {
+    /// Checks the givens and places singles.
+    pub(super) fn new(problem: &Problem<'_>, options: &Options, is_listing: bool) -> Result<Self, Refusal> {
+        let (started, puzzle, budget) = (Instant::now(), problem.givens(), Budget::new(options));
         // A clash outranks a limit, and is the only reason for a board to be refused.
         let refusal = |limit| puzzle.check().map_or_else(Refusal::Invalid, |()| Refusal::GaveUp(limit));
         let memory = budget.reserve(size_of_val(puzzle.cells())).map_err(refusal)?;
-        let snapshot = budget.report(Monitor::take_resume_point).flatten().filter(|snapshot| snapshot.extends(puzzle));
-        let (grid, searches) =
-            snapshot.map_or_else(|| (puzzle.parallel_clone(), Vec::new()), |old| (old.proved, old.searches));
-        let Some(board) = Board::new(&grid, budget).map_err(refusal)? else {
-            return Err(refusal(Limit::Memory));
-        };
-        let resumed = searches.into_iter().filter_map(|search| Some((search.placements.first()?.0, search))).collect();
+        let archive = budget.archive().filter(|_| options.allows(Method::Checkpoint));
+        let mut grid = archive.and_then(|archive| archive.resume(puzzle)).unwrap_or_else(|| puzzle.parallel_clone());
+        let mut board = Board::new(&grid, &budget).map_err(refusal)?.ok_or_else(|| refusal(Limit::Memory))?;
+        let mut singles =
+            if options.allows(Method::Singles) { board.place_singles(&mut grid, &budget) } else { Ok(()) };
+        if problem.excluded_in(&grid).is_some() {
+            singles = Err(Halt::NoSolution);
+        }
+        let (proved, mut races) = (Arc::new(grid), Vec::new());
+        if board.blanks() > 0 && singles != Err(Halt::NoSolution) {
+            budget.archive().inspect(|archive| archive.record_proved(&proved));
+            let part = Part::whole(Stalled { grid: Arc::clone(&proved), board, excluded: problem.excluded().clone() });
+            let mut race = Race::new(part, is_listing, job(options, &budget));
+            race.share = share(&budget);
+            race.enter(STRUCTURE, options);
+            races.push(race);
+        }
+        let (options, is_divided, is_classic) = (options.clone(), races.is_empty(), problem.is_classic());
+        let (method, singles_time) = (Method::Singles, started.elapsed());
         Ok(Self {
-            puzzle,
-            seed,
+            options,
             budget,
-            grid,
-            method: Method::Singles,
-            board: Some(board),
-            races: Vec::new(),
-            resumed,
+            proved,
+            method,
+            singles,
+            singles_time,
+            races,
+            is_divided,
+            is_classic,
             _memory: memory,
         })
     }
 
-    pub(crate) fn place_singles(&mut self) -> Result<(), Halt> {
-        let Some(board) = &mut self.board else { return Ok(()) };
-        let placed = board.place_singles(&mut self.grid, self.budget);
-        if board.blanks() == 0 {
-            self.board = None;
-        } else if placed != Err(Halt::NoSolution) {
-            self.budget.report(|monitor| monitor.record_proved(&self.grid));
-        }
-        placed
-    }
-
-    /// Lists what singles left, applies the stronger deductions and returns the independent components.
-    pub(crate) fn components(&mut self) -> Result<&mut [Race], Halt> {
-        let Some(board) = &self.board else { return Ok(&mut self.races) };
-        self.budget.report(|monitor| monitor.set_phase(Phase::Deductions));
-        let cover = Arc::new(Cover::new(board, self.budget)?);
-        self.method = self.method.max(Method::Deductions);
-        let components = if schedule::is_worth_deducing(&cover) { self.deduce_and_split(cover)? } else { vec![cover] };
-        self.races = components.into_iter().map(Race::new).collect();
-        self.board = None;
-        Ok(&mut self.races)
-    }
-
-    fn deduce_and_split(&mut self, cover: Arc<Cover>) -> Result<Vec<Arc<Cover>>, Halt> {
-        let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Subsets, self.budget)?;
-        let settled = deducer.settle(self.budget);
-        // After colouring the grid is already an answer, which must not be recorded as proved.
-        if settled != Err(Halt::NoSolution) && self.method != Method::Colouring {
-            cover.write(deducer.live.placed(), &mut self.grid);
-            self.budget.report(|monitor| monitor.record_proved(&self.grid));
-        }
-        settled?;
-        Ok(deducer.into_live().split(self.budget)?.into_iter().map(Arc::new).collect())
-    }
-
-    /// Fills the grid.
-    pub(crate) fn find_answer(&mut self) -> Result<(), Halt> {
-        let Some(board) = &self.board else { return Ok(()) };
-        if let Some(answer) = schedule::without_options(&self.grid, board, self.seed, self.budget)? {
-            (self.grid, self.method) = (answer, Method::Colouring);
-            return Ok(());
-        }
-        self.components()?;
-        self.search_components()?;
-        for race in &self.races {
-            race.cover.write(race.findings.examples.iter().take(1).flatten().copied(), &mut self.grid);
-        }
-        Ok(())
-    }
-
-    /// Finds a solution of every component, or proves that one of them has none.
-    pub(crate) fn search_components(&mut self) -> Result<(), Halt> {
-        let open = self.races.iter().map(|race| race.cover.cells()).sum();
-        self.budget.report(|monitor| (monitor.set_phase(Phase::Search), monitor.set_cells_left(open)));
-        let scope = self.budget.scoped();
-        let conclude = |race: &Race| {
-            if let Some(solution) = race.findings.examples.first() {
-                let placements = || solution.iter().map(|&option| race.cover.placement(option)).collect();
-                scope.report(|monitor| {
-                    monitor.record_search(race.cover.keys()[0], || SearchState::finished(placements()))
-                });
-            } else if race.findings.exhausted {
-                scope.end_scope();
-            }
-        };
-        // Every component gets a short look first, so that a hard one does not hide an impossible one.
-        self.races.par_iter_mut().for_each(|race| {
-            schedule::open(race, resumed_state(&self.resumed, &race.cover), &scope);
-            conclude(race);
-        });
-        let hard: Vec<_> = self.races.iter_mut().filter(|race| !race.findings.settles(1)).collect();
-        let searched = hard.into_par_iter().with_max_len(1).try_for_each(|race| {
-            let resumed = resumed_state(&self.resumed, &race.cover);
-            schedule::contest(race, resumed, self.seed, &scope).map(|()| conclude(race))
-        });
-
+    /// Finds a solution of every part, or proves that one of them has none.
+    pub(super) fn find_answer(&mut self) -> Result<(), Halt> {
+        self.singles?;
+        let searched = self.search_parts();
         let mut findings = self.races.iter().map(|race| &race.findings);
-        if let Some(impossible) = findings.clone().find(|findings| findings.exhausted && findings.at_least == 0) {
+        if let Some(impossible) = findings.clone().find(|findings| findings.is_impossible()) {
             self.method = impossible.method.unwrap_or(self.method);
             return Err(Halt::NoSolution);
         }
-        self.method = findings.by_ref().filter_map(|findings| findings.method).fold(self.method, Method::max);
-        Ok(searched?)
+        self.method = findings.by_ref().filter_map(|findings| findings.method).fold(self.method, Method::heavier);
+        searched
     }
 
-    /// What is known about other solutions once there is an answer. With `prove`, searches until it is settled.
-    pub(super) fn uniqueness(&mut self, prove: bool) -> Uniqueness {
-        let known = self.known_uniqueness();
-        if known != Uniqueness::Unknown || !prove {
-            return known;
-        }
-        self.budget.report(|monitor| monitor.set_phase(Phase::Uniqueness));
-        if let Ok(Some(&cell)) = self.swaps(1).as_deref().map(<[_]>::first) {
-            return Uniqueness::DiffersAt(cell);
-        }
-        // A limit here leaves the question open, and the answer stands.
-        let scope = self.budget.scoped();
-        if let Ok(races) = self.components() {
-            races.par_iter_mut().with_max_len(1).for_each(|race| {
-                if schedule::count(race, 2, &scope).is_ok() && race.findings.at_least > 1 {
-                    scope.end_scope();
-                }
-            });
-        }
-        self.known_uniqueness()
-    }
-
-    fn known_uniqueness(&self) -> Uniqueness {
-        for race in &self.races {
-            let mut placements = race.findings.examples.iter().flatten().map(|&option| race.cover.placement(option));
-            if let Some((cell, _)) = placements.find(|&(cell, symbol)| self.grid.cells()[cell as usize] != symbol) {
-                return Uniqueness::DiffersAt(self.grid.shape().cell_at(cell as usize));
+    fn search_parts(&mut self) -> Result<(), Halt> {
+        self.divide_unless_settled(1, Phase::Search)?;
+        let hard: Vec<usize> = (0..self.races.len()).filter(|&place| !self.races[place].findings.settles(1)).collect();
+        let mut open: usize = hard.iter().map(|&place| self.races[place].part.cells).sum();
+        let mut end = Ok(());
+        for (done, &place) in hard.iter().enumerate() {
+            if self.races.iter().any(|race| race.findings.is_impossible()) {
+                break;
+            }
+            open -= self.races[place].part.cells;
+            match self.contest(place, 1, &Watch { other_holes: open, parts: (done, hard.len()), others: None }) {
+                Err(Limit::ShareDone) => end = Err(Limit::ShareDone.into()),
+                searched => searched?,
             }
         }
-        let all_single = self.races.iter().all(|race| race.findings.at_least == 1);
-        if self.is_counted() && all_single { Uniqueness::Unique } else { Uniqueness::Unknown }
+        end
     }
 
-    /// Up to `wanted` independent ways to change the answer, each named by a cell.
-    pub(crate) fn swaps(&self, wanted: usize) -> Result<Vec<Cell>, Limit> {
-        independent_swaps(self.puzzle, &self.grid, wanted, self.budget)
+    /// Once there is an answer: the number of solutions or, with a limit, any number from the limit up to it.
+    pub(super) fn count(&mut self, limit: Option<u64>, phase: Phase) -> Result<BigUint, Halt> {
+        self.divide_unless_settled(limit.unwrap_or(u64::MAX), phase)?;
+        let mut known: BigUint = self.races.iter().map(|race| race.findings.at_least).product();
+        let hard: Vec<usize> = (0..self.races.len()).filter(|&place| !self.races[place].findings.exhausted).collect();
+        let mut end = Ok(());
+        for (done, &place) in hard.iter().enumerate() {
+            if limit.is_some_and(|limit| known >= limit.into()) {
+                break;
+            }
+            let others = known / self.races[place].findings.at_least.max(1);
+            let wanted = limit.zip(u64::try_from(&others).ok()).map_or(u64::MAX, |(all, others)| all.div_ceil(others));
+            match self.contest(
+                place,
+                wanted,
+                &Watch { other_holes: 0, parts: (done, hard.len()), others: Some(&others) },
+            ) {
+                Err(Limit::ShareDone) => end = Err(Limit::ShareDone.into()),
+                counted => counted?,
+            }
+            known = others * self.races[place].findings.at_least;
+        }
+        end.or_else(|halt| limit.filter(|&limit| known >= limit.into()).map(drop).ok_or(halt)).map(|()| known)
     }
 
-    /// Whether every solution of every component has been seen.
-    pub(crate) fn is_counted(&self) -> bool {
-        self.board.is_none() && self.races.iter().all(|race| race.findings.exhausted)
+    /// Tries the methods that need no list of options. Failing those, divides the grid and gives every part a short
+    /// look, so that a hard one does not hide an impossible one.
+    fn divide_unless_settled(&mut self, wanted: u64, phase: Phase) -> Result<(), Halt> {
+        let whole = Watch { other_holes: 0, parts: (0, 1), others: Some(&BigUint::from(1_u8)) };
+        if !self.is_divided {
+            self.budget.report(|monitor| monitor.set_phase(phase));
+            let (race, job) = (&mut self.races[0], job(&self.options, &self.budget));
+            race.run(wanted, Reach::Leads, job, |race| whole.report(race, job.budget))?;
+            if race.findings.settles(wanted) {
+                return Ok(());
+            }
+            self.divide()?;
+        }
+        self.budget.report(|monitor| monitor.set_phase(phase));
+        let scope = self.budget.scoped();
+        let (job, is_alone) = (job(&self.options, &scope), self.races.len() == 1);
+        self.races.par_iter_mut().for_each(|race| {
+            // It goes on to a second solution, which for a small knot is free. A limit will be met again.
+            race.run(wanted.max(2), Reach::Leads, job, |race| {
+                if is_alone {
+                    whole.report(race, &scope)
+                }
+            })
+            .ok();
+            if race.findings.is_impossible() || wanted == 2 && race.findings.at_least > 1 {
+                scope.end_scope();
+            }
+        });
+        Ok(())
     }
 
-    pub(crate) fn finish(self) -> (Grid, Method) {
-        (self.grid, self.method)
+    /// Lists the options of a sparse grid, applies the stronger deductions and races its components in place of it.
+    pub(super) fn divide(&mut self) -> Result<(), Halt> {
+        let (false, [whole]) = (std::mem::replace(&mut self.is_divided, true), &mut self.races[..]) else {
+            return Ok(());
+        };
+        let budget = &self.budget;
+        budget.report(|monitor| monitor.set_phase(Phase::Deductions));
+        let Some(cover) = schedule::cover_to_divide(&mut whole.part, &self.options, budget) else {
+            whole.enter(SEARCH, &self.options);
+            return Ok(());
+        };
+        self.method = self.method.heavier(Method::Deductions);
+        let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Subsets, budget)?;
+        let settled = deducer.settle(budget);
+        if settled == Err(Halt::NoSolution) {
+            return settled;
+        }
+        let covers = settled.and_then(|()| deducer.live.split(budget));
+        let answer = whole.findings.examples.first().map(|fills| (fills, whole.findings.method.unwrap_or(self.method)));
+        let race = |component: Cover| {
+            let position = |cell: &u32| cover.cell_indices().partition_point(|other| other < cell);
+            let known =
+                answer.map(|(fills, by)| (component.cell_indices().iter().map(|at| fills[position(at)]).collect(), by));
+            let part = whole.part.component(component);
+            let mut race = Race::new(part, whole.findings.list.is_some(), job(&self.options, budget));
+            // The answer stays the first example.
+            let resumed = known.as_ref().map(|_| std::mem::take(&mut race.findings.examples)).unwrap_or_default();
+            for (fills, method) in known.into_iter().chain(resumed.into_iter().map(|fills| (fills, Method::Checkpoint)))
+            {
+                race.findings.offer(fills, method, &race.part, true);
+            }
+            race.enter(SEARCH, &self.options);
+            race
+        };
+        let divided = covers.map(|covers| covers.into_iter().map(race).collect()).map(|races| self.races = races);
+        self.races.sort_by_key(|race| race.part.cells);
+        self.races.last_mut().into_iter().for_each(|largest| largest.share = share(budget));
+        if deducer.live.placed().next().is_some() {
+            cover.write(deducer.live.placed(), Arc::make_mut(&mut self.proved));
+            budget.archive().inspect(|archive| archive.record_proved(&self.proved));
+        }
+        divided
+    }
+
+    /// Gives a part every method and thread. Tasks divide the largest part by its pieces, and the others whole.
+    fn contest(&mut self, place: usize, wanted: u64, watch: &Watch<'_>) -> Result<(), Limit> {
+        if place + 1 < self.races.len() && !share(&self.budget).owns(watch.parts.0) {
+            return Err(Limit::ShareDone);
+        }
+        let (race, job) = (&mut self.races[place], job(&self.options, &self.budget));
+        race.run(wanted, Reach::All, job, |race| watch.report(race, job.budget))
+    }
+
+    /// The next solution of a part that is being listed, written into `grid`. After the last, it writes the first again
+    /// and returns false.
+    pub(super) fn turn_part(&mut self, place: usize, grid: &mut Grid) -> Result<bool, Limit> {
+        let (race, job) = (&mut self.races[place], job(&self.options, &self.budget));
+        let take = |race: &mut Race| race.findings.list.as_mut().and_then(|list| list.waiting.pop_front());
+        let mut next = take(race);
+        if next.is_none() {
+            race.run(race.findings.at_least + 1, Reach::All, job, |_| ())?;
+            next = take(race);
+        }
+        let has_turned = next.is_some();
+        if !has_turned {
+            race.rewind(SEARCH, job.options);
+            next = take(race);
+        }
+        next.inspect(|fills| race.part.write(fills, grid));
+        Ok(has_turned)
+    }
+
+    pub(super) fn part_count(&self) -> usize {
+        self.races.len()
+    }
+
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.races.iter().map(|race| &race.part)
+    }
+
+    /// Whether every solution of every part has been seen.
+    pub(super) fn is_counted(&self) -> bool {
+        self.races.iter().all(|race| race.findings.exhausted)
+    }
+
+    /// A cell in which a second solution is known to differ from the answer.
+    pub(super) fn differing_cell(&self) -> Option<Cell> {
+        self.races.iter().find_map(|race| {
+            let [first, second] = &race.findings.examples[..] else { return None };
+            let index = race.part.cell_indices().nth(first.iter().zip(second).position(|(a, b)| a != b)?)?;
+            Some(race.part.shape.cell_at(index as usize))
+        })
+    }
+
+    /// Up to `wanted` independent ways to change the answer, unless the races know every solution anyway.
+    pub(super) fn swaps(&self, wanted: usize) -> Result<Vec<Swap>, Limit> {
+        if self.is_counted() || !self.is_classic {
+            return Ok(Vec::new());
+        }
+        let _copy = self.budget.reserve(size_of_val(self.proved.cells()))?;
+        independent_swaps(&self.proved, &self.guess(), wanted, &self.budget)
+    }
+
+    /// The proved cells, with a solution or the best guess in each part.
+    pub(super) fn guess(&self) -> Grid {
+        with_guesses(self.proved.parallel_clone(), &self.races)
+    }
+
+    /// After giving up, a guess that fills more than the proved cells.
+    pub(super) fn best(&self) -> Option<Grid> {
+        let has_guess = self.races.iter().any(|race| race.findings.examples.len() + race.findings.best.len() > 0);
+        let _copy = self.budget.reserve(size_of_val(self.proved.cells())).ok()?;
+        has_guess.then(|| self.guess()).filter(|best| best.check().is_ok())
+    }
+
+    pub(super) fn into_answer(self) -> Grid {
+        with_guesses(Arc::unwrap_or_clone(self.proved), &self.races)
+    }
+
+    pub(super) fn into_proved(self) -> Grid {
+        drop(self.races);
+        Arc::unwrap_or_clone(self.proved)
     }
 }
 
-fn resumed_state<'a>(resumed: &'a HashMap<u32, SearchState>, cover: &Cover) -> Option<&'a SearchState> {
-    if resumed.is_empty() {
-        return None;
+fn with_guesses(mut grid: Grid, races: &[Race]) -> Grid {
+    for Race { part, findings, .. } in races {
+        findings.examples.iter().take(1).for_each(|fills| part.write(fills, &mut grid));
+        findings.best.iter().for_each(|guess| grid.cells_mut()[part.shape.index_of(guess.cell())] = guess.value());
     }
-    cover.keys()[..cover.cells()].iter().find_map(|cell| resumed.get(cell))
+    grid
+}
+
+fn job<'a>(options: &'a Options, budget: &'a Budget) -> Job<'a> {
+    Job { options, budget, threads: rayon::current_num_threads() }
+}
+
+fn share(budget: &Budget) -> Share {
+    budget.archive().map_or(Share::ALL, |archive| archive.share)
 }

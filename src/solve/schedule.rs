@@ -1,218 +1,257 @@
-//! The schedule: which method runs when. Every threshold that chooses between methods is in this file.
+//! The schedule: which method runs when, for solving, counting and listing alike.
 //!
 //! Difficulty follows the *density*, the options for each open cell, more than the size.
 
 use std::sync::Arc;
 
-use crate::control::{Budget, Limit, Monitor, Phase, SearchState};
+use super::part::{Part, Stalled};
+use super::runner::{Allotment, Entry, Proves, Start, Started};
+use crate::control::{Budget, Limit, Method, Options};
 use crate::cover::Cover;
-use crate::grid::{Grid, Shape};
+use crate::grid::Grid;
 use crate::search::anneal::Anneal;
-use crate::search::backtrack::Backtrack;
-use crate::search::race::{Race, Runner};
-use crate::search::reinforce::Reinforce;
-use crate::search::sat::{Sat, Team};
-use crate::search::{Method, belief, colouring};
-use crate::singles::Board;
+use crate::search::backtrack::{Backtrack, SOLO_WORK};
+use crate::search::colouring::Colouring;
+use crate::search::nine::Nine;
+use crate::search::probe::Probe;
+use crate::search::sat::{Pace, Sat};
+use crate::search::stacks::Stacks;
+use crate::search::team::Team;
+use crate::search::tight::Tight;
+use crate::search::{Once, Search, Setup, belief, colouring, matching, pattern, reinforce, tight};
 
-/// Smaller grids are left to exact search, which is instant there and proves more.
-const COLOURING_SIDE: usize = 25;
-const COLOURING_EFFORTS: u32 = 3;
-const HALF_BLANK: f32 = 0.51;
+/// These come first, one after another, on the whole grid. None lists the options.
+pub(super) const STRUCTURE: &[Entry] = &[
+    Entry {
+        method: Method::Backtracking,
+        proves: Proves::Count,
+        allot: |part, options| (part.shape.side() == 9 && allows_nine(options)).then_some(Allotment::ALONE),
+        start: Start::OnGrid(|stalled, setup| started(Nine::new(&stalled.grid, setup)?)),
+    },
+    Entry {
+        method: Method::Pattern,
+        proves: Proves::Nothing,
+        allot: unless_small,
+        start: Start::OnGrid(|stalled, _| guess(stalled, pattern::complete)),
+    },
+    Entry {
+        method: Method::Matching,
+        proves: Proves::Nothing,
+        allot: unless_small,
+        start: Start::OnGrid(|stalled, &Setup { seed, .. }| {
+            guess(stalled, move |grid, budget| matching::fill(grid, seed, budget))
+        }),
+    },
+    Entry {
+        method: Method::Deductions,
+        proves: Proves::NoSolution,
+        // One look comes before any long guess, and the rest beside it.
+        allot: |part, options| unless_small(part, options).map(|_| Allotment { lead: 1, ..Allotment::share(0.01) }),
+        start: Start::OnGrid(|stalled, _| {
+            started(Tight::new(move |work, budget: &Budget| tight::refute(&stalled.grid, &stalled.board, work, budget)))
+        }),
+    },
+    Entry {
+        method: Method::Colouring,
+        proves: Proves::Nothing,
+        allot: |part, options| {
+            unless_small(part, options).filter(|_| part.stalled().is_some_and(|it| colouring::is_promising(&it.grid)))
+        },
+        start: Start::OnGrid(|stalled, setup| started(Colouring::new(Arc::clone(&stalled.grid), setup)?)),
+    },
+];
+
+/// These race on each component of a sparse grid, or on the whole of a dense one.
+pub(super) const SEARCH: &[Entry] = &[
+    Entry {
+        method: Method::Backtracking,
+        proves: Proves::Count,
+        allot: |part, _| {
+            let lead = if part.cells < LARGE_PART { OPENING_WORK } else { 0 };
+            Some(Allotment { lead, ..racing(part, exact_share(part) / 100.0) })
+        },
+        start: Start::OnCover(|cover, setup| {
+            let shared = Arc::clone(&cover);
+            let hire = move |budget: &Budget| Backtrack::new(Arc::clone(&shared), SOLO_WORK, budget);
+            started(Team::new(&cover, rayon::current_num_threads(), setup, hire)?)
+        }),
+    },
+    Entry {
+        method: Method::BeliefPropagation,
+        proves: Proves::Nothing,
+        allot: |part, _| (part.cells >= LARGE_PART && part.density < BELIEF_DENSITY).then_some(Allotment::ALONE),
+        start: Start::OnCover(|cover, &Setup { seed, .. }| {
+            started(Once(move |budget: &Budget| {
+                Ok(belief::solve(&cover, seed, budget)?.map(|found| cover.fills(found)))
+            }))
+        }),
+    },
+    Entry {
+        method: Method::Probing,
+        proves: Proves::Count,
+        allot: |part, _| is_deductive(part, part.density).then(|| Allotment::share(probing_share(part))),
+        start: Start::OnCover(|cover, setup| started(Probe::new(cover, setup)?)),
+    },
+    Entry {
+        method: Method::ClauseLearning,
+        proves: Proves::Count,
+        allot: |part, _| Some(racing(part, exact_share(part))),
+        start: Start::OnCover(|cover, setup| {
+            let shared = Arc::clone(&cover);
+            let hire = move |budget: &Budget| Sat::new(Arc::clone(&shared), Pace::USUAL, budget);
+            started(Team::new(&cover, rayon::current_num_threads(), setup, hire)?)
+        }),
+    },
+    Entry {
+        method: Method::Stacks,
+        proves: Proves::Nothing,
+        allot: |part, _| stacks_share(part).map(Allotment::share),
+        start: Start::OnGrid(|stalled, setup| started(Stacks::new(&stalled.grid, setup)?)),
+    },
+    Entry {
+        method: Method::Reinforcement,
+        proves: Proves::Nothing,
+        allot: |part, _| {
+            let (head_start, usual) = (ANNEALING_HEAD_START * part.cells as f64, racing(part, 1.0));
+            Some(Allotment { delay: usual.delay + if is_loose(part) { head_start } else { 0.0 }, ..usual })
+        },
+        start: Start::OnCover(|cover, setup| reinforce::start(&cover, setup)),
+    },
+    Entry {
+        method: Method::Annealing,
+        proves: Proves::Nothing,
+        allot: |part, _| {
+            let share = if is_loose(part) { 1.0 } else { TIGHT_ANNEALING_SHARE };
+            (part.is_classic && part.blanks() >= ANNEALING_BLANKS).then(|| racing(part, share))
+        },
+        start: Start::OnCover(|cover, setup| started(Anneal::replicas(cover, setup))),
+    },
+];
+
+/// Smaller grids, and small knots in larger ones, are left to exact search, which is instant there and proves more.
+const STRUCTURE_SIDE: usize = 25;
+const KNOT_DENSITY: f32 = 3.0;
 /// The hard band: grids at least this large, and too dense for beliefs to find the solution that they were dug from...
 const HARD_SIDE: usize = 100;
 const HARD_DENSITY: f32 = 8.3;
-/// ...but for those up to this side with at least this fraction blank, which have enough others to be found.
+/// ...but for those up to this side with at least this fraction blank, which have enough others to be found...
 const SEARCHABLE_SIDE: usize = 144;
 const SEARCHABLE_BLANKS: f32 = 0.49;
-/// Up to this side deductions are quick, so the warning waits for them: they finish many dug puzzles that look hard.
-const QUICKLY_DEDUCED_SIDE: usize = 400;
-/// Above this density the stronger deductions find nothing.
+/// ...and for those that are mostly blank.
+const MOSTLY_BLANK: f32 = 0.7;
+/// Above this density the stronger deductions find nothing. A sample may be out by this factor.
 const DEDUCTIVE_DENSITY: f32 = 16.0;
-/// Work for the first look at a component, in which backtracking finishes all but the hard ones.
+const SAMPLING_ERROR: f32 = 1.25;
+/// A dug puzzle is uneven, and may be up to this dense if this fraction of its rows' constraints have two options.
+const DUG_DENSITY: f32 = 64.0;
+const DUG_PAIRS: f32 = 0.01;
+/// Stacks are tried from this side, if a symbol has this many options in a row of a box, and do well from this many.
+const STACKS_SIDE: usize = 100;
+const FEWEST_EDGE_OPTIONS: f32 = 2.9;
+const AMPLE_EDGE_OPTIONS: f32 = 3.3;
+/// Their last holes no longer meet once `side × (1 − blanks)³` is above this.
+const STACKS_REACH: f32 = 60.0;
+/// Above [`SEARCHABLE_SIDE`], methods that list the options of the whole grid leave stacks alone for some hours.
+const STACKS_HEAD_START: f64 = 2e13;
+/// Work for the first look at a part, in which backtracking finishes all but the hard ones.
 const OPENING_WORK: u64 = 1_000_000;
 /// The density at which clause learning gets as much work as reinforcement.
 const EVEN_DENSITY: f32 = 5.3;
-/// Belief propagation needs a component this large, to have few short loops, and no denser than this.
-const BELIEF_CELLS: usize = 4000;
+/// A part with this many cells is beyond a first look, and has few enough short loops for belief propagation...
+const LARGE_PART: usize = 4000;
+/// ...if it is no denser than this.
 const BELIEF_DENSITY: f32 = 10.0;
-/// The most options that the replicas of reinforcement may have between them. Each takes about 200 bytes.
-const REINFORCEMENT_OPTIONS: usize = 20_000_000;
-/// A *loose* component has solutions to spare. It is this dense and covers this fraction of the grid...
+/// A *loose* part has solutions to spare. It is this dense and covers this fraction of the grid...
 const LOOSE_DENSITY: f32 = 10.0;
 const LOOSE_BLANKS: f32 = 0.56;
 /// ...or it is this dense.
 const ALWAYS_LOOSE_DENSITY: f32 = 40.0;
 /// There annealing goes first, for this much work a cell, and then shares equally with reinforcement.
-const ANNEALING_HEAD_START: f32 = 600_000.0;
+const ANNEALING_HEAD_START: f64 = 600_000.0;
 /// Elsewhere it seldom wins.
 const TIGHT_ANNEALING_SHARE: f32 = 0.1;
-/// Annealing keeps tables of the whole grid, so it needs a component with at least one cell in this many.
-const ANNEALING_SPARSITY: usize = 50;
+/// Annealing keeps tables of the whole grid, so it needs a part that covers this fraction of it.
+const ANNEALING_BLANKS: f32 = 0.02;
 
-/// What is tried after singles and before any option is listed: colouring, for grids that are mostly blank.
-/// Failing that, the monitor hears if the grid lies in the hard band.
-pub(super) fn without_options(grid: &Grid, board: &Board, seed: u64, budget: &Budget) -> Result<Option<Grid>, Limit> {
-    let (shape, blanks) = (grid.shape(), board.blanks());
-    if shape.side() < COLOURING_SIDE {
-        return Ok(None);
-    }
-    let density = board.sampled_density();
-    let may_be_deduced = shape.side() <= QUICKLY_DEDUCED_SIDE && density < DEDUCTIVE_DENSITY;
-    let hard = is_in_hard_band(shape, blanks, density) && !may_be_deduced;
-    // At half blank colouring is at its limit and slow to find that out, so the warning does not wait for it.
-    if hard && (blanks as f32) < HALF_BLANK * shape.area() as f32 {
-        budget.report(Monitor::set_hard_band);
-    }
-    // The promise assumes evenly spread blanks, so a hard grid gets one try regardless. A hopeless one fails quickly.
-    let efforts = if colouring::is_promising(shape, blanks) {
-        COLOURING_EFFORTS
-    } else {
-        u32::from(hard && density > DEDUCTIVE_DENSITY)
-    };
-    for effort in 0..efforts {
-        budget.report(|monitor| monitor.set_phase(Phase::Search));
-        match colouring::colour(grid, seed, effort, budget) {
-            Ok(None) | Err(Limit::Memory) => (),
-            done => return done,
-        }
-    }
-    if hard {
-        budget.report(Monitor::set_hard_band);
-    }
-    Ok(None)
+/// The 9×9 solver applies singles and deductions as it goes.
+pub(super) fn allows_nine(options: &Options) -> bool {
+    [Method::Singles, Method::Deductions, Method::Backtracking].into_iter().all(|method| options.allows(method))
 }
 
-fn is_in_hard_band(shape: Shape, blanks: usize, density: f32) -> bool {
-    let is_searchable = shape.side() <= SEARCHABLE_SIDE && blanks as f32 >= SEARCHABLE_BLANKS * shape.area() as f32;
-    shape.side() >= HARD_SIDE && density > HARD_DENSITY && !is_searchable
+/// The options of a whole grid, if the stronger deductions and then splitting can be expected to do anything for it.
+/// A refusal is met again by the methods that need the list.
+pub(super) fn cover_to_divide(whole: &mut Part, options: &Options, budget: &Budget) -> Option<Arc<Cover>> {
+    let is_hopeful = options.allows(Method::Deductions) && is_deductive(whole, whole.density / SAMPLING_ERROR);
+    is_hopeful.then(|| whole.cover(budget).ok())?.filter(|cover| is_deductive(whole, cover.density()))
 }
 
-/// Whether the stronger deductions, and then splitting, can be expected to do anything for the residual.
-pub(super) fn is_worth_deducing(residual: &Cover) -> bool {
-    residual.density() < DEDUCTIVE_DENSITY
+/// Whether no method is likely to finish a part, given that it has come to this one.
+pub(super) fn is_in_hard_band(part: &Part, leader: Method) -> bool {
+    let is_last_resort =
+        matches!(leader, Method::Reinforcement | Method::Annealing | Method::ClauseLearning | Method::Stacks);
+    is_last_resort && is_hard(part) && part.blanks() < MOSTLY_BLANK
 }
 
-/// The first look at a component. It goes on to a second solution, which for a small knot is free.
-pub(super) fn open(race: &mut Race, resumed: Option<&SearchState>, budget: &Budget) {
-    if let Some(state) = resumed {
-        let options = state.placements.iter().filter_map(|&placement| race.cover.option_for(placement)).collect();
-        race.findings.offer(options, Method::Checkpoint, &race.cover);
-    }
-    if race.cover.cells() < BELIEF_CELLS {
-        race.enter(backtracking(&race.cover));
-        race.sprint(2, OPENING_WORK, budget);
-    }
+fn is_hard(part: &Part) -> bool {
+    let is_searchable = part.shape.side() <= SEARCHABLE_SIDE && part.blanks() >= SEARCHABLE_BLANKS;
+    let is_stackable = edge_options(part) >= AMPLE_EDGE_OPTIONS
+        && part.shape.side() as f32 * (1.0 - part.blanks()).powi(3) <= STACKS_REACH;
+    part.shape.side() >= HARD_SIDE && part.density > HARD_DENSITY && !is_searchable && !is_stackable
 }
 
-/// The search for a first solution of a component that the first look did not settle.
-pub(super) fn contest(race: &mut Race, resumed: Option<&SearchState>, seed: u64, budget: &Budget) -> Result<(), Limit> {
-    let cover = Arc::clone(&race.cover);
-    if is_in_hard_band(cover.shape(), cover.cells(), cover.density()) {
-        budget.report(Monitor::set_hard_band);
-    }
-    if cover.cells() >= BELIEF_CELLS
-        && cover.density() < BELIEF_DENSITY
-        && let Ok(Some(solution)) = belief::solve(&cover, seed, budget)
-    {
-        race.findings.offer(solution, Method::BeliefPropagation, &cover);
-    }
-    enter_reinforcement(race, resumed, seed);
-    enter_annealing(race, resumed, seed);
-    count(race, 1, budget)
+fn is_deductive(part: &Part, density: f32) -> bool {
+    density < if part.pairs < DUG_PAIRS { DEDUCTIVE_DENSITY } else { DUG_DENSITY }
 }
 
-fn enter_reinforcement(race: &mut Race, resumed: Option<&SearchState>, seed: u64) {
-    let replicas = rayon::current_num_threads().min(REINFORCEMENT_OPTIONS / race.cover.options().len().max(1));
-    let delay = if is_loose(&race.cover) { ANNEALING_HEAD_START * race.cover.cells() as f32 } else { 0.0 };
-    // Its state is not saved, so a resumed search must not retrace the one that failed.
-    let seed = seed ^ resumed.map_or(0, |state| state.activity.to_bits().into());
-    for replica in 0..replicas {
-        let cover = Arc::clone(&race.cover);
-        let start = move |budget: &Budget| Reinforce::new(cover, seed, replica, budget);
-        race.enter(Runner::new(Method::Reinforcement, 1.0 / replicas as f32, start).after(delay));
-    }
+/// The options of a symbol in one row of a box, before rows are chosen to raise them.
+fn edge_options(part: &Part) -> f32 {
+    part.shape.box_rows().max(part.shape.box_cols()) as f32 * part.blanks().powi(2)
 }
 
-fn enter_annealing(race: &mut Race, resumed: Option<&SearchState>, seed: u64) {
-    if race.cover.cells() * ANNEALING_SPARSITY < race.cover.shape().area() {
-        return;
-    }
-    let (replicas, resumed) = (rayon::current_num_threads(), Arc::new(resumed.cloned()));
-    let share = if is_loose(&race.cover) { 1.0 } else { TIGHT_ANNEALING_SHARE };
-    for replica in 0..replicas {
-        let (cover, resumed) = (Arc::clone(&race.cover), Arc::clone(&resumed));
-        let start = move |budget: &Budget| Anneal::new(cover, seed, replica, Option::as_ref(&resumed), budget);
-        race.enter(Runner::new(Method::Annealing, share / replicas as f32, start));
-    }
+fn stacks_share(part: &Part) -> Option<f32> {
+    let suits = part.is_classic && part.stalled().is_some() && part.shape.side() >= STACKS_SIDE;
+    let options = edge_options(part);
+    (suits && options >= FEWEST_EDGE_OPTIONS).then_some(if options >= AMPLE_EDGE_OPTIONS { 4.0 } else { 1.0 })
 }
 
-fn is_loose(cover: &Cover) -> bool {
-    let is_mostly_blank = cover.cells() as f32 >= LOOSE_BLANKS * cover.shape().area() as f32;
-    cover.density() > if is_mostly_blank { LOOSE_DENSITY } else { ALWAYS_LOOSE_DENSITY }
+fn racing(part: &Part, share: f32) -> Allotment {
+    let waits = part.shape.side() > SEARCHABLE_SIDE && stacks_share(part).is_some();
+    Allotment { delay: if waits { STACKS_HEAD_START } else { 0.0 }, ..Allotment::share(share) }
 }
 
-/// The search for `wanted` solutions or all of them, which only the exact methods can finish.
-pub(crate) fn count(race: &mut Race, wanted: u64, budget: &Budget) -> Result<(), Limit> {
-    count_with(race, wanted, rayon::current_num_threads(), budget)
+fn is_loose(part: &Part) -> bool {
+    part.density > if part.blanks() >= LOOSE_BLANKS { LOOSE_DENSITY } else { ALWAYS_LOOSE_DENSITY }
 }
 
-/// As [`count`], with clause learning divided among this many solvers.
-pub(crate) fn count_with(race: &mut Race, wanted: u64, solvers: usize, budget: &Budget) -> Result<(), Limit> {
-    if !race.has_entered(Method::Backtracking) {
-        race.enter(backtracking(&race.cover));
-    }
-    if !race.has_entered(Method::ClauseLearning) {
-        let (team, share) = (Team::new(solvers), exact_share(&race.cover) / solvers as f32);
-        for _ in 0..solvers {
-            let (cover, team) = (Arc::clone(&race.cover), Arc::clone(&team));
-            race.enter(Runner::new(Method::ClauseLearning, share, |budget| Sat::new(cover, team, budget)));
-        }
-    }
-    if wanted > 1 {
-        race.withdraw(Method::Reinforcement);
-        race.withdraw(Method::Annealing);
-    }
-    race.run(wanted, budget)
+fn unless_small(part: &Part, options: &Options) -> Option<Allotment> {
+    let is_knots = part.density < KNOT_DENSITY && part.cells < LARGE_PART;
+    let is_small = part.shape.side() < STRUCTURE_SIDE || is_knots;
+    (!is_small || !options.allows(Method::Backtracking)).then_some(Allotment::ALONE)
 }
 
-fn backtracking(cover: &Arc<Cover>) -> Runner {
-    let cover = Arc::clone(cover);
-    Runner::new(Method::Backtracking, exact_share(&cover) / 100.0, |budget| Backtrack::new(cover, budget))
-}
-
-/// The share of clause learning, where the replicas of reinforcement together have 1.
+/// The share of clause learning, where reinforcement has 1.
 ///
 /// Puzzles dug to one solution are sparse, and suit exact search. Each further option for a cell multiplies its tree.
-fn exact_share(cover: &Cover) -> f32 {
-    (2.0 * (EVEN_DENSITY - cover.density())).exp2().clamp(0.02, 4.0)
+fn exact_share(part: &Part) -> f32 {
+    (2.0 * (EVEN_DENSITY - part.density)).exp2().clamp(0.02, 4.0)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::control::Options;
-    use crate::rng::Rng;
-    use crate::testing::{dig, full_grid};
+/// Probing retires once it has nothing to remove, which on a small part is at once.
+fn probing_share(part: &Part) -> f32 {
+    if part.cells < 1000 { 0.25 } else { 4.0 }
+}
 
-    /// Whether the monitor hears of the hard band before deductions, and whether it has by the start of the search.
-    fn warnings(size: usize, blanks: f32) -> [bool; 2] {
-        let (mut rng, monitor) = (Rng::new(70), Monitor::default());
-        let budget = Budget::new(&Options { monitor: Some(monitor.clone()), ..Options::default() });
-        let puzzle = dig(&full_grid(Shape::new(size, size).unwrap(), &mut rng), blanks, &mut rng);
-        let (board, mut race) = (Board::new(&puzzle, &budget).unwrap().unwrap(), Race::new(Cover::of(&puzzle)));
-        assert_eq!(without_options(&puzzle, &board, 1, &budget), Ok(None));
-        let early = monitor.in_hard_band();
-        monitor.stop();
-        assert_eq!(contest(&mut race, None, 1, &budget), Err(Limit::Stopped));
-        [early, monitor.in_hard_band()]
-    }
+fn started(search: impl Search + 'static) -> Started {
+    Ok(Box::new(search))
+}
 
-    #[test]
-    fn the_hard_band_is_named_once_deductions_can_no_longer_help() {
-        assert_eq!(warnings(10, 0.3), [false, false]);
-        assert_eq!(warnings(10, 0.42), [false, true]);
-        assert_eq!(warnings(10, 0.51), [false, false]);
-        assert_eq!(warnings(15, 0.45), [true, true]);
-    }
+/// A method that fills the whole grid in one go, or fails.
+fn guess(
+    stalled: Arc<Stalled>,
+    fill: impl Fn(&Grid, &Budget) -> Result<Option<Grid>, Limit> + Send + 'static,
+) -> Started {
+    started(Once(move |budget: &Budget| {
+        let _fills = budget.reserve(2 * stalled.board.blanks())?;
+        Ok(fill(&stalled.grid, budget)?.map(|answer| stalled.grid.fills(&answer)))
+    }))
 }

@@ -119,7 +119,8 @@ fn the_report_has_its_columns_and_keeps_names_as_text() {
     sandbox.write("=a,\"b\".txt", format!("name,puzzle\n@SUM(1),{PUZZLE}\n"));
     sandbox.run("solve =a,\"b\".txt --report r.csv --unique --seed 9 --threads 1").exits(0);
     let expected = "source,index,name,box_rows,box_cols,blanks,status,unique,method,read_s,solve_s,write_s,total_s,\
-        threads,peak_rss_bytes,seed,version\n\"'=a,\"\"b\"\".txt\",1,'@SUM(1),3,3,58,solved,yes,backtracking,";
+        threads,peak_rss_bytes,seed,version,rules,proved_cells,best_holes,attempts,cumulative_solve_s,\
+        puzzle_peak_bytes,replayed\n\"'=a,\"\"b\"\".txt\",1,'@SUM(1),3,3,58,solved,yes,backtracking,";
     assert!(sandbox.read("r.csv").starts_with(expected), "{}", sandbox.read("r.csv"));
     let row = &sandbox.report("r.csv")[0];
     let seconds = |column: &str| row[column].parse::<f64>().unwrap();

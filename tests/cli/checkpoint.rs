@@ -26,7 +26,7 @@ fn a_rerun_skips_what_is_finished_and_its_output_is_complete() {
     sandbox.write("in/c.txt", format!("{}\n{}\n", starting_with(5), starting_with(2)));
     sandbox.run(SOLVE).exits(1);
     let inode = || sandbox.path("out/b.csv").metadata().unwrap().ino();
-    let before = (sandbox.read("r.csv"), inode());
+    let before = (sandbox.read("r.csv").replace(",no\n", ",yes\n"), inode());
     fs::remove_file(sandbox.path("out/a.txt")).unwrap();
     sandbox.run(SOLVE).exits(1).says("603 from the checkpoint").says("r1c1 and r1c3");
     assert_eq!((sandbox.read("r.csv"), inode()), before);
@@ -78,9 +78,11 @@ fn begun_in_format_version_1() -> Sandbox {
 #[test]
 fn a_checkpoint_of_format_version_1_opens_whole_and_resumes() {
     let sandbox = begun_in_format_version_1();
+    let header: Vec<_> = sandbox.report("r.csv").remove(0).into_keys().collect();
     let finished_rows = || {
         let rows = sandbox.report("r.csv").into_iter().filter(|row| row["source"] == "in/list.txt");
-        rows.map(|row| row.into_iter().filter(|(column, _)| column != "version").collect()).collect()
+        rows.map(|row| row.into_iter().filter(|(column, _)| column != "version" && header.contains(column)).collect())
+            .collect()
     };
     let (rows, answers): (Vec<BTreeMap<_, _>>, _) = (finished_rows(), sandbox.read("out/list.txt"));
     let resume = |flags: &str, code: i32| {
@@ -106,13 +108,13 @@ fn a_later_format_version_is_refused_and_nothing_is_changed() {
     for kind in [".journal", ".snapshot"] {
         let sandbox = begun_in_format_version_1();
         let name = &sandbox.files("kept", kind)[0];
-        sandbox.write(name, b"MSUDOKU\n\x02\0\0\0\0\0\0\0anything");
+        sandbox.write(name, b"MSUDOKU\n\x03\0\0\0\0\0\0\0anything");
         let contents = || {
             let files = [sandbox.files("kept", ""), sandbox.files("out", ""), vec!["r.csv".to_owned()]].concat();
             files.iter().map(|name| fs::read(sandbox.path(name)).unwrap()).collect::<Vec<_>>()
         };
         let before = contents();
-        sandbox.run(SOLVE).exits(2).says(&format!("{name} has format version 2"));
+        sandbox.run(SOLVE).exits(2).says(&format!("{name} has format version 3"));
         assert!(contents() == before);
     }
 }
@@ -130,9 +132,9 @@ fn a_damaged_or_foreign_checkpoint_is_named_and_not_trusted() {
     };
     sandbox.write("in/a.txt", PUZZLE);
     solves_afresh("belongs to another input");
-    for (at, fault) in [(0, "is damaged"), (16, "is damaged"), (100, "is damaged")] {
+    for (at, fault) in [0, 8, 9, 16, 100].map(|at| (at, "is damaged")) {
         let mut bytes = fs::read(sandbox.path(journal)).unwrap();
-        bytes[at] ^= 2;
+        bytes[at] ^= 4;
         sandbox.write(journal, bytes);
         solves_afresh(fault);
     }
@@ -161,7 +163,7 @@ fn a_kill_keeps_the_state_of_the_local_search() {
         solve.end_with(SIGKILL);
         // Twice, since a run that ends before its search starts must not replace the state by nothing.
         let [_, resumed] = [(); 2].map(|()| sandbox.run(&format!("{SOLVE} --time-limit 0s")).exits(3).stderr);
-        resumed.contains("are placed by search") && !resumed.contains(" 0 are placed")
+        resumed.contains("it holds the work of") && resumed.contains("reinforcement")
     });
     sandbox.run(&format!("{SOLVE} --time-limit {}ms", lifetime.as_millis())).exits(3).says("time limit");
 }

@@ -27,9 +27,9 @@ pub(crate) fn easy(box_size: usize) -> Vec<u8> {
     puzzles(box_size, 0.1, 1, Format::Csv)
 }
 
-/// A half-blank 144×144, which no method finishes.
+/// A 144×144 in the hard band, which no method finishes.
 pub(crate) fn endless() -> Vec<u8> {
-    puzzles(12, 0.5, 1, Format::Csv)
+    puzzles(12, 0.38, 1, Format::Csv)
 }
 
 /// [`PUZZLE`] with another symbol in r1c1, where its only solution has 1. A 5 clashes and a 2 does not.

@@ -10,7 +10,7 @@ use crate::support::Sandbox;
 fn limits_on_address_space_and_data_end_in_giving_up() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", puzzles(30, 0.3, 1, Format::Csv)).write("easy.csv", puzzles(30, 0.1, 1, Format::Csv));
-    for limit in ["-v 200000", "-d 150000"] {
+    for limit in ["-v 320000", "-d 200000"] {
         let run = |arguments: &str| sandbox.run_shell(&format!("ulimit {limit}; exec \"$0\" {arguments} --threads 2"));
         run("solve a.csv -o out.csv --time-limit 3s").exits(3).says("gave-up");
         run("count a.csv --time-limit 3s").exits(3).says("gave-up");

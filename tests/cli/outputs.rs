@@ -57,7 +57,9 @@ fn standard_output_by_any_name_shares_its_position_and_may_be_a_socket() {
 fn a_closed_pipe_ends_a_command_quietly() {
     let sandbox = Sandbox::new();
     sandbox.write("list.txt", list(3000)).write("empty.txt", ".".repeat(81));
-    for command in ["solve list.txt", "convert list.txt", "count empty.txt --list", "generate --box 3 --count 3000"] {
+    for command in
+        ["solve list.txt", "convert list.txt", "count empty.txt --list", "generate --box 3 --count 3000 --seed 1"]
+    {
         let mut running = sandbox.start(command);
         drop(running.child().stdout.take());
         assert_eq!(running.finish().exits(141).stderr, "", "{command}");

@@ -9,18 +9,21 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_64_with_seed};
 
+use super::Checkpoint;
 use super::record::{self, Record};
+use super::snapshots::Snapshots;
 use super::store::{Block, Fault, Seal, Store};
-use super::{Checkpoint, SnapshotFile};
 use crate::batch::error::cannot_write;
 use crate::batch::item::{Answer, Item, page_of};
+use crate::batch::job::is_replaceable;
 use crate::batch::plan::Task;
 use crate::batch::row::{Row, Verdict};
-use crate::batch::{Event, Job, Listener, locked};
-use crate::formats::{Format, OutputFile, ReadOptions};
+use crate::batch::{Event, Goal, Job, Listener, locked};
+use crate::formats::{Format, ReadOptions};
 use crate::grid::Grid;
 
 pub(in crate::batch) struct Journal<'a> {
+    checkpoint: &'a Checkpoint,
     path: PathBuf,
     owner: u64,
     /// Made when there is a first result to keep.
@@ -35,13 +38,17 @@ pub(in crate::batch) struct Journal<'a> {
 }
 
 impl<'a> Journal<'a> {
-    pub(in crate::batch) fn open(checkpoint: &Checkpoint, task: &Task, job: &Job, listener: Listener<'a>) -> Self {
+    pub(in crate::batch) fn open(checkpoint: &'a Checkpoint, task: &Task, job: &Job, listener: Listener<'a>) -> Self {
         let input = task.input.path();
-        let owner = xxh3_64_with_seed(input.as_os_str().as_encoded_bytes(), task.repeat);
+        // The counts of an input are kept apart from its answers.
+        let seed = if job.goal == Goal::Solve { task.repeat } else { !task.repeat };
+        let owner = xxh3_64_with_seed(input.as_os_str().as_encoded_bytes(), seed);
         let stem: String = input.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-        let is_sealable = task.result.as_deref().is_some_and(|path| !OutputFile::is_written_directly(path))
-            && !task.input.is_stream();
+        let has_one_output = job.goal == Goal::Solve && task.best.is_none();
+        let is_sealable =
+            has_one_output && task.result.as_deref().is_some_and(is_replaceable) && !task.input.is_stream();
         let mut journal = Self {
+            checkpoint,
             path: checkpoint.folder.join(format!("{stem}-{owner:016x}.journal")),
             owner,
             store: Mutex::new(None),
@@ -78,8 +85,9 @@ impl<'a> Journal<'a> {
     /// Keeps those of the answers that are new and finished. `durable` also guards them against a power cut.
     pub(in crate::batch) fn keep<'r>(&self, results: impl IntoIterator<Item = (&'r Row, &'r Answer)>, durable: bool) {
         let (mut payload, mut first, mut last) = (Vec::new(), u64::MAX, 0);
-        for (row, answer) in results.into_iter().filter(|(row, _)| !row.restored) {
-            record::encode(&mut payload, row, &answer.puzzle.grid, answer.grid());
+        let is_new_result = |row: &Row| !row.is_kept && !matches!(row.verdict, Verdict::GaveUp(_) | Verdict::Error(_));
+        for (row, answer) in results.into_iter().filter(|(row, _)| is_new_result(row)) {
+            record::encode(&mut payload, row, &answer.puzzle.grid, answer.grid(), self.checkpoint.run);
             (first, last) = (first.min(row.index), row.index);
         }
         if !payload.is_empty() {
@@ -110,8 +118,9 @@ impl<'a> Journal<'a> {
         })
     }
 
-    pub(in crate::batch) fn snapshot_file<'p>(&'p self, index: u64, puzzle: &'p Grid) -> SnapshotFile<'p> {
-        SnapshotFile::new(self.path.with_extension(format!("{index}.snapshot")), index, puzzle, self.listener)
+    pub(in crate::batch) fn snapshots<'p>(&'p self, index: u64, puzzle: &'p Grid) -> Snapshots<'p> {
+        let plain = self.path.with_extension(format!("{index}.snapshot"));
+        Snapshots::new(self.checkpoint, plain, index, puzzle, self.listener)
     }
 
     pub(in crate::batch) fn has_failed(&self) -> bool {
@@ -125,15 +134,16 @@ impl<'a> Journal<'a> {
     fn records(&self, block: &Block) -> Vec<Record> {
         let payload = locked(&self.store).as_ref().map_or(Err(Fault::Damaged), |store| store.read(block));
         payload
-            .and_then(|payload| record::decode(&payload))
+            .and_then(|payload| record::decode(&payload, self.checkpoint.run))
             .inspect_err(|fault| self.distrust(fault))
             .unwrap_or_default()
     }
 
     /// A journal that cannot be written is reported once and then left alone, and the batch goes on.
+    /// The tasks of a split share it, so they only read it.
     fn change(&self, change: impl FnOnce(&mut Store) -> io::Result<()>) {
         let mut store = locked(&self.store);
-        if self.has_failed() {
+        if self.has_failed() || self.checkpoint.split.is_some() {
             return;
         }
         let changed = match &mut *store {
@@ -142,6 +152,7 @@ impl<'a> Journal<'a> {
         };
         if let Err(cause) = changed {
             self.has_failed.store(true, Relaxed);
+            self.checkpoint.has_failed.store(true, Relaxed);
             (self.listener)(Event::Failure(&cannot_write(self.path.display(), cause).to_string()));
         }
     }
@@ -163,20 +174,7 @@ pub(in crate::batch) struct Earlier<'a> {
 impl Earlier<'_> {
     /// The row of this very puzzle and, if it was solved, its answer, verified again.
     pub(in crate::batch) fn take(&mut self, index: u64, puzzle: &Grid) -> Option<(Row, Option<Grid>)> {
-        let Record { row, fingerprint, fills } = self.records.remove(&index)?;
-        let restore = || {
-            if fingerprint != record::fingerprint(puzzle) {
-                return Err(Fault::Foreign);
-            }
-            if row.verdict != Verdict::Solved {
-                return Ok(None);
-            }
-            let answer = record::fill_in(puzzle, &fills)?;
-            answer.check_answer_to(puzzle).map_err(|_| Fault::Damaged)?;
-            Ok(Some(answer))
-        };
-        let answer = restore().inspect_err(|fault| self.journal.distrust(fault)).ok()?;
-        Some((row, answer))
+        self.records.remove(&index)?.restore(puzzle).inspect_err(|fault| self.journal.distrust(fault)).ok()
     }
 }
 

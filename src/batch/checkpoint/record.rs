@@ -2,17 +2,20 @@
 
 use std::time::Duration;
 
+use num_bigint::BigUint;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::store::Fault;
-use crate::batch::row::{Cost, Row, Verdict};
-use crate::control::{SearchState, Snapshot};
+use crate::batch::row::{Cost, Effort, Row, Tally, Verdict};
+use crate::control::{Limit, Method, Saved, SearchState, Snapshot};
 use crate::grid::{Cell, Grid, Shape};
-use crate::search::Method;
 use crate::solve::Uniqueness;
 
+/// Starts a series of records from version 2 on. One of version 1 starts with an index, which is never 0.
+const MARK: u8 = 0;
+
 /// A method is stored as its position here.
-const METHODS: [Method; 9] = [
+const METHODS: [Method; 13] = [
     Method::Singles,
     Method::Deductions,
     Method::Backtracking,
@@ -22,14 +25,29 @@ const METHODS: [Method; 9] = [
     Method::Colouring,
     Method::Checkpoint,
     Method::Reinforcement,
+    Method::Probing,
+    Method::Pattern,
+    Method::Matching,
+    Method::Stacks,
 ];
 
-/// A finished puzzle.
+/// Giving up is stored as status 4 plus the limit's position here.
+const LIMITS: [Limit; 6] =
+    [Limit::Time, Limit::Memory, Limit::Stopped, Limit::TooLarge, Limit::NoMethod, Limit::ShareDone];
+
+/// How an attempt at a puzzle ended.
 pub(super) struct Record {
     pub(super) row: Row,
-    pub(super) fingerprint: u64,
+    fingerprint: u64,
     /// What the answer holds in each blank of the puzzle.
-    pub(super) fills: Vec<u16>,
+    fills: Vec<u16>,
+}
+
+/// The content of a snapshot file.
+pub(super) struct Stored {
+    pub(super) state: Snapshot,
+    pub(super) ending: Option<(Row, Option<Grid>)>,
+    pub(super) best: Option<Grid>,
 }
 
 type StoredRecord<'a> = (
@@ -42,7 +60,13 @@ type StoredRecord<'a> = (
     Vec<u16>,
 );
 
+/// What follows each record from version 2 on: the effort, and a count.
+type RecordTail = ((u64, Duration, Option<u64>), Option<(Vec<u8>, bool)>);
+
 type StoredSnapshot = (Vec<u16>, Vec<(Vec<(u32, u16)>, f32, Vec<(u32, f32)>)>);
+
+/// What follows it from version 2 on, before a series of one record: the methods' states, and the best guess.
+type SnapshotTail = (Vec<(u64, Option<usize>, Vec<u8>)>, Option<Vec<u16>>);
 
 /// Ties stored data to the boxes and givens of one puzzle.
 pub(super) fn fingerprint(puzzle: &Grid) -> u64 {
@@ -56,18 +80,7 @@ pub(super) fn fingerprint(puzzle: &Grid) -> u64 {
     hash.digest()
 }
 
-/// Free of branches, since blanks fall at random.
-fn fills(puzzle: &Grid, answer: &Grid) -> Vec<u16> {
-    let (mut fills, mut count) = (vec![0; puzzle.blanks() + 1], 0);
-    for (&given, &symbol) in puzzle.cells().iter().zip(answer.cells()) {
-        fills[count] = symbol;
-        count += usize::from(given == 0);
-    }
-    fills.truncate(count);
-    fills
-}
-
-pub(super) fn fill_in(puzzle: &Grid, fills: &[u16]) -> Result<Grid, Fault> {
+fn fill_in(puzzle: &Grid, fills: &[u16]) -> Result<Grid, Fault> {
     let mut used = 0;
     let fill = |&given: &u16| {
         let symbol = fills.get(used).copied().unwrap_or(0);
@@ -77,13 +90,47 @@ pub(super) fn fill_in(puzzle: &Grid, fills: &[u16]) -> Result<Grid, Fault> {
     Grid::from_cells(puzzle.shape(), puzzle.cells().iter().map(fill).collect()).map_err(|_| Fault::Damaged)
 }
 
-/// Appends the record of a puzzle, unless it ended in an error or at a limit.
-pub(super) fn encode(bytes: &mut Vec<u8>, row: &Row, puzzle: &Grid, answer: &Grid) {
-    let (verdict, fills) = match &row.verdict {
-        Verdict::Solved => ((0, ""), fills(puzzle, answer)),
-        Verdict::Invalid(clash) => ((1, clash.as_str()), Vec::new()),
-        Verdict::NoSolution => ((2, ""), Vec::new()),
-        Verdict::GaveUp(_) | Verdict::Error(_) => return,
+impl Record {
+    /// The row of this very puzzle and, if it was solved, its answer, verified again.
+    pub(super) fn restore(self, puzzle: &Grid) -> Result<(Row, Option<Grid>), Fault> {
+        if self.fingerprint != fingerprint(puzzle) {
+            return Err(Fault::Foreign);
+        }
+        let answer = has_answer(&self.row).then(|| fill_in(puzzle, &self.fills)).transpose()?;
+        answer.iter().try_for_each(|answer| answer.check_answer_to(puzzle)).map_err(|_| Fault::Damaged)?;
+        Ok((self.row, answer))
+    }
+}
+
+fn has_answer(row: &Row) -> bool {
+    row.verdict == Verdict::Solved && row.tally.is_none()
+}
+
+fn code_of(method: Method) -> Option<usize> {
+    METHODS.iter().position(|&listed| listed == method)
+}
+
+fn push(bytes: &mut Vec<u8>, value: &impl serde::Serialize) {
+    *bytes = postcard::to_extend(value, std::mem::take(bytes)).expect("tuples of numbers and text always encode");
+}
+
+fn take<'a, T: serde::Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, Fault> {
+    let value;
+    (value, *bytes) = postcard::take_from_bytes(bytes).map_err(|_| Fault::Damaged)?;
+    Ok(value)
+}
+
+/// Adds a record to a series that `run` writes.
+pub(super) fn encode(bytes: &mut Vec<u8>, row: &Row, puzzle: &Grid, answer: &Grid, run: u64) {
+    if bytes.is_empty() {
+        push(bytes, &(MARK, run));
+    }
+    let verdict = match &row.verdict {
+        Verdict::Solved => (0, ""),
+        Verdict::Invalid(clash) => (1, clash.as_str()),
+        Verdict::NoSolution => (2, ""),
+        Verdict::Error(message) => (3, message.as_str()),
+        Verdict::GaveUp(limit) => (4 + LIMITS.iter().position(|listed| listed == limit).unwrap_or(0) as u8, ""),
     };
     let uniqueness = match row.uniqueness {
         Uniqueness::Unknown => (0, 0, 0),
@@ -96,59 +143,94 @@ pub(super) fn encode(bytes: &mut Vec<u8>, row: &Row, puzzle: &Grid, answer: &Gri
         (shape.box_rows(), shape.box_cols(), row.size.map_or(0, |(_, blanks)| blanks)),
         verdict,
         uniqueness,
-        METHODS.iter().position(|&method| Some(method) == row.method),
+        row.method.and_then(code_of),
         ([cost.read, cost.solve, cost.write], cost.threads, cost.peak_rss, row.seed),
-        fills,
+        if has_answer(row) { puzzle.fills(answer) } else { Vec::new() },
     );
-    *bytes = postcard::to_extend(&stored, std::mem::take(bytes)).expect("tuples of numbers and text always encode");
+    let tally = row.tally.as_ref().map(|tally| (tally.solutions.to_bytes_le(), tally.is_exact));
+    let tail: RecordTail = ((cost.effort.attempts, cost.effort.solve, cost.effort.peak_bytes), tally);
+    push(bytes, &(stored, tail));
 }
 
-pub(super) fn decode(mut bytes: &[u8]) -> Result<Vec<Record>, Fault> {
+/// Reads a series of records. Those that `run` did not write are marked as restored.
+pub(super) fn decode(mut bytes: &[u8], run: u64) -> Result<Vec<Record>, Fault> {
+    let writer = (bytes.first() == Some(&MARK)).then(|| take::<(u8, u64)>(&mut bytes)).transpose()?;
     let mut records = Vec::new();
     while !bytes.is_empty() {
-        let stored;
-        (stored, bytes) = postcard::take_from_bytes(bytes).map_err(|_| Fault::Damaged)?;
-        records.push(from_stored(stored).ok_or(Fault::Damaged)?);
+        let stored = take(&mut bytes)?;
+        let tail = writer.map(|_| take(&mut bytes)).transpose()?;
+        records.push(from_stored(stored, tail, writer != Some((MARK, run))).ok_or(Fault::Damaged)?);
     }
     Ok(records)
 }
 
-fn from_stored(stored: StoredRecord<'_>) -> Option<Record> {
+fn from_stored(stored: StoredRecord<'_>, tail: Option<RecordTail>, restored: bool) -> Option<Record> {
     let ((index, fingerprint, name), (box_rows, box_cols, blanks), verdict, uniqueness, method, spent, fills) = stored;
     let ([read, solve, write], threads, peak_rss, seed) = spent;
+    let ((attempts, all_solves, peak_bytes), tally) = tail.unwrap_or(((1, solve, None), None));
     let row = Row {
-        index,
         name: name.map(str::to_owned),
         size: Some((Shape::new(box_rows, box_cols).ok()?, blanks)),
         verdict: match verdict {
             (0, _) => Verdict::Solved,
             (1, clash) => Verdict::Invalid(clash.to_owned()),
             (2, _) => Verdict::NoSolution,
-            _ => return None,
+            (3, message) => Verdict::Error(message.to_owned()),
+            (code, _) => Verdict::GaveUp(*LIMITS.get(usize::from(code) - 4)?),
         },
         uniqueness: match uniqueness {
             (1, ..) => Uniqueness::Unique,
             (2, row, col) => Uniqueness::DiffersAt(Cell { row, col }),
             _ => Uniqueness::Unknown,
         },
-        method: method.and_then(|position| METHODS.get(position).copied()),
-        restored: true,
-        cost: Cost { read, solve, write, threads, peak_rss },
-        seed,
+        method: method.and_then(|code| METHODS.get(code).copied()),
+        restored,
+        tally: tally.map(|(bytes, is_exact)| Tally { solutions: BigUint::from_bytes_le(&bytes), is_exact }),
+        is_kept: true,
+        cost: Cost {
+            read,
+            solve,
+            write,
+            threads,
+            peak_rss,
+            effort: Effort { attempts, solve: all_solves, peak_bytes },
+        },
+        ..Row::new(index, seed)
     };
     Some(Record { row, fingerprint, fills })
 }
 
-pub(super) fn encode_snapshot(puzzle: &Grid, snapshot: Snapshot) -> Vec<u8> {
-    let searches = snapshot.searches.into_iter().map(|search| (search.placements, search.activity, search.weights));
-    let stored: StoredSnapshot = (fills(puzzle, &snapshot.proved), searches.collect());
-    postcard::to_extend(&stored, Vec::new()).expect("tuples of numbers always encode")
+pub(super) fn encode_snapshot(
+    puzzle: &Grid,
+    state: Snapshot,
+    best: Option<&Grid>,
+    ending: (&Row, &Grid),
+    run: u64,
+) -> Vec<u8> {
+    let searches = state.searches.into_iter().map(|search| (search.placements, search.activity, search.weights));
+    let saved = state.saved.into_iter().map(|saved| (saved.part, code_of(saved.method), saved.bytes));
+    let stored: StoredSnapshot = (puzzle.fills(&state.proved), searches.collect());
+    let tail: SnapshotTail = (saved.collect(), best.map(|best| puzzle.fills(best)));
+    let (mut bytes, mut record) = (Vec::new(), Vec::new());
+    push(&mut bytes, &(stored, tail));
+    encode(&mut record, ending.0, puzzle, ending.1, run);
+    bytes.append(&mut record);
+    bytes
 }
 
-pub(super) fn decode_snapshot(puzzle: &Grid, bytes: &[u8]) -> Result<Snapshot, Fault> {
-    let (fills, searches): StoredSnapshot = postcard::from_bytes(bytes).map_err(|_| Fault::Damaged)?;
+pub(super) fn decode_snapshot(puzzle: &Grid, mut bytes: &[u8], run: u64) -> Result<Stored, Fault> {
+    let (proved, searches): StoredSnapshot = take(&mut bytes)?;
+    let (saved, best): SnapshotTail = if bytes.is_empty() { Default::default() } else { take(&mut bytes)? };
     let search = |(placements, activity, weights)| SearchState { placements, activity, weights };
-    Ok(Snapshot { proved: fill_in(puzzle, &fills)?, searches: searches.into_iter().map(search).collect() })
+    let known = |(part, code, bytes): (_, Option<usize>, _)| Some(Saved { part, method: *METHODS.get(code?)?, bytes });
+    let checked =
+        |fills: Vec<u16>| fill_in(puzzle, &fills).and_then(|grid| grid.check().map(|()| grid).or(Err(Fault::Damaged)));
+    let (searches, saved) = (searches.into_iter().map(search).collect(), saved.into_iter().filter_map(known).collect());
+    Ok(Stored {
+        state: Snapshot { proved: fill_in(puzzle, &proved)?, searches, saved },
+        ending: decode(bytes, run)?.pop().map(|record| record.restore(puzzle)).transpose()?,
+        best: best.map(checked).transpose()?,
+    })
 }
 
 #[cfg(test)]
@@ -158,8 +240,30 @@ mod tests {
     #[test]
     fn methods_keep_their_codes() {
         let names = "singles deductions backtracking clause-learning annealing belief-propagation colouring checkpoint \
-                     reinforcement";
+                     reinforcement probing pattern matching stacks";
         let stored: Vec<_> = METHODS.iter().map(Method::to_string).collect();
         assert!(stored.join(" ").starts_with(names), "{stored:?}");
+        assert!(Method::ALL.iter().all(|&method| code_of(method).is_some()));
+    }
+
+    #[test]
+    fn a_snapshot_comes_back_whole() {
+        let grid = |line: &str| line.parse::<Grid>().unwrap();
+        let (puzzle, best) = (grid("1..............."), grid("12343412........"));
+        let state = Snapshot {
+            proved: grid("12.............."),
+            searches: vec![SearchState { placements: vec![(2, 3)], activity: 0.5, weights: vec![(7, 2.0)] }],
+            saved: vec![Saved { part: 9, method: Method::Stacks, bytes: vec![0, 255] }],
+        };
+        for limit in LIMITS {
+            let mut row = Row { verdict: Verdict::GaveUp(limit), is_kept: true, ..Row::new(3, 4) };
+            row.size = Some((puzzle.shape(), 15));
+            row.tally = Some(Tally { solutions: BigUint::from(7_u8).pow(30), is_exact: false });
+            row.count_attempt(&puzzle, Some(100));
+            let bytes = encode_snapshot(&puzzle, state.clone(), Some(&best), (&row, &puzzle), 5);
+            let stored = decode_snapshot(&puzzle, &bytes, 5).unwrap();
+            assert_eq!((&stored.state, stored.best.as_ref(), stored.ending), (&state, Some(&best), Some((row, None))));
+            assert!(decode_snapshot(&puzzle, &bytes, 6).unwrap().ending.unwrap().0.restored);
+        }
     }
 }

@@ -1,74 +1,158 @@
 //! Saves and restores the state of one long solve.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use rayon::ThreadPoolBuilder;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::record;
+use super::Checkpoint;
+use super::record::{self, Stored};
 use super::store::{Fault, Store};
 use crate::batch::error::cannot_write;
-use crate::batch::{Event, Listener};
-use crate::control::{Monitor, Snapshot};
+use crate::batch::row::{Effort, Row, Verdict};
+use crate::batch::{Event, Job, Listener};
+use crate::control::{Method, Monitor, Snapshot};
 use crate::grid::Grid;
 
-/// Between these, a kill costs at most a tenth of the time spent so far.
-const SHORTEST_PERIOD: Duration = Duration::from_secs(1);
-const LONGEST_PERIOD: Duration = Duration::from_secs(60);
+/// A shorter solve is not worth saving.
+const FIRST_SAVE: Duration = Duration::from_millis(500);
+/// How often the saver looks for news.
+const POLL: Duration = Duration::from_millis(50);
+/// The time between saves is at least this many times that of a save.
+const REST: u32 = 25;
 
-pub(in crate::batch) struct SnapshotFile<'a> {
-    path: PathBuf,
+/// The files of one puzzle: that of a plain run, and one for each task of a split.
+pub(in crate::batch) struct Snapshots<'a> {
+    checkpoint: &'a Checkpoint,
+    own: PathBuf,
+    /// Where a task of a split leaves the puzzle if it finishes it.
+    finished: Option<PathBuf>,
+    /// What else to resume from. A plain run takes these over, and removes them.
+    others: Vec<PathBuf>,
     index: u64,
     puzzle: &'a Grid,
-    /// The hash of what the file holds, which spares writing it again.
-    saved: Option<u64>,
-    /// Components in the snapshot that was loaded. Until the solve has taken them all up, it has less to save.
-    resumed_searches: usize,
+    best: Option<Grid>,
+    exist: bool,
+    was_finished: bool,
     has_failed: bool,
     listener: Listener<'a>,
 }
 
-impl<'a> SnapshotFile<'a> {
-    pub(super) fn new(path: PathBuf, index: u64, puzzle: &'a Grid, listener: Listener<'a>) -> Self {
-        Self { path, index, puzzle, saved: None, resumed_searches: 0, has_failed: false, listener }
+/// What earlier attempts left.
+#[derive(Default)]
+pub(in crate::batch) struct Past {
+    pub(in crate::batch) states: Vec<Snapshot>,
+    /// The row and the grid of an attempt that finished the puzzle, or else of this run's or task's latest.
+    pub(in crate::batch) ending: Option<(Row, Option<Grid>)>,
+    pub(in crate::batch) effort: Effort,
+    /// What to tell the user on resuming from another run.
+    pub(in crate::batch) note: Option<String>,
+}
+
+impl<'a> Snapshots<'a> {
+    pub(super) fn new(
+        checkpoint: &'a Checkpoint,
+        plain: PathBuf,
+        index: u64,
+        puzzle: &'a Grid,
+        listener: Listener<'a>,
+    ) -> Self {
+        let (own, finished, others) = match checkpoint.split {
+            Some(task) => {
+                let finished = plain.with_extension("split-finished.snapshot");
+                let own = plain.with_extension(format!("{}.snapshot", task.tag("split")));
+                (own, Some(finished.clone()), vec![plain, finished])
+            }
+            None => (plain.clone(), None, checkpoint.of_tasks.get(&plain).cloned().unwrap_or_default()),
+        };
+        let (best, exist, was_finished, has_failed) = Default::default();
+        Self { checkpoint, own, finished, others, index, puzzle, best, exist, was_finished, has_failed, listener }
     }
 
-    /// What an earlier run saved, if it is sound and of this puzzle.
-    pub(in crate::batch) fn load(&mut self) -> Option<Snapshot> {
-        let load = || {
-            let Some(mut store) = Store::open(&self.path, record::fingerprint(self.puzzle))? else { return Ok(None) };
+    pub(in crate::batch) fn load(&mut self, job: &Job) -> Past {
+        let (mut past, mut is_from_this_run) = (Past::default(), false);
+        for path in [&self.own].into_iter().chain(&self.others).cloned().collect::<Vec<_>>() {
+            let Some(Stored { state, ending, best }) = self.read(&path) else { continue };
+            self.was_finished |= Some(&path) == self.finished.as_ref();
+            self.offer_best(best, None);
+            if let Some((row, answer)) = ending {
+                let is_own = path == self.own;
+                if is_own || self.finished.is_none() {
+                    past.effort += row.cost.effort;
+                }
+                is_from_this_run |= !row.restored;
+                if is_own || row.is_finished(job) {
+                    let proved = || (matches!(row.verdict, Verdict::GaveUp(_))).then(|| state.proved.clone());
+                    let filled = answer.or_else(proved);
+                    past.ending = Some((row, filled));
+                }
+            }
+            past.states.push(state);
+        }
+        self.exist = !past.states.is_empty();
+        past.note = (self.exist && !is_from_this_run).then(|| resuming(self.puzzle, &past.states));
+        past
+    }
+
+    /// A file that is not sound, or not of this puzzle, is named and removed.
+    fn read(&self, path: &Path) -> Option<Stored> {
+        let read = || {
+            let Some(mut store) = Store::open(path, record::fingerprint(self.puzzle))? else { return Ok(None) };
             let mut blocks = Vec::new();
             store.scan(&mut blocks)?;
-            record::decode_snapshot(self.puzzle, &store.read(blocks.first().ok_or(Fault::Damaged)?)?).map(Some)
+            let payload = store.read(blocks.first().ok_or(Fault::Damaged)?)?;
+            record::decode_snapshot(self.puzzle, &payload, self.checkpoint.run).map(Some)
         };
-        let snapshot = self.path.exists().then(load)?.unwrap_or_else(|fault| {
-            let path = self.path.display();
-            (self.listener)(Event::Warning(&format!("checkpoint {path} {fault}; that puzzle starts afresh")));
-            self.remove();
+        path.exists().then(read)?.unwrap_or_else(|fault| {
+            (self.listener)(Event::Warning(&format!("checkpoint {} {fault}; that work starts afresh", path.display())));
+            fs::remove_file(path).ok();
             None
-        })?;
-        self.resumed_searches = snapshot.searches.len();
-        Some(snapshot)
+        })
     }
 
-    /// Runs `solve` while another thread saves what `monitor` records.
+    /// Keeps the fullest guess, of those that agree with what is `proved`.
+    pub(in crate::batch) fn offer_best(&mut self, guess: Option<Grid>, proved: Option<&Grid>) {
+        let agrees = |guess: &Grid| {
+            proved.is_none_or(|proved| proved.cells().iter().zip(guess.cells()).all(|(&a, &b)| a == 0 || a == b))
+        };
+        self.best = guess.into_iter().chain(self.best.take().filter(agrees)).min_by_key(Grid::blanks);
+    }
+
+    pub(in crate::batch) fn into_best(self) -> Option<Grid> {
+        self.best
+    }
+
+    /// Runs `solve` while another thread saves what `monitor` records, with `row` as it would be after a kill.
     ///
     /// That thread is a pool by itself. Any other would hand its parallel steps to the threads that are solving, and
     /// then wait for them while they wait for it.
-    pub(in crate::batch) fn save_during<T>(&mut self, monitor: &Monitor, solve: impl FnOnce() -> T) -> T {
+    pub(in crate::batch) fn save_during<T>(
+        &mut self,
+        monitor: &Monitor,
+        job: &Job,
+        row: Row,
+        solve: impl FnOnce() -> T,
+    ) -> T {
         let Ok(saver) = ThreadPoolBuilder::new().num_threads(1).build() else { return solve() };
         let (started, (running, ended)) = (Instant::now(), mpsc::channel::<()>());
         saver.in_place_scope(|scope| {
             scope.spawn(move |_| {
-                let mut period = SHORTEST_PERIOD;
-                while ended.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
-                    let saving = Instant::now();
-                    self.save(monitor);
-                    // Saving may take no more than a tenth of one thread.
-                    period = (started.elapsed() / 10).clamp(SHORTEST_PERIOD, LONGEST_PERIOD).max(saving.elapsed() * 10);
+                let (mut due, mut saved) = (FIRST_SAVE, 0);
+                while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                    if job.is_interrupted() || self.is_finished_elsewhere() {
+                        monitor.stop();
+                    }
+                    let (elapsed, number) = (started.elapsed(), monitor.snapshot_number());
+                    if let Some(state) = (elapsed >= due && number != saved).then(|| monitor.snapshot()).flatten() {
+                        let mut row = row.clone();
+                        row.cost.solve = elapsed;
+                        row.count_attempt(self.puzzle, Some(monitor.peak_bytes()));
+                        self.save(self.own.clone(), state, &row, self.puzzle);
+                        (due, saved) = (elapsed + (started.elapsed() - elapsed) * REST, number);
+                    }
                 }
             });
             let _running = running;
@@ -76,31 +160,79 @@ impl<'a> SnapshotFile<'a> {
         })
     }
 
-    pub(in crate::batch) fn save(&mut self, monitor: &Monitor) {
-        let Some(snapshot) = monitor.snapshot().filter(|now| now.searches.len() >= self.resumed_searches) else {
-            return;
-        };
-        let payload = record::encode_snapshot(self.puzzle, snapshot);
-        let hash = Some(xxh3_64(&payload));
-        if self.saved == hash {
-            return;
+    /// Saves how an attempt ended, with `filled` as its answer or its proved cells.
+    pub(in crate::batch) fn save_ending(
+        &mut self,
+        monitor: Option<&Monitor>,
+        row: &Row,
+        filled: &Grid,
+        is_finished: bool,
+    ) {
+        let only = |proved: &Grid| Snapshot { proved: proved.clone(), searches: Vec::new(), saved: Vec::new() };
+        if let Some(finished) = self.finished.clone().filter(|_| is_finished) {
+            self.save(finished, only(self.puzzle), row, filled);
+            return self.remove_unless(self.has_failed);
         }
-        match Store::create(&self.path, record::fingerprint(self.puzzle), Some((self.index, &payload))) {
-            Ok(_) => self.saved = hash,
-            Err(_) if self.has_failed => {}
-            Err(cause) => {
-                self.has_failed = true;
-                (self.listener)(Event::Failure(&cannot_write(self.path.display(), cause).to_string()));
+        let proved = if matches!(row.verdict, Verdict::GaveUp(_)) { filled } else { self.puzzle };
+        // A solve that ended before it took up what there was must not replace that by less.
+        if let Some(state) = monitor.and_then(Monitor::snapshot).or_else(|| (!self.exist).then(|| only(proved))) {
+            self.save(self.own.clone(), state, row, filled);
+        }
+    }
+
+    fn save(&mut self, path: PathBuf, state: Snapshot, row: &Row, answer: &Grid) {
+        let payload =
+            record::encode_snapshot(self.puzzle, state, self.best.as_ref(), (row, answer), self.checkpoint.run);
+        match Store::create(&path, record::fingerprint(self.puzzle), Some((self.index, &payload))) {
+            Ok(_) => {
+                self.exist = true;
+                self.remove_others();
             }
+            Err(cause) if !std::mem::replace(&mut self.has_failed, true) => {
+                (self.listener)(Event::Failure(&cannot_write(path.display(), cause).to_string()));
+            }
+            Err(_) => {}
         }
     }
 
-    pub(in crate::batch) fn has_saved(&self) -> bool {
-        self.saved.is_some()
+    /// Whether another task of a split has finished the puzzle since this one began.
+    pub(in crate::batch) fn is_finished_elsewhere(&self) -> bool {
+        !self.was_finished && self.finished.as_deref().is_some_and(Path::exists)
     }
 
-    /// One that cannot be removed does no harm: the journal is consulted first.
-    pub(in crate::batch) fn remove(&self) {
-        fs::remove_file(&self.path).ok();
+    pub(in crate::batch) fn exist(&self) -> bool {
+        self.exist
     }
+
+    /// One that cannot be removed does no harm: a finished result is looked for first.
+    pub(in crate::batch) fn remove_unless(&mut self, is_needed: bool) {
+        if !is_needed {
+            fs::remove_file(&self.own).ok();
+            self.remove_others();
+        }
+    }
+
+    fn remove_others(&mut self) {
+        if self.finished.is_none() {
+            self.others.drain(..).for_each(|path| drop(fs::remove_file(path)));
+        }
+    }
+}
+
+fn resuming(puzzle: &Grid, states: &[Snapshot]) -> String {
+    let (blanks, open) = (puzzle.blanks(), states.iter().map(|state| state.proved.blanks()).min().unwrap_or(0));
+    let mut note =
+        format!("resuming from the checkpoint; of {blanks} blanks, {} are proved", blanks.saturating_sub(open));
+    let searches = states.iter().flat_map(|state| &state.searches);
+    let placed: BTreeSet<_> = searches.flat_map(|search| &search.placements).map(|&(cell, _)| cell).collect();
+    if !placed.is_empty() {
+        note += &format!(" and {} are placed by search", placed.len());
+    }
+    let methods = states.iter().flat_map(|state| &state.saved).map(|saved| saved.method);
+    let methods: BTreeSet<_> =
+        methods.filter(|&method| method != Method::Checkpoint).map(|it| it.to_string()).collect();
+    if !methods.is_empty() {
+        note += &format!("; it holds the work of {}", Vec::from_iter(methods).join(", "));
+    }
+    note
 }

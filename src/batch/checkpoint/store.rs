@@ -14,7 +14,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::formats::OutputFile;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"MSUDOKU\n");
-pub(super) const VERSION: u64 = 1;
+/// Payloads say which version they are of, so a file of version 1 becomes one of version 2 by its header alone.
+const VERSION: u64 = 2;
+/// A higher number is noise.
+const HIGHEST_VERSION: u64 = 255;
 const HEADER_BYTES: u64 = 7 * 8;
 const FRAME_BYTES: u64 = 4 * 8;
 
@@ -81,9 +84,9 @@ impl Store {
             file => file?,
         };
         let found: [u64; 7] = read_words(&mut &file)?;
-        let [_, _, made_for, length, digest, last_index, _] = found;
+        let [_, version, made_for, length, digest, last_index, _] = found;
         let seal = Seal { digest, last_index };
-        if to_bytes(&found) != header(made_for, length, seal) {
+        if hashed_version(found) != Some(version) {
             Err(Fault::Damaged)
         } else if made_for != owner {
             Err(Fault::Foreign)
@@ -149,10 +152,18 @@ impl Block {
     }
 }
 
-/// The format version of a checkpoint file. Every version starts with the same two words.
-pub(super) fn version_of(path: &Path) -> Option<u64> {
+/// The version of a file from a later release. Every version starts with the same two words.
+pub(super) fn later_version(path: &Path) -> Option<u64> {
     let [magic, version] = read_words(&mut File::open(path).ok()?).ok()?;
-    (magic == MAGIC).then_some(version)
+    let true_version = || read_words(&mut File::open(path).ok()?).ok().and_then(hashed_version);
+    (magic == MAGIC && (VERSION + 1..=HIGHEST_VERSION).contains(&version) && true_version().is_none())
+        .then_some(version)
+}
+
+/// The known version for which a header's hash holds, whatever its version word says.
+fn hashed_version([magic, _, owner, length, digest, last_index, hash]: [u64; 7]) -> Option<u64> {
+    let holds = |&version: &u64| xxh3_64(&to_bytes(&[MAGIC, version, owner, length, digest, last_index])) == hash;
+    (1..=VERSION).find(holds).filter(|_| magic == MAGIC)
 }
 
 fn header(owner: u64, length: u64, seal: Seal) -> Vec<u8> {

@@ -1,18 +1,11 @@
 //! How an explanation ends: a status, a sentence and an exit code.
 
-use std::time::Duration;
-
 use monster_sudoku::explain::{Ending, ExplainError};
 use monster_sudoku::formats::{ReadError, ReadErrorKind, Symbols};
-use monster_sudoku::{Status, solve};
 
 use super::walk::Walk;
 use super::words::counted;
 use crate::cli::Exit;
-
-/// When logic runs out on a grid up to this side, a brief search looks for proof that there is no solution at all.
-const SEARCH_UP_TO: usize = 25;
-const SEARCH_TIME: Duration = Duration::from_secs(2);
 
 pub(super) struct Conclusion {
     pub(super) status: &'static str,
@@ -35,7 +28,9 @@ impl Conclusion {
             Some(Ending::GaveUp(limit)) => {
                 ("gave-up", format!("Gave up after {steps}, with {left} blank: {limit}."), Exit::GaveUp)
             }
-            Some(_) if search_refutes(walk) => refuted("logic runs out, and search shows that every way on fails"),
+            Some(_) if walk.explainer.search_refutes() => {
+                refuted("logic runs out, and search shows that every way on fails")
+            }
             Some(_) => {
                 let sentence = format!("Logic runs out after {steps}, with {left} blank: search is needed.");
                 ("needs-search", sentence, Exit::Success)
@@ -61,11 +56,4 @@ impl Conclusion {
     fn refusal(status: &'static str, cause: &str, exit: Exit) -> Self {
         Self { status, sentence: format!("{status}: {cause}"), exit }
     }
-}
-
-fn search_refutes(walk: &Walk<'_>) -> bool {
-    let (grid, mut options) = (walk.explainer.grid(), walk.options.clone());
-    options.time_limit = Some(SEARCH_TIME);
-    grid.shape().side() <= SEARCH_UP_TO
-        && solve(grid, &options).is_ok_and(|outcome| matches!(outcome.status, Status::NoSolution))
 }

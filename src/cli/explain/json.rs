@@ -20,7 +20,7 @@ pub(super) fn steps(source: &Source, walk: &mut Walk<'_>, out: &mut impl Write) 
         let comma = if walk.taken == 1 { "" } else { "," };
         write!(out, "{comma}\n{{\"step\": {}, {}}}", walk.taken, fields(&step))?;
     }
-    let counts = walk.tally.iter().map(|(technique, count)| format!(r#""{technique}": {count}"#));
+    let counts = walk.explainer.tally().iter().map(|(technique, count)| format!(r#""{technique}": {count}"#));
     write!(out, "],\n\"counts\": {{{}}}, \"blanks_left\": {}, ", listed(counts), walk.explainer.grid().blanks())?;
     let conclusion = Conclusion::of(walk);
     close(conclusion.status, &conclusion.sentence, out)?;

@@ -34,7 +34,10 @@ pub(super) fn steps(walk: &mut Walk<'_>, out: &mut impl Write) -> io::Result<Con
     }
     let conclusion = Conclusion::of(walk);
     writeln!(out, "{}", conclusion.sentence)?;
-    walk.tally.iter().try_for_each(|(technique, count)| writeln!(out, "  {:<14}{count:>9}", technique.to_string()))?;
+    walk.explainer
+        .tally()
+        .iter()
+        .try_for_each(|(technique, count)| writeln!(out, "  {:<14}{count:>9}", technique.to_string()))?;
     Ok(conclusion)
 }
 

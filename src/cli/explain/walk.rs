@@ -1,16 +1,12 @@
 //! The steps of one puzzle, counted as they pass.
 
-use std::collections::BTreeMap;
-
-use monster_sudoku::explain::{ExplainError, Explainer, Step, Technique};
+use monster_sudoku::explain::{ExplainError, Explainer, Step};
 use monster_sudoku::formats::Puzzle;
 use monster_sudoku::{Grid, Options};
 
 pub(super) struct Walk<'a> {
     pub(super) givens: &'a Grid,
-    pub(super) options: &'a Options,
     pub(super) explainer: Explainer,
-    pub(super) tally: BTreeMap<Technique, u64>,
     pub(super) taken: u64,
     /// The puzzle's own spelling of each symbol, after that of a blank.
     labels: Vec<String>,
@@ -18,12 +14,10 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(puzzle: &'a Puzzle, limit: u64, options: &'a Options) -> Result<Self, ExplainError> {
+    pub(super) fn new(puzzle: &'a Puzzle, limit: u64, options: &Options) -> Result<Self, ExplainError> {
         Ok(Self {
             givens: &puzzle.grid,
-            options,
             explainer: Explainer::new(&puzzle.grid, options)?,
-            tally: BTreeMap::new(),
             taken: 0,
             labels: (0..=puzzle.grid.shape().side() as u16).map(|symbol| puzzle.symbols.label(symbol)).collect(),
             limit,
@@ -41,7 +35,6 @@ impl Iterator for Walk<'_> {
     fn next(&mut self) -> Option<Step> {
         let step = (self.taken < self.limit).then(|| self.explainer.next())??;
         self.taken += 1;
-        *self.tally.entry(step.technique).or_default() += 1;
         Some(step)
     }
 }

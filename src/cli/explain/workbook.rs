@@ -97,10 +97,10 @@ fn write_index(
     let bold = Format::new().set_bold();
     sheet.set_name(INDEX)?.set_landscape().set_print_fit_to_pages(1, 0);
     sheet.write_string_with_format(0, 0, title, &bold)?;
-    for (row, (technique, &count)) in (1..).zip(&walk.tally) {
+    for (row, (technique, &count)) in (1..).zip(walk.explainer.tally()) {
         sheet.write_with_format(row, 0, count as f64, &centred())?.write(row, 1, technique.to_string())?;
     }
-    let top = walk.tally.len() as u32 + 2;
+    let top = walk.explainer.tally().len() as u32 + 2;
     sheet.write_row_with_format(top, 0, ["Sheet", "Technique", "Why", "So"], &bold)?;
     for (row, name) in (top + 1..).zip(names) {
         sheet.write_url(row, 0, link(name, name))?;

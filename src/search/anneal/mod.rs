@@ -13,19 +13,19 @@ mod walk;
 
 use std::sync::Arc;
 
-use scores::Spot;
 use walk::Walk;
 
-use super::{Search, Step, Turn};
+use super::{Headway, Replicas, Search, Setup, Step, Turn};
 use crate::control::{Budget, Limit, Reservation, SearchState};
 use crate::cover::Cover;
+use crate::grid::Placement;
 use crate::rng::Rng;
 
 /// Holes start to multiply at an activity of about this much over the options for each cell.
 const TIPPING_POINT: f32 = 0.65;
-/// The thermostat cools while there are more holes than this, and heats while there are fewer.
+/// The walk cools while there are more holes than this, and heats while there are fewer.
 const LIVELY_HOLES: f32 = 6.0;
-/// The steps over which the thermostat cools, and heats. Holes dwindle slowly, and quicker heating would undo that.
+/// The steps over which it cools, and heats. Holes dwindle slowly, and quicker heating would undo that.
 const COOLING_STEPS: f32 = 6e6;
 const HEATING_STEPS: f32 = 1e8;
 /// Weight added each time that a constraint stays uncovered, and the most that the additions may average.
@@ -37,13 +37,11 @@ const LAST_HOLES: f32 = 8.0;
 const EPOCH_ROUNDS_PER_CELL: usize = 8;
 /// Rounds between two looks at the turn.
 const ROUNDS_PER_POLL: usize = 1024;
-/// Work between two snapshots.
-const WORK_PER_SNAPSHOT: u64 = 1_000_000_000;
 
 pub(crate) struct Anneal {
     cover: Arc<Cover>,
     /// An option of each constraint, which is how the walk names it.
-    constraints: Vec<Spot>,
+    constraints: Vec<Placement>,
     walk: Walk,
     starting_weights: Vec<f32>,
     added_weights: Vec<f32>,
@@ -51,15 +49,22 @@ pub(crate) struct Anneal {
     warmth: f32,
     /// Rounds, and holes summed over them, since the weights were updated.
     epoch: (usize, usize),
-    /// Whether this replica is the one that the monitor hears from.
-    reports: bool,
-    finished: bool,
     _memory: Reservation,
 }
 
 impl Anneal {
-    /// Replicas of one seed walk independently. All start from `resumed` if there is one.
-    pub(crate) fn new(
+    /// One independent walk a thread. All start from the fullest saved state, if there is one.
+    pub(crate) fn replicas(cover: Arc<Cover>, setup: &Setup<'_>) -> impl Search + use<> {
+        let saved = setup.saved.iter().filter_map(|bytes| postcard::from_bytes(bytes).ok());
+        let saved = saved.map(|(placements, activity, weights)| SearchState { placements, activity, weights });
+        let (resumed, threads) = (saved.max_by_key(|state| state.placements.len()), rayon::current_num_threads());
+        let (seed, first) = (setup.seed, setup.share.index * threads);
+        Replicas::new(threads, move |replica, budget: &Budget| {
+            Self::new(Arc::clone(&cover), seed, first + replica, resumed.as_ref(), budget)
+        })
+    }
+
+    fn new(
         cover: Arc<Cover>,
         seed: u64,
         replica: usize,
@@ -68,9 +73,9 @@ impl Anneal {
     ) -> Result<Self, Limit> {
         let memory = budget.reserve(Walk::bytes_needed(cover.shape(), cover.cells()) + 160 * cover.cells())?;
         // A constraint without options cannot be covered, and the exact methods will say so.
-        let first_option = |constraint| Some(spot_of(&cover, *cover.members(constraint).first()?));
-        let constraints: Vec<Spot> =
-            cover.constraints().map(first_option).collect::<Option<_>>().ok_or(Limit::Memory)?;
+        let first_option = |constraint| Some(cover.placement(*cover.members(constraint).first()?));
+        let constraints: Vec<Placement> =
+            cover.constraints().map(first_option).collect::<Option<_>>().ok_or(Limit::NoMethod)?;
         let mut anneal = Self {
             walk: Walk::new(cover.shape(), &constraints, Rng::stream(seed, replica as u64)),
             starting_weights: balance::starting_weights(&cover, budget)?,
@@ -79,8 +84,6 @@ impl Anneal {
             cover,
             warmth: 0.0,
             epoch: (0, 0),
-            reports: replica == 0,
-            finished: false,
             _memory: memory,
         };
         resumed.inspect(|state| anneal.resume(state));
@@ -91,9 +94,10 @@ impl Anneal {
     fn resume(&mut self, state: &SearchState) {
         // Placing an option adds up its weights, so they must be set first.
         self.update_weights();
-        for option in state.placements.iter().filter_map(|&placement| self.cover.option_for(placement)) {
-            self.walk.place(spot_of(&self.cover, option));
-        }
+        let shape = self.cover.shape();
+        let on_grid = state.placements.iter().filter(|&&(cell, value)| (cell as usize) < shape.area() && value > 0);
+        let placements = on_grid.map(|&(cell, value)| Placement::new(shape.cell_at(cell as usize), value));
+        placements.filter(|&option| self.cover.option_for(option).is_some()).for_each(|option| self.walk.place(option));
         for &(key, weight) in state.weights.iter().filter(|(_, weight)| (0.0..10.0).contains(weight)) {
             if let Ok(constraint) = self.cover.keys().binary_search(&key) {
                 self.added_weights[constraint] = weight;
@@ -106,16 +110,16 @@ impl Anneal {
 
     fn state(&self) -> SearchState {
         let weights = self.cover.keys().iter().copied().zip(self.added_weights.iter().copied());
+        let index_of = |cell| self.cover.shape().index_of(cell) as u32;
         SearchState {
-            placements: self.placements().collect(),
+            placements: self.placements().map(|option| (index_of(option.cell()), option.value())).collect(),
             activity: self.activity(),
             weights: weights.filter(|&(_, weight)| weight > 0.0).collect(),
         }
     }
 
-    fn placements(&self) -> impl Iterator<Item = (u32, u16)> {
-        let cells = self.cover.keys().iter().zip(&self.constraints[..self.cover.cells()]);
-        cells.filter_map(|(&cell, &spot)| Some((cell, self.walk.placed_at(spot)?.symbol + 1)))
+    fn placements(&self) -> impl Iterator<Item = Placement> {
+        self.constraints[..self.cover.cells()].iter().filter_map(|&option| self.walk.placed_at(option))
     }
 
     fn activity(&self) -> f32 {
@@ -140,7 +144,7 @@ impl Anneal {
         let shrink = (MOST_ADDED / mean).min(1.0);
         // Changing weights stirs the walk, which frees the last few holes but breeds more when there are many.
         let per_stay = WEIGHT_PER_STAY * (LAST_HOLES / self.walk.holes() as f32).powi(2).min(1.0);
-        // Taking the mean away leaves the temperature to the thermostat alone.
+        // Taking the mean away leaves the temperature to the activity alone.
         let level = (self.cover.density() / self.activity()).ln() / 4.0 - mean * shrink;
         self.walk.reweigh(&self.constraints, |constraint, stays| {
             let added = &mut self.added_weights[constraint];
@@ -148,53 +152,41 @@ impl Anneal {
             level + self.starting_weights[constraint] + *added
         });
     }
-
-    fn report(&self, budget: &Budget) {
-        if self.reports {
-            budget.report(|monitor| {
-                monitor.set_cells_left(self.walk.holes());
-                monitor.record_search(self.cover.keys()[0], || self.state());
-            });
-        }
-    }
 }
 
-fn spot_of(cover: &Cover, option: u32) -> Spot {
-    let (cell, symbol) = cover.placement(option);
-    let cell = cover.shape().cell_at(cell as usize);
-    Spot { row: cell.row as u16, col: cell.col as u16, symbol: symbol - 1 }
+pub(crate) fn encode(state: &SearchState) -> Option<Vec<u8>> {
+    postcard::to_extend(&(&state.placements, state.activity, &state.weights), Vec::new()).ok()
 }
 
 impl Search for Anneal {
-    fn advance(&mut self, turn: &mut Turn<'_>) -> Step {
-        if self.finished {
-            return Step::Retired;
-        }
-        let epoch_rounds = EPOCH_ROUNDS_PER_CELL * self.cover.cells();
-        let (work, mut unreported) = (ROUNDS_PER_POLL as u64 * self.walk.round_cost(), 0);
+    fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
+        let work = ROUNDS_PER_POLL as u64 * self.walk.round_cost();
         loop {
             self.epoch = (self.epoch.0 + ROUNDS_PER_POLL, self.epoch.1 + self.walk.run(ROUNDS_PER_POLL));
             let goes_on = turn.spend(work);
             if self.walk.holes() == 0 {
-                self.finished = true;
-                return Step::Found(1);
+                turn.found(|| self.placements().map(Placement::value).collect());
+                return Ok(Step::Retired);
             }
-            if self.epoch.0 >= epoch_rounds {
+            if self.epoch.0 >= EPOCH_ROUNDS_PER_CELL * self.cover.cells() {
                 self.adjust_temperature();
                 self.update_weights();
             }
-            unreported += work;
-            if !goes_on || unreported > WORK_PER_SNAPSHOT {
-                unreported = 0;
-                self.report(turn.budget);
-            }
             if !goes_on {
-                return Step::Paused;
+                return Ok(Step::Paused);
             }
         }
     }
 
-    fn solution(&mut self) -> Vec<u32> {
-        self.placements().filter_map(|placement| self.cover.option_for(placement)).collect()
+    fn headway(&self) -> Headway {
+        Headway { pieces: None, holes: Some(self.walk.holes()) }
+    }
+
+    fn best(&self) -> Vec<Placement> {
+        self.placements().collect()
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        encode(&self.state())
     }
 }

@@ -15,17 +15,9 @@
 use fearless_simd::{Simd, i16x16, prelude::*};
 
 use crate::cover::{BOX, CELL, COL, ROW};
-use crate::grid::Shape;
+use crate::grid::{Placement, Shape};
 
 pub(super) const LANES: usize = 16;
-
-/// A symbol, counted from 0, in a cell.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Spot {
-    pub(super) row: u16,
-    pub(super) col: u16,
-    pub(super) symbol: u16,
-}
 
 /// Sixteen constraints in one cache line.
 #[derive(Clone, Copy)]
@@ -116,10 +108,10 @@ impl Scores {
 
     /// The two slots of each of the four constraints that an option meets.
     #[inline(always)]
-    pub(super) fn slots(&self, spot: Spot) -> [[usize; 2]; 4] {
-        let (row, col, symbol) = (usize::from(spot.row), usize::from(spot.col), usize::from(spot.symbol));
+    pub(super) fn slots(&self, option: Placement) -> [[usize; 2]; 4] {
+        let (row, col, symbol) = (usize::from(option.row), usize::from(option.col), usize::from(option.symbol));
         let ((row_lane, band), (col_lane, stack)) =
-            (self.rows.lane_and_group(spot.row), self.cols.lane_and_group(spot.col));
+            (self.rows.lane_and_group(option.row), self.cols.lane_and_group(option.col));
         let in_box = band * self.stacks + stack;
         let slot = |kind: usize, copy: usize, set: usize, width: usize, lane: usize| {
             (self.tables[kind][copy] + set * width) * LANES + lane
@@ -149,18 +141,18 @@ impl Scores {
         }
     }
 
-    /// The best option of the uncovered constraint of this kind that `spot` meets, if it scores above `floor`. A score
+    /// The best option of the uncovered constraint of this kind that `option` meets, if it scores above `floor`. A score
     /// is the weight of the option's other three constraints, less that of the rivals it would evict, plus `noise`.
     #[inline(always)]
     pub(super) fn best_option<S: Simd, const KIND: usize>(
         &self,
         simd: S,
-        spot: Spot,
+        option: Placement,
         noise: &[[i16; LANES]],
         floor: i16,
-    ) -> Option<Spot> {
-        let (row, col, symbol) = (usize::from(spot.row), usize::from(spot.col), usize::from(spot.symbol));
-        let (band, stack) = (self.rows.lane_and_group(spot.row).1, self.cols.lane_and_group(spot.col).1);
+    ) -> Option<Placement> {
+        let (row, col, symbol) = (usize::from(option.row), usize::from(option.col), usize::from(option.symbol));
+        let (band, stack) = (self.rows.lane_and_group(option.row).1, self.cols.lane_and_group(option.col).1);
         let mut best = Best { simd, score: i16x16::splat(simd, floor), label: i16x16::splat(simd, 0) };
         match KIND {
             CELL => {
@@ -171,7 +163,7 @@ impl Scores {
                     best.consider(&rows[block], &cols[block], boxes[block].load(simd), noise, block);
                 }
                 let (block, lane) = best.winner(floor)?;
-                Some(Spot { symbol: (block * LANES + lane) as u16, ..spot })
+                Some(Placement { symbol: (block * LANES + lane) as u16, ..option })
             }
             BOX => {
                 let (height, width) = (self.rows.per_group, self.cols.blocks_per_group);
@@ -195,7 +187,7 @@ impl Scores {
                 }
                 let (label, lane) = best.winner(floor)?;
                 let col = self.cols.line_of_lane[(stack * width + (label >> shift)) * LANES + lane];
-                Some(Spot { row: (top + (label & ((1 << shift) - 1))) as u16, col, ..spot })
+                Some(Placement { row: (top + (label & ((1 << shift) - 1))) as u16, col, ..option })
             }
             _ => {
                 let (axis, cells, crossing, first_box, stride) = match KIND {
@@ -211,7 +203,7 @@ impl Scores {
                 }
                 let (block, lane) = best.winner(floor)?;
                 let line = axis.line_of_lane[block * LANES + lane];
-                Some(if KIND == ROW { Spot { col: line, ..spot } } else { Spot { row: line, ..spot } })
+                Some(if KIND == ROW { Placement { col: line, ..option } } else { Placement { row: line, ..option } })
             }
         }
     }

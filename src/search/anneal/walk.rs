@@ -2,9 +2,9 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::scores::{LANES, Scores, Spot};
+use super::scores::{LANES, Scores};
 use crate::cover::{BOX, CELL, COL, ROW};
-use crate::grid::Shape;
+use crate::grid::{Placement, Shape};
 use crate::rng::Rng;
 
 /// Fixed-point units in a weight of 1.
@@ -20,13 +20,13 @@ struct Holder(u64);
 
 impl Holder {
     #[inline(always)]
-    fn option(spot: Spot) -> Self {
-        Self(1 << 63 | u64::from(spot.row) << 32 | u64::from(spot.col) << 16 | u64::from(spot.symbol))
+    fn of(option: Placement) -> Self {
+        Self(1 << 63 | u64::from(option.row) << 32 | u64::from(option.col) << 16 | u64::from(option.symbol))
     }
 
     #[inline(always)]
-    fn spot(self) -> Option<Spot> {
-        (self.0 >> 63 == 1).then_some(Spot {
+    fn option(self) -> Option<Placement> {
+        (self.0 >> 63 == 1).then_some(Placement {
             row: (self.0 >> 32) as u16,
             col: (self.0 >> 16) as u16,
             symbol: self.0 as u16,
@@ -38,7 +38,7 @@ impl Holder {
 #[derive(Clone, Copy, Default)]
 struct Hole {
     slot: u32,
-    spot: Spot,
+    option: Placement,
 }
 
 pub(super) struct Walk {
@@ -62,7 +62,7 @@ impl Walk {
     }
 
     /// Starts with nothing placed. `constraints` has an option for each open constraint, kind by kind.
-    pub(super) fn new(shape: Shape, constraints: &[Spot], mut rng: Rng) -> Self {
+    pub(super) fn new(shape: Shape, constraints: &[Placement], mut rng: Rng) -> Self {
         let (cells, slots, scan) = (constraints.len() / 4, Scores::slots_needed(shape), Scores::longest_scan(shape));
         let quantile = |rank: usize| (-(-((rank as f32 + 0.5) / NOISE_OFFSETS as f32).ln()).ln() * UNIT) as i16;
         let mut noise: Vec<i16> = (0..NOISE_OFFSETS).map(quantile).collect();
@@ -70,9 +70,9 @@ impl Walk {
         let noise = noise.into_iter().cycle().take(NOISE_OFFSETS + scan * LANES).collect();
         let (scores, mut holders, mut uncovered) =
             (Scores::new(shape), vec![Holder(0); slots], vec![[Hole::default(); 4]; cells]);
-        for (index, &spot) in constraints.iter().enumerate() {
-            let slot = scores.slots(spot)[index / cells][0];
-            uncovered[index % cells][index / cells] = Hole { slot: slot as u32, spot };
+        for (index, &option) in constraints.iter().enumerate() {
+            let slot = scores.slots(option)[index / cells][0];
+            uncovered[index % cells][index / cells] = Hole { slot: slot as u32, option };
             holders[slot] = Holder((index % cells) as u64);
         }
         Self { scores, holders, stays: vec![0; slots], uncovered, holes: cells, noise, scan, rng }
@@ -88,23 +88,23 @@ impl Walk {
         self.holes
     }
 
-    /// The option in the cell of `spot`.
-    pub(super) fn placed_at(&self, spot: Spot) -> Option<Spot> {
-        self.holders[self.scores.slots(spot)[CELL][0]].spot()
+    /// The option in the cell of `option`.
+    pub(super) fn placed_at(&self, option: Placement) -> Option<Placement> {
+        self.holders[self.scores.slots(option)[CELL][0]].option()
     }
 
     /// Sets each constraint to `weigh(index, stays since the last call)`.
-    pub(super) fn reweigh(&mut self, constraints: &[Spot], mut weigh: impl FnMut(usize, u32) -> f32) {
+    pub(super) fn reweigh(&mut self, constraints: &[Placement], mut weigh: impl FnMut(usize, u32) -> f32) {
         let cells = constraints.len() / 4;
         for (kind, spots) in constraints.chunks(cells).enumerate() {
-            for (index, &spot) in spots.iter().enumerate() {
-                let slots = self.scores.slots(spot)[kind];
+            for (index, &option) in spots.iter().enumerate() {
+                let slots = self.scores.slots(option)[kind];
                 let weight = weigh(kind * cells + index, std::mem::take(&mut self.stays[slots[0]]));
                 self.scores.set_weight(slots, (weight.clamp(0.01, HEAVIEST) * UNIT) as i16);
             }
         }
-        for &spot in &constraints[..cells] {
-            if let Some(placed) = self.placed_at(spot) {
+        for &option in &constraints[..cells] {
+            if let Some(placed) = self.placed_at(option) {
                 self.hold(self.scores.slots(placed));
             }
         }
@@ -138,8 +138,8 @@ impl Walk {
         let hole = self.uncovered[(((random >> 32) * self.holes as u64) >> 32) as usize][KIND];
         let noise = self.noise[random as usize % NOISE_OFFSETS..][..self.scan * LANES].as_chunks().0;
         let stay = self.noise[(random >> 16) as usize % NOISE_OFFSETS] - self.scores.weight(hole.slot as usize);
-        if let Some(spot) = self.scores.best_option::<S, KIND>(simd, hole.spot, noise, stay) {
-            self.place(spot);
+        if let Some(option) = self.scores.best_option::<S, KIND>(simd, hole.option, noise, stay) {
+            self.place(option);
         } else {
             self.stays[hole.slot as usize] += 1;
         }
@@ -147,16 +147,16 @@ impl Walk {
 
     /// Places an option whose four constraints are open, evicting its rivals.
     #[inline(always)]
-    pub(super) fn place(&mut self, spot: Spot) {
-        let slots = self.scores.slots(spot);
+    pub(super) fn place(&mut self, option: Placement) {
+        let slots = self.scores.slots(option);
         let holder = |walk: &Self, kind: usize| walk.holders[slots[kind][0]];
         while let Some(rival) =
-            holder(self, CELL).max(holder(self, ROW)).max(holder(self, COL).max(holder(self, BOX))).spot()
+            holder(self, CELL).max(holder(self, ROW)).max(holder(self, COL).max(holder(self, BOX))).option()
         {
             for (kind, slots) in self.scores.slots(rival).into_iter().enumerate() {
                 self.scores.set_held(slots, 0);
                 self.holders[slots[0]] = Holder(self.holes as u64);
-                self.uncovered[self.holes][kind] = Hole { slot: slots[0] as u32, spot: rival };
+                self.uncovered[self.holes][kind] = Hole { slot: slots[0] as u32, option: rival };
             }
             self.holes += 1;
         }
@@ -165,7 +165,7 @@ impl Walk {
             let (place, last) = (self.holders[slot], self.uncovered[self.holes][kind]);
             self.uncovered[place.0 as usize][kind] = last;
             self.holders[last.slot as usize] = place;
-            self.holders[slot] = Holder::option(spot);
+            self.holders[slot] = Holder::of(option);
         }
         self.hold(slots);
     }

@@ -55,7 +55,11 @@ mod tests {
             let puzzle = dig(&full_grid(Shape::new(rows, cols).unwrap(), &mut rng), blanks, &mut rng);
             let cover = Cover::of(&puzzle);
             let solution = with_threads(threads, || solve(&cover, 1, &Budget::unlimited())).unwrap();
-            assert_eq!(solution.map(|options| cover.is_solved_by(&options)), finishes.then_some(true), "{rows}x{cols}");
+            assert_eq!(
+                solution.map(|options| cover.is_solved_by(&cover.fills(options))),
+                finishes.then_some(true),
+                "{rows}x{cols}"
+            );
         }
     }
 }

@@ -11,6 +11,8 @@ use crate::grid::{Grid, Shape};
 use crate::rng::Rng;
 use crate::simd::Simd;
 
+/// The rows of a band, and so its boxes, are the bits of a `u128`.
+pub(super) const MOST_ROWS: usize = 128;
 /// In place of a row, for a symbol that the box is given.
 const GIVEN: u8 = u8::MAX;
 /// A slot this many symbols ahead of an even pace takes no more from its own cluster.
@@ -87,7 +89,7 @@ pub(super) fn edges(bands: &[Vec<u8>], stack: usize, shape: Shape) -> Vec<Edge> 
     edges
 }
 
-/// Has at most 128 rows, and as many boxes. Slots are numbered by box, and then by row.
+/// Has as many boxes as rows. Slots are numbered by box, and then by row.
 struct Band {
     height: usize,
     side: usize,

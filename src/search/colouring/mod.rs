@@ -9,11 +9,13 @@
 //! allow a few *spare* colours ([`plan`]), and a cluster can be finished by matchings ([`inner`]).
 
 mod allowance;
+mod attempt;
 mod balance;
 mod band;
 mod clusters;
 mod gaps;
 mod inner;
+mod opening;
 mod outer;
 mod plan;
 mod recipe;
@@ -22,163 +24,170 @@ mod stack;
 #[cfg(test)]
 mod tests;
 
-use std::iter::repeat_n;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
-use crate::control::{Budget, Limit};
+use super::{Headway, Search, Setup, Step, Turn};
+use crate::control::{Limit, Reservation, Share};
 use crate::grid::{Grid, Shape};
-use crate::rng::Rng;
 use allowance::{Allowance, Halt};
-use clusters::Clusters;
+use attempt::Attempt;
 use plan::Plan;
-use recipe::Recipe;
 
 /// The vertex of a row and that of a symbol.
 type Edge = [u16; 2];
 
-/// Attempts at a stack with clusters, and then as many without.
-const ATTEMPTS: usize = 6;
-/// Steps for each cell of a stack or band, at the lowest effort.
-const CLUSTERED_STEPS: usize = 30;
-const PLAIN_STEPS: usize = 2000;
+/// Fresh starts before it retires.
+const EFFORTS: u32 = 3;
+/// No piece is begun after this much of a turn. Threads idle while the last ones end, so it must be long.
+const TURN: Duration = Duration::from_secs(2);
 
-/// Whether [`colour`] is likely to succeed on a grid with this many blanks, if they are spread evenly.
-pub(crate) fn is_promising(shape: Shape, blanks: usize) -> bool {
-    let (height, width) = (shape.box_rows().min(shape.box_cols()), shape.box_rows().max(shape.box_cols()));
-    let share = blanks as f64 / shape.area() as f64;
-    let recipe = Recipe::new(height, width, share + (1.0 - share) / width as f64);
-    // Without clusters, it also takes a few colours in the list of an edge.
-    recipe.clusters > 0 || recipe.plain && width as f64 * share * share >= 4.5
+/// Whether [`Colouring`] is likely to succeed. It is the same for a grid and its transpose.
+pub(crate) fn is_promising(puzzle: &Grid) -> bool {
+    is_empty(puzzle) || opening::should_transpose(puzzle).is_some()
 }
 
-/// Fills a puzzle whose givens do not clash. `None` proves nothing: the search was stuck within a work allowance
-/// that doubles with each step of `effort`. The result depends on the seed and effort, and not on the threads.
-pub(crate) fn colour(puzzle: &Grid, seed: u64, effort: u32, budget: &Budget) -> Result<Option<Grid>, Limit> {
-    let shape = puzzle.shape();
-    let _answer = budget.reserve(2 * shape.area())?;
-    let blanks = puzzle.blanks();
-    if blanks == shape.area() {
-        return Ok(Some(pattern(shape)));
+fn is_empty(puzzle: &Grid) -> bool {
+    puzzle.cells().iter().all(|&value| value == 0)
+}
+
+pub(crate) struct Colouring {
+    puzzle: Arc<Grid>,
+    /// The transpose, if that is the one to colour.
+    turned: Option<Grid>,
+    share: Share,
+    plans: Vec<Plan>,
+    seed: u64,
+    effort: u32,
+    /// The rows chosen in each band, and the cells of each stack. A piece is empty until it is done.
+    bands: Vec<Vec<u8>>,
+    stacks: Vec<Vec<u16>>,
+    are_gaps_closed: bool,
+    _memory: Reservation,
+}
+
+/// The seed, the effort, whether the gaps are closed, the bands and the stacks.
+type Stored = (u64, u32, bool, Vec<Vec<u8>>, Vec<Vec<u16>>);
+
+impl Colouring {
+    /// Takes a puzzle whose givens do not clash.
+    pub(crate) fn new(puzzle: Arc<Grid>, setup: &Setup<'_>) -> Result<Self, Limit> {
+        let turns = !is_empty(&puzzle) && opening::should_transpose(&puzzle) == Some(true);
+        let grids = (2 + usize::from(turns)) * size_of_val(puzzle.cells());
+        let _memory = setup.budget.reserve(grids + working_memory(puzzle.shape()))?;
+        let turned = turns.then(|| transposed(&puzzle));
+        let shape = turned.as_ref().unwrap_or(&puzzle).shape();
+        let mut saves: Vec<Stored> = setup.saved.iter().filter_map(|bytes| postcard::from_bytes(bytes).ok()).collect();
+        saves.retain(|save| (save.3.len(), save.4.len()) == (shape.box_cols(), shape.box_rows()));
+        saves.sort_by_key(|save| (save.1, save.2));
+        let fresh = (setup.seed, 0, false, vec![Vec::new(); shape.box_cols()], vec![Vec::new(); shape.box_rows()]);
+        let (seed, effort, are_gaps_closed, bands, mut stacks) = saves.pop().unwrap_or(fresh);
+        for other in saves.into_iter().filter(|other| other.3 == bands) {
+            stacks.iter_mut().zip(other.4).filter(|(own, _)| own.is_empty()).for_each(|(own, other)| *own = other);
+        }
+        let (share, plans) = (setup.share, Vec::new());
+        Ok(Self { puzzle, turned, share, plans, seed, effort, bands, stacks, are_gaps_closed, _memory })
     }
-    // Wide boxes give each edge more colours, and leave a band at most 128 rows.
-    if shape.box_rows() > shape.box_cols() {
-        let _copy = budget.reserve(2 * shape.area())?;
-        return Ok(colour(&transposed(puzzle), seed, effort, budget)?.as_ref().map(transposed));
+
+    /// Does pieces until the turn is over, and says whether its share is done.
+    fn colour(&mut self, turn: &Turn<'_>) -> Result<bool, Halt> {
+        let puzzle = self.turned.as_ref().unwrap_or(&self.puzzle);
+        let attempt = Attempt { puzzle, seed: self.seed, effort: self.effort, budget: turn.budget };
+        if self.plans.is_empty() {
+            self.plans = attempt.plans()?;
+        }
+        let (plans, bands) = (&self.plans, &mut self.bands);
+        if !do_pieces(bands, Share::ALL, |band| attempt.assign(band, plans))? {
+            return Ok(false);
+        }
+        if !self.are_gaps_closed {
+            // Mending that is cut short must leave no trace, or the tasks of a split run could disagree.
+            let mut mended = bands.clone();
+            attempt.close_gaps(plans, &mut mended)?;
+            (*bands, self.are_gaps_closed) = (mended, true);
+        }
+        do_pieces(&mut self.stacks, self.share, |stack| attempt.fill(stack, &plans[stack], bands))
     }
-    let _tables = budget.reserve(working_memory(shape))?;
-    let seed = Rng::stream(seed, effort.into()).next_u64();
-    match (Colouring { puzzle, seed, effort, budget, cells_left: blanks.into() }).run() {
-        Ok(answer) => Ok(Some(answer)),
-        Err(Halt::Stuck) => Ok(None),
-        Err(Halt::Limit(limit)) => Err(limit),
+
+    fn take_answer(&mut self) -> Grid {
+        let shape = self.turned.as_ref().unwrap_or(&self.puzzle).shape();
+        let (mut answer, width) = (Grid::empty(shape), shape.box_cols());
+        answer.cells_mut().par_chunks_mut(shape.side()).enumerate().for_each(|(row, cells)| {
+            for (cells, stack) in cells.chunks_mut(width).zip(&self.stacks) {
+                cells.copy_from_slice(&stack[row * width..][..width]);
+            }
+        });
+        self.forget_pieces();
+        if self.turned.is_some() { transposed(&answer) } else { answer }
     }
+
+    fn forget_pieces(&mut self) {
+        self.bands.fill(Vec::new());
+        self.stacks.fill(Vec::new());
+        (self.plans, self.are_gaps_closed) = (Vec::new(), false);
+    }
+}
+
+impl Search for Colouring {
+    fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
+        if is_empty(&self.puzzle) {
+            turn.found(|| pattern(self.puzzle.shape()).into_cells());
+            return Ok(Step::Retired);
+        }
+        match self.colour(turn) {
+            Ok(true) if self.stacks.iter().all(|stack| !stack.is_empty()) => {
+                let answer = self.take_answer();
+                turn.found(|| self.puzzle.fills(&answer));
+                Ok(Step::Retired)
+            }
+            Ok(is_done) => Ok(if is_done { Step::Retired } else { Step::Paused }),
+            Err(Halt::Limit(limit)) => Err(limit),
+            Err(Halt::Stuck) => {
+                self.forget_pieces();
+                self.effort += 1;
+                Ok(if self.effort < EFFORTS { Step::Paused } else { Step::Retired })
+            }
+        }
+    }
+
+    fn width(&self) -> usize {
+        rayon::current_num_threads()
+    }
+
+    fn headway(&self) -> Headway {
+        let done = self.stacks.iter().filter(|stack| !stack.is_empty()).count();
+        Headway { pieces: self.are_gaps_closed.then_some((done, self.stacks.len())), holes: None }
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_extend(&(self.seed, self.effort, self.are_gaps_closed, &self.bands, &self.stacks), Vec::new()).ok()
+    }
+}
+
+/// Makes the empty pieces of a share in parallel, and says whether there was time for them all.
+fn do_pieces<T: Send>(
+    pieces: &mut [Vec<T>],
+    share: Share,
+    make: impl Fn(usize) -> Result<Vec<T>, Halt> + Sync,
+) -> Result<bool, Halt> {
+    let started = Instant::now();
+    let is_due = |number: usize, piece: &[T]| share.owns(number) && piece.is_empty();
+    pieces.par_iter_mut().with_max_len(1).enumerate().try_for_each(|(number, piece)| {
+        if is_due(number, piece) && started.elapsed() < TURN {
+            *piece = make(number)?;
+        }
+        Ok(())
+    })?;
+    Ok(!pieces.iter().enumerate().any(|(number, piece)| is_due(number, piece)))
 }
 
 /// The plans and the rows chosen in stage one, and the tables of one band or stack for each thread.
 fn working_memory(shape: Shape) -> usize {
     let (side, height, width) = (shape.side(), shape.box_rows(), shape.box_cols());
     let plans = height * 2 * side * (8 * width.div_ceil(64) + 9);
-    plans + shape.area() + rayon::current_num_threads().min(width) * side * (32 * width + 256)
-}
-
-/// Each kind of work draws its own random numbers, so that the order of the threads does not matter.
-enum Stream {
-    Plan,
-    Assign,
-    Fill,
-    CloseGaps,
-}
-
-struct Colouring<'a> {
-    puzzle: &'a Grid,
-    seed: u64,
-    effort: u32,
-    budget: &'a Budget,
-    cells_left: Mutex<usize>,
-}
-
-impl Colouring<'_> {
-    fn run(&self) -> Result<Grid, Halt> {
-        let shape = self.puzzle.shape();
-        let plan = |stack| {
-            self.budget.check().map_err(Halt::Limit)?;
-            Ok(Plan::new(self.puzzle, stack, &mut self.rng(Stream::Plan, stack)))
-        };
-        let plans: Vec<Plan> = (0..shape.box_rows()).into_par_iter().map(plan).collect::<Result<_, _>>()?;
-        if plans.iter().any(|plan| plan.recipe.is_hopeless()) {
-            return Err(Halt::Stuck);
-        }
-        let assign = |band| {
-            band::assign(
-                self.puzzle,
-                band,
-                &plans,
-                &mut self.allowance(CLUSTERED_STEPS),
-                &mut self.rng(Stream::Assign, band),
-            )
-        };
-        let mut bands: Vec<Vec<u8>> = (0..shape.box_cols()).into_par_iter().map(assign).collect::<Result<_, _>>()?;
-        self.close_gaps(&plans, &mut bands)?;
-        let mut answer = self.puzzle.parallel_clone();
-        let mut cells = ArrayViewMut2::from_shape((shape.side(), shape.side()), answer.cells_mut()).expect("a square");
-        let stacks: Vec<_> = cells.axis_chunks_iter_mut(Axis(1), shape.box_cols()).zip(&plans).collect();
-        let fill = |(stack, (cells, plan))| self.fill(stack, cells, plan, &band::edges(&bands, stack, shape));
-        stacks.into_par_iter().with_max_len(1).enumerate().try_for_each(fill)?;
-        Ok(answer)
-    }
-
-    /// Mending one gap may open another. More gaps than rows are no accident, and stage two will soon fail on them.
-    fn close_gaps(&self, plans: &[Plan], bands: &mut [Vec<u8>]) -> Result<(), Halt> {
-        let (shape, mut rng) = (self.puzzle.shape(), self.rng(Stream::CloseGaps, 0));
-        for _ in 0..ATTEMPTS {
-            let find = |(stack, plan)| {
-                self.budget.check().map_err(Halt::Limit)?;
-                Ok(gaps::find(stack, plan, &band::edges(bands, stack, shape)))
-            };
-            let gaps = plans.par_iter().enumerate().map(find).collect::<Result<Vec<_>, _>>()?.concat();
-            if gaps.is_empty() || gaps.len() > shape.side() {
-                break;
-            }
-            for gap in gaps {
-                band::mend(self.puzzle, gap, plans, bands, &mut self.allowance(CLUSTERED_STEPS), &mut rng)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Stage two for one stack. A fresh start cures more than a longer search does.
-    fn fill(&self, stack: usize, mut cells: ArrayViewMut2<u16>, plan: &Plan, edges: &[Edge]) -> Result<(), Halt> {
-        let (mut rng, recipe) = (self.rng(Stream::Fill, stack), plan.recipe);
-        let (clustered, plain) = (Clusters::new(plan, edges), Clusters::none(plan));
-        let with_clusters = repeat_n((&clustered, CLUSTERED_STEPS), if recipe.clusters > 0 { ATTEMPTS } else { 0 });
-        let without = repeat_n((&plain, PLAIN_STEPS), if recipe.plain { ATTEMPTS } else { 0 });
-        let mut attempts = with_clusters
-            .chain(without)
-            .map(|(clusters, steps)| stack::colour(plan, edges, clusters, &mut self.allowance(steps), &mut rng));
-        let symbols = attempts.find(|result| !matches!(result, Err(Halt::Stuck))).unwrap_or(Err(Halt::Stuck))?;
-        for (cell, vertex) in cells.iter_mut().zip(symbols).filter(|(cell, _)| **cell == 0) {
-            *cell = vertex - plan.shape.side() as u16 + 1;
-        }
-        let mut left = self.cells_left.lock().unwrap_or_else(PoisonError::into_inner);
-        *left -= edges.len();
-        self.budget.report(|monitor| monitor.set_cells_left(*left));
-        Ok(())
-    }
-
-    fn allowance(&self, steps_per_cell: usize) -> Allowance<'_> {
-        let shape = self.puzzle.shape();
-        let cells = shape.side() * shape.box_cols();
-        // Plain attempts are mostly for small stacks. A large one that they can finish at all is soon finished.
-        let steps = (steps_per_cell * cells).min(8_000_000) + CLUSTERED_STEPS * cells;
-        Allowance::new(steps.saturating_mul(2_usize.saturating_pow(self.effort)), self.budget)
-    }
-
-    fn rng(&self, stream: Stream, part: usize) -> Rng {
-        Rng::stream(self.seed, (stream as u64) << 32 | part as u64)
-    }
+    plans + 2 * shape.area() + rayon::current_num_threads().min(width) * side * (32 * width + 256)
 }
 
 /// Each row is the one above it moved along by a box, and each band starts one symbol later.
@@ -192,7 +201,7 @@ fn pattern(shape: Shape) -> Grid {
     grid
 }
 
-fn transposed(grid: &Grid) -> Grid {
+pub(super) fn transposed(grid: &Grid) -> Grid {
     let shape = grid.shape();
     let mut turned = Grid::empty(Shape::new(shape.box_cols(), shape.box_rows()).expect("the side is the same"));
     turned.cells_mut().par_chunks_mut(shape.side()).enumerate().for_each(|(col, cells)| {

@@ -1,7 +1,10 @@
-//! What the givens leave open in one stack, and the clusters that its graph should fall into.
+//! The clusters that the graph of one stack should fall into.
 
 use std::ops::Range;
 
+use ndarray::s;
+
+use super::opening::Opening;
 use super::recipe::Recipe;
 use super::sets::{ColourSets, bits};
 use crate::grid::{Grid, Shape};
@@ -10,11 +13,10 @@ use crate::rng::Rng;
 /// The cluster of a vertex that is in none.
 pub(super) const LONER: u8 = u8::MAX;
 
-/// The vertices of a stack are its rows, and then its symbols.
 pub(super) struct Plan {
     pub(super) shape: Shape,
     pub(super) recipe: Recipe,
-    /// A row's blank columns, and the columns that lack a symbol.
+    /// As in [`Opening::allowed`].
     pub(super) allowed: ColourSets,
     pub(super) cluster_of: Vec<u8>,
     /// For each cluster, colours that all its vertices allow, kept back to finish it with.
@@ -26,21 +28,8 @@ pub(super) struct Plan {
 impl Plan {
     pub(super) fn new(puzzle: &Grid, stack: usize, rng: &mut Rng) -> Self {
         let shape = puzzle.shape();
-        let (side, colours) = (shape.side(), shape.box_cols());
-        let mut allowed = ColourSets::full(2 * side, colours);
-        let mut blanks_in = vec![side; colours];
-        for (row, cells) in puzzle.cells().chunks(side).enumerate() {
-            for (colour, &given) in cells[stack * colours..][..colours].iter().enumerate().filter(|cell| *cell.1 != 0) {
-                allowed.remove(row, colour);
-                allowed.remove(side + usize::from(given) - 1, colour);
-                blanks_in[colour] -= 1;
-            }
-        }
-        // Columns that are mostly given would make poor spares.
-        let most_blanks = blanks_in.iter().copied().max().unwrap_or(0);
-        let deck: Vec<usize> = (0..colours).filter(|&colour| 2 * blanks_in[colour] > most_blanks).collect();
-        let density = density(&allowed, 0..side, deck.len()).min(density(&allowed, side..2 * side, deck.len()));
-        let recipe = Recipe::new(shape.box_rows(), deck.len(), density);
+        let (side, colours, left) = (shape.side(), shape.box_cols(), stack * shape.box_cols());
+        let Opening { allowed, deck, recipe } = Opening::of(puzzle.view().slice(s![.., left..left + colours]));
         let spares = deal_spares(recipe, deck, rng);
         let mut plan = Self { recipe, shape, allowed, cluster_of: vec![LONER; 2 * side], spares, sketch: Vec::new() };
         plan.form_clusters(rng);
@@ -97,13 +86,6 @@ impl Plan {
             }
         }
     }
-}
-
-/// The share of the colours that one of these vertices allows, if it is the end of a random edge.
-fn density(allowed: &ColourSets, vertices: Range<usize>, colours: usize) -> f64 {
-    let degrees = vertices.map(|vertex| allowed.len(vertex));
-    let (edges, squares) = degrees.fold((0, 0), |(edges, squares), degree| (edges + degree, squares + degree * degree));
-    if edges == 0 { 1.0 } else { (squares as f64 / (edges * colours) as f64).min(1.0) }
 }
 
 /// Sets that overlap little take in the most vertices between them, so the deck is used up before it is dealt again.

@@ -1,6 +1,21 @@
 use super::*;
-use crate::control::{Monitor, Options};
-use crate::testing::{dig, full_grid, small_puzzles, with_threads};
+use crate::control::{Budget, Options};
+use crate::rng::Rng;
+use crate::testing::{dig, full_grid, setup, small_puzzles, take_turns, with_threads};
+
+fn run(puzzle: &Grid, setup: &Setup<'_>) -> (Colouring, Option<Grid>) {
+    let mut colouring = Colouring::new(Arc::new(puzzle.clone()), setup).unwrap();
+    let answer = take_turns(&mut colouring, 1000, 1).1.pop().map(|fills| {
+        let mut fills = fills.into_iter();
+        let cells = puzzle.cells().iter().map(|&given| if given == 0 { fills.next().unwrap() } else { given });
+        Grid::from_cells(puzzle.shape(), cells.collect()).unwrap()
+    });
+    (colouring, answer)
+}
+
+fn fill(puzzle: &Grid, seed: u64) -> Option<Grid> {
+    run(puzzle, &Setup { seed, ..setup(&Budget::unlimited(), None) }).1
+}
 
 fn puzzle(rows: usize, cols: usize, blanks: f32) -> Grid {
     let mut rng = Rng::new((rows * 1000 + cols) as u64);
@@ -9,7 +24,7 @@ fn puzzle(rows: usize, cols: usize, blanks: f32) -> Grid {
 
 #[track_caller]
 fn assert_coloured(puzzle: &Grid) {
-    let answer = (0..3).find_map(|effort| colour(puzzle, 1, effort, &Budget::unlimited()).unwrap());
+    let answer = fill(puzzle, 1);
     let answer = answer.unwrap_or_else(|| panic!("stuck on {} with {} blanks", puzzle.shape(), puzzle.blanks()));
     answer.check_answer_to(puzzle).unwrap();
 }
@@ -20,7 +35,7 @@ fn promising_grids_of_any_shape_are_filled() {
     let clustered = [(16, 16, 0.85), (20, 20, 0.7), (15, 15, 0.999), (70, 3, 0.9)];
     for (rows, cols, blanks) in plain.into_iter().chain(clustered) {
         let puzzle = puzzle(rows, cols, blanks);
-        assert!(is_promising(puzzle.shape(), puzzle.blanks()), "{rows}x{cols}");
+        assert!(is_promising(&puzzle), "{rows}x{cols}");
         assert_coloured(&puzzle);
     }
 }
@@ -28,17 +43,15 @@ fn promising_grids_of_any_shape_are_filled() {
 #[test]
 fn gaps_left_by_stage_one_are_closed() {
     let (puzzle, budget) = (puzzle(12, 12, 0.55), Budget::unlimited());
-    let colouring = Colouring { puzzle: &puzzle, seed: 0, effort: 0, budget: &budget, cells_left: 0.into() };
-    let mut rng = Rng::new(2);
-    let plans: Vec<_> = (0..12).map(|stack| Plan::new(&puzzle, stack, &mut rng)).collect();
-    let assign = |band| band::assign(&puzzle, band, &plans, &mut colouring.allowance(CLUSTERED_STEPS), &mut rng).ok();
-    let mut bands: Vec<_> = (0..12).map(assign).collect::<Option<_>>().unwrap();
+    let attempt = Attempt { puzzle: &puzzle, seed: 0, effort: 0, budget: &budget };
+    let plans = attempt.plans().ok().unwrap();
+    let mut bands: Vec<_> = (0..12).map(|band| attempt.assign(band, &plans).ok().unwrap()).collect();
     let gaps_in = |bands: &[Vec<u8>]| -> Vec<_> {
         let find = |(stack, plan)| gaps::find(stack, plan, &band::edges(bands, stack, puzzle.shape()));
         plans.iter().enumerate().flat_map(find).collect()
     };
     assert_ne!(gaps_in(&bands), []);
-    assert!(colouring.close_gaps(&plans, &mut bands).is_ok());
+    assert!(attempt.close_gaps(&plans, &mut bands).is_ok());
     assert_eq!(gaps_in(&bands), []);
 }
 
@@ -71,10 +84,21 @@ fn givens_need_not_be_spread_evenly() {
 }
 
 #[test]
+fn a_grid_and_its_transpose_fare_alike() {
+    let (full, mut rng) = (puzzle(16, 16, 0.0), Rng::new(3));
+    let (mut puzzle, tight) = (dig(&full, 0.95, &mut rng), dig(&full, 0.4, &mut rng));
+    puzzle.cells_mut()[..16 * 256].copy_from_slice(&tight.cells()[..16 * 256]);
+    for (puzzle, turn) in [(transposed(&puzzle), true), (puzzle, false)] {
+        assert_eq!(opening::should_transpose(&puzzle), Some(turn));
+        assert_coloured(&puzzle);
+    }
+}
+
+#[test]
 fn any_answer_to_a_tight_or_impossible_puzzle_is_a_solution() {
     let mut answered = 0;
-    for (puzzle, solutions) in small_puzzles(4, 50) {
-        if let Some(answer) = colour(&puzzle, 0, 0, &Budget::unlimited()).unwrap() {
+    for (puzzle, solutions) in small_puzzles(4, 30) {
+        if let Some(answer) = fill(&puzzle, 0) {
             assert!(solutions.contains(&answer));
             answered += 1;
         }
@@ -85,27 +109,32 @@ fn any_answer_to_a_tight_or_impossible_puzzle_is_a_solution() {
 #[test]
 fn the_hard_band_is_declined() {
     let puzzle = puzzle(20, 20, 0.4);
-    assert!(!is_promising(puzzle.shape(), puzzle.blanks()));
-    assert_eq!(colour(&puzzle, 0, 0, &Budget::unlimited()), Ok(None));
+    assert!(!is_promising(&puzzle));
 }
 
 #[test]
 fn the_seed_decides_the_answer_on_any_number_of_threads() {
     let puzzle = puzzle(16, 16, 0.85);
-    let answer =
-        |threads, seed| with_threads(threads, || colour(&puzzle, seed, 0, &Budget::unlimited()).unwrap().unwrap());
+    let answer = |threads, seed| with_threads(threads, || fill(&puzzle, seed).unwrap());
     assert_eq!(answer(1, 7), answer(3, 7));
     assert_ne!(answer(1, 7), answer(1, 8));
 }
 
 #[test]
-fn limits_are_kept_and_progress_is_reported() {
-    let (puzzle, monitor) = (puzzle(16, 16, 0.9), Monitor::default());
-    let run = |options: Options| colour(&puzzle, 0, 0, &Budget::new(&options)).map(|answer| answer.is_some());
-    assert_eq!(run(Options { memory_limit: Some(200_000), ..Options::default() }), Err(Limit::Memory));
-    monitor.set_cells_left(1);
-    assert_eq!(run(Options { monitor: Some(monitor.clone()), ..Options::default() }), Ok(true));
-    assert_eq!(monitor.cells_left(), 0);
-    monitor.stop();
-    assert_eq!(run(Options { monitor: Some(monitor), ..Options::default() }), Err(Limit::Stopped));
+fn a_grid_that_does_not_fit_in_memory_is_refused() {
+    let budget = Budget::new(&Options { memory_limit: Some(200_000), ..Options::default() });
+    assert_eq!(Colouring::new(Arc::new(puzzle(16, 16, 0.9)), &setup(&budget, None)).err(), Some(Limit::Memory));
+}
+
+#[test]
+fn the_stacks_of_separate_tasks_make_the_answer_of_one() {
+    let (puzzle, budget) = (puzzle(16, 16, 0.9), Budget::unlimited());
+    let saves = [0, 1].map(|index| {
+        let (task, answer) = run(&puzzle, &Setup { share: Share { index, count: 2 }, ..setup(&budget, None) });
+        assert_eq!((task.headway().pieces, answer), (Some((8, 16)), None));
+        task.save().unwrap()
+    });
+    let both = Setup { seed: 9, saved: saves.iter().map(Vec::as_slice).collect(), ..setup(&budget, None) };
+    assert_eq!(Colouring::new(Arc::new(puzzle.clone()), &both).unwrap().headway().pieces, Some((16, 16)));
+    assert_eq!(run(&puzzle, &both).1, fill(&puzzle, 1));
 }

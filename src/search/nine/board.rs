@@ -31,7 +31,20 @@ const PEERS: [u128; 96] = {
 #[derive(Clone, Copy)]
 pub(super) struct Board<S: Simd>([Lanes<S>; 5]);
 
+/// A board apart from any instruction set.
+pub(super) type Bits = [[u32; 8]; 5];
+
 impl<S: Simd> Board<S> {
+    #[inline(always)]
+    pub(super) fn from_bits(simd: S, bits: Bits) -> Self {
+        Self(bits.map(|lanes| Lanes::simd_from(simd, lanes)))
+    }
+
+    #[inline(always)]
+    pub(super) fn bits(self) -> Bits {
+        self.0.map(Into::into)
+    }
+
     /// Givens that clash are not refused here: they leave [`Self::deduce`] a contradiction.
     #[inline(always)]
     pub(super) fn new(simd: S, cells: &[u16; 81]) -> Self {

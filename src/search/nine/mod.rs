@@ -7,12 +7,15 @@ use std::mem::MaybeUninit;
 
 use fearless_simd::{Level, Simd, dispatch};
 
+use super::{Search, Setup, Step, Turn};
+use crate::control::{Limit, Share};
 use crate::grid::{Cell, Grid};
-use board::Board;
+use board::{Bits, Board};
 
 /// Guesses allowed between one solution and the next. The hardest known puzzles need a few thousand, but a sparse
 /// grid can hide a small contradiction behind billions, and clause learning finds that at once.
 const PATIENCE: u32 = 20_000;
+const NODE_COST: u64 = 100;
 
 /// What a search established.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -77,6 +80,62 @@ impl Found {
             Some(_) => {}
         }
         self.count += 1;
+    }
+}
+
+/// The same search in turns, for counting.
+pub(crate) struct Nine {
+    puzzle: Grid,
+    pending: Vec<Bits>,
+    found: u64,
+    /// Solutions from an earlier run that the race has not heard of.
+    found_earlier: u64,
+    patience: u32,
+}
+
+impl Nine {
+    /// It declines other shapes, and a share of the work, since it has no pieces.
+    pub(crate) fn new(puzzle: &Grid, setup: &Setup<'_>) -> Result<Self, Limit> {
+        let cells = puzzle.cells().try_into().ok().filter(|_| setup.share == Share::ALL).ok_or(Limit::NoMethod)?;
+        let fresh = || (vec![dispatch!(Level::new(), simd => Board::new(simd, cells).bits())], 0);
+        let (pending, found) =
+            setup.saved.iter().find_map(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_else(fresh);
+        Ok(Self { puzzle: puzzle.clone(), pending, found, found_earlier: found, patience: PATIENCE })
+    }
+
+    #[inline(always)]
+    fn explore<S: Simd>(&mut self, simd: S, turn: &mut Turn<'_>) -> Step {
+        while let Some(bits) = self.pending.pop() {
+            let (mut board, mut nodes) = (Board::from_bits(simd, bits), 1);
+            while board.deduce() {
+                let Some(spot) = board.choose() else {
+                    (self.found, self.patience) = (self.found + 1, PATIENCE);
+                    let answer = || Grid::from_valid_cells(self.puzzle.shape(), board.cells().to_vec());
+                    turn.found(|| self.puzzle.fills(&answer()));
+                    break;
+                };
+                self.pending.push(board.split(spot).bits());
+                (nodes, self.patience) = (nodes + 1, self.patience.saturating_sub(1));
+            }
+            if self.patience == 0 {
+                return Step::Retired;
+            }
+            if !turn.spend(nodes * NODE_COST) && !self.pending.is_empty() {
+                return Step::Paused;
+            }
+        }
+        Step::Exhausted
+    }
+}
+
+impl Search for Nine {
+    fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
+        turn.found_earlier(std::mem::take(&mut self.found_earlier));
+        Ok(dispatch!(Level::new(), simd => self.explore(simd, turn)))
+    }
+
+    fn save(&self) -> Option<Vec<u8>> {
+        postcard::to_extend(&(&self.pending, self.found), Vec::new()).ok()
     }
 }
 

@@ -73,10 +73,11 @@ fn patience_is_renewed_by_each_solution() {
 }
 
 #[test]
-fn a_hidden_contradiction_is_refuted_or_handed_on() {
+fn a_hidden_contradiction_is_handed_on_and_then_refuted() {
     // The digits 1, 2 and 3 have only two cells left in the first box.
     let puzzle = nine(&format!("{:.<81}", "...123.....4........5.......1........2........3......."));
-    assert!(search(&puzzle, 1).is_none_or(|found| found.count == 0 && found.exhausted));
+    assert_eq!(search(&puzzle, 1), None);
+    assert_eq!(crate::solve(&puzzle, &Default::default()).unwrap().status, crate::Status::NoSolution);
 }
 
 #[test]

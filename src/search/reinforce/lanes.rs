@@ -3,22 +3,32 @@
 use std::array::from_fn;
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
 
-pub(super) const LANES: usize = 8;
-
+/// `N` is at most 8, so that a set of lanes is a byte.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-pub(super) struct Lanes(pub(super) [f32; LANES]);
+pub(super) struct Lanes<const N: usize>(pub(super) [f32; N]);
 
-impl Lanes {
+/// A positive number to a power, within a tenth. The bits of a float are nearly its logarithm.
+#[inline(always)]
+pub(crate) fn rough_power(base: f32, exponent: f32) -> f32 {
+    let logarithm = base.to_bits() as i32 as f32 / (1 << 23) as f32 - 127.0;
+    // Adding 256 leaves the biased logarithm in the low bits, in fixed point. A cast would not be vectorised.
+    f32::from_bits((logarithm * exponent + (127.0 + 256.0)).to_bits() << 9 >> 1)
+}
+
+/// A byte holds a logarithm in thirds of an octave, from 2 to the power of -42.
+const THIRD_OCTAVE: u32 = (1 << 23) / 3;
+const LEAST_BITS: u32 = (127 - 42) << 23;
+
+impl<const N: usize> Lanes<N> {
     pub(super) const ZERO: Self = Self::splat(0.0);
 
     #[inline(always)]
     pub(super) const fn splat(value: f32) -> Self {
-        Self([value; LANES])
+        Self([value; N])
     }
 
     #[inline(always)]
-    fn zip(self, other: Self, combine: impl Fn(f32, f32) -> f32) -> Self {
+    pub(super) fn zip(self, other: Self, combine: impl Fn(f32, f32) -> f32) -> Self {
         Self(from_fn(
             #[inline(always)]
             |lane| combine(self.0[lane], other.0[lane]),
@@ -39,23 +49,24 @@ impl Lanes {
     /// A bit for each lane that is above `threshold`.
     #[inline(always)]
     pub(super) fn above(self, threshold: f32) -> u8 {
-        (0..LANES).fold(0, |mask, lane| mask | u8::from(self.0[lane] > threshold) << lane)
+        (0..N).fold(0, |mask, lane| mask | u8::from(self.0[lane] > threshold) << lane)
     }
 
-    /// A positive number to a power, within a tenth. The bits of a float are nearly its logarithm.
-    #[inline(always)]
-    pub(super) fn rough_power(self, exponent: Self) -> Self {
-        self.zip(exponent, |base, exponent| {
-            let logarithm = base.to_bits() as i32 as f32 / (1 << 23) as f32 - 127.0;
-            // Adding 256 leaves the biased logarithm in the low bits, in fixed point. A cast would not be vectorised.
-            f32::from_bits((logarithm * exponent + (127.0 + 256.0)).to_bits() << 9 >> 1)
+    /// Keeps positive numbers to within a sixth.
+    pub(super) fn to_bytes(self) -> [u8; N] {
+        self.0.map(|value| {
+            ((value.to_bits().saturating_sub(LEAST_BITS) + THIRD_OCTAVE / 2) / THIRD_OCTAVE).min(255) as u8
         })
+    }
+
+    pub(super) fn from_bytes(bytes: [u8; N]) -> Self {
+        Self(bytes.map(|byte| f32::from_bits(LEAST_BITS + u32::from(byte) * THIRD_OCTAVE)))
     }
 }
 
 macro_rules! by_lane {
     ($($operation:ident $method:ident),*) => {$(
-        impl $operation for Lanes {
+        impl<const N: usize> $operation for Lanes<N> {
             type Output = Self;
 
             #[inline(always)]
@@ -67,7 +78,7 @@ macro_rules! by_lane {
 }
 by_lane!(Add add, Sub sub, Mul mul, Div div);
 
-impl AddAssign for Lanes {
+impl<const N: usize> AddAssign for Lanes<N> {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;

@@ -1,0 +1,125 @@
+//! Counting solutions.
+
+use std::fmt;
+
+use num_bigint::BigUint;
+
+use super::SolveError;
+use super::pipeline::{Pipeline, Refusal};
+use crate::control::{Limit, Options, Phase};
+use crate::grid::{Clash, Grid, Problem};
+use crate::singles::Halt;
+
+/// A part plainly has too many solutions to count if it has this many swaps...
+const COUNTLESS_SWAPS: usize = 30;
+/// ...or if it covers this fraction of a grid of this side or more.
+const COUNTLESS_BLANKS: f32 = 0.85;
+const COUNTLESS_SIDE: usize = 9;
+
+/// How many solutions a puzzle has. It prints as `12`, or as `1000+` when the limit was reached.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Count {
+    /// The exact number, which is below the limit if there was one.
+    Exactly(BigUint),
+    /// The limit, when there are at least that many.
+    AtLeast(u64),
+}
+
+impl Count {
+    /// Whether it was proved that there is no solution.
+    pub fn is_zero(&self) -> bool {
+        *self == Self::Exactly(BigUint::ZERO)
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exactly(count) => write!(f, "{count}"),
+            Self::AtLeast(limit) => write!(f, "{limit}+"),
+        }
+    }
+}
+
+/// Why solutions could not be counted or listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CountError {
+    /// Two givens clash.
+    #[error(transparent)]
+    Invalid(#[from] Clash),
+    /// A time or memory limit came first.
+    #[error(transparent)]
+    GaveUp(#[from] Limit),
+    /// A solution failed verification.
+    #[error(transparent)]
+    Solver(#[from] SolveError),
+}
+
+impl From<Refusal> for CountError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Invalid(clash) => Self::Invalid(clash),
+            Refusal::GaveUp(limit) => Self::GaveUp(limit),
+        }
+    }
+}
+
+/// Counts the solutions of a puzzle, stopping once there are at least `limit`.
+///
+/// Independent parts of the grid are counted apart and multiplied, so the count may be far too large to list.
+///
+/// ```
+/// use monster_sudoku::{Grid, Options, Shape, count};
+///
+/// let empty = Grid::empty(Shape::new(2, 2)?);
+/// assert_eq!(count(&empty, None, &Options::default())?.to_string(), "288");
+/// assert_eq!(count(&empty, Some(100), &Options::default())?.to_string(), "100+");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn count(puzzle: &Grid, limit: Option<u64>, options: &Options) -> Result<Count, CountError> {
+    Problem::from(puzzle).count(limit, options)
+}
+
+impl Problem<'_> {
+    /// As [`count`](crate::count()).
+    pub fn count(&self, limit: Option<u64>, options: &Options) -> Result<Count, CountError> {
+        let count = match count_up_to(&mut Pipeline::new(self, options, false)?, limit) {
+            Ok(count) => count,
+            Err(Halt::NoSolution) => BigUint::ZERO,
+            Err(Halt::GaveUp(limit)) => return Err(limit.into()),
+        };
+        Ok(limit.filter(|&limit| count >= limit.into()).map_or(Count::Exactly(count), Count::AtLeast))
+    }
+}
+
+/// The count, or any number from `limit` up to it.
+fn count_up_to(pipeline: &mut Pipeline, limit: Option<u64>) -> Result<BigUint, Halt> {
+    let tell = |pipeline: &Pipeline, at_least: BigUint, is_countless: bool| {
+        pipeline.budget.report(|monitor| {
+            monitor.track(|tracker| {
+                tracker.offer_solutions(at_least);
+                tracker.too_many_to_count |= is_countless;
+            })
+        });
+    };
+    let is_open = pipeline.parts().any(|part| part.shape.side() >= COUNTLESS_SIDE && part.blanks() >= COUNTLESS_BLANKS);
+    tell(pipeline, BigUint::ZERO, is_open);
+    // An impossible part makes the others irrelevant, and counting one of those might never end.
+    pipeline.find_answer()?;
+    let doublings = u64::BITS - limit.unwrap_or(u64::MAX).saturating_sub(1).leading_zeros();
+    let swaps = pipeline.swaps(doublings as usize).unwrap_or_default();
+    let at_least = BigUint::from(1_u8) << swaps.len();
+    if limit.is_some_and(|limit| at_least >= limit.into()) {
+        return Ok(at_least);
+    }
+    // Swaps in separate components are no trouble, since their counts are multiplied.
+    let is_countless = swaps.len() >= COUNTLESS_SWAPS
+        && pipeline.parts().any(|part| {
+            let starts_swap =
+                |&index: &u32| swaps.iter().any(|swap| part.shape.index_of(swap.cell()) == index as usize);
+            part.cell_indices().filter(starts_swap).nth(COUNTLESS_SWAPS - 1).is_some()
+        });
+    tell(pipeline, at_least, is_countless);
+    pipeline.count(limit, Phase::Search).inspect(|count| tell(pipeline, count.clone(), false))
+}

@@ -1,0 +1,124 @@
+//! What a race is run on: all the cells that singles left, or one component of them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::control::{Budget, Limit};
+use crate::cover::Cover;
+use crate::grid::{Grid, Placement, Shape};
+use crate::search::digest;
+use crate::singles::Board;
+
+/// A grid on which singles have stalled.
+pub(super) struct Stalled {
+    pub(super) grid: Arc<Grid>,
+    pub(super) board: Board,
+    pub(super) excluded: BTreeSet<Placement>,
+}
+
+pub(super) struct Part {
+    pub(super) shape: Shape,
+    pub(super) cells: usize,
+    /// Options for each cell. For a whole grid it is a sample.
+    pub(super) density: f32,
+    /// The fraction of the rows' constraints that had two options when singles stalled, from a sample.
+    pub(super) pairs: f32,
+    /// The givens say everything, as the methods that do not read the options assume.
+    pub(super) is_classic: bool,
+    form: Form,
+}
+
+enum Form {
+    /// Its options are listed when a method first asks, and a refusal is remembered.
+    Whole(Arc<Stalled>, Option<Result<Arc<Cover>, Limit>>),
+    Component(Arc<Cover>),
+}
+
+impl Part {
+    pub(super) fn whole(stalled: Stalled) -> Self {
+        let (shape, cells, density) = (stalled.grid.shape(), stalled.board.blanks(), stalled.board.sampled_density());
+        let (pairs, is_classic) = (stalled.board.sampled_pairs(), stalled.excluded.is_empty());
+        Self { shape, cells, density, pairs, is_classic, form: Form::Whole(Arc::new(stalled), None) }
+    }
+
+    pub(super) fn component(&self, cover: Cover) -> Self {
+        Self { cells: cover.cells(), density: cover.density(), form: Form::Component(Arc::new(cover)), ..*self }
+    }
+
+    /// The fraction of the grid that it covers.
+    pub(super) fn blanks(&self) -> f32 {
+        self.cells as f32 / self.shape.area() as f32
+    }
+
+    pub(super) fn stalled(&self) -> Option<&Arc<Stalled>> {
+        match &self.form {
+            Form::Whole(stalled, _) => Some(stalled),
+            Form::Component(_) => None,
+        }
+    }
+
+    pub(super) fn cover(&mut self, budget: &Budget) -> Result<Arc<Cover>, Limit> {
+        match &mut self.form {
+            Form::Whole(stalled, listed) => listed
+                .get_or_insert_with(|| Cover::without(&stalled.excluded, &stalled.board, budget).map(Arc::new))
+                .clone(),
+            Form::Component(cover) => Ok(Arc::clone(cover)),
+        }
+    }
+
+    /// Lets [`Self::cover`] try again, since memory may have been freed.
+    pub(super) fn forget_refusal(&mut self) {
+        if let Form::Whole(_, listed) = &mut self.form {
+            listed.take_if(|listed| listed.as_ref().is_err_and(|&limit| limit != Limit::TooLarge));
+        }
+    }
+
+    /// The row-major indices of its cells, in order.
+    pub(super) fn cell_indices(&self) -> Box<dyn Iterator<Item = u32> + '_> {
+        match &self.form {
+            Form::Whole(stalled, _) => {
+                Box::new((0..).zip(stalled.grid.cells()).filter(|(_, value)| **value == 0).map(|(index, _)| index))
+            }
+            Form::Component(cover) => Box::new(cover.cell_indices().iter().copied()),
+        }
+    }
+
+    pub(super) fn write(&self, fills: &[u16], grid: &mut Grid) {
+        let cells = grid.cells_mut();
+        match &self.form {
+            Form::Whole(stalled, _) => {
+                let mut next = 0;
+                for (cell, &given) in cells.iter_mut().zip(stalled.grid.cells()) {
+                    // Blanks come at random, so a branch here would be mispredicted.
+                    *cell = std::hint::select_unpredictable(given == 0, fills.get(next).copied().unwrap_or(0), given);
+                    next += usize::from(given == 0);
+                }
+            }
+            Form::Component(cover) => {
+                cover.cell_indices().iter().zip(fills).for_each(|(&index, &value)| cells[index as usize] = value);
+            }
+        }
+    }
+
+    pub(super) fn is_solved_by(&self, fills: &[u16]) -> bool {
+        match &self.form {
+            Form::Whole(stalled, _) => {
+                let mut answer = Grid::empty(self.shape);
+                self.write(fills, &mut answer);
+                fills.len() == self.cells
+                    && fills.iter().max().is_some_and(|&value| usize::from(value) <= self.shape.side())
+                    && answer.check_answer_to(&stalled.grid).is_ok()
+                    && stalled.excluded.iter().all(|option| answer[option.cell()] != option.value())
+            }
+            Form::Component(cover) => cover.is_solved_by(fills),
+        }
+    }
+
+    /// Names it in a checkpoint.
+    pub(super) fn fingerprint(&self) -> u64 {
+        (match &self.form {
+            Form::Whole(stalled, _) => digest(&(stalled.grid.cells(), &stalled.excluded)),
+            Form::Component(cover) => digest(&(cover.keys(), cover.options().as_flattened())),
+        }) as u64
+    }
+}

@@ -1,0 +1,152 @@
+//! Grids with known answers, and a naive solver that the real methods are tested against.
+
+pub(crate) mod model;
+
+use crate::control::{Budget, Share};
+use crate::grid::{Grid, Shape};
+use crate::rng::Rng;
+use crate::search::{Fills, Round, Search, Setup, Step, Tally, Turn};
+
+/// Shapes small enough for [`naive_solutions`].
+pub(crate) const SMALL_SHAPES: [(usize, usize); 7] = [(2, 2), (2, 3), (3, 2), (2, 4), (3, 3), (5, 2), (3, 4)];
+
+pub(crate) fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// A fresh start on all the work, or one from what a search saved.
+pub(crate) fn setup<'a>(budget: &'a Budget, saved: Option<&'a [u8]>) -> Setup<'a> {
+    Setup { seed: 1, budget, saved: saved.into_iter().collect(), share: Share::ALL }
+}
+
+/// Gives a search up to so many turns of so much work. Returns how the last one ended, and the solutions.
+pub(crate) fn take_turns(search: &mut dyn Search, turns: usize, work: u64) -> (Step, Vec<Fills>) {
+    let (budget, tally, mut found) = (Budget::unlimited(), Tally::new(u64::MAX, u64::MAX), Vec::new());
+    let steps = (0..turns).map(|_| {
+        let round = Round::new(work, &budget);
+        let mut turn = Turn::new(&round, &tally, rayon::current_num_threads().min(search.width().max(1)));
+        let step = search.advance(&mut turn).unwrap();
+        found.extend(turn.finish().1);
+        step
+    });
+    ({ steps }.find(|&step| step != Step::Paused).unwrap_or(Step::Paused), found)
+}
+
+/// The solutions in the form that searches report them.
+pub(crate) fn fills_of(puzzle: &Grid, solutions: &[Grid]) -> Vec<Fills> {
+    solutions.iter().map(|solution| puzzle.fills(solution)).collect()
+}
+
+/// A 9×9 grid from 81 characters.
+pub(crate) fn nine(text: &str) -> Grid {
+    let cells = text.chars().map(|symbol| symbol.to_digit(10).unwrap_or(0) as u16).collect();
+    Grid::from_cells(Shape::new(3, 3).unwrap(), cells).unwrap()
+}
+
+/// A full, valid grid: a pattern, stirred by swapping pairs of lines along one of their cycles.
+pub(crate) fn full_grid(shape: Shape, rng: &mut Rng) -> Grid {
+    let (height, width, side) = (shape.box_rows(), shape.box_cols(), shape.side());
+    let mut names: Vec<u16> = (1..=side as u16).collect();
+    rng.shuffle(&mut names);
+    let pattern = |index: usize| names[(index / side % height * width + index / side / height + index % side) % side];
+    let mut cells: Vec<u16> = (0..shape.area()).map(pattern).collect();
+    let mut place_of = vec![0; side + 1];
+    for round in 0..20 * side {
+        let (group, across, along) = if round % 2 == 0 { (height, side, 1) } else { (width, 1, side) };
+        let first = rng.below(side);
+        let (a, b) = (first * across, (first / group * group + rng.below(group)) * across);
+        (0..side).for_each(|step| place_of[usize::from(cells[a + step * along])] = step);
+        let start = rng.below(side);
+        let mut step = start;
+        loop {
+            let next = place_of[usize::from(cells[b + step * along])];
+            cells.swap(a + step * along, b + step * along);
+            step = next;
+            if step == start {
+                break;
+            }
+        }
+    }
+    Grid::from_cells(shape, cells).unwrap()
+}
+
+/// Blanks each cell with the given probability.
+pub(crate) fn dig(grid: &Grid, blanks: f32, rng: &mut Rng) -> Grid {
+    let cells = grid.cells().iter().map(|&symbol| if rng.unit() < blanks { 0 } else { symbol }).collect();
+    Grid::from_cells(grid.shape(), cells).unwrap()
+}
+
+/// Small puzzles without clashes, each with all its solutions in order: some have none, some one, some hundreds.
+pub(crate) fn small_puzzles(seed: u64, count: usize) -> Vec<(Grid, Vec<Grid>)> {
+    let mut rng = Rng::new(seed);
+    let puzzles = SMALL_SHAPES.into_iter().cycle().filter_map(|(rows, cols)| {
+        let shape = Shape::new(rows, cols).unwrap();
+        let blanks = 0.4 + rng.unit() * (0.1 + 1.6 / shape.side() as f32);
+        let mut puzzle = dig(&full_grid(shape, &mut rng), blanks, &mut rng);
+        for _ in 0..rng.below(3) {
+            let at = rng.below(shape.area());
+            let choices = naive_candidates(&puzzle, at);
+            if !choices.is_empty() {
+                puzzle.cells_mut()[at] = choices[rng.below(choices.len())];
+            }
+        }
+        // The rare puzzle on which the naive search thrashes would take longer than all the rest.
+        let solutions = naive_search(&puzzle, 400, 3000)?;
+        (solutions.len() < 400).then_some((puzzle, solutions))
+    });
+    puzzles.take(count).collect()
+}
+
+pub(crate) fn share_a_house(shape: Shape, a: usize, b: usize) -> bool {
+    let (a, b) = (shape.cell_at(a), shape.cell_at(b));
+    a.row == b.row || a.col == b.col || shape.box_of(a) == shape.box_of(b)
+}
+
+/// The symbols that no cell in the row, column or box of this one holds.
+pub(crate) fn naive_candidates(grid: &Grid, at: usize) -> Vec<u16> {
+    let (height, width, side) = (grid.shape().box_rows(), grid.shape().box_cols(), grid.shape().side());
+    let (row, col, cells) = (at / side, at % side, grid.cells());
+    let corner = row / height * height * side + col / width * width;
+    let mut taken = vec![false; side + 1];
+    for step in 0..side {
+        for peer in [row * side + step, step * side + col, corner + step / width * side + step % width] {
+            taken[usize::from(cells[peer])] = true;
+        }
+    }
+    (1..=side as u16).filter(|&symbol| !taken[usize::from(symbol)]).collect()
+}
+
+/// Up to `limit` solutions of a puzzle without clashes, sorted by their cells.
+pub(crate) fn naive_solutions(puzzle: &Grid, limit: usize) -> Vec<Grid> {
+    naive_search(puzzle, limit, usize::MAX).unwrap()
+}
+
+/// `None` if the search takes more than `nodes` steps.
+fn naive_search(puzzle: &Grid, limit: usize, mut nodes: usize) -> Option<Vec<Grid>> {
+    fn extend(grid: &mut Grid, limit: usize, nodes: &mut usize, found: &mut Vec<Grid>) {
+        *nodes -= 1;
+        let mut best: Option<(usize, Vec<u16>)> = None;
+        for at in (0..grid.shape().area()).filter(|&at| grid.cells()[at] == 0) {
+            let choices = naive_candidates(grid, at);
+            let forced = choices.len() < 2;
+            if best.as_ref().is_none_or(|best| choices.len() < best.1.len()) {
+                best = Some((at, choices));
+            }
+            if forced {
+                break;
+            }
+        }
+        let Some((at, choices)) = best else { return found.push(grid.clone()) };
+        for symbol in choices {
+            if found.len() < limit && *nodes > 0 {
+                grid.cells_mut()[at] = symbol;
+                extend(grid, limit, nodes, found);
+            }
+        }
+        grid.cells_mut()[at] = 0;
+    }
+    let mut found = Vec::new();
+    extend(&mut puzzle.clone(), limit, &mut nodes, &mut found);
+    found.sort_by(|a, b| a.cells().cmp(b.cells()));
+    (nodes > 0).then_some(found)
+}
