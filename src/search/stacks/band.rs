@@ -161,7 +161,7 @@ impl Band {
         let mut uncounted = vec![0; layout.side];
         let (slots, mut is_stuck) = (self.excess.len(), false);
         for _ in 0..50 * layout.height * layout.height
-            + self.excess.iter().map(|excess| excess.abs() as usize).sum::<usize>()
+            + self.excess.iter().map(|excess| excess.unsigned_abs() as usize).sum::<usize>()
         {
             budget.check()?;
             let start = self.rng.below(slots);

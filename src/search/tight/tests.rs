@@ -81,7 +81,7 @@ fn local_contradictions_in_nearly_empty_grids_are_found() {
 fn limits_are_kept() {
     let (puzzle, monitor) = (sparse((0..90).map(|at| (1 + at / 10, at % 10, at + 1))), Monitor::default());
     let run = |options: Options| refute(&puzzle, &board(&puzzle), FIRST_LOOK, &Budget::new(&options));
-    assert_eq!(run(Options::default()), Ok(false));
+    assert_eq!(run(Options::default()), Ok(Step::Retired));
     assert_eq!(run(Options { memory_limit: Some(1000), ..Options::default() }), Err(Limit::Memory));
     monitor.stop();
     assert_eq!(run(Options { monitor: Some(monitor), ..Options::default() }), Err(Limit::Stopped));

@@ -34,7 +34,7 @@ fn each_kind_of_grid_gets_its_method() {
         (blanked(planted(10, 10, 0.0, 1).0, |row, _| row < 30), Method::Matching),
         (blanked(planted(10, 10, 0.0, 1).0, |_, col| col < 30), Method::Matching),
         (planted(10, 10, 0.85, 1).0, Method::Colouring),
-        (planted(12, 12, 0.6, 1).0, Method::Stacks),
+        (planted(13, 13, 0.55, 1).0, Method::Stacks),
     ];
     let (chosen, expected): (Vec<_>, Vec<_>) =
         kinds.iter().map(|(puzzle, kind)| (method(puzzle, &[]), Some(*kind))).unzip();
