@@ -236,9 +236,14 @@ fn exact_share(part: &Part) -> f32 {
     (2.0 * (EVEN_DENSITY - part.density)).exp2().clamp(0.02, 4.0)
 }
 
-/// Probing retires once it has nothing to remove, which on a small part is at once.
+/// Probing feeds on constraints with two options, which random holes seldom leave. It retires once it has nothing to
+/// remove, which on a small part is at once.
 fn probing_share(part: &Part) -> f32 {
-    if part.cells < 1000 { 0.25 } else { 4.0 }
+    match part.cells {
+        _ if part.pairs < DUG_PAIRS => 0.02,
+        ..1000 => 0.25,
+        _ => 4.0,
+    }
 }
 
 fn started(search: impl Search + 'static) -> Started {
