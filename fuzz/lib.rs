@@ -11,6 +11,7 @@ pub fn check(input: Vec<u8>, flags: u8) {
     options.shape = ["", "", "2", "2x3"][usize::from(flags & 3)].parse().ok();
     options.first_symbol = [None, None, Some(FirstSymbol::Zero), Some(FirstSymbol::A)][usize::from(flags >> 2 & 3)];
     options.layout = [None, None, Some(Layout::Grid), Some(Layout::Line)][usize::from(flags >> 4 & 3)];
+    options.variants = true;
     let length = input.len();
     let Ok(reader) = Reader::from_read("input", Cursor::new(input.clone()), &options) else { return };
     let is_compressed = matches!(input[..], [0x1f, 0x8b, ..] | [b'P', b'K', ..]);
@@ -25,12 +26,12 @@ pub fn check(input: Vec<u8>, flags: u8) {
     assert!(items > 0, "an input without puzzles must give an error");
 }
 
-fn check_round_trip(Puzzle { grid, .. }: &Puzzle, format: Format) {
+fn check_round_trip(puzzle @ Puzzle { grid, .. }: &Puzzle, format: Format) {
     assert_eq!(Grid::from_cells(grid.shape(), grid.cells().to_vec()).as_ref(), Ok(grid));
     let mut writer = Writer::new(Vec::new(), format);
     writer.write(&Entry::new(grid)).unwrap();
     let mut options = ReadOptions::default();
-    options.shape = Some(grid.shape());
+    (options.shape, options.rules) = (Some(grid.shape()), Some(puzzle.rules().clone()));
     let reader = Reader::from_read("output", Cursor::new(writer.finish().unwrap()), &options).unwrap();
     assert_eq!(reader.map(|puzzle| puzzle.map(|puzzle| puzzle.grid)).collect::<Vec<_>>(), [Ok(grid.clone())]);
 }

@@ -17,10 +17,11 @@
 //! |---|---|
 //! | Solve one puzzle | [`solve()`] |
 //! | Count or list its solutions | [`count()`], [`solutions`] |
-//! | Do the same with candidates ruled out | [`Problem`] |
+//! | Do the same under other [`Rules`], or with candidates ruled out | [`Problem`] |
 //! | Check a grid or an answer | [`Grid::check`], [`Grid::check_answer_to`] |
 //! | Read and write files | [`formats`] |
 //! | Make puzzles | [`Generator`] |
+//! | Rate a puzzle, or find its mistyped given | [`Problem::rate`], [`Problem::suspects`] |
 //! | Name the steps of a solve | [`explain`] |
 //! | Solve many, with reports and checkpoints | [`batch`] |
 //!
@@ -34,6 +35,7 @@ pub mod explain;
 pub mod formats;
 mod generate;
 mod grid;
+mod rate;
 mod rng;
 mod search;
 mod simd;
@@ -43,9 +45,12 @@ mod solve;
 mod testing;
 
 pub use control::{Limit, Method, Monitor, Options, Phase, Progress, UnknownMethod};
-pub use generate::{Difficulty, GenerateError, Generated, Generator};
-pub use grid::{AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Shape, ShapeError};
+pub use generate::{Difficulty, GenerateError, Generated, Generator, Symmetry};
+pub use grid::{
+    AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Regions, Rules, RulesError, Shape, ShapeError,
+};
 pub use num_bigint::BigUint;
+pub use rate::Rating;
 pub use solve::{
     Count, CountError, Outcome, Solutions, SolveError, Status, Timings, Uniqueness, count, solutions, solve,
 };

@@ -34,6 +34,12 @@ impl Rng {
         (self.next_u64() >> 40) as f32 / (1 << 24) as f32
     }
 
+    pub(crate) fn permutation(&mut self, range: std::ops::Range<usize>) -> Vec<usize> {
+        let mut items: Vec<_> = range.collect();
+        self.shuffle(&mut items);
+        items
+    }
+
     pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));

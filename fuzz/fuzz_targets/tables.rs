@@ -4,7 +4,7 @@
 
 const SEPARATORS: [&str; 8] = [",", ";", "\t", " ", "", "|", ", ", " | "];
 const CELLS: [&str; 16] = ["0", "1", "2", "3", "4", "", ".", "-", "-1", "A", "x", "*", "1.0", "9", "12", "\"1\""];
-const OTHER_LINES: [&str; 8] = ["", "# note", "Title", "-----+-----", "4 2 2", "puzzle,name", "Sudoku X", "\"open"];
+const OTHER_LINES: [&str; 8] = ["", "# note", "order 5", "-----+-----", "4 2 2", "puzzle,name", "Sudoku X", "\"open"];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let [flags, style, rows @ ..] = bytes else { return };

@@ -10,7 +10,7 @@ use crate::control::{Monitor, Options};
 
 use crate::formats::{Entry, Puzzle};
 use crate::grid::Grid;
-use crate::solve::{Count, CountError, Outcome, Status, count, solutions, solve};
+use crate::solve::{Count, CountError, Outcome, Status};
 
 /// The answer or the proved cells, and the best guess at a puzzle that is not finished.
 type Grids = (Option<Grid>, Option<Grid>);
@@ -27,9 +27,10 @@ pub(super) fn attempt(
     let started = Instant::now();
     let run = || match (goal, sink) {
         (Goal::Solve, _) => find_answer(puzzle, options, row),
+        (Goal::Rate, _) => rate(puzzle, options, row),
         (Goal::List(limit), Some(sink)) => note_count(list(puzzle, limit, options, sink), puzzle, options, row),
         (Goal::Count(limit) | Goal::List(limit), _) => {
-            note_count(Ok(count(&puzzle.grid, limit, options)), puzzle, options, row)
+            note_count(Ok(puzzle.problem().count(limit, options)), puzzle, options, row)
         }
     };
     let crashed = |_| Err("the solver crashed, which is a bug".to_owned());
@@ -41,15 +42,26 @@ pub(super) fn attempt(
 
 fn find_answer(puzzle: &Puzzle, options: &Options, row: &mut Row) -> Result<Grids, String> {
     let Outcome { status, grid, best, uniqueness, method, .. } =
-        solve(&puzzle.grid, options).map_err(|error| error.to_string())?;
-    (row.uniqueness, row.method) = (uniqueness, method);
-    row.verdict = match status {
+        puzzle.problem().solve(options).map_err(|error| error.to_string())?;
+    (row.verdict, row.uniqueness, row.method) = (verdict(status, puzzle), uniqueness, method);
+    Ok((Some(grid), best))
+}
+
+fn rate(puzzle: &Puzzle, options: &Options, row: &mut Row) -> Result<Grids, String> {
+    let rating = puzzle.problem().rate(options).map_err(|error| error.to_string())?;
+    (row.verdict, row.uniqueness) = (verdict(rating.status, puzzle), rating.uniqueness);
+    row.rating = Some(Box::new(rating));
+    Ok((None, None))
+}
+
+#[inline]
+fn verdict(status: Status, puzzle: &Puzzle) -> Verdict {
+    match status {
         Status::Solved => Verdict::Solved,
         Status::Invalid(clash) => Verdict::Invalid(puzzle.symbols.describe(&clash)),
         Status::NoSolution => Verdict::NoSolution,
         Status::GaveUp(limit) => Verdict::GaveUp(limit),
-    };
-    Ok((Some(grid), best))
+    }
 }
 
 /// The outer error is the output's.
@@ -70,14 +82,17 @@ fn note_count(counted: Counted, puzzle: &Puzzle, options: &Options, row: &mut Ro
 }
 
 fn list(puzzle: &Puzzle, limit: Option<u64>, options: &Options, sink: &mut Sink<'_>) -> Counted {
-    let solutions = match solutions(&puzzle.grid, options) {
+    let solutions = match puzzle.problem().solutions(options) {
         Ok(solutions) => solutions,
         Err(error) => return Ok(Err(error)),
     };
     let mut listed = 0;
     for solution in solutions {
         match solution {
-            Ok(grid) => sink.list(&Entry::new(&grid).givens(&puzzle.grid).symbols(puzzle.symbols), puzzle.format)?,
+            Ok(grid) => sink.list(
+                &Entry::new(&grid).givens(&puzzle.grid).symbols(puzzle.symbols).rules(puzzle.rules()),
+                puzzle.format,
+            )?,
             Err(error) => return Ok(Err(error)),
         }
         listed += 1;

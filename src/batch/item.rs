@@ -82,12 +82,18 @@ impl Answer {
             .givens(&self.puzzle.grid)
             .symbols(self.puzzle.symbols)
             .name(row.name.as_deref())
+            .rules(self.puzzle.rules())
             .note(note)
     }
 
     /// Formats that show solved cells apart from givens show guessed cells apart from proved ones.
     pub(super) fn guess_entry<'r>(&'r self, row: &'r Row) -> Entry<'r> {
         let Some(best) = &self.best else { return self.entry(row) };
-        Entry::new(best).givens(self.grid()).symbols(self.puzzle.symbols).name(row.name.as_deref()).note("guess")
+        Entry::new(best)
+            .givens(self.grid())
+            .symbols(self.puzzle.symbols)
+            .rules(self.puzzle.rules())
+            .name(row.name.as_deref())
+            .note("guess")
     }
 }

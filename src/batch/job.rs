@@ -1,5 +1,6 @@
 //! What a batch is asked to do.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -16,7 +17,7 @@ use crate::formats::{Format, OutputFile, ReadOptions};
 pub struct Job {
     /// Files, folders, or `-` for standard input.
     pub inputs: Vec<PathBuf>,
-    /// How to read them.
+    /// How to read them. Variants are always read, and solved under their own rules.
     pub read: ReadOptions,
     /// What to find out about each puzzle.
     pub goal: Goal,
@@ -28,6 +29,8 @@ pub struct Job {
     pub best: Option<PathBuf>,
     /// By default, what the extension of `output` names, and then each input's own format.
     pub format: Option<Format>,
+    /// The grids on a page of `pdf`. One by default.
+    pub per_page: Option<NonZeroUsize>,
     /// A CSV file that gets a row for each puzzle, or `-` for standard output.
     pub report: Option<PathBuf>,
     /// A folder from which a later run of the same job carries on.
@@ -54,6 +57,15 @@ pub enum Goal {
     Count(Option<u64>),
     /// Its solutions, up to a limit. A listing cannot be resumed, so it takes no checkpoint, split or total time.
     List(Option<u64>),
+    /// Its [`Rating`](crate::Rating), as a row of CSV. It too takes no checkpoint, split or total time.
+    Rate,
+}
+
+impl Goal {
+    /// Whether a 9×9 takes only microseconds.
+    pub(super) fn is_quick(self) -> bool {
+        matches!(self, Self::Solve | Self::Rate)
+    }
 }
 
 /// Which pass over the puzzles this is. Only a job with a total time has several.
@@ -91,7 +103,11 @@ pub(super) fn is_replaceable(path: &Path) -> bool {
 impl Job {
     pub(super) fn read_options(&self) -> ReadOptions {
         let spare = self.solve.memory_limit.map(|limit| spare_memory(limit, 0));
-        ReadOptions { memory_limit: self.read.memory_limit.into_iter().chain(spare).min(), ..self.read.clone() }
+        ReadOptions {
+            memory_limit: self.read.memory_limit.into_iter().chain(spare).min(),
+            variants: true,
+            ..self.read.clone()
+        }
     }
 
     /// For a puzzle that starts now.

@@ -32,6 +32,7 @@ mod memory;
 mod names;
 mod output;
 mod plan;
+mod ratings;
 mod report;
 mod rounds;
 mod row;
@@ -65,7 +66,7 @@ impl Job {
     pub fn run(&self, listener: &(dyn Fn(Event<'_>) + Sync)) -> Result<(), BatchError> {
         let mut job = self.clone();
         job.solve.memory_limit = memory::process_limit(job.solve.memory_limit);
-        if let Goal::List(_) = job.goal {
+        if let Goal::List(_) | Goal::Rate = job.goal {
             (job.checkpoint, job.split, job.total_time) = Default::default();
         }
         job.best.take_if(|_| job.goal != Goal::Solve || job.split.is_some());

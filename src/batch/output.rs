@@ -1,6 +1,7 @@
 //! Grids on their way out, and the choice of their format.
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::{Destination, Event, Listener};
@@ -25,12 +26,19 @@ pub struct Output {
     gaps: u64,
     /// Whether one of those has nothing in its place.
     is_out_of_step: bool,
+    /// What the format has left out of a puzzle.
+    loss: Option<String>,
+    per_page: Option<NonZeroUsize>,
+    /// The extension of its file, if that names no format and none was chosen.
+    unknown_extension: Option<String>,
 }
 
 impl Output {
     /// Opens the destination. Without `format` the extension of `path` decides, and then each grid's own format.
     pub fn open(path: Option<&Path>, format: Option<Format>) -> io::Result<Self> {
-        Self::open_as(path, format.or_else(|| Format::from_path(path?)))
+        let format = format.or_else(|| Format::from_path(path?));
+        let extension = path.and_then(Path::extension).filter(|it| format.is_none() && !it.eq_ignore_ascii_case("txt"));
+        Ok(Self { unknown_extension: extension.map(|it| it.display().to_string()), ..Self::open_as(path, format)? })
     }
 
     /// The extension decides nothing.
@@ -41,8 +49,32 @@ impl Output {
             return Err(io::Error::other(format!("`{format}` is not text; save it with -o FILE.{format}")));
         }
         let (name, unused) = (destination.name().to_owned(), Some(destination));
-        let (written, withheld, gaps) = Default::default();
-        Ok(Self { unused, writer: None, format, on_terminal, written, withheld, name, gaps, is_out_of_step: false })
+        let (written, withheld, gaps, is_out_of_step, loss, per_page, unknown_extension) = Default::default();
+        Ok(Self {
+            unused,
+            writer: None,
+            format,
+            on_terminal,
+            written,
+            withheld,
+            name,
+            gaps,
+            is_out_of_step,
+            loss,
+            per_page,
+            unknown_extension,
+        })
+    }
+
+    /// The grids on a page of `pdf`.
+    pub fn per_page(self, per_page: Option<NonZeroUsize>) -> Self {
+        Self { per_page, ..self }
+    }
+
+    /// Names the format that was written, if the file's extension promises another.
+    pub fn note(&self) -> Option<String> {
+        let (extension, (format, _)) = self.unknown_extension.as_ref().zip(self.writer.as_ref())?;
+        Some(format!("`.{extension}` is not a known extension, so {} is written as {format} (--to chooses)", self.name))
     }
 
     /// Adds a grid that was read as, or is best written as, `own_format`.
@@ -60,15 +92,17 @@ impl Output {
             self.unused.insert(writer.finish()?).write_all(b"\n")?;
         }
         if let Some(destination) = self.unused.take() {
-            self.writer = Some((wanted, Writer::new(destination, wanted)));
+            self.writer =
+                Some((wanted, Writer::new(destination, wanted).per_page(self.per_page.unwrap_or(NonZeroUsize::MIN))));
         }
         if self.written == 0 {
             // Only a grid that will be written may settle the size of those that stand for the gaps before it.
             entry.check_fit(wanted)?;
             (0..self.gaps).try_for_each(|_| self.keep_place(Some(entry.shape())))?;
         }
-        let (_, writer) = self.writer.as_mut().ok_or_else(|| io::Error::other("an earlier write failed"))?;
+        let (format, writer) = self.writer.as_mut().ok_or_else(|| io::Error::other("an earlier write failed"))?;
         writer.write(entry)?;
+        self.loss = self.loss.take().or_else(|| entry.loss(*format));
         self.written += 1;
         Ok(())
     }
@@ -77,6 +111,10 @@ impl Output {
     pub(super) fn write_text(&mut self, text: &str) -> Result<(), WriteError> {
         self.written += text.lines().count() as u64;
         Ok(self.unused.as_mut().map_or(Ok(()), |destination| destination.write_all(text.as_bytes()))?)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.written == 0
     }
 
     /// Notes a puzzle that has no result, in an output that has no one place for each.
@@ -98,8 +136,13 @@ impl Output {
         Ok(())
     }
 
-    /// What to tell the user about puzzles that had no result, unless the output itself says it.
-    pub fn caveat(&self) -> Option<String> {
+    /// What to tell the user about what the output lacks, unless it says so itself.
+    pub fn caveats(&self) -> Vec<String> {
+        let loss = self.loss.as_ref().map(|loss| format!("{} does not record {loss}", self.name));
+        self.gap_caveat().into_iter().chain(loss).collect()
+    }
+
+    fn gap_caveat(&self) -> Option<String> {
         let (name, (format, _)) = (&self.name, self.writer.as_ref().filter(|_| self.written > 0)?);
         match self.gaps {
             _ if self.is_out_of_step => Some(format!("{name} leaves puzzles out, so it is not in step with the input")),
@@ -109,7 +152,8 @@ impl Output {
         }
     }
 
-    pub(super) fn format(&self) -> Option<Format> {
+    /// The format of every grid, if one was chosen.
+    pub fn format(&self) -> Option<Format> {
         self.format
     }
 
@@ -131,8 +175,9 @@ impl Output {
 
     /// Completes the output, and tells `listener` what it lacks.
     pub(super) fn finish_aloud(self, listener: Listener<'_>) -> Result<(), WriteError> {
-        let (caveat, withheld) = (self.caveat(), self.finish()?);
-        caveat.inspect(|caveat| listener(Event::Warning(caveat)));
+        self.note().inspect(|note| listener(Event::Note(note)));
+        let (caveats, withheld) = (self.caveats(), self.finish()?);
+        caveats.iter().for_each(|caveat| listener(Event::Warning(caveat)));
         if withheld > 0 {
             listener(Event::Withheld(withheld));
         }

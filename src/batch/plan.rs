@@ -89,8 +89,8 @@ impl Plan {
         match (path.filter(|_| self.has_folder), job.goal) {
             _ if job.split.is_some() || !job.round.writes_to(path) => Ok(None),
             (Some(folder), _) => prepare_folder(folder).map(|()| None),
-            (None, Goal::Count(_)) => Output::open_as(path, None).map(Some),
-            (None, _) => Output::open(path, job.format).map(Some),
+            (None, Goal::Count(_) | Goal::Rate) => Output::open_as(path, None).map(Some),
+            (None, _) => Ok(Some(Output::open(path, job.format)?.per_page(job.per_page))),
         }
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn is_report(path: &Path) -> bool {
 impl Report {
     /// The header replaces an earlier report in one step. That of an earlier round stands until [`Self::publish`].
     pub(super) fn create(path: &Path, job: &Job) -> io::Result<Self> {
-        let (path, counts) = (written_path(path), job.goal != Goal::Solve);
+        let (path, counts) = (written_path(path), matches!(job.goal, Goal::Count(_) | Goal::List(_)));
         // A spreadsheet would take `2/8` for a date.
         let shard =
             if job.shard == Shard::WHOLE { String::new() } else { format!(",{}", job.shard).replace('/', " of ") };
@@ -105,7 +105,7 @@ fn write_cells(text: &mut Vec<u8>, row: &Row) -> io::Result<()> {
     [read, solve, write, read + solve + write].into_iter().try_for_each(|time| write_time(text, time))?;
     write!(text, ",{threads}")?;
     write_cell(text, peak_rss)?;
-    write!(text, concat!(",{},", env!("CARGO_PKG_VERSION"), ",classic"), row.seed)?;
+    write!(text, concat!(",{},", env!("CARGO_PKG_VERSION"), ",{}"), row.seed, row.rules)?;
     write_cell(text, row.proved_cells())?;
     write_cell(text, row.best_holes())?;
     write!(text, ",{}", effort.attempts)?;
@@ -114,7 +114,7 @@ fn write_cells(text: &mut Vec<u8>, row: &Row) -> io::Result<()> {
     text.write_all(if row.restored { b",yes" } else { b",no" })
 }
 
-fn write_cell(text: &mut Vec<u8>, value: Option<impl Display>) -> io::Result<()> {
+pub(super) fn write_cell(text: &mut Vec<u8>, value: Option<impl Display>) -> io::Result<()> {
     text.push(b',');
     value.map_or(Ok(()), |value| write!(text, "{value}"))
 }
@@ -125,7 +125,7 @@ fn write_time(text: &mut Vec<u8>, time: Duration) -> io::Result<()> {
 }
 
 /// A user's text on one line, quoted where CSV needs it, and marked where a spreadsheet would take it for a formula.
-fn text_cell(text: &str) -> Vec<u8> {
+pub(super) fn text_cell(text: &str) -> Vec<u8> {
     let guard = |part: &str| {
         let start = part.trim_start_matches(|mark: char| mark.is_whitespace() || mark == '"');
         if start.starts_with(['=', '+', '-', '@']) { format!("'{part}") } else { part.to_owned() }

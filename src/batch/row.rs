@@ -9,6 +9,7 @@ use num_bigint::BigUint;
 use super::{Goal, Job};
 use crate::control::{Limit, Method};
 use crate::grid::{Grid, Shape};
+use crate::rate::Rating;
 use crate::solve::Uniqueness;
 
 /// A longer solve is kept at once, and safe from a power cut, without waiting for its turn to be written.
@@ -34,10 +35,14 @@ pub struct Row {
     pub restored: bool,
     /// The solutions that a count or a listing found, even if it gave up.
     pub tally: Option<Tally>,
+    /// How hard it is, if that was asked.
+    pub rating: Option<Box<Rating>>,
     /// After giving up, the blanks that are not proved, and those that the best guess leaves.
     pub(super) open: Option<(usize, usize)>,
     /// Whether the journal has it, from whichever run or round.
     pub(super) is_kept: bool,
+    /// The name of its rules, unless it could not be read.
+    pub(super) rules: &'static str,
     pub(super) cost: Cost,
     pub(super) seed: u64,
 }
@@ -116,8 +121,23 @@ impl Row {
     /// As it would be if the solve were cut off.
     pub(super) fn new(index: u64, seed: u64) -> Self {
         let (verdict, uniqueness) = (Verdict::GaveUp(Limit::Stopped), Uniqueness::Unknown);
-        let (name, size, method, restored, tally, open, is_kept, cost) = Default::default();
-        Self { index, name, size, verdict, uniqueness, method, restored, tally, open, is_kept, cost, seed }
+        let (name, size, method, restored, tally, rating, open, is_kept, rules, cost) = Default::default();
+        Self {
+            index,
+            name,
+            size,
+            verdict,
+            uniqueness,
+            method,
+            restored,
+            tally,
+            rating,
+            open,
+            is_kept,
+            rules,
+            cost,
+            seed,
+        }
     }
 
     /// How messages refer to this puzzle of the input named `source`.

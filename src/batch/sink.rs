@@ -13,7 +13,7 @@ use super::memory::PeakMemory;
 use super::plan::Plan;
 use super::report::Report;
 use super::row::COSTLY;
-use super::{Event, Goal, Job, Listener, Output, Row, Verdict};
+use super::{Event, Goal, Job, Listener, Output, Row, Verdict, ratings};
 use crate::formats::{Entry, Format, WriteError, Writer};
 use crate::solve::Uniqueness;
 
@@ -152,6 +152,10 @@ impl<'a> Sink<'a> {
                     (Verdict::Solved | Verdict::NoSolution, Some(tally)) => format!("{tally}\n"),
                     (verdict, _) => format!("{}\n", verdict.name()),
                 }),
+                (Goal::Rate, _) => {
+                    let header = if output.is_empty() { ratings::header() } else { String::new() };
+                    output.write_text(&(header + &ratings::line(&place.input.name, row)?))
+                }
                 (Goal::List(_), _) => {
                     if let Verdict::Error(_) = row.verdict {
                         output.leave_out();

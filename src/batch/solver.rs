@@ -52,7 +52,7 @@ impl<'a> Solver<'a> {
             let answer = puzzle.and_then(|puzzle| {
                 self.admit(&puzzle, &mut row, &place.input.name)?;
                 let mut answer = Answer::to(puzzle);
-                let kept = earlier.as_mut().and_then(|earlier| earlier.take(index, &answer.puzzle.grid));
+                let kept = earlier.as_mut().and_then(|earlier| earlier.take(index, &answer.puzzle));
                 match kept.filter(|(kept, _)| kept.name == row.name) {
                     Some(kept) if kept.0.is_finished(self.job) => (row, answer.filled) = kept,
                     kept => {
@@ -77,6 +77,7 @@ impl<'a> Solver<'a> {
     /// Describes the puzzle in its row, and refuses one whose result could not be written.
     fn admit(&self, puzzle: &Puzzle, row: &mut Row, source: &str) -> Result<(), Verdict> {
         (row.name, row.size) = (puzzle.name.clone(), Some((puzzle.grid.shape(), puzzle.grid.blanks())));
+        row.rules = puzzle.rules().name();
         let fits = self.format.map_or(Ok(()), |format| format.check_fit(puzzle.grid.shape(), puzzle.symbols));
         fits.map_err(|cause| Verdict::Error(format!("{}: {cause}", row.label(source))))
     }
@@ -101,7 +102,7 @@ impl<'a> Solver<'a> {
         sink: Option<&mut Sink<'_>>,
     ) {
         let (job, shape, source) = (self.job, answer.puzzle.grid.shape(), &place.input.name);
-        let (journal, is_quick) = (place.input.journal.as_ref(), is_tiny(shape) && job.goal == Goal::Solve);
+        let (journal, is_quick) = (place.input.journal.as_ref(), is_tiny(shape) && job.goal.is_quick());
         // The puzzle; the next, which is read ahead; a listed solution; and a snapshot on its way to the disk.
         let grids = 1 + usize::from(!place.is_last) + usize::from(!self.can_run_in_lanes()) + journal.map_or(0, |_| 4);
         let limit = lane_limit(job.solve.memory_limit, if is_quick { 1 } else { lanes }, &self.available);
@@ -130,7 +131,7 @@ impl<'a> Solver<'a> {
 
     fn resume(&self, row: &mut Row, answer: &mut Answer, mut options: Options, source: &str, journal: &Journal<'_>) {
         let (job, puzzle) = (self.job, &answer.puzzle);
-        let mut snapshots = journal.snapshots(row.index, &puzzle.grid);
+        let mut snapshots = journal.snapshots(row.index, puzzle);
         let Past { states, ending, effort, note } = snapshots.load(job);
         row.cost.effort = row.cost.effort.max(effort);
         // A round repeats nothing that ended for another reason than time.

@@ -13,7 +13,7 @@ use super::error::cannot_write;
 use super::feed::Feed;
 use super::item::Item;
 use super::plan::{Plan, Task};
-use super::{Event, Goal, Job, Listener, Output, Verdict};
+use super::{Event, Job, Listener, Output, Verdict};
 
 /// A longer file may hold a giant, which is worth parsing on the whole pool.
 const SMALL_FILE_BYTES: u64 = 1 << 20;
@@ -99,7 +99,7 @@ impl<'a> Source<'a> {
         }
         let Some(reading) = &mut self.current else { return Poll::Ready(None) };
         (self.listener)(Event::Reading(&reading.input.name));
-        let chunk = reading.cut(patience, self.job.goal == Goal::Solve);
+        let chunk = reading.cut(patience, self.job.goal.is_quick());
         self.current.take_if(|_| chunk.as_ref().is_some_and(|chunk| chunk.place.is_last));
         chunk.map_or(Poll::Pending, |chunk| {
             (self.listener)(Event::Idle);
@@ -135,7 +135,7 @@ impl<'a> Source<'a> {
     fn start(&self, task: &Task) -> io::Result<(Option<Output>, Items)> {
         let output = task.result.as_deref().filter(|_| self.has_folder).map(|path| {
             path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| cannot_write(path.display(), cause))?;
-            Output::open_as(Some(path), self.job.format)
+            Output::open_as(Some(path), self.job.format).map(|output| output.per_page(self.job.per_page))
         });
         let (output, input, options) = (output.transpose()?, task.input.clone(), self.job.read_options());
         let items = if input.is_stream() {

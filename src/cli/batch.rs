@@ -1,4 +1,4 @@
-//! What `solve` and `count` share: their flags, and telling the user how the job goes.
+//! What `solve`, `count` and `rate` share: their flags, and telling the user how the job goes.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -20,9 +20,7 @@ pub(super) struct BatchFlags {
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
-    threads: Threads,
-    #[command(flatten)]
-    limits: LimitFlags,
+    run: RunFlags,
     /// End the whole batch after this long, sharing the time between its puzzles in rounds
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     total_time: Option<Duration>,
@@ -41,6 +39,14 @@ pub(super) struct BatchFlags {
     /// Do only part I of N of each puzzle, into the checkpoint; the same command without this assembles the result
     #[arg(long, value_name = "I/N", requires = "checkpoint")]
     split: Option<Shard>,
+}
+
+#[derive(clap::Args, Debug)]
+pub(super) struct RunFlags {
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    limits: LimitFlags,
     /// Print no progress, notes or summary; problems are still reported
     #[arg(short, long)]
     quiet: bool,
@@ -51,15 +57,24 @@ pub(super) struct BatchFlags {
 impl BatchFlags {
     /// Completes `job` from these flags, and runs it.
     pub(super) fn run(self, mut job: Job) -> Result<Exit, Failure> {
+        self.output.check()?;
+        (job.output, job.format, job.per_page) = (self.output.output, self.output.to, self.output.per_page);
+        (job.report, job.checkpoint, job.total_time) = (self.report, self.checkpoint, self.total_time);
+        (job.shard, job.split, job.solve.without) = (self.shard.unwrap_or_default(), self.split, self.without);
+        self.run.run(job)
+    }
+}
+
+impl RunFlags {
+    /// Completes `job` from these flags, and runs it.
+    pub(super) fn run(self, mut job: Job) -> Result<Exit, Failure> {
         let (started, limits) = (Instant::now(), self.limits.options());
         self.limits.prepare_process();
         self.threads.start()?;
-        let results_to_stdout = self.output.path() == "-";
-        (job.read, job.output, job.format) = (self.read.options(), self.output.output, self.output.to);
-        (job.report, job.checkpoint, job.total_time) = (self.report, self.checkpoint, self.total_time);
-        (job.shard, job.split, job.solve.without) = (self.shard.unwrap_or_default(), self.split, self.without);
-        (job.solve.time_limit, job.solve.memory_limit) = (limits.time_limit, limits.memory_limit);
+        (job.read, job.solve.time_limit, job.solve.memory_limit) =
+            (self.read.options(), limits.time_limit, limits.memory_limit);
 
+        let results_to_stdout = job.output.as_ref().is_none_or(|path| path == "-");
         let uses_stdout = results_to_stdout || [&job.report, &job.best].into_iter().flatten().any(|path| path == "-");
         let progress = Progress::start(self.quiet, uses_stdout, job.goal);
         // The live line would tear solutions that are listed to the same terminal.
@@ -94,7 +109,7 @@ impl BatchFlags {
         if super::signals::received().is_some() {
             match (job.checkpoint, job.goal) {
                 (Some(_), _) => say!("Stopped by a signal. The same command carries on from the checkpoint"),
-                (None, Goal::List(_)) => say!("Stopped by a signal. The results so far are saved"),
+                (None, Goal::List(_) | Goal::Rate) => say!("Stopped by a signal. The results so far are saved"),
                 (None, _) => {
                     say!("Stopped by a signal. The results so far are saved; --checkpoint would let a run carry on")
                 }

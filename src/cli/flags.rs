@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, thread};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use monster_sudoku::Shape;
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use monster_sudoku::batch::Output;
-use monster_sudoku::formats::{FirstSymbol, Format, Layout, ReadOptions};
+use monster_sudoku::formats::{FirstSymbol, Format, Layout, ReadOptions, read_regions};
+use monster_sudoku::{Regions, Rules, Shape};
 
 use super::Failure;
 
@@ -17,6 +17,8 @@ pub(super) struct ReadFlags {
     /// The box: 60, or 3x4 for 3 rows by 4 columns. A square side needs no flag
     #[arg(long = "box", value_name = "B")]
     shape: Option<Shape>,
+    #[command(flatten)]
+    rules: RuleFlags,
     /// The first symbol, where the file leaves it open: 0 (as in 0-F), 1 (0 is a blank) or A
     #[arg(long, value_name = "SYMBOL")]
     first_symbol: Option<FirstSymbol>,
@@ -29,8 +31,29 @@ impl ReadFlags {
     pub(super) fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         (options.shape, options.first_symbol, options.layout) = (self.shape, self.first_symbol, self.layout);
+        (options.variants, options.rules) = (true, self.rules.rules());
         options
     }
+}
+
+#[derive(clap::Args, Debug)]
+pub(super) struct RuleFlags {
+    /// The rules [default: what the file says, and otherwise classic]
+    #[arg(long, value_name = "RULES", ignore_case = true, value_parser = rule_names())]
+    rules: Option<Rules>,
+    /// Jigsaw rules, with the regions in this file: a square of labels
+    #[arg(long, value_name = "FILE", conflicts_with = "rules", value_parser = PathBufValueParser::new().try_map(read_regions))]
+    regions: Option<Regions>,
+}
+
+impl RuleFlags {
+    pub(super) fn rules(&self) -> Option<Rules> {
+        self.regions.clone().map(Rules::Jigsaw).or_else(|| self.rules.clone())
+    }
+}
+
+fn rule_names() -> impl TypedValueParser<Value = Rules> {
+    PossibleValuesParser::new(["classic", "x", "windoku", "latin"]).try_map(|name| name.parse::<Rules>())
 }
 
 #[derive(clap::Args, Debug)]
@@ -41,6 +64,9 @@ pub(super) struct OutputFlags {
     /// The format to write [default: the extension of OUT, and then the input's own]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_names())]
     pub(super) to: Option<Format>,
+    /// Grids on each page of a pdf, as long as they stay large enough to read [default: 1]
+    #[arg(long, value_name = "N")]
+    pub(super) per_page: Option<NonZeroUsize>,
 }
 
 fn format_names() -> impl TypedValueParser<Value = Format> {
@@ -48,6 +74,11 @@ fn format_names() -> impl TypedValueParser<Value = Format> {
 }
 
 impl OutputFlags {
+    pub(super) fn check(&self) -> Result<(), Failure> {
+        let is_pdf = self.to.or_else(|| Format::from_path(self.path())) == Some(Format::Pdf);
+        if self.per_page.is_some() && !is_pdf { Err("--per-page is for pdf; add --to pdf".into()) } else { Ok(()) }
+    }
+
     /// `-` for standard output.
     pub(super) fn path(&self) -> &Path {
         self.output.as_deref().unwrap_or(Path::new("-"))
@@ -56,8 +87,9 @@ impl OutputFlags {
 
 /// Completes an output, and says how to save what was too large for the terminal.
 pub(super) fn finish_output(output: Output) -> Result<(), Failure> {
-    let (caveat, withheld) = (output.caveat(), output.finish()?);
-    caveat.inspect(|caveat| say!("warning: {caveat}"));
+    output.note().inspect(|note| say!("note: {note}"));
+    let (caveats, withheld) = (output.caveats(), output.finish()?);
+    caveats.iter().for_each(|caveat| say!("warning: {caveat}"));
     say_if_withheld(withheld);
     Ok(())
 }

@@ -19,6 +19,7 @@ mod limits;
 mod manual;
 mod progress;
 mod quantities;
+mod rate;
 mod reading;
 mod report;
 mod signals;
@@ -53,7 +54,7 @@ struct Cli {
 enum Command {
     /// Solve puzzles and verify the answers
     Solve(solve::Args),
-    /// Check that grids break no rule, or that they answer given puzzles
+    /// Check that grids break no rule, that they answer given puzzles, or which given is mistyped
     Check(check::Args),
     /// Count the solutions of each puzzle, or list them
     Count(count::Args),
@@ -61,6 +62,8 @@ enum Command {
     Explain(explain::Args),
     /// Make puzzles with one solution, or with random holes
     Generate(generate::Args),
+    /// Give each puzzle's clues, uniqueness, level and techniques, as CSV
+    Rate(rate::Args),
     /// Write puzzles in another format, without judging them
     Convert(convert::Args),
     /// Turn the reports of `solve` into a table or a chart
@@ -80,14 +83,17 @@ pub(crate) fn run() -> Exit {
 }
 
 fn dispatch(command: Command) -> Result<Exit, Failure> {
-    let has_work_to_save =
-        matches!(command, Command::Solve(_) | Command::Count(_) | Command::Explain(_) | Command::Generate(_));
+    let has_work_to_save = matches!(
+        command,
+        Command::Solve(_) | Command::Count(_) | Command::Explain(_) | Command::Generate(_) | Command::Rate(_)
+    );
     let stop = signals::catch(if has_work_to_save { signals::TIME_TO_SAVE } else { Duration::ZERO })?;
     match command {
         Command::Solve(args) => solve::run(args, stop),
         Command::Count(args) => count::run(args, stop),
         Command::Explain(args) => explain::run(&args, &stop),
         Command::Generate(args) => generate::run(&args, &stop),
+        Command::Rate(args) => rate::run(args, stop),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Report(args) => report::run(&args),

@@ -20,6 +20,7 @@ const LOG_GAPS: (Duration, Duration) = (Duration::from_secs(5), Duration::from_s
 pub(super) enum Step {
     Reading,
     Solving(Monitor),
+    Digging(Monitor),
     Writing,
 }
 
@@ -140,6 +141,13 @@ impl State {
         let Some(Activity { label, step, .. }) = solving.or(self.activities.first()) else { return done };
         match step {
             Step::Reading => format!("{done}; reading {label}"),
+            Step::Digging(monitor) => match monitor.progress().pieces {
+                Some((tried, all)) => {
+                    let [clues, tried, all] = [monitor.cells_left(), tried, all].map(|count| HumanCount(count as u64));
+                    format!("{done}; {label} has {clues} clues, {tried} of {all} tried in this pass")
+                }
+                None => format!("{done}; making {label}"),
+            },
             Step::Writing => format!("{done}; writing the result of {label}"),
             Step::Solving(monitor) => {
                 let how_far = how_far(monitor.phase(), monitor.cells_left(), &monitor.progress(), self.goal);
@@ -198,7 +206,7 @@ fn how_far(phase: Phase, cells_left: usize, progress: &monster_sudoku::Progress,
         (Phase::Uniqueness, Some(method)) => format!("{phase} by {method}"),
         _ => phase.to_string(),
     }];
-    if goal != Goal::Solve && progress.solutions > BigUint::ZERO {
+    if matches!(goal, Goal::Count(_) | Goal::List(_)) && progress.solutions > BigUint::ZERO {
         parts.push(at_least(&progress.solutions));
     }
     parts.extend(progress.pieces.map(|(done, all)| format!("{} of {} pieces", count(done), count(all))));

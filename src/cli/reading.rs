@@ -1,9 +1,7 @@
 //! Reading that tells the user what the reader assumed.
 
 use monster_sudoku::batch::Input;
-use monster_sudoku::formats::Puzzle;
-
-use super::ReadFlags;
+use monster_sudoku::formats::{Puzzle, ReadOptions};
 
 /// The notes that one input has drawn so far.
 pub(super) struct Notes {
@@ -28,9 +26,9 @@ impl Notes {
 }
 
 /// The puzzles of an input, with `None` for each bad one. Prints the errors and the notes.
-pub(super) fn puzzles_aloud(input: &Input, read: &ReadFlags) -> impl Iterator<Item = Option<Puzzle>> + use<> {
+pub(super) fn puzzles_aloud(input: &Input, options: &ReadOptions) -> impl Iterator<Item = Option<Puzzle>> + use<> {
     let mut notes = Notes::on(input);
-    input.puzzles(&read.options()).map(move |puzzle| {
+    input.puzzles(options).map(move |puzzle| {
         let puzzle = puzzle.inspect_err(|error| say!("error: {error}")).ok()?;
         notes.add(&puzzle, |note| say!("{note}"));
         Some(puzzle)

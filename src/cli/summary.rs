@@ -32,7 +32,13 @@ pub(super) struct Summary {
 impl Summary {
     pub(super) fn new(job: &Job, quiet: bool) -> Self {
         let saves_best = job.best.is_some() || job.split.is_some();
-        Self { goal: job.goal, wants_uniqueness: job.solve.unique, saves_best, quiet, ..Self::default() }
+        Self {
+            goal: job.goal,
+            wants_uniqueness: job.solve.unique || job.goal == Goal::Rate,
+            saves_best,
+            quiet,
+            ..Self::default()
+        }
     }
 
     /// Counts the rows, and returns a line for each that has a problem.
@@ -57,6 +63,7 @@ impl Summary {
                     (exit, format!("solutions: {tally}"))
                 }
                 (Verdict::GaveUp(Limit::ShareDone), _) => continue,
+                (Verdict::Solved, _) if row.rating.is_some() && row.uniqueness != Uniqueness::Unknown => continue,
                 (Verdict::Solved, _) if !self.wants_uniqueness => continue,
                 (Verdict::Solved, Uniqueness::Unique) => continue,
                 (Verdict::Solved, Uniqueness::DiffersAt(cell)) => {
@@ -66,9 +73,11 @@ impl Summary {
                     (Exit::GaveUp, "solved, but could not tell whether there is a second solution".to_owned())
                 }
                 (Verdict::Invalid(clash), _) => (Exit::Rejected, format!("invalid: {clash}")),
-                (Verdict::NoSolution, _) => {
-                    (Exit::Rejected, "no-solution: no way of filling it keeps the rules".to_owned())
-                }
+                (Verdict::NoSolution, _) => (
+                    Exit::Rejected,
+                    "no-solution: no way of filling it keeps the rules; `check --suspects` looks for a mistyped given"
+                        .to_owned(),
+                ),
                 (Verdict::GaveUp(limit), _) => {
                     (Exit::GaveUp, format!("gave-up: {limit}{}", self.how_far(row).unwrap_or_default()))
                 }

@@ -84,6 +84,13 @@ impl Budget {
         Self::new(&Options::default())
     }
 
+    /// What is left of its limits, for a solve of its own. That can be stopped with this, but reports to no one.
+    pub(crate) fn options(&self) -> Options {
+        let time_limit = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let (monitor, memory_limit) = (self.monitor.as_ref().map(Monitor::unwatched), self.memory.limit.get().copied());
+        Options { time_limit, memory_limit, monitor, ..Options::default() }
+    }
+
     /// The same limits, for a piece of work that [`Self::end_scope`] can also stop.
     pub(crate) fn scoped(&self) -> Self {
         let mut inner = self.clone();

@@ -43,6 +43,15 @@ pub struct Options {
 }
 
 impl Options {
+    /// Leaves out the methods that only guess. On one thread, the others do the same on every machine.
+    pub(crate) fn exact(self) -> Self {
+        use Method::{Annealing, BeliefPropagation, Colouring, Matching, Pattern, Reinforcement, Stacks};
+        Self {
+            without: vec![Annealing, BeliefPropagation, Colouring, Matching, Pattern, Reinforcement, Stacks],
+            ..self
+        }
+    }
+
     #[inline]
     pub(crate) fn allows(&self, method: Method) -> bool {
         !self.without.contains(&method)

@@ -59,6 +59,11 @@ impl Monitor {
         Self { stop, ..Self::default() }
     }
 
+    /// One that shares only the request to stop.
+    pub(super) fn unwatched(&self) -> Self {
+        Self::with_stop_flag(Arc::clone(&self.stop))
+    }
+
     /// Makes the solve do `share` of the work and record snapshots, starting from earlier ones of the same puzzle.
     pub(crate) fn keeping_snapshots(self, resume_from: Vec<Snapshot>, share: Share) -> Self {
         Self { archive: Some(Arc::new(Archive::new(resume_from, share))), ..self }

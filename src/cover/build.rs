@@ -1,22 +1,17 @@
 //! From a [`Board`] to the [`Cover`] of its open cells.
 
-use std::collections::BTreeSet;
-
 use rayon::prelude::*;
 
-use super::{BOX, COL, Cover, OPTIONS_PER_TASK, ROW, placement};
+use super::{BOX, COL, Cover, Extras, NONE, OPTIONS_PER_TASK, ROW, placement};
 use crate::control::{Budget, Limit};
-use crate::grid::Placement;
+use crate::grid::{Cell, Conditions, EXTRA, Grid, Rules};
 use crate::simd::Simd;
 use crate::singles::{Board, Ones};
 
 impl Cover {
-    pub(crate) fn new(board: &Board, budget: &Budget) -> Result<Self, Limit> {
-        Self::without(&BTreeSet::new(), board, budget)
-    }
-
-    /// Counts the options first, and lists them only if they fit in memory.
-    pub(crate) fn without(excluded: &BTreeSet<Placement>, board: &Board, budget: &Budget) -> Result<Self, Limit> {
+    /// Takes the board of `grid`, which must keep the conditions. Counts the options first, and lists them only if
+    /// they fit in memory.
+    pub(crate) fn new(grid: &Grid, board: &Board, conditions: &Conditions, budget: &Budget) -> Result<Self, Limit> {
         let (side, cells) = (board.shape().side(), board.blanks());
         let rows_per_task = (OPTIONS_PER_TASK / 16 * side).div_ceil(cells.max(1));
         let count_row = |row| {
@@ -34,8 +29,9 @@ impl Cover {
         };
         let sizes: Vec<(usize, usize)> =
             (0..side).into_par_iter().with_min_len(rows_per_task).map(count_row).collect::<Result<_, Limit>>()?;
-        let total = sizes.iter().map(|&(_, options)| options).sum();
-        let memory = Self::reserve(cells, total, budget)?;
+        let total: usize = sizes.iter().map(|&(_, options)| options).sum();
+        let has_extras = !conditions.rules.extra_kinds().is_empty();
+        let memory = Self::reserve(cells, total + total * usize::from(has_extras), budget)?;
 
         let mut keys = Vec::with_capacity(4 * cells);
         (0..side).for_each(|row| keys.extend(board.blank_columns(row).map(|col| (row * side + col) as u32)));
@@ -74,11 +70,49 @@ impl Cover {
             );
             budget.check()
         })?;
-        if !excluded.is_empty() {
-            options.retain(|option| !excluded.contains(&placement(board.shape(), &keys, option)));
+        let mut extras = Vec::new();
+        if !conditions.are_plain() {
+            let numbers = number_extras(grid, &conditions.rules, &mut keys);
+            options.retain(|option| {
+                let (shape, at) = (grid.shape(), placement(grid.shape(), &keys, option));
+                let mut met: Extras = [NONE; _];
+                for kind in conditions.rules.extra_kinds() {
+                    if let Some(house) = conditions.rules.extra_house_at(shape, kind, at.cell()) {
+                        let Some(number) = numbers[kind - EXTRA][house][usize::from(at.symbol)] else { return false };
+                        met[kind - EXTRA] = number;
+                    }
+                }
+                let is_kept = !conditions.excluded.contains(&at);
+                extras.extend((is_kept && has_extras).then_some(met));
+                is_kept
+            });
         }
-        Self::index(board.shape(), keys, options, memory, budget)
+        Self::index(board.shape(), keys, (options, extras), memory, budget)
     }
+}
+
+/// For each extra kind, house and symbol, the number of its constraint if that is open.
+fn number_extras(grid: &Grid, rules: &Rules, keys: &mut Vec<u32>) -> Vec<Vec<Vec<Option<u32>>>> {
+    let shape = grid.shape();
+    let of_kind = |kind| {
+        let mut houses = Vec::new();
+        for ((row, col), &value) in grid.view().indexed_iter() {
+            if let Some(house) = rules.extra_house_at(shape, kind, Cell { row, col }) {
+                houses.resize_with(houses.len().max(house + 1), || vec![Some(0); shape.side()]);
+                if let Some(symbol) = usize::from(value).checked_sub(1) {
+                    houses[house][symbol] = None;
+                }
+            }
+        }
+        for (house, symbols) in houses.iter_mut().enumerate() {
+            for (symbol, number) in symbols.iter_mut().enumerate().filter(|(_, number)| number.is_some()) {
+                *number = Some(keys.len() as u32);
+                keys.push(shape.constraint_key(kind, house, symbol));
+            }
+        }
+        houses
+    };
+    rules.extra_kinds().map(of_kind).collect()
 }
 
 /// Numbers the open constraints of one kind by their rank among the set bits of its houses.

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::{BOX, CELL, Cover, ROW};
+use crate::grid::EXTRA;
 
 /// Up to this many literals, "at most one" is a clause for each pair. Beyond it, a chain of helpers is smaller.
 const MOST_PAIRWISE: usize = 16;
@@ -48,7 +49,9 @@ impl Encoder {
         let members = cover.members(constraint);
         let variables = |options: &[u32]| options.iter().map(|&option| variable(option)).collect::<Vec<_>>();
         match cover.kind(constraint) {
-            CELL => exactly_one(formula, &variables(members)),
+            CELL | EXTRA.. => exactly_one(formula, &variables(members)),
+            BOX if !cover.shape().has_boxes() => (),
+            _ if !cover.shape().has_boxes() => exactly_one(formula, &variables(members)),
             BOX => {
                 for direction in 0..2 {
                     let mut segments: Vec<i32> =

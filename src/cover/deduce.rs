@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::matching::Matching;
 use super::queue::Queue;
-use super::{Conflict, Cover, Live, ROW};
+use super::{BOX, COL, Conflict, Cover, Live, ROW};
 use crate::control::{Budget, Limit, Reservation};
 use crate::singles::Halt;
 
@@ -96,12 +96,16 @@ impl Deducer {
 
     fn queue_changes(&mut self) {
         for &option in &self.live.trail()[self.queued_to..] {
-            for &constraint in &self.live.cover().options()[option as usize][ROW..] {
+            let mut note = |constraint: u32| {
                 if self.live.is_open(constraint) {
                     self.constraints.push(constraint);
                 }
                 self.houses.push(self.matching.house_of(constraint));
-            }
+            };
+            // Without boxes, their constraints repeat those of the rows.
+            let usual = if self.live.cover().shape().has_boxes() { ROW..=BOX } else { ROW..=COL };
+            self.live.cover().options()[option as usize][usual].iter().copied().for_each(&mut note);
+            self.live.cover().extras_of(option).for_each(note);
         }
         self.queued_to = self.live.trail().len();
     }

@@ -1,61 +1,55 @@
 //! Pointing and claiming: when a symbol's places in one house all lie in a second, it has no other place there.
 
-use super::{BOX, CELL, COL, Live, ROW};
+use super::{CELL, Live, NONE};
 
-/// Follows the options of one constraint, each given as its four constraints, to see whether all meet a second.
-pub(crate) struct Confinement<C> {
-    kinds: [usize; 2],
-    first: Option<[C; 2]>,
-    shared: [bool; 2],
+/// Follows the options of one constraint, each given as its constraints by kind, to see which others all of them meet.
+pub(crate) struct Confinement<const N: usize> {
+    kind: usize,
+    shared: Option<[u32; N]>,
 }
 
-impl<C: Copy + PartialEq> Confinement<C> {
-    /// `None` for a cell, which nothing confines.
+impl<const N: usize> Confinement<N> {
     #[inline]
-    pub(crate) fn new(kind: usize) -> Option<Self> {
-        let kinds = match kind {
-            CELL => return None,
-            BOX => [ROW, COL],
-            _ => [BOX, BOX],
-        };
-        Some(Self { kinds, first: None, shared: [true; 2] })
+    pub(crate) fn new(kind: usize) -> Self {
+        Self { kind, shared: None }
     }
 
     /// Takes one more option, and says whether they still share a constraint.
     #[inline]
-    pub(crate) fn admit(&mut self, option: [C; 4]) -> bool {
-        let met = self.kinds.map(|kind| option[kind]);
-        let first = self.first.get_or_insert(met);
-        self.shared = [0, 1].map(|side| self.shared[side] & (met[side] == first[side]));
-        self.shared != [false; 2]
+    pub(crate) fn admit(&mut self, option: [u32; N]) -> bool {
+        let others = || std::array::from_fn(|kind| if kind == CELL || kind == self.kind { NONE } else { option[kind] });
+        let shared = self.shared.unwrap_or_else(others);
+        *self.shared.insert(std::array::from_fn(|kind| if shared[kind] == option[kind] { shared[kind] } else { NONE }))
+            != [NONE; N]
     }
 
-    /// The shared constraint, after its kind.
+    /// The shared constraints, each after its kind.
     #[inline]
-    pub(crate) fn constraint(self) -> Option<(usize, C)> {
-        let side = self.shared.iter().rposition(|&shared| shared)?;
-        Some((self.kinds[side], self.first?[side]))
+    pub(crate) fn constraints(self) -> impl DoubleEndedIterator<Item = (usize, u32)> {
+        self.shared.unwrap_or([NONE; N]).into_iter().enumerate().filter(|&(_, shared)| shared != NONE)
     }
 }
 
 impl Live {
-    /// Another constraint, and its kind, that every live option of this open one meets. From a box that is a line
-    /// (pointing), and from a line it is a box (claiming).
-    #[inline]
-    pub(crate) fn confining_constraint(&self, constraint: u32) -> Option<(usize, u32)> {
-        let mut confinement = Confinement::new(self.cover().kind(constraint))?;
-        self.options_of(constraint).all(|option| confinement.admit(self.cover().options()[option as usize]));
-        confinement.constraint()
+    /// Removes what an intersection of this constraint, which is not a cell's, rules out.
+    pub(super) fn apply_intersection(&mut self, constraint: u32) {
+        match self.is_open(constraint) {
+            true if self.cover().has_extras() => self.confine(constraint, |live, option| live.cover().by_kind(option)),
+            true => self.confine(constraint, |live, option| live.cover().options()[option as usize]),
+            false => (),
+        }
     }
 
-    /// Removes what an intersection of this constraint rules out.
-    pub(super) fn apply_intersection(&mut self, constraint: u32) {
-        if self.is_open(constraint)
-            && let Some((_, other)) = self.confining_constraint(constraint)
-            && self.counts()[other as usize] > self.counts()[constraint as usize]
-        {
-            let kind = self.cover().kind(constraint);
-            self.retain(other, |_, option| option[kind] == constraint);
+    #[inline]
+    fn confine<const N: usize>(&mut self, constraint: u32, by_kind: impl Fn(&Self, u32) -> [u32; N]) {
+        let kind = self.cover().kind(constraint);
+        let mut confinement = Confinement::new(kind);
+        if self.options_of(constraint).all(|option| confinement.admit(by_kind(self, option))) {
+            for (_, other) in confinement.constraints() {
+                if self.counts()[other as usize] > self.counts()[constraint as usize] {
+                    self.retain(other, |live, option| by_kind(live, option)[kind] == constraint);
+                }
+            }
         }
     }
 }

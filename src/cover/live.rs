@@ -8,7 +8,7 @@ use super::Cover;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Conflict(pub(crate) u32);
 
-/// Removal is the only change: an option counts as placed once it is alone in its four constraints.
+/// Removal is the only change: an option counts as placed once it is alone in its constraints.
 pub(crate) struct Live {
     cover: Arc<Cover>,
     alive: Vec<bool>,
@@ -70,21 +70,23 @@ impl Live {
     pub(crate) fn remove(&mut self, option: u32) {
         if std::mem::replace(&mut self.alive[option as usize], false) {
             self.trail.push(option);
-            for constraint in self.cover.options()[option as usize] {
+            let mut discount = |constraint: u32| {
                 self.counts[constraint as usize] -= 1;
                 if self.counts[constraint as usize] < 2 {
                     self.singles.push(constraint);
                 }
-            }
+            };
+            self.cover.options()[option as usize].into_iter().for_each(&mut discount);
+            self.cover.extras_of(option).for_each(discount);
         }
     }
 
     /// Removes the options of a constraint for which `keep` is false.
     #[inline]
-    pub(crate) fn retain(&mut self, constraint: u32, keep: impl Fn(u32, &[u32; 4]) -> bool) {
+    pub(crate) fn retain(&mut self, constraint: u32, keep: impl Fn(&Self, u32) -> bool) {
         for index in 0..self.cover.members(constraint).len() {
             let option = self.cover.members(constraint)[index];
-            if self.is_alive(option) && !keep(option, &self.cover.options()[option as usize]) {
+            if self.is_alive(option) && !keep(self, option) {
                 self.remove(option);
             }
         }
@@ -92,9 +94,9 @@ impl Live {
 
     /// Removes the rivals of a live option.
     pub(crate) fn place(&mut self, option: u32) {
-        for constraint in self.cover.options()[option as usize] {
+        for constraint in self.cover.constraints_of(option) {
             if self.is_open(constraint) {
-                self.retain(constraint, |other, _| other == option);
+                self.retain(constraint, |_, other| other == option);
             }
         }
     }
@@ -124,6 +126,7 @@ impl Live {
         for option in self.trail.drain(length..) {
             self.alive[option as usize] = true;
             self.cover.options()[option as usize].iter().for_each(|&constraint| self.counts[constraint as usize] += 1);
+            self.cover.extras_of(option).for_each(|constraint| self.counts[constraint as usize] += 1);
         }
     }
 }

@@ -6,9 +6,8 @@
 
 use std::ops::Range;
 
-use super::{CELL, Conflict, Cover, Live};
-
-const NONE: u32 = u32::MAX;
+use super::{CELL, Conflict, Cover, Live, NONE};
+use crate::grid::{EXTRA, KINDS};
 
 pub(super) struct Matching {
     cells: usize,
@@ -35,8 +34,8 @@ impl Matching {
             cells,
             houses,
             house_of,
-            option_of: vec![NONE; 4 * cells],
-            holder: vec![NONE; 4 * cells],
+            option_of: vec![NONE; cover.keys().len()],
+            holder: vec![NONE; cells * if cover.has_extras() { KINDS } else { EXTRA }],
             graph: Graph::default(),
         }
     }

@@ -23,21 +23,29 @@ pub(crate) use queue::Queue;
 
 use crate::control::{Budget, Limit, Reservation};
 pub(crate) use crate::grid::{BOX, CELL, COL, ROW};
-use crate::grid::{Grid, Placement, Shape};
+use crate::grid::{EXTRA, Grid, KINDS, Placement, Shape};
+
+/// In place of a constraint or an option.
+pub(crate) const NONE: u32 = u32::MAX;
+/// The constraint of each extra kind that an option meets, or [`NONE`].
+type Extras = [u32; KINDS - EXTRA];
 
 /// Options handled between two looks at the budget, and the fewest worth a thread.
 const OPTIONS_PER_TASK: usize = 1 << 15;
 
 /// Open cells and their options, with constraints and options numbered from 0.
 ///
-/// There are as many constraints of each kind as there are cells. They are sorted by key, so those of a house are
-/// adjacent. Options are sorted by cell and then by symbol.
+/// There are as many constraints of each usual kind as there are cells, and then those of any extra houses. They are
+/// sorted by key, so those of a house are adjacent. Options are sorted by cell and then by symbol.
 #[derive(Debug)]
 pub(crate) struct Cover {
     shape: Shape,
     /// The [`Shape::constraint_key`] of each constraint.
     keys: Vec<u32>,
+    cells: usize,
     options: Vec<[u32; 4]>,
+    /// For each option, unless no extra house is open.
+    extras: Vec<Extras>,
     /// Where each constraint's run of `members` starts.
     starts: Vec<u32>,
     members: Vec<u32>,
@@ -55,13 +63,14 @@ impl Cover {
     fn index(
         shape: Shape,
         keys: Vec<u32>,
-        options: Vec<[u32; 4]>,
+        (options, extras): (Vec<[u32; 4]>, Vec<Extras>),
         memory: Reservation,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let cells = keys.len() / 4;
+        let cells = keys.partition_point(|&key| (key as usize) < shape.area());
         let (mut starts, mut members) = (vec![0; keys.len() + 1], vec![0; 4 * options.len()]);
-        let kinds = starts[1..].par_chunks_mut(cells.max(1)).zip(members.par_chunks_mut(options.len().max(1)));
+        let kinds =
+            starts[1..=4 * cells].par_chunks_mut(cells.max(1)).zip(members.par_chunks_mut(options.len().max(1)));
         kinds.enumerate().with_min_len(if options.len() < OPTIONS_PER_TASK { 4 } else { 1 }).try_for_each(
             |(kind, (ends, members))| {
                 for piece in options.chunks(OPTIONS_PER_TASK) {
@@ -82,7 +91,15 @@ impl Cover {
                 Ok(())
             },
         )?;
-        Ok(Self { shape, keys, options, starts, members, _memory: memory })
+        let met = (0..).zip(&extras).flat_map(|(option, extras)| extras.map(|constraint| (constraint, option)));
+        let mut met: Vec<(u32, u32)> = met.filter(|&(constraint, _)| constraint != NONE).collect();
+        met.par_sort_unstable();
+        for constraint in 4 * cells..keys.len() {
+            starts[constraint + 1] = (members.len() + met.partition_point(|met| met.0 <= constraint as u32)) as u32;
+        }
+        members.extend(met.iter().map(|&(_, option)| option));
+        let extras = if met.is_empty() { Vec::new() } else { extras };
+        Ok(Self { shape, keys, cells, options, extras, starts, members, _memory: memory })
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -91,7 +108,7 @@ impl Cover {
 
     #[inline]
     pub(crate) fn cells(&self) -> usize {
-        self.keys.len() / 4
+        self.cells
     }
 
     #[inline]
@@ -99,7 +116,30 @@ impl Cover {
         0..self.keys.len() as u32
     }
 
-    /// Each option as its four constraints.
+    #[inline]
+    pub(crate) fn has_extras(&self) -> bool {
+        self.keys.len() > 4 * self.cells
+    }
+
+    /// The constraints of extra houses that an option meets.
+    #[inline]
+    pub(crate) fn extras_of(&self, option: u32) -> impl Iterator<Item = u32> + use<> {
+        self.extras.get(option as usize).copied().into_iter().flatten().filter(|&constraint| constraint != NONE)
+    }
+
+    /// The constraint of each kind that an option meets, or [`NONE`].
+    #[inline]
+    pub(crate) fn by_kind(&self, option: u32) -> [u32; KINDS] {
+        let ([a, b, c, d], extras) = (self.options[option as usize], self.extras.get(option as usize));
+        let [e, f] = extras.copied().unwrap_or([NONE; _]);
+        [a, b, c, d, e, f]
+    }
+
+    pub(crate) fn constraints_of(&self, option: u32) -> impl Iterator<Item = u32> + Clone + use<> {
+        self.by_kind(option).into_iter().filter(|&constraint| constraint != NONE)
+    }
+
+    /// Each option as its four usual constraints.
     #[inline]
     pub(crate) fn options(&self) -> &[[u32; 4]] {
         &self.options
@@ -118,7 +158,10 @@ impl Cover {
 
     #[inline]
     pub(crate) fn kind(&self, constraint: u32) -> usize {
-        (1..4).filter(|kind| constraint as usize >= kind * self.cells()).count()
+        match (1..=EXTRA).filter(|kind| constraint as usize >= kind * self.cells).count() {
+            EXTRA => self.shape.constraint_parts(self.keys[constraint as usize]).0,
+            usual => usual,
+        }
     }
 
     #[inline]
@@ -167,9 +210,10 @@ impl Cover {
     /// Whether a symbol for each cell meets every constraint exactly once.
     pub(crate) fn is_solved_by(&self, fills: &[u16]) -> bool {
         let mut met: BitVec = BitVec::repeat(false, self.keys.len());
-        let mut is_free = |option: u32| self.options[option as usize].iter().all(|&at| !met.replace(at as usize, true));
+        let mut is_free = |option: u32| self.constraints_of(option).all(|at| !met.replace(at as usize, true));
         fills.len() == self.cells()
             && (0..).zip(fills).all(|(cell, &value)| self.option_in(cell, value).is_some_and(&mut is_free))
+            && met.all()
     }
 
     pub(crate) fn write(&self, options: impl IntoIterator<Item = u32>, grid: &mut Grid) {

@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::{CELL, Cover, Live, OPTIONS_PER_TASK};
+use super::{CELL, Cover, Live, NONE, OPTIONS_PER_TASK};
 use crate::control::Budget;
+use crate::grid::{EXTRA, KINDS};
 use crate::singles::Halt;
 
 impl Live {
@@ -17,7 +18,8 @@ impl Live {
                 budget.check()?;
             }
             if self.is_alive(number as u32) {
-                option[1..].iter().for_each(|&constraint| groups.join(option[CELL], constraint));
+                let others = option[1..].iter().copied().chain(cover.extras_of(number as u32));
+                others.for_each(|constraint| groups.join(option[CELL], constraint));
             }
         }
 
@@ -38,8 +40,8 @@ impl Live {
         }
 
         let extract = |part: Part| {
-            // Every option meets one constraint of each kind, so a solution needs equal numbers of them.
-            if part.of_kind != [part.of_kind[CELL]; 4] {
+            // Every option meets one constraint of each usual kind, so a solution needs equal numbers of them.
+            if part.of_kind[..EXTRA] != [part.of_kind[CELL]; EXTRA] {
                 return Err(Halt::NoSolution);
             }
             let cells = &part.constraints[..part.of_kind[CELL]];
@@ -51,8 +53,11 @@ impl Live {
                 let live = piece.iter().flat_map(|&cell| self.options_of(cell));
                 options.extend(live.map(|option| cover.options[option as usize].map(|old| renumbered[old as usize])));
             }
+            let live = cells.iter().take_while(|_| cover.has_extras()).flat_map(|&cell| self.options_of(cell));
+            let renumber = |old: u32| renumbered.get(old as usize).copied().unwrap_or(NONE);
+            let extras = live.map(|option| cover.extras.get(option as usize).map_or([NONE; _], |it| it.map(renumber)));
             let keys = part.constraints.iter().map(|&constraint| cover.keys[constraint as usize]).collect();
-            Ok(Cover::index(cover.shape, keys, options, memory, budget)?)
+            Ok(Cover::index(cover.shape, keys, (options, extras.collect()), memory, budget)?)
         };
         parts.into_par_iter().with_min_len(64).map(extract).collect()
     }
@@ -61,7 +66,7 @@ impl Live {
 #[derive(Default)]
 struct Part {
     constraints: Vec<u32>,
-    of_kind: [usize; 4],
+    of_kind: [usize; KINDS],
 }
 
 /// Union-find in which a parent is never higher than its child.

@@ -9,7 +9,9 @@ impl Cover {
     /// Every candidate of every blank, before any deduction.
     pub(crate) fn of(puzzle: &Grid) -> Arc<Self> {
         let budget = Budget::unlimited();
-        Arc::new(Self::new(&Board::new(puzzle, &budget).unwrap().unwrap(), &budget).unwrap())
+        Arc::new(
+            Self::new(puzzle, &Board::new(puzzle, &budget).unwrap().unwrap(), &Default::default(), &budget).unwrap(),
+        )
     }
 }
 

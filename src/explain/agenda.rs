@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use super::Technique;
 use super::position::Position;
 use crate::control::{Budget, Limit};
-use crate::cover::Queue;
-use crate::grid::{BOX, CELL, CELLS_PER_TASK, COL, Placement, ROW};
+use crate::cover::{NONE, Queue};
+use crate::grid::{BOX, CELL, CELLS_PER_TASK, COL, EXTRA, Placement, ROW};
 
 /// A queue of constraints for each technique that has been reached. For subsets, a house's first symbol stands for
 /// the house.
@@ -29,13 +29,13 @@ impl Agenda {
     }
 
     pub(super) fn note_loss(&mut self, candidate: Placement, position: &Position) {
-        let keys = position.board.keys_of(candidate);
+        let keys = position.keys_of(candidate);
         for (queue, &technique) in self.0.iter_mut().zip(Technique::ALL) {
-            for &kind in kinds(technique) {
+            for key in kinds(technique).iter().map(|&kind| keys[kind]).filter(|&key| key != NONE) {
                 match technique {
-                    Technique::NakedSingle | Technique::HiddenSingle if !position.may_have_at_most(keys[kind], 1) => {}
-                    _ if technique.subset_size().is_none() => queue.push(keys[kind]),
-                    _ => queue.push(position.board.keys_of(Placement { symbol: 0, ..candidate })[kind]),
+                    Technique::NakedSingle | Technique::HiddenSingle if !position.may_have_at_most(key, 1) => {}
+                    _ if technique.subset_size().is_none() => queue.push(key),
+                    _ => queue.push(key - u32::from(candidate.symbol)),
                 }
             }
         }
@@ -44,7 +44,7 @@ impl Agenda {
 
 /// The constraints where a technique may apply. Sifting them on all threads spares a giant a long silence.
 fn everywhere(technique: Technique, position: &Position, budget: &Budget) -> Result<Queue, Limit> {
-    let is_confined = |key| !position.is_met(key) && position.confining_house(key).is_some();
+    let is_confined = |key| !position.is_met(key) && position.confining_constraints(key).next().is_some();
     let is_promising = |&key: &u32| match technique {
         Technique::NakedSingle | Technique::HiddenSingle => position.may_have_at_most(key, 1),
         Technique::Pointing | Technique::Claiming if !is_confined(key) => false,
@@ -54,7 +54,7 @@ fn everywhere(technique: Technique, position: &Position, budget: &Budget) -> Res
     if technique.subset_size().is_some_and(|size| size < position.fewest_candidates()) {
         return Ok(queue);
     }
-    for &kind in kinds(technique) {
+    for &kind in kinds(technique).iter().filter(|&&kind| position.has_kind(kind)) {
         let sift = |house| {
             budget.check().map(|()| keys_in(technique, kind, house, position).filter(is_promising).collect::<Vec<_>>())
         };
@@ -81,8 +81,8 @@ pub(super) fn keys_in(
 pub(super) fn kinds(technique: Technique) -> &'static [usize] {
     match technique {
         Technique::NakedSingle => &[CELL],
-        Technique::Pointing => &[BOX],
+        Technique::Pointing => &[BOX, EXTRA, EXTRA + 1],
         Technique::Claiming => &[ROW, COL],
-        _ => &[BOX, ROW, COL],
+        _ => &[BOX, ROW, COL, EXTRA, EXTRA + 1],
     }
 }

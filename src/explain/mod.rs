@@ -12,9 +12,11 @@
 //! ```
 
 mod agenda;
+mod blame;
 mod position;
 mod probe;
 mod step;
+mod suspects;
 mod techniques;
 #[cfg(test)]
 mod tests;
@@ -23,13 +25,14 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use agenda::Agenda;
-use position::{Position, house_of};
+use position::Position;
 pub use probe::{Intersection, ProbeError, Verdict};
 pub use step::{Candidate, Step, Technique};
+pub use suspects::{Suspect, Suspects};
 
 use crate::control::{Budget, Limit, Options};
-use crate::grid::{CELL, Cell, Clash, Grid, House, Problem, Shape};
-use crate::solve::{Status, solve};
+use crate::grid::{CELL, Cell, Clash, Conditions, Grid, House, Problem};
+use crate::solve::Status;
 
 /// The largest side on which a search is tried when logic runs out, and its work: a second or two.
 const SEARCH_UP_TO: usize = 25;
@@ -67,10 +70,13 @@ pub enum Ending {
 pub struct Explainer {
     position: Position,
     agenda: Agenda,
+    conditions: Conditions,
     options: Options,
     budget: Budget,
     tally: BTreeMap<Technique, u64>,
     ending: Option<Ending>,
+    /// The constraint at which the latest step, or the dead end, was found.
+    latest: u32,
 }
 
 impl Problem<'_> {
@@ -79,11 +85,22 @@ impl Problem<'_> {
     pub fn explain(&self, options: &Options) -> Result<Explainer, ExplainError> {
         let budget = Budget::new(options);
         let position = Position::new(self, &budget)?;
-        let excluded_given = self.excluded_in(self.givens()).map(|given| position.cell_key(given.cell()));
+        let excluded_given = self.conditions().excluded.iter().filter(|at| self.givens()[at.cell()] == at.value());
+        let excluded_given = excluded_given.map(|given| position.cell_key(given.cell()));
         let empty = (0..position.constraints()).filter(|&key| position.may_have_at_most(key, 0)).chain(excluded_given);
-        let ending = empty.min_by_key(|&key| position.scan_order(key)).map(|key| dead_end(key, self.shape()));
+        let empty = empty.min_by_key(|&key| position.scan_order(key));
+        let (ending, latest) = (empty.map(|key| dead_end(key, &position)), empty.unwrap_or(0));
         let (agenda, tally) = Default::default();
-        Ok(Explainer { position, agenda, options: options.clone(), budget, tally, ending })
+        Ok(Explainer {
+            position,
+            agenda,
+            conditions: self.conditions().clone(),
+            options: options.clone(),
+            budget,
+            tally,
+            ending,
+            latest,
+        })
     }
 }
 
@@ -121,7 +138,8 @@ impl Explainer {
     /// The search is limited by counted work on one thread, so every machine gives the same answer.
     pub fn search_refutes(&self) -> bool {
         let options = Options { work_limit: Some(SEARCH_WORK), unique: false, seed: 0, ..self.options.clone() };
-        let refutes = || solve(self.grid(), &options).is_ok_and(|outcome| outcome.status == Status::NoSolution);
+        let problem = Problem::under(self.conditions.clone(), self.grid());
+        let refutes = || problem.solve(&options).is_ok_and(|outcome| outcome.status == Status::NoSolution);
         self.grid().shape().side() <= SEARCH_UP_TO
             && rayon::ThreadPoolBuilder::new().num_threads(1).build().is_ok_and(|alone| alone.install(refutes))
     }
@@ -135,11 +153,12 @@ impl Explainer {
         loop {
             let next = self.agenda.pop(&self.position, &self.budget).map_err(Ending::GaveUp)?;
             let (technique, key) = next.ok_or(Ending::NeedsSearch)?;
+            self.latest = key;
             if technique <= Technique::HiddenSingle {
                 if self.position.is_met(key) {
                     continue;
                 } else if self.position.recount_finds_none(key) {
-                    return Err(dead_end(key, self.position.shape()));
+                    return Err(dead_end(key, &self.position));
                 }
             }
             if let Some(step) = self.position.steps_at(technique, key).next() {
@@ -177,9 +196,9 @@ impl fmt::Debug for Explainer {
 }
 
 /// For a constraint that has no candidate.
-fn dead_end(key: u32, shape: Shape) -> Ending {
-    match shape.constraint_parts(key) {
+fn dead_end(key: u32, position: &Position) -> Ending {
+    match position.shape().constraint_parts(key) {
         (CELL, row, col) => Ending::NoCandidate(Cell { row, col }),
-        (kind, house, symbol) => Ending::NoPlace(house_of(kind, house), symbol as u16 + 1),
+        (.., symbol) => Ending::NoPlace(position.house_of(key), symbol as u16 + 1),
     }
 }

@@ -1,16 +1,19 @@
 //! A grid part-way through an explanation.
 //!
-//! The candidates are those of the solver's [`Board`], less the few that the problem excludes or steps have removed.
-//! They are never listed, so memory follows the cells however many candidates there are. Constraints go by their
+//! The candidates are those of the solver's [`Board`], less those that an extra house rules out, and the few that
+//! the problem excludes or steps have removed. They are never listed, so memory follows the cells however many candidates there are. Constraints go by their
 //! [keys](Shape::constraint_key).
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
 use super::ExplainError;
 use crate::control::{Budget, Limit, Reservation};
-use crate::grid::{BOX, CELL, CELLS_PER_TASK, COL, Cell, Grid, House, Placement, Problem, ROW, Shape};
+use crate::cover::NONE;
+use crate::grid::{
+    BOX, CELL, CELLS_PER_TASK, COL, Cell, EXTRA, Grid, House, KINDS, Placement, Problem, ROW, Rules, Shape,
+};
 use crate::singles::Board;
 
 /// Counting stops here: no technique needs to tell larger counts apart, and they only put off a recount.
@@ -23,6 +26,9 @@ const BYTES_PER_CELL: usize = 16;
 pub(super) struct Position {
     pub(super) grid: Grid,
     pub(super) board: Board,
+    pub(super) rules: Rules,
+    /// The cells of each extra house, by its kind and index.
+    extra_houses: HashMap<(usize, usize), Vec<Cell>>,
     pub(super) removed: HashSet<Placement>,
     /// For each constraint, a lower bound on its candidates while it is open.
     at_least: Vec<u8>,
@@ -32,13 +38,31 @@ pub(super) struct Position {
 impl Position {
     pub(super) fn new(problem: &Problem<'_>, budget: &Budget) -> Result<Self, ExplainError> {
         let givens = problem.givens();
-        givens.check()?;
+        problem.check()?;
         let _memory = budget.reserve(BYTES_PER_CELL * givens.shape().area())?;
         let board = Board::new(givens, budget)?.expect("the givens do not clash");
-        let (grid, removed) = (givens.parallel_clone(), problem.excluded().iter().copied().collect());
-        let mut position = Self { grid, board, removed, at_least: Vec::new(), _memory };
+        let (grid, removed) = (givens.parallel_clone(), problem.conditions().excluded.iter().copied().collect());
+        let (rules, (extra_houses, at_least)) = (problem.rules().clone(), Default::default());
+        let mut position = Self { grid, board, rules, extra_houses, removed, at_least, _memory };
+        position.open_extra_houses();
         position.at_least = position.count_all(budget)?;
         Ok(position)
+    }
+
+    /// Lists their cells, and tells their open constraints from the others.
+    fn open_extra_houses(&mut self) {
+        let (shape, kinds) = (self.shape(), self.rules.extra_kinds());
+        for (kind, at) in kinds.flat_map(|kind| (0..shape.area()).map(move |at| (kind, shape.cell_at(at)))) {
+            if let Some(house) = self.rules.extra_house_at(shape, kind, at) {
+                self.extra_houses.entry((kind, house)).or_default().push(at);
+            }
+        }
+        self.at_least = vec![MET; if self.extra_houses.is_empty() { 0 } else { self.constraints() as usize }];
+        for (&(kind, house), cells) in &self.extra_houses {
+            let symbols = &mut self.at_least[shape.constraint_key(kind, house, 0) as usize..][..shape.side()];
+            symbols.fill(0);
+            cells.iter().filter_map(|&cell| self.grid[cell].checked_sub(1)).for_each(|at| symbols[at as usize] = MET);
+        }
     }
 
     fn count_all(&self, budget: &Budget) -> Result<Vec<u8>, Limit> {
@@ -56,20 +80,46 @@ impl Position {
     }
 
     pub(super) fn constraints(&self) -> u32 {
-        4 * self.shape().area() as u32
+        (self.rules.extra_kinds().end * self.shape().area()) as u32
     }
 
     pub(super) fn cell_key(&self, cell: Cell) -> u32 {
         self.shape().constraint_key(CELL, cell.row, cell.col)
     }
 
-    /// The constraint that a house holds a symbol, counted from 0.
-    pub(super) fn house_key(&self, house: House, symbol: usize) -> u32 {
-        match house {
-            House::Row(index) => self.shape().constraint_key(ROW, index, symbol),
-            House::Col(index) => self.shape().constraint_key(COL, index, symbol),
-            House::Box(index) => self.shape().constraint_key(BOX, index, symbol),
+    pub(super) fn has_kind(&self, kind: usize) -> bool {
+        kind < self.rules.extra_kinds().end && (kind != BOX || self.shape().has_boxes())
+    }
+
+    pub(super) fn cells_of(&self, kind: usize, house: usize) -> Vec<Cell> {
+        match kind {
+            EXTRA.. => self.extra_houses.get(&(kind, house)).cloned().unwrap_or_default(),
+            _ => self.shape().cells_of(self.rules.house(kind, house)).collect(),
         }
+    }
+
+    /// The house of a constraint that is not a cell's.
+    pub(super) fn house_of(&self, key: u32) -> House {
+        let (kind, house, _) = self.shape().constraint_parts(key);
+        self.rules.house(kind, house)
+    }
+
+    /// The constraint of each kind that a candidate meets, or [`NONE`].
+    #[inline]
+    pub(super) fn keys_of(&self, candidate: Placement) -> [u32; KINDS] {
+        let (shape, cell) = (self.shape(), candidate.cell());
+        let key = |kind, house| shape.constraint_key(kind, house, candidate.symbol.into());
+        let in_box = if shape.has_boxes() { key(BOX, self.board.box_of(cell.row, cell.col)) } else { NONE };
+        let mut keys = [self.cell_key(cell), key(ROW, cell.row), key(COL, cell.col), in_box, NONE, NONE];
+        for kind in self.rules.extra_kinds() {
+            keys[kind] = self.rules.extra_house_at(shape, kind, cell).map_or(NONE, |house| key(kind, house));
+        }
+        keys
+    }
+
+    #[inline]
+    pub(super) fn constraints_of(&self, candidate: Placement) -> impl Iterator<Item = u32> + use<> {
+        self.keys_of(candidate).into_iter().filter(|&key| key != NONE)
     }
 
     /// Where a constraint comes when the grid is scanned as a person would: cell by cell, and then symbol by symbol.
@@ -81,7 +131,23 @@ impl Position {
     /// Visits the candidates of a constraint in order, until `visit` returns false. Says whether it is open.
     #[inline]
     pub(super) fn visit(&self, key: u32, mut visit: impl FnMut(Placement) -> bool) -> bool {
-        self.board.visit_if_open(key, |candidate| self.removed.contains(&candidate) || visit(candidate))
+        if self.extra_houses.is_empty() {
+            return self.board.visit_if_open(key, |candidate| self.removed.contains(&candidate) || visit(candidate));
+        }
+        let mut unless_gone = |candidate| {
+            let is_taken = self.keys_of(candidate)[EXTRA..].iter().any(|&key| key != NONE && self.is_met(key));
+            is_taken || self.removed.contains(&candidate) || visit(candidate)
+        };
+        match self.shape().constraint_parts(key) {
+            (..EXTRA, ..) => self.board.visit_if_open(key, unless_gone),
+            _ if self.is_met(key) => false,
+            (kind, house, symbol) => {
+                let places = self.extra_houses[&(kind, house)].iter();
+                let places = places.map(|&cell| Placement::new(cell, symbol as u16 + 1));
+                places.filter(|&candidate| self.board.allows(candidate)).all(&mut unless_gone);
+                true
+            }
+        }
     }
 
     pub(super) fn candidates(&self, key: u32) -> Vec<Placement> {
@@ -129,7 +195,7 @@ impl Position {
     /// Places a candidate, and returns those that it rules out, some of them twice.
     pub(super) fn place(&mut self, placed: Placement) -> Vec<Placement> {
         let mut lost = Vec::with_capacity(32);
-        for key in self.board.keys_of(placed) {
+        for key in self.constraints_of(placed) {
             self.visit(key, |rival| {
                 lost.extend((rival != placed).then_some(rival));
                 true
@@ -147,17 +213,9 @@ impl Position {
     }
 
     fn discount(&mut self, candidate: Placement) {
-        for key in self.board.keys_of(candidate) {
+        for key in self.constraints_of(candidate) {
             let count = &mut self.at_least[key as usize];
             *count = count.saturating_sub((*count != MET).into());
         }
-    }
-}
-
-pub(super) fn house_of(kind: usize, index: usize) -> House {
-    match kind {
-        ROW => House::Row(index),
-        COL => House::Col(index),
-        _ => House::Box(index),
     }
 }

@@ -4,7 +4,7 @@ use std::iter;
 
 use super::position::Position;
 use super::{Step, Technique};
-use crate::grid::{Cell, House, Placement, Shape};
+use crate::grid::{BOX, COL, Cell, House, Placement, ROW, Shape};
 
 /// Why an intersection cannot be probed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,6 +39,9 @@ pub enum ProbeError {
         /// The boxes that the line does meet.
         meets: Vec<House>,
     },
+    /// The grid is a Latin square or a jigsaw.
+    #[error("a probe needs a box, and this grid has none")]
+    NoBoxes,
 }
 
 /// One symbol where a line crosses a box.
@@ -81,12 +84,21 @@ pub enum Verdict {
 impl Position {
     pub(super) fn probe(&self, symbol: u16, line: House, in_box: House) -> Result<Intersection, ProbeError> {
         let shape = self.grid.shape();
+        if !shape.has_boxes() {
+            return Err(ProbeError::NoBoxes);
+        }
         let shared_cells = shared_cells(shape, line, in_box)?;
         if !(1..=shape.side()).contains(&symbol.into()) {
             return Err(ProbeError::NoSuchSymbol { symbol, side: shape.side() });
         }
-        let places =
-            |house| self.candidates(self.house_key(house, (symbol - 1).into())).into_iter().map(Placement::cell);
+        let places = |house| {
+            let (kind, index) = match house {
+                House::Row(index) => (ROW, index),
+                House::Col(index) => (COL, index),
+                House::Box(index) => (BOX, index),
+            };
+            self.candidates(shape.constraint_key(kind, index, (symbol - 1).into())).into_iter().map(Placement::cell)
+        };
         let (in_shared, in_rest_of_line): (Vec<_>, Vec<_>) = places(line).partition(|cell| shared_cells.contains(cell));
         let in_rest_of_box: Vec<_> = places(in_box).filter(|cell| !shared_cells.contains(cell)).collect();
 

@@ -32,7 +32,7 @@ pub enum Technique {
 
 impl Technique {
     /// Easiest first.
-    pub(super) const ALL: &[Self] = &[
+    pub(crate) const ALL: &[Self] = &[
         Self::NakedSingle,
         Self::HiddenSingle,
         Self::Pointing,

@@ -2,18 +2,18 @@
 
 use std::iter;
 
-use super::position::{Position, house_of};
+use super::position::Position;
 use super::step::sorted_set;
 use super::{Step, Technique};
 use crate::cover::Confinement;
-use crate::grid::{BOX, CELL, COL, House, Placement, ROW};
+use crate::grid::{CELL, KINDS, Placement};
 
 impl Position {
     /// The steps of a technique that start from a constraint or, for subsets, lie in its house.
     pub(super) fn steps_at(&self, technique: Technique, key: u32) -> Box<dyn Iterator<Item = Step> + '_> {
         let (kind, house, _) = self.shape().constraint_parts(key);
         match technique.subset_size() {
-            Some(size) => Box::new(self.subsets(technique, kind, house_of(kind, house), size)),
+            Some(size) => Box::new(self.subsets(technique, kind, house, size)),
             None if technique <= Technique::HiddenSingle => Box::new(self.single(technique, kind, key).into_iter()),
             None => Box::new(self.intersection(technique, key).into_iter()),
         }
@@ -21,34 +21,37 @@ impl Position {
 
     fn single(&self, technique: Technique, kind: usize, key: u32) -> Option<Step> {
         let [only] = self.first_candidates(key, 2)[..] else { return None };
-        let kinds: &[usize] = if kind == CELL { &[ROW, COL, BOX] } else { &[kind] };
-        let houses = self.board.houses_by_kind(only);
-        Some(Step::placing(technique, kinds.iter().map(|&kind| house_of(kind, houses[kind])).collect(), only))
+        let houses = match kind {
+            CELL => self.rules.houses_of(self.shape(), only.cell()).collect(),
+            _ => vec![self.house_of(key)],
+        };
+        Some(Step::placing(technique, houses, only))
     }
 
     fn intersection(&self, technique: Technique, key: u32) -> Option<Step> {
-        let ((kind, house, symbol), other) = (self.shape().constraint_parts(key), self.confining_house(key)?);
-        let (deciding, mut removed) = (self.candidates(key), self.candidates(self.house_key(other, symbol)));
-        removed.retain(|candidate| !deciding.contains(candidate));
-        Step::removing(technique, vec![house_of(kind, house), other], &deciding, &removed)
+        self.confining_constraints(key).find_map(|other| {
+            let (deciding, mut removed) = (self.candidates(key), self.candidates(other));
+            removed.retain(|candidate| !deciding.contains(candidate));
+            Step::removing(technique, vec![self.house_of(key), self.house_of(other)], &deciding, &removed)
+        })
     }
 
-    /// A second house that holds every candidate of a constraint.
-    pub(super) fn confining_house(&self, key: u32) -> Option<House> {
-        let mut confinement = Confinement::new(self.shape().constraint_parts(key).0)?;
-        self.visit(key, |candidate| confinement.admit(self.board.houses_by_kind(candidate)));
-        confinement.constraint().map(|(kind, index)| house_of(kind, index))
+    /// The other constraints that every candidate of one meets.
+    pub(super) fn confining_constraints(&self, key: u32) -> impl Iterator<Item = u32> + use<> {
+        let mut confinement = Confinement::<KINDS>::new(self.shape().constraint_parts(key).0);
+        self.visit(key, |candidate| confinement.admit(self.keys_of(candidate)));
+        confinement.constraints().rev().map(|(_, key)| key)
     }
 
     /// The solver finds all subsets at once by matching, which cannot name them. Naked and hidden ones mirror each
     /// other: `size` constraints on one side of the house use up `size` on the other, whose remaining candidates go.
-    fn subsets(&self, technique: Technique, kind: usize, house: House, size: usize) -> impl Iterator<Item = Step> {
+    fn subsets(&self, technique: Technique, kind: usize, house: usize, size: usize) -> impl Iterator<Item = Step> {
         let (keys, opposite_kind): (Vec<_>, _) = if technique.is_naked() {
-            (self.shape().cells_of(house).map(|cell| self.cell_key(cell)).collect(), kind)
+            (self.cells_of(kind, house).into_iter().map(|cell| self.cell_key(cell)).collect(), kind)
         } else {
-            ((0..self.shape().side()).map(|symbol| self.house_key(house, symbol)).collect(), CELL)
+            ((0..self.shape().side()).map(|symbol| self.shape().constraint_key(kind, house, symbol)).collect(), CELL)
         };
-        let opposite = move |&candidate: &Placement| self.board.keys_of(candidate)[opposite_kind];
+        let opposite = move |&candidate: &Placement| self.keys_of(candidate)[opposite_kind];
         let narrow = keys.into_iter().filter(|&key| self.may_have_at_most(key, size));
         let narrow = narrow.map(|key| self.first_candidates(key, size + 1));
         let members: Vec<_> = narrow.filter(|candidates| (2..=size).contains(&candidates.len())).collect();
@@ -58,7 +61,7 @@ impl Position {
             let used_up = sorted_set(deciding.iter().map(opposite));
             let rivals = used_up.into_iter().flat_map(|key| self.candidates(key));
             let removed: Vec<_> = rivals.filter(|candidate| !deciding.contains(candidate)).collect();
-            Step::removing(technique, vec![house], &deciding, &removed)
+            Step::removing(technique, vec![self.rules.house(kind, house)], &deciding, &removed)
         })
     }
 }

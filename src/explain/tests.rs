@@ -5,6 +5,7 @@ use super::*;
 use crate::control::Monitor;
 use crate::cover::{Cover, Deducer, Strength};
 use crate::generate::{Difficulty, Generator};
+use crate::grid::Shape;
 use crate::rng::Rng;
 use crate::testing::{nine, small_puzzles};
 
@@ -19,8 +20,10 @@ fn all_candidates(explainer: &Explainer) -> BTreeSet<Candidate> {
 
 /// Every step of one technique, found without the agenda's memory of where it has looked.
 fn all_steps(position: &Position, technique: Technique) -> Vec<Step> {
-    let houses =
-        agenda::kinds(technique).iter().flat_map(|&kind| (0..position.shape().side()).map(move |at| (kind, at)));
+    let houses = agenda::kinds(technique)
+        .iter()
+        .filter(|&&kind| position.has_kind(kind))
+        .flat_map(|&kind| (0..position.shape().side()).map(move |at| (kind, at)));
     let keys = houses.flat_map(|(kind, house)| agenda::keys_in(technique, kind, house, position));
     keys.flat_map(|key| position.steps_at(technique, key)).collect()
 }
@@ -211,4 +214,30 @@ fn hodoku_regression_cases_give_the_expected_steps() {
         cases += 1;
     }
     assert_eq!(cases, 316);
+}
+
+#[test]
+fn the_suspects_are_exactly_the_givens_whose_removal_gives_a_solution() {
+    use crate::testing::ruled::{ruled_puzzles, solutions_under};
+    let classic = crate::testing::small_puzzles(8, 120).into_iter().filter(|(puzzle, _)| puzzle.shape().side() <= 9);
+    let mut listed = 0;
+    for (problem, solutions) in classic.map(|(puzzle, solutions)| (puzzle.into(), solutions)).chain(ruled_puzzles(8, 8))
+    {
+        let suspects = problem.suspects(&Options::default()).unwrap();
+        assert_eq!(suspects.is_some(), solutions.is_empty());
+        let Some(mut suspects) = suspects else { continue };
+        let (givens, shape) = (problem.givens(), problem.shape());
+        let is_solvable_with = |at: usize, symbol| {
+            let mut changed = givens.clone();
+            changed.cells_mut()[at] = symbol;
+            !solutions_under(problem.rules(), &changed, 1).is_empty()
+        };
+        let mut found: Vec<_> = suspects.by_ref().map(|suspect| (shape.index_of(suspect.cell), suspect.fits)).collect();
+        found.sort_unstable();
+        assert!(found.iter().all(|&(at, fits)| fits != 0 && is_solvable_with(at, fits)));
+        let expected = (0..shape.area()).filter(|&at| givens.cells()[at] != 0 && is_solvable_with(at, 0));
+        assert_eq!((Vec::from_iter(found.iter().map(|found| found.0)), suspects.unsettled()), (expected.collect(), 0));
+        listed += found.len();
+    }
+    assert!(listed > 50, "{listed}");
 }

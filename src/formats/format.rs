@@ -24,6 +24,8 @@ pub enum Format {
     Png,
     /// One puzzle as a DIMACS formula. It cannot be read back.
     Cnf,
+    /// Pages to print. They cannot be read back.
+    Pdf,
 }
 
 /// A word that is not one of an option's values.
@@ -46,7 +48,7 @@ pub(super) fn by_name<T: Copy>(word: &str, names: &[(&str, T)]) -> Result<T, Unk
 impl Format {
     /// Every format.
     pub const ALL: &[Self] =
-        &[Self::Csv, Self::Grid, Self::Line, Self::Json, Self::Npy, Self::Xlsx, Self::Png, Self::Cnf];
+        &[Self::Csv, Self::Grid, Self::Line, Self::Json, Self::Npy, Self::Xlsx, Self::Png, Self::Cnf, Self::Pdf];
 
     /// The format that a file's extension names. `.txt` names none, since it suits several.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
@@ -64,6 +66,7 @@ impl Format {
             Self::Xlsx => "xlsx",
             Self::Png => "png",
             Self::Cnf => "cnf",
+            Self::Pdf => "pdf",
         }
     }
 
@@ -74,7 +77,7 @@ impl Format {
 
     /// Whether the bytes are unfit for a terminal.
     pub fn is_binary(self) -> bool {
-        matches!(self, Self::Npy | Self::Xlsx | Self::Png)
+        matches!(self, Self::Npy | Self::Xlsx | Self::Png | Self::Pdf)
     }
 
     /// Whether a file can hold more than one grid.

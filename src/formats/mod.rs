@@ -21,6 +21,6 @@ mod write;
 
 pub use format::{Format, UnknownName};
 pub(crate) use output_file::OutputFile;
-pub use read::{Layout, Puzzle, ReadError, ReadErrorKind, ReadOptions, Reader};
+pub use read::{Layout, Puzzle, ReadError, ReadErrorKind, ReadOptions, Reader, read_regions};
 pub use symbols::{FirstSymbol, Symbols};
 pub use write::{Entry, WriteError, Writer};

@@ -11,7 +11,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::shuffled;
+use super::digging::Digging;
+use crate::control::Limit;
 use crate::grid::{Cell, Grid, Shape};
 use crate::rng::Rng;
 
@@ -19,19 +20,22 @@ use crate::rng::Rng;
 const RETRY_UP_TO: usize = 400;
 
 /// Turns a full grid into a puzzle.
-pub(super) fn dig(grid: &mut Grid, rng: &mut Rng) {
+pub(super) fn dig(digging: &mut Digging<'_>, rng: &mut Rng) -> Result<(), Limit> {
+    let grid = &mut digging.puzzle;
     let (shape, side) = (grid.shape(), grid.shape().side());
     let columns = columns_of_symbols(grid);
     let mut digger = Digger::new(shape);
-    for symbol in shuffled(0..side, rng) {
-        let bands = shuffled(0..shape.box_cols(), rng).into_iter().map(|band| band * shape.box_rows());
-        let rows: Vec<_> = bands.flat_map(|top| shuffled(top..top + shape.box_rows(), rng)).collect();
+    for symbol in rng.permutation(0..side) {
+        digging.budget.check()?;
+        let bands = rng.permutation(0..shape.box_cols()).into_iter().map(|band| band * shape.box_rows());
+        let rows: Vec<_> = bands.flat_map(|top| rng.permutation(top..top + shape.box_rows())).collect();
         let places = rows.into_iter().map(|row| Cell { row, col: columns[row * side + symbol].into() });
         let places: Vec<_> = places.map(|cell| Place { cell, in_box: shape.box_of(cell) }).collect();
         for hole in digger.dig_symbol(places, rng) {
             grid.cells_mut()[shape.index_of(hole.cell)] = 0;
         }
     }
+    Ok(())
 }
 
 /// For each row, the column of each symbol.

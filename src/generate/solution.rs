@@ -18,11 +18,11 @@ const PAIRINGS: usize = 4;
 /// Rows of the transposed grid that are filled together, so that each cache line is read once.
 const STRIP: usize = 32;
 
-pub(super) fn random_solution(shape: Shape, rng: &mut Rng) -> Grid {
-    let side = shape.side();
-    let mut cells = pattern(shape, rng);
-    let mut spare = vec![0; shape.area()];
-    for band_rows in [shape.box_rows(), shape.box_cols()].repeat(ROUNDS) {
+pub(super) fn stirred(grid: Grid, rng: &mut Rng) -> Grid {
+    let (shape, side) = (grid.shape(), grid.shape().side());
+    let (mut cells, mut spare) = (grid.into_cells(), vec![0; shape.area()]);
+    let groups = if shape.has_boxes() { [shape.box_rows(), shape.box_cols()] } else { [side; 2] };
+    for band_rows in groups.repeat(ROUNDS) {
         let seed = rng.next_u64();
         let bands = cells.par_chunks_mut(band_rows * side).with_min_len(CELLS_PER_TASK.div_ceil(band_rows * side));
         bands.enumerate().for_each(|(index, band)| stir(band, side, &mut Rng::stream(seed, index as u64)));
@@ -33,7 +33,7 @@ pub(super) fn random_solution(shape: Shape, rng: &mut Rng) -> Grid {
 }
 
 /// A valid grid whose rows are rotations of one shuffled row.
-fn pattern(shape: Shape, rng: &mut Rng) -> Vec<u16> {
+pub(super) fn pattern(shape: Shape, rng: &mut Rng) -> Grid {
     let mut symbols: Vec<u16> = (1..=shape.side() as u16).collect();
     rng.shuffle(&mut symbols);
     let mut cells = Vec::with_capacity(shape.area());
@@ -42,7 +42,7 @@ fn pattern(shape: Shape, rng: &mut Rng) -> Vec<u16> {
         cells.extend_from_slice(tail);
         cells.extend_from_slice(head);
     }
-    cells
+    Grid::from_valid_cells(shape, cells)
 }
 
 fn stir(band: &mut [u16], side: usize, rng: &mut Rng) {
@@ -97,6 +97,10 @@ mod tests {
 
     use super::*;
 
+    fn random_solution(shape: Shape, rng: &mut Rng) -> Grid {
+        stirred(pattern(shape, rng), rng)
+    }
+
     #[test]
     fn grids_of_every_shape_are_full_and_valid() {
         for (rows, cols) in [(2, 2), (2, 3), (3, 2), (3, 3), (7, 2), (5, 8), (15, 15)] {
@@ -127,7 +131,7 @@ mod tests {
     fn box_rows_and_box_columns_overlap_as_random_sets_do() {
         let (order, shape) = (16, Shape::new(16, 16).unwrap());
         let random = (15.0 * 15.0) / 255.0;
-        assert!(box_row_overlap(&pattern(shape, &mut Rng::new(3)), order) > 5.0 * random);
+        assert!(box_row_overlap(pattern(shape, &mut Rng::new(3)).cells(), order) > 5.0 * random);
         let grid = random_solution(shape, &mut Rng::new(3));
         let mut turned = vec![0; shape.area()];
         transpose(grid.cells(), &mut turned, shape.side());

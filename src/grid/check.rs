@@ -8,7 +8,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use super::{CELLS_PER_TASK, Cell, Grid, House, Shape, count_blanks, first_wrong};
+use super::{CELLS_PER_TASK, Cell, Grid, House, Rules, Shape, count_blanks, first_wrong};
 
 /// Columns checked together, so that each cache line of the grid is read once.
 const STRIP: usize = 32;
@@ -32,11 +32,7 @@ pub struct Clash {
 
 impl Clash {
     pub(crate) fn in_words(&self, symbol: &dyn fmt::Display) -> String {
-        let kind = match self.house {
-            House::Row(_) => "row",
-            House::Col(_) => "column",
-            House::Box(_) => "box",
-        };
+        let (kind, ..) = self.house.spelling();
         if self.symbol == 0 {
             return format!("{kind} {} failed the check, though no repeated symbol can be named", self.house);
         }
@@ -95,7 +91,8 @@ impl Grid {
     ///
     /// The clash reported is the first in the rows, then the columns, then the boxes.
     pub fn check(&self) -> Result<(), Clash> {
-        let broken = self.broken_row().or_else(|| self.broken_column()).or_else(|| self.broken_box());
+        let broken_box = || self.shape.has_boxes().then(|| self.broken_box())?;
+        let broken = self.broken_row().or_else(|| self.broken_column()).or_else(broken_box);
         broken.map_or(Ok(()), |house| Err(self.clash_in(house)))
     }
 
@@ -176,18 +173,68 @@ impl Grid {
         })
     }
 
-    /// Always a clash, so that a house that failed its test is never passed for want of a name.
-    fn clash_in(&self, house: House) -> Clash {
+    /// Each cell that repeats a symbol, with the one that held it last.
+    fn clashes_in(&self, house: House, cells: impl IntoIterator<Item = Cell>) -> impl Iterator<Item = Clash> {
         let mut holder = vec![None; self.shape.side() + 1];
-        let named = self.shape.cells_of(house).find_map(|second| {
+        cells.into_iter().filter_map(move |second| {
             let symbol = self[second];
             let first = holder[usize::from(symbol)].replace(second).filter(|_| symbol != 0)?;
             Some(Clash { first, second, symbol, house })
-        });
+        })
+    }
+
+    pub(super) fn check_under(&self, rules: &Rules) -> Result<(), Clash> {
+        self.check()?;
+        self.check_extra_houses(rules)
+    }
+
+    #[inline]
+    pub(super) fn check_extra_houses(&self, rules: &Rules) -> Result<(), Clash> {
+        let mut houses = extra_houses(rules, self.shape).into_iter();
+        houses.find_map(|(house, cells)| self.clashes_in(house, cells).next()).map_or(Ok(()), Err)
+    }
+
+    pub(super) fn clashes(&self, rules: &Rules) -> impl Iterator<Item = Clash> {
+        let kinds = [House::Row, House::Col, House::Box].into_iter().take(2 + usize::from(self.shape.has_boxes()));
+        let usual = kinds.flat_map(|kind| (0..self.shape.side()).map(kind));
+        let houses = usual.map(|house| (house, self.shape.cells_of(house).collect()));
+        houses.chain(extra_houses(rules, self.shape)).flat_map(|(house, cells)| self.clashes_in(house, cells))
+    }
+
+    /// Always a clash, so that a house that failed its test is never passed for want of a name.
+    fn clash_in(&self, house: House) -> Clash {
+        let named = self.clashes_in(house, self.shape.cells_of(house)).next();
         named.unwrap_or_else(|| {
             let cell = self.shape.cells_of(house).next().unwrap_or(Cell { row: 0, col: 0 });
             Clash { first: cell, second: cell, symbol: 0, house }
         })
+    }
+}
+
+/// The cells of each house that rules add. The solver goes the other way, from a cell to its houses.
+#[inline]
+fn extra_houses(rules: &Rules, shape: Shape) -> Vec<(House, Vec<Cell>)> {
+    let (side, size) = (shape.side(), shape.box_rows());
+    match rules {
+        Rules::Classic | Rules::Latin => Vec::new(),
+        Rules::X => vec![
+            (House::diagonal(0), (0..side).zip(0..side).map(|(row, col)| Cell { row, col }).collect()),
+            (House::diagonal(1), (0..side).zip((0..side).rev()).map(|(row, col)| Cell { row, col }).collect()),
+        ],
+        Rules::Windoku => {
+            let starts = || (1..side - size).step_by(size + 1);
+            let corners = starts().flat_map(|top| starts().map(move |left| (top, left)));
+            let cells =
+                |(top, left)| (0..side).map(|at| Cell { row: top + at / size, col: left + at % size }).collect();
+            (0..).map(House::window).zip(corners.map(cells)).collect()
+        }
+        Rules::Jigsaw(regions) => {
+            let mut houses: Vec<_> = (0..side).map(|index| (House::region(index), Vec::new())).collect();
+            for (index, &region) in regions.cells().iter().enumerate() {
+                houses[usize::from(region)].1.push(shape.cell_at(index));
+            }
+            houses
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod check;
 mod placement;
 mod problem;
+mod rules;
 mod shape;
 mod text;
 
@@ -13,7 +14,10 @@ use rayon::prelude::*;
 
 pub use check::{AnswerError, Clash};
 pub(crate) use placement::{BOX, CELL, COL, Placement, ROW};
+pub(crate) use problem::Conditions;
 pub use problem::Problem;
+pub(crate) use rules::{EXTRA, KINDS};
+pub use rules::{Regions, Rules, RulesError};
 pub use shape::{Cell, House, MAX_SIDE, Shape, ShapeError};
 
 /// Cells in the smallest piece of a pass over a grid that is worth handing to another thread.
@@ -151,6 +155,11 @@ impl Grid {
         }
         fills.pop();
         fills
+    }
+
+    /// The same cells, in another shape of the same side.
+    pub(crate) fn reshaped(self, shape: Shape) -> Self {
+        Self { shape, ..self }
     }
 
     /// A clone made on all threads: on a giant, faulting in the new pages is a visible share of a solve.

@@ -3,35 +3,95 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::{AnswerError, Cell, Grid, GridError, Placement, Shape};
+use super::{AnswerError, Cell, Clash, Grid, GridError, Placement, Rules, RulesError, Shape};
 
 /// Houses, givens and excluded candidates: the one input to solving, counting, listing and verifying.
 ///
-/// A [`Grid`], owned or borrowed, converts into the classic problem with its givens.
+/// A [`Grid`], owned or borrowed, converts into the classic problem with its givens, or into a Latin square if it has
+/// no boxes.
+///
+/// ```
+/// use monster_sudoku::{Grid, Options, Problem, Rules, Shape};
+///
+/// let diagonal = Problem::from(Grid::empty(Shape::new(2, 2)?)).with_rules(Rules::X)?;
+/// assert_eq!(diagonal.count(None, &Options::default())?.to_string(), "48");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem<'a> {
     givens: Cow<'a, Grid>,
-    excluded: BTreeSet<Placement>,
+    conditions: Conditions,
+}
+
+/// All that a problem asks besides its givens.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Conditions {
+    pub(crate) rules: Rules,
+    pub(crate) excluded: BTreeSet<Placement>,
+}
+
+impl Conditions {
+    /// Whether a grid says everything, as the methods that see only a grid assume.
+    #[inline]
+    pub(crate) fn are_plain(&self) -> bool {
+        self.excluded.is_empty() && self.rules.extra_kinds().is_empty()
+    }
+
+    /// Checks what [`Grid::check`] does not: the extra houses and the excluded candidates.
+    #[inline]
+    pub(crate) fn check(&self, grid: &Grid) -> Result<(), AnswerError> {
+        grid.check_extra_houses(&self.rules)?;
+        let held = self.excluded.iter().find(|option| grid[option.cell()] == option.value());
+        held.map_or(Ok(()), |held| Err(AnswerError::Excluded { cell: held.cell(), symbol: held.value() }))
+    }
 }
 
 impl From<Grid> for Problem<'_> {
     fn from(givens: Grid) -> Self {
-        Self { givens: Cow::Owned(givens), excluded: BTreeSet::new() }
+        Self::plain(Cow::Owned(givens))
     }
 }
 
 impl<'a> From<&'a Grid> for Problem<'a> {
     #[inline]
     fn from(givens: &'a Grid) -> Self {
-        Self { givens: Cow::Borrowed(givens), excluded: BTreeSet::new() }
+        Self::plain(Cow::Borrowed(givens))
     }
 }
 
-impl Problem<'_> {
+impl<'a> Problem<'a> {
+    #[inline]
+    fn plain(givens: Cow<'a, Grid>) -> Self {
+        let rules = if givens.shape().has_boxes() { Rules::Classic } else { Rules::Latin };
+        Self { givens, conditions: Conditions { rules, excluded: BTreeSet::new() } }
+    }
+
+    /// The rules must fit the shape of the givens.
+    #[inline]
+    pub(crate) fn under(conditions: Conditions, givens: &'a Grid) -> Self {
+        Self { givens: Cow::Borrowed(givens), conditions }
+    }
+
+    /// The same givens under other rules. Those of a Latin square or a jigsaw take the boxes out of their shape.
+    pub fn with_rules(mut self, rules: Rules) -> Result<Self, RulesError> {
+        let shape = rules.fit(self.shape())?;
+        if shape != self.shape() {
+            self.givens = Cow::Owned(self.givens.into_owned().reshaped(shape));
+        }
+        self.conditions.rules = rules;
+        Ok(self)
+    }
+
     /// The givens.
     #[inline]
     pub fn givens(&self) -> &Grid {
         &self.givens
+    }
+
+    /// The rules.
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        &self.conditions.rules
     }
 
     /// Rules a symbol out of a cell. Ruling out a given leaves no solution.
@@ -43,15 +103,35 @@ impl Problem<'_> {
         if !(1..=side).contains(&symbol.into()) {
             return Err(GridError::SymbolOutOfRange { cell, symbol, side });
         }
-        self.excluded.insert(Placement::new(cell, symbol));
+        self.conditions.excluded.insert(Placement::new(cell, symbol));
         Ok(())
     }
 
+    /// Checks that no two givens clash under the rules.
+    pub fn check(&self) -> Result<(), Clash> {
+        self.givens.check_under(self.rules())
+    }
+
+    /// Every clash: those of the rows, the columns, the boxes and then any other houses.
+    pub fn clashes(&self) -> impl Iterator<Item = Clash> {
+        self.givens.clashes(self.rules())
+    }
+
     /// Checks that a grid is full, keeps every given, breaks no rule and holds no excluded candidate.
+    ///
+    /// If either has no boxes, the shape of `answer` need only have the right side.
+    #[inline]
     pub fn verify(&self, answer: &Grid) -> Result<(), AnswerError> {
+        let (own, other) = (self.shape(), answer.shape());
+        if own != other && (own.boxless() == other || other.boxless() == own) {
+            return self.verify_reshaped(answer);
+        }
         answer.check_answer_to(&self.givens)?;
-        self.excluded_in(answer)
-            .map_or(Ok(()), |held| Err(AnswerError::Excluded { cell: held.cell(), symbol: held.value() }))
+        self.conditions.check(answer)
+    }
+
+    fn verify_reshaped(&self, answer: &Grid) -> Result<(), AnswerError> {
+        self.verify(&answer.parallel_clone().reshaped(self.shape()))
     }
 
     #[inline]
@@ -59,21 +139,8 @@ impl Problem<'_> {
         self.givens.shape()
     }
 
-    /// Whether the givens say everything, as the methods that see only a grid assume.
     #[inline]
-    pub(crate) fn is_classic(&self) -> bool {
-        self.excluded.is_empty()
-    }
-
-    pub(crate) fn excluded(&self) -> &BTreeSet<Placement> {
-        &self.excluded
-    }
-
-    /// An excluded candidate that a grid holds.
-    pub(crate) fn excluded_in(&self, grid: &Grid) -> Option<Placement> {
-        self.excluded
-            .iter()
-            .copied()
-            .find(|option| grid.cells()[grid.shape().index_of(option.cell())] == option.value())
+    pub(crate) fn conditions(&self) -> &Conditions {
+        &self.conditions
     }
 }

@@ -44,6 +44,31 @@ impl Shape {
         }
     }
 
+    /// A grid of any side without boxes, as of a Latin square or a jigsaw. Its rows stand in for them: 1 by `side`.
+    pub fn without_boxes(side: usize) -> Result<Self, ShapeError> {
+        match side {
+            0..2 => Err(ShapeError::TooSmall),
+            2..=MAX_SIDE => Ok(Self { box_rows: 1, box_cols: side }),
+            _ => Err(ShapeError::TooLarge(side)),
+        }
+    }
+
+    pub(crate) fn boxless(self) -> Self {
+        Self { box_rows: 1, box_cols: self.side() }
+    }
+
+    /// The inverse of [`Self::box_rows`] and [`Self::box_cols`], with or without boxes.
+    #[doc(hidden)]
+    pub fn from_stored(box_rows: usize, box_cols: usize) -> Result<Self, ShapeError> {
+        if box_rows == 1 { Self::without_boxes(box_cols) } else { Self::new(box_rows, box_cols) }
+    }
+
+    /// False for a shape from [`Self::without_boxes`].
+    #[inline]
+    pub fn has_boxes(self) -> bool {
+        self.box_rows > 1
+    }
+
     /// Rows in a box, which is also the number of boxes across the grid.
     #[inline]
     pub fn box_rows(self) -> usize {
@@ -135,17 +160,49 @@ pub enum House {
     Row(usize),
     /// A column, from the left.
     Col(usize),
-    /// A box, in reading order.
+    /// A box, in reading order. Indexes far beyond any grid stand for the houses that other [`Rules`](super::Rules)
+    /// add: see [`Self::diagonal`], [`Self::window`] and [`Self::region`].
     Box(usize),
+}
+
+/// The indexes of [`House::Box`] that each family of houses has.
+const FAMILY: usize = 1 << 20;
+
+impl House {
+    /// `d1`, which starts at the top left, or `d2`.
+    pub const fn diagonal(index: usize) -> Self {
+        Self::Box(FAMILY + index % FAMILY)
+    }
+
+    /// A window of a Windoku, in reading order: `w3`.
+    pub const fn window(index: usize) -> Self {
+        Self::Box(2 * FAMILY + index % FAMILY)
+    }
+
+    /// A region of a jigsaw: `j5`.
+    pub const fn region(index: usize) -> Self {
+        Self::Box(3 * FAMILY + index % FAMILY)
+    }
+
+    /// Its noun, its letter and its index among its like.
+    pub(super) fn spelling(self) -> (&'static str, char, usize) {
+        match self {
+            Self::Row(index) => ("row", 'r', index),
+            Self::Col(index) => ("column", 'c', index),
+            Self::Box(index) => match index / FAMILY {
+                1 => ("diagonal", 'd', index % FAMILY),
+                2 => ("window", 'w', index % FAMILY),
+                3 => ("region", 'j', index % FAMILY),
+                _ => ("box", 'b', index),
+            },
+        }
+    }
 }
 
 impl fmt::Display for House {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Row(index) => write!(f, "r{}", index + 1),
-            Self::Col(index) => write!(f, "c{}", index + 1),
-            Self::Box(index) => write!(f, "b{}", index + 1),
-        }
+        let (_, letter, index) = self.spelling();
+        write!(f, "{letter}{}", index + 1)
     }
 }
 

@@ -3,6 +3,9 @@
 //! An *option* is a symbol in a cell. It meets four *constraints*: its cell needs a symbol, and its row, column and
 //! box each need that symbol. An option is live while all four are open, so the options of any one constraint are an
 //! AND of three sets. Symbols count from 0 here.
+//!
+//! A grid without boxes is laid out as one band and one stack, whose only box never closes. Its rows stand in for the
+//! boxes wherever a third house is asked for.
 
 use super::axis::Axis;
 use super::kernels::{Ones, visit_common};
@@ -59,6 +62,11 @@ pub(crate) struct Board {
     pub(super) _memory: Reservation,
 }
 
+#[inline(always)]
+pub(super) fn box_of([rows, cols]: &[Axis; 2], row: usize, col: usize) -> usize {
+    if cols.groups == 1 { row } else { rows.group_of(row) * cols.groups + cols.group_of(col) }
+}
+
 impl Board {
     pub(crate) fn shape(&self) -> Shape {
         self.shape
@@ -70,7 +78,14 @@ impl Board {
 
     #[inline(always)]
     pub(crate) fn box_of(&self, row: usize, col: usize) -> usize {
-        self.axes[ROWS].group_of(row) * self.axes[COLS].groups + self.axes[COLS].group_of(col)
+        box_of(&self.axes, row, col)
+    }
+
+    /// Whether an option is live.
+    pub(crate) fn allows(&self, option: Placement) -> bool {
+        let (row, col, symbol) = (option.line(ROWS), option.line(COLS), usize::from(option.symbol));
+        let lacks = |house: &&[u64]| house[symbol / 64] >> (symbol % 64) & 1 == 1;
+        self.is_open(Constraint::Cell { row, col }) && self.houses_of(row, col).iter().all(lacks)
     }
 
     /// Whether prefetching pays.
@@ -162,7 +177,7 @@ impl Board {
                 self.lines[direction].lacking.has(symbol, self.axes[direction].bit_of(line))
             }
             Constraint::Box { band, stack, symbol } => {
-                self.box_missing.has(band * self.axes[COLS].groups + stack, symbol)
+                self.shape.has_boxes() && self.box_missing.has(band * self.axes[COLS].groups + stack, symbol)
             }
         }
     }

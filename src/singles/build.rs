@@ -18,7 +18,8 @@ impl Board {
     pub(crate) fn new(grid: &Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
         let (shape, cells) = (grid.shape(), grid.cells());
         let (side, height, width) = (shape.side(), shape.box_rows(), shape.box_cols());
-        let axes = [Axis::new(width, height), Axis::new(height, width)];
+        let groups = if shape.has_boxes() { [width, height] } else { [1, 1] };
+        let axes = groups.map(|groups| Axis::new(groups, side / groups));
         let words_a_line = 3 * symbol_words(side) + 3 * (axes[ROWS].words() + axes[COLS].words()) + side / 32;
         let memory = budget.reserve(8 * side * words_a_line)?;
 
@@ -51,11 +52,12 @@ impl Board {
         }
         let col_runs = (0..axes[COLS].words()).map(|word| axes[COLS].lines_of(word).len());
         let col_blanks = by_line(col_runs, &axes[ROWS], &row_blanks);
+        let never_closed = (!shape.has_boxes()).then(|| Table::build(1, symbol_words(side), 1, |_, set| set.fill(!0)));
         let lines =
             [(ROWS, row_missing, row_blanks), (COLS, col_missing, col_blanks)].map(|(direction, missing, blanks)| {
                 Lines {
                     lacking: by_line(symbol_runs(side), &axes[direction], &missing),
-                    open_boxes: open_boxes(direction, &axes, &box_missing),
+                    open_boxes: open_boxes(direction, &axes, never_closed.as_ref().unwrap_or(&box_missing)),
                     missing,
                     blanks,
                 }

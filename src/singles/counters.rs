@@ -120,11 +120,13 @@ impl Counters {
             board.visit_options(row, &mut lose);
             board.visit_options(col, &mut lose);
             // The lines have already listed the rivals that they share with the box.
-            board.visit_options(
-                in_box,
-                #[inline(always)]
-                |rival| rival.row == placed.row || rival.col == placed.col || lose(rival),
-            );
+            if board.shape.has_boxes() {
+                board.visit_options(
+                    in_box,
+                    #[inline(always)]
+                    |rival| rival.row == placed.row || rival.col == placed.col || lose(rival),
+                );
+            }
         }
         for (index, slots) in lost.iter().enumerate() {
             if board.outgrows_cache()

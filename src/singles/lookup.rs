@@ -1,7 +1,7 @@
 //! A [`Board`] one constraint or placement at a time. Constraints go by their [keys](crate::grid::Shape::constraint_key).
 
 use super::board::{Board, COLS, Constraint, ROWS};
-use crate::grid::{BOX, CELL, COL, Grid, Placement, ROW};
+use crate::grid::{CELL, COL, Grid, Placement, ROW};
 
 impl Board {
     /// Visits the options of a constraint in order, until `visit` returns false. Says whether it is open: one that is
@@ -20,21 +20,6 @@ impl Board {
             self.visit_options(constraint, visit);
         }
         is_open
-    }
-
-    /// The row, column and box of an option, indexed by kind. A cell's house is its row.
-    #[inline]
-    pub(crate) fn houses_by_kind(&self, option: Placement) -> [usize; 4] {
-        let (row, col) = (option.row.into(), option.col.into());
-        [row, row, col, self.box_of(row, col)]
-    }
-
-    /// The four constraints that an option meets, indexed by kind.
-    #[inline]
-    pub(crate) fn keys_of(&self, option: Placement) -> [u32; 4] {
-        let houses = self.houses_by_kind(option);
-        let item = |kind| usize::from(if kind == CELL { option.col } else { option.symbol });
-        [CELL, ROW, COL, BOX].map(|kind| self.shape.constraint_key(kind, houses[kind], item(kind)))
     }
 
     /// Places a live option in the board and in `grid`, which it was built from.

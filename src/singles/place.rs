@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Contradiction;
-use super::board::{Board, COLS, ROWS};
+use super::board::{Board, COLS, ROWS, box_of};
 use super::table::Table;
 use crate::grid::Placement;
 use crate::simd::prefetch;
@@ -52,13 +52,14 @@ impl Board {
                 true
             }
             Target::BoxMissing(table) => {
-                take_all(table, pieces, |at| (group(at, ROWS) * axes[COLS].groups + group(at, COLS), at.symbol.into()))
+                take_all(table, pieces, |at| (box_of(axes, at.line(ROWS), at.line(COLS)), at.symbol.into()))
             }
             Target::Missing(direction, table) => take_all(table, pieces, |at| (at.line(direction), at.symbol.into())),
             Target::Lacking(direction, table) => take_all(table, pieces, |at| (at.symbol.into(), bit(at, direction))),
             Target::Blanks(direction, table) => {
                 take_all(table, pieces, |at| (at.line(direction), bit(at, 1 - direction)))
             }
+            Target::OpenBoxes(..) if !self.shape.has_boxes() => true,
             Target::OpenBoxes(direction, table) => {
                 let (bits_a_group, words) = (box_set_words[direction] * 64, axes[1 - direction].words_per_group);
                 let first_bit = |at| group(at, direction) * bits_a_group + group(at, 1 - direction) * words;

@@ -50,6 +50,9 @@ impl Board {
                 #[inline(always)]
                 || match sweep {
                     Sweep::Cells => self.sweep_cells(task, &note, &mut singles),
+                    Sweep::Lines(direction) if !self.shape.has_boxes() => {
+                        self.sweep_boxless(direction, task, &note, &mut singles)
+                    }
                     Sweep::Lines(ROWS) => self.sweep_symbols::<ROWS>(task, &note, &mut singles),
                     Sweep::Lines(_) => self.sweep_symbols::<COLS>(task, &note, &mut singles),
                 },
@@ -134,6 +137,32 @@ impl Board {
                     // A line's single in this box is the box's single too.
                     let in_box = |single: &Placement| crossing.group_of(single.line(1 - DIRECTION)) == other;
                     if count < 2 && !singles[first_single..].iter().any(in_box) {
+                        singles.push(self.only_option(constraint)?);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A run of symbols. With no boxes to rule words out, all those of a line are read, a vector at a time.
+    #[inline(always)]
+    fn sweep_boxless(
+        &self,
+        direction: usize,
+        task: usize,
+        note: &impl Fn(Constraint, u32),
+        singles: &mut Vec<Placement>,
+    ) -> Result<(), Contradiction> {
+        let (lines, first_word) = (&self.lines[direction], task * SYMBOLS_PER_TASK / 64);
+        for line in 0..self.shape.side() {
+            for word in first_word..first_word + SYMBOLS_PER_TASK / 64 {
+                for symbol in Ones(lines.missing.set(line)[word]).map(|bit| 64 * word + bit) {
+                    let words = lines.blanks.set(line).iter().zip(self.lines[1 - direction].lacking.set(symbol));
+                    let count: u64 = words.map(|(blanks, places)| u64::from((blanks & places).count_ones())).sum();
+                    let constraint = Constraint::Line { direction, line, symbol };
+                    note(constraint, count as u32);
+                    if count < 2 {
                         singles.push(self.only_option(constraint)?);
                     }
                 }

@@ -46,7 +46,7 @@ pub fn solve(puzzle: &Grid, options: &Options) -> Result<Outcome, SolveError> {
 impl Problem<'_> {
     /// As [`solve`](crate::solve()).
     pub fn solve(&self, options: &Options) -> Result<Outcome, SolveError> {
-        let is_plain = self.is_classic() && schedule::allows_nine(options);
+        let is_plain = self.conditions().are_plain() && schedule::allows_nine(options);
         let shortcut = is_plain.then(|| solve_nine(self.givens(), options)).flatten();
         let mut outcome = shortcut.unwrap_or_else(|| run_pipeline(self, options));
         if outcome.status == Status::Solved {
@@ -63,14 +63,14 @@ impl Problem<'_> {
 fn solve_nine(puzzle: &Grid, options: &Options) -> Option<Outcome> {
     let started = Instant::now();
     let found = nine::search(puzzle, 1 + usize::from(options.unique))?;
-    let timings = Timings { search: started.elapsed(), ..Timings::default() };
-    let method = Some(if found.guessed { Method::Backtracking } else { Method::Deductions });
+    let timings = Timings { search: started.elapsed(), work: found.guesses * nine::NODE_COST, ..Timings::default() };
+    let method = Some(if found.guesses > 0 { Method::Backtracking } else { Method::Deductions });
     let Some(cells) = found.first else {
         let (status, method) =
             puzzle.check().map_or_else(|clash| (Status::Invalid(clash), None), |()| (Status::NoSolution, method));
         return Some(Outcome::unsolved(status, puzzle.clone(), method, timings));
     };
-    let unless_second = if found.exhausted || !found.guessed { Uniqueness::Unique } else { Uniqueness::Unknown };
+    let unless_second = if found.exhausted || found.guesses == 0 { Uniqueness::Unique } else { Uniqueness::Unknown };
     let uniqueness = found.differs_at.map_or(unless_second, Uniqueness::DiffersAt);
     let grid = Grid::from_valid_cells(puzzle.shape(), cells.to_vec());
     Some(Outcome { status: Status::Solved, grid, best: None, uniqueness, method, timings })
@@ -88,7 +88,12 @@ fn run_pipeline(problem: &Problem<'_>, options: &Options) -> Outcome {
     let found = pipeline.find_answer();
     let method = Some(pipeline.method);
     let found = found.map(|()| uniqueness(&mut pipeline, options.unique));
-    let timings = Timings { singles: pipeline.singles_time, search: started.elapsed(), ..Timings::default() };
+    let timings = Timings {
+        singles: pipeline.singles_time,
+        search: started.elapsed(),
+        work: pipeline.work(),
+        ..Timings::default()
+    };
     pipeline.budget.report(|monitor| monitor.set_phase(Phase::Verify));
     match found {
         Ok(uniqueness) => {

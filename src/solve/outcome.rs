@@ -65,6 +65,8 @@ pub struct Timings {
     pub search: Duration,
     /// Checking the answer.
     pub verify: Duration,
+    /// The counted work of the search.
+    pub(crate) work: u64,
 }
 
 /// A fault in the solver, caught before its result could be used.

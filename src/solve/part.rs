@@ -1,11 +1,10 @@
 //! What a race is run on: all the cells that singles left, or one component of them.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::control::{Budget, Limit};
 use crate::cover::Cover;
-use crate::grid::{Grid, Placement, Shape};
+use crate::grid::{Conditions, Grid, Shape};
 use crate::search::digest;
 use crate::singles::Board;
 
@@ -13,7 +12,7 @@ use crate::singles::Board;
 pub(super) struct Stalled {
     pub(super) grid: Arc<Grid>,
     pub(super) board: Board,
-    pub(super) excluded: BTreeSet<Placement>,
+    pub(super) conditions: Conditions,
 }
 
 pub(super) struct Part {
@@ -23,8 +22,9 @@ pub(super) struct Part {
     pub(super) density: f32,
     /// The fraction of the rows' constraints that had two options when singles stalled, from a sample.
     pub(super) pairs: f32,
-    /// The givens say everything, as the methods that do not read the options assume.
-    pub(super) is_classic: bool,
+    /// The grid says everything, as the methods that do not read the options assume.
+    pub(super) is_plain: bool,
+    pub(super) has_extra_houses: bool,
     form: Form,
 }
 
@@ -37,12 +37,14 @@ enum Form {
 impl Part {
     pub(super) fn whole(stalled: Stalled) -> Self {
         let (shape, cells, density) = (stalled.grid.shape(), stalled.board.blanks(), stalled.board.sampled_density());
-        let (pairs, is_classic) = (stalled.board.sampled_pairs(), stalled.excluded.is_empty());
-        Self { shape, cells, density, pairs, is_classic, form: Form::Whole(Arc::new(stalled), None) }
+        let (pairs, is_plain) = (stalled.board.sampled_pairs(), stalled.conditions.are_plain());
+        let has_extra_houses = !stalled.conditions.rules.extra_kinds().is_empty();
+        Self { shape, cells, density, pairs, is_plain, has_extra_houses, form: Form::Whole(Arc::new(stalled), None) }
     }
 
     pub(super) fn component(&self, cover: Cover) -> Self {
-        Self { cells: cover.cells(), density: cover.density(), form: Form::Component(Arc::new(cover)), ..*self }
+        let (cells, density, has_extra_houses) = (cover.cells(), cover.density(), cover.has_extras());
+        Self { cells, density, has_extra_houses, form: Form::Component(Arc::new(cover)), ..*self }
     }
 
     /// The fraction of the grid that it covers.
@@ -60,7 +62,9 @@ impl Part {
     pub(super) fn cover(&mut self, budget: &Budget) -> Result<Arc<Cover>, Limit> {
         match &mut self.form {
             Form::Whole(stalled, listed) => listed
-                .get_or_insert_with(|| Cover::without(&stalled.excluded, &stalled.board, budget).map(Arc::new))
+                .get_or_insert_with(|| {
+                    Cover::new(&stalled.grid, &stalled.board, &stalled.conditions, budget).map(Arc::new)
+                })
                 .clone(),
             Form::Component(cover) => Ok(Arc::clone(cover)),
         }
@@ -108,7 +112,7 @@ impl Part {
                 fills.len() == self.cells
                     && fills.iter().max().is_some_and(|&value| usize::from(value) <= self.shape.side())
                     && answer.check_answer_to(&stalled.grid).is_ok()
-                    && stalled.excluded.iter().all(|option| answer[option.cell()] != option.value())
+                    && stalled.conditions.check(&answer).is_ok()
             }
             Form::Component(cover) => cover.is_solved_by(fills),
         }
@@ -117,7 +121,7 @@ impl Part {
     /// Names it in a checkpoint.
     pub(super) fn fingerprint(&self) -> u64 {
         (match &self.form {
-            Form::Whole(stalled, _) => digest(&(stalled.grid.cells(), &stalled.excluded)),
+            Form::Whole(stalled, _) => digest(&(stalled.grid.cells(), &stalled.conditions.excluded)),
             Form::Component(cover) => digest(&(cover.keys(), cover.options().as_flattened())),
         }) as u64
     }

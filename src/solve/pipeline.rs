@@ -12,7 +12,7 @@ use super::schedule::{self, SEARCH, STRUCTURE};
 use super::watch::Watch;
 use crate::control::{Budget, Limit, Method, Options, Phase, Reservation, Share};
 use crate::cover::{Cover, Deducer, Strength};
-use crate::grid::{Cell, Clash, Grid, Problem};
+use crate::grid::{AnswerError, Cell, Clash, Conditions, Grid, Problem};
 use crate::search::swaps::{Swap, independent_swaps};
 use crate::singles::{Board, Halt};
 
@@ -35,7 +35,7 @@ pub(super) struct Pipeline {
     /// One for the whole grid, until it has been divided. Then one for each component, the smallest first.
     races: Vec<Race>,
     is_divided: bool,
-    is_classic: bool,
+    conditions: Conditions,
     _memory: Reservation,
 }
 
@@ -44,26 +44,31 @@ impl Pipeline {
     pub(super) fn new(problem: &Problem<'_>, options: &Options, is_listing: bool) -> Result<Self, Refusal> {
         let (started, puzzle, budget) = (Instant::now(), problem.givens(), Budget::new(options));
         // A clash outranks a limit, and is the only reason for a board to be refused.
-        let refusal = |limit| puzzle.check().map_or_else(Refusal::Invalid, |()| Refusal::GaveUp(limit));
+        let refusal = |limit| problem.check().map_or_else(Refusal::Invalid, |()| Refusal::GaveUp(limit));
         let memory = budget.reserve(size_of_val(puzzle.cells())).map_err(refusal)?;
+        let conditions = problem.conditions().clone();
+        if let Err(AnswerError::Clash(clash)) = conditions.check(puzzle) {
+            return Err(Refusal::Invalid(puzzle.check().err().unwrap_or(clash)));
+        }
         let archive = budget.archive().filter(|_| options.allows(Method::Checkpoint));
         let mut grid = archive.and_then(|archive| archive.resume(puzzle)).unwrap_or_else(|| puzzle.parallel_clone());
         let mut board = Board::new(&grid, &budget).map_err(refusal)?.ok_or_else(|| refusal(Limit::Memory))?;
         let mut singles =
             if options.allows(Method::Singles) { board.place_singles(&mut grid, &budget) } else { Ok(()) };
-        if problem.excluded_in(&grid).is_some() {
+        // Singles know only the usual houses. What they force is forced under any further conditions too.
+        if conditions.check(&grid).is_err() {
             singles = Err(Halt::NoSolution);
         }
         let (proved, mut races) = (Arc::new(grid), Vec::new());
         if board.blanks() > 0 && singles != Err(Halt::NoSolution) {
             budget.archive().inspect(|archive| archive.record_proved(&proved));
-            let part = Part::whole(Stalled { grid: Arc::clone(&proved), board, excluded: problem.excluded().clone() });
+            let part = Part::whole(Stalled { grid: Arc::clone(&proved), board, conditions: conditions.clone() });
             let mut race = Race::new(part, is_listing, job(options, &budget));
             race.share = share(&budget);
             race.enter(STRUCTURE, options);
             races.push(race);
         }
-        let (options, is_divided, is_classic) = (options.clone(), races.is_empty(), problem.is_classic());
+        let (options, is_divided) = (options.clone(), races.is_empty());
         let (method, singles_time) = (Method::Singles, started.elapsed());
         Ok(Self {
             options,
@@ -74,7 +79,7 @@ impl Pipeline {
             singles_time,
             races,
             is_divided,
-            is_classic,
+            conditions,
             _memory: memory,
         })
     }
@@ -238,6 +243,10 @@ impl Pipeline {
         Ok(has_turned)
     }
 
+    pub(super) fn work(&self) -> u64 {
+        self.races.iter().map(|race| race.spent).sum()
+    }
+
     pub(super) fn part_count(&self) -> usize {
         self.races.len()
     }
@@ -262,7 +271,7 @@ impl Pipeline {
 
     /// Up to `wanted` independent ways to change the answer, unless the races know every solution anyway.
     pub(super) fn swaps(&self, wanted: usize) -> Result<Vec<Swap>, Limit> {
-        if self.is_counted() || !self.is_classic {
+        if self.is_counted() || !self.conditions.are_plain() {
             return Ok(Vec::new());
         }
         let _copy = self.budget.reserve(size_of_val(self.proved.cells()))?;
@@ -278,7 +287,7 @@ impl Pipeline {
     pub(super) fn best(&self) -> Option<Grid> {
         let has_guess = self.races.iter().any(|race| race.findings.examples.len() + race.findings.best.len() > 0);
         let _copy = self.budget.reserve(size_of_val(self.proved.cells())).ok()?;
-        has_guess.then(|| self.guess()).filter(|best| best.check().is_ok())
+        has_guess.then(|| self.guess()).filter(|best| best.check().is_ok() && self.conditions.check(best).is_ok())
     }
 
     pub(super) fn into_answer(self) -> Grid {

@@ -47,7 +47,7 @@ pub(super) struct Race {
     keeper: Option<Keeper>,
     /// Why nothing more can be done, if it comes to that.
     refusal: Limit,
-    spent: u64,
+    pub(super) spent: u64,
 }
 
 /// How a runner's turn ended, its work, and the solutions that it kept.

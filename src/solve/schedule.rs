@@ -25,7 +25,9 @@ pub(super) const STRUCTURE: &[Entry] = &[
     Entry {
         method: Method::Backtracking,
         proves: Proves::Count,
-        allot: |part, options| (part.shape.side() == 9 && allows_nine(options)).then_some(Allotment::ALONE),
+        allot: |part, options| {
+            (part.shape.side() == 9 && part.shape.has_boxes() && allows_nine(options)).then_some(Allotment::ALONE)
+        },
         start: Start::OnGrid(|stalled, setup| started(Nine::new(&stalled.grid, setup)?)),
     },
     Entry {
@@ -37,7 +39,7 @@ pub(super) const STRUCTURE: &[Entry] = &[
     Entry {
         method: Method::Matching,
         proves: Proves::Nothing,
-        allot: unless_small,
+        allot: |part, options| unless_small(part, options).filter(|_| part.shape.has_boxes()),
         start: Start::OnGrid(|stalled, &Setup { seed, .. }| {
             guess(stalled, move |grid, budget| matching::fill(grid, seed, budget))
         }),
@@ -79,7 +81,10 @@ pub(super) const SEARCH: &[Entry] = &[
     Entry {
         method: Method::BeliefPropagation,
         proves: Proves::Nothing,
-        allot: |part, _| (part.cells >= LARGE_PART && part.density < BELIEF_DENSITY).then_some(Allotment::ALONE),
+        allot: |part, _| {
+            let suits = part.cells >= LARGE_PART && part.density < BELIEF_DENSITY && !part.has_extra_houses;
+            suits.then_some(Allotment::ALONE)
+        },
         start: Start::OnCover(|cover, &Setup { seed, .. }| {
             started(Once(move |budget: &Budget| {
                 Ok(belief::solve(&cover, seed, budget)?.map(|found| cover.fills(found)))
@@ -122,7 +127,7 @@ pub(super) const SEARCH: &[Entry] = &[
         proves: Proves::Nothing,
         allot: |part, _| {
             let share = if is_loose(part) { 1.0 } else { TIGHT_ANNEALING_SHARE };
-            (part.is_classic && part.blanks() >= ANNEALING_BLANKS).then(|| racing(part, share))
+            (part.is_plain && part.blanks() >= ANNEALING_BLANKS).then(|| racing(part, share))
         },
         start: Start::OnCover(|cover, setup| started(Anneal::replicas(cover, setup))),
     },
@@ -194,7 +199,8 @@ pub(super) fn is_in_hard_band(part: &Part, leader: Method) -> bool {
 
 fn is_hard(part: &Part) -> bool {
     let is_searchable = part.shape.side() <= SEARCHABLE_SIDE && part.blanks() >= SEARCHABLE_BLANKS;
-    let is_stackable = edge_options(part) >= AMPLE_EDGE_OPTIONS
+    let is_stackable = stacks_share(part).is_some()
+        && edge_options(part) >= AMPLE_EDGE_OPTIONS
         && part.shape.side() as f32 * (1.0 - part.blanks()).powi(3) <= STACKS_REACH;
     part.shape.side() >= HARD_SIDE && part.density > HARD_DENSITY && !is_searchable && !is_stackable
 }
@@ -209,7 +215,7 @@ fn edge_options(part: &Part) -> f32 {
 }
 
 fn stacks_share(part: &Part) -> Option<f32> {
-    let suits = part.is_classic && part.stalled().is_some() && part.shape.side() >= STACKS_SIDE;
+    let suits = part.is_plain && part.shape.has_boxes() && part.stalled().is_some() && part.shape.side() >= STACKS_SIDE;
     let options = edge_options(part);
     (suits && options >= FEWEST_EDGE_OPTIONS).then_some(if options >= AMPLE_EDGE_OPTIONS { 4.0 } else { 1.0 })
 }
@@ -220,7 +226,7 @@ fn racing(part: &Part, share: f32) -> Allotment {
 }
 
 fn is_loose(part: &Part) -> bool {
-    part.density > if part.blanks() >= LOOSE_BLANKS { LOOSE_DENSITY } else { ALWAYS_LOOSE_DENSITY }
+    part.is_plain && part.density > if part.blanks() >= LOOSE_BLANKS { LOOSE_DENSITY } else { ALWAYS_LOOSE_DENSITY }
 }
 
 fn unless_small(part: &Part, options: &Options) -> Option<Allotment> {

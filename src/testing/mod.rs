@@ -1,6 +1,7 @@
 //! Grids with known answers, and a naive solver that the real methods are tested against.
 
 pub(crate) mod model;
+pub(crate) mod ruled;
 
 use crate::control::{Budget, Share};
 use crate::grid::{Grid, Shape};

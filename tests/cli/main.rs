@@ -14,6 +14,8 @@ mod outputs;
 mod overnight;
 mod released;
 mod report;
+mod rules;
+mod setting;
 mod solve;
 mod support;
 mod threads;

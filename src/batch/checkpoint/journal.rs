@@ -19,7 +19,7 @@ use crate::batch::job::is_replaceable;
 use crate::batch::plan::Task;
 use crate::batch::row::{Row, Verdict};
 use crate::batch::{Event, Goal, Job, Listener, locked};
-use crate::formats::{Format, ReadOptions};
+use crate::formats::{Format, Puzzle, ReadOptions};
 use crate::grid::Grid;
 
 pub(in crate::batch) struct Journal<'a> {
@@ -87,7 +87,7 @@ impl<'a> Journal<'a> {
         let (mut payload, mut first, mut last) = (Vec::new(), u64::MAX, 0);
         let is_new_result = |row: &Row| !row.is_kept && !matches!(row.verdict, Verdict::GaveUp(_) | Verdict::Error(_));
         for (row, answer) in results.into_iter().filter(|(row, _)| is_new_result(row)) {
-            record::encode(&mut payload, row, &answer.puzzle.grid, answer.grid(), self.checkpoint.run);
+            record::encode(&mut payload, row, &answer.puzzle.problem(), answer.grid(), self.checkpoint.run);
             (first, last) = (first.min(row.index), row.index);
         }
         if !payload.is_empty() {
@@ -118,9 +118,9 @@ impl<'a> Journal<'a> {
         })
     }
 
-    pub(in crate::batch) fn snapshots<'p>(&'p self, index: u64, puzzle: &'p Grid) -> Snapshots<'p> {
+    pub(in crate::batch) fn snapshots<'p>(&'p self, index: u64, puzzle: &'p Puzzle) -> Snapshots<'p> {
         let plain = self.path.with_extension(format!("{index}.snapshot"));
-        Snapshots::new(self.checkpoint, plain, index, puzzle, self.listener)
+        Snapshots::new(self.checkpoint, plain, index, puzzle.problem(), self.listener)
     }
 
     pub(in crate::batch) fn has_failed(&self) -> bool {
@@ -173,8 +173,8 @@ pub(in crate::batch) struct Earlier<'a> {
 
 impl Earlier<'_> {
     /// The row of this very puzzle and, if it was solved, its answer, verified again.
-    pub(in crate::batch) fn take(&mut self, index: u64, puzzle: &Grid) -> Option<(Row, Option<Grid>)> {
-        self.records.remove(&index)?.restore(puzzle).inspect_err(|fault| self.journal.distrust(fault)).ok()
+    pub(in crate::batch) fn take(&mut self, index: u64, puzzle: &Puzzle) -> Option<(Row, Option<Grid>)> {
+        self.records.remove(&index)?.restore(&puzzle.problem()).inspect_err(|fault| self.journal.distrust(fault)).ok()
     }
 }
 
@@ -183,7 +183,9 @@ fn output_flags(task: &Task, job: &Job) -> String {
     let ReadOptions { shape, first_symbol, layout, .. } = job.read;
     let (shape, extension) = (shape.map(|shape| shape.to_string()), task.result.as_ref().and_then(Format::from_path));
     let (format, extension) = (job.format.map(Format::name), extension.map(Format::name));
-    format!("{shape:?} {first_symbol:?} {layout:?} {format:?} {extension:?} {} {}", job.solve.unique, task.share)
+    let rules = job.read.rules.as_ref().map(|rules| format!(" {:x}", xxh3_64(&record::rules_as_bytes(rules))));
+    let (unique, share, rules) = (job.solve.unique, task.share, rules.unwrap_or_default());
+    format!("{shape:?} {first_symbol:?} {layout:?} {format:?} {extension:?} {unique} {share}{rules}")
 }
 
 /// Hashes `seed` and then a plain file.

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::store::Fault;
 use crate::batch::row::{Cost, Effort, Row, Tally, Verdict};
 use crate::control::{Limit, Method, Saved, SearchState, Snapshot};
-use crate::grid::{Cell, Grid, Shape};
+use crate::grid::{Cell, Grid, Problem, Rules, Shape};
 use crate::solve::Uniqueness;
 
 /// Starts a series of records from version 2 on. One of version 1 starts with an index, which is never 0.
@@ -30,6 +30,9 @@ const METHODS: [Method; 13] = [
     Method::Matching,
     Method::Stacks,
 ];
+
+/// The same for rules.
+const RULES: [&str; 5] = ["classic", "x", "windoku", "latin", "jigsaw"];
 
 /// Giving up is stored as status 4 plus the limit's position here.
 const LIMITS: [Limit; 6] =
@@ -60,24 +63,35 @@ type StoredRecord<'a> = (
     Vec<u16>,
 );
 
-/// What follows each record from version 2 on: the effort, and a count.
-type RecordTail = ((u64, Duration, Option<u64>), Option<(Vec<u8>, bool)>);
+/// What follows each record from version 2 on: the effort, a count and the rules.
+type RecordTail = ((u64, Duration, Option<u64>), Option<(Vec<u8>, bool)>, usize);
 
 type StoredSnapshot = (Vec<u16>, Vec<(Vec<(u32, u16)>, f32, Vec<(u32, f32)>)>);
 
 /// What follows it from version 2 on, before a series of one record: the methods' states, and the best guess.
 type SnapshotTail = (Vec<(u64, Option<usize>, Vec<u8>)>, Option<Vec<u16>>);
 
-/// Ties stored data to the boxes and givens of one puzzle.
-pub(super) fn fingerprint(puzzle: &Grid) -> u64 {
-    let mut hash = Xxh3Default::new();
+/// Ties stored data to the boxes, givens, rules and candidates of one puzzle.
+pub(super) fn fingerprint(problem: &Problem<'_>) -> u64 {
+    let (puzzle, mut hash) = (problem.givens(), Xxh3Default::new());
     hash.update(&(puzzle.shape().box_rows() as u16).to_le_bytes());
     let mut bytes = [[0; 2]; 128];
     for cells in puzzle.cells().chunks(bytes.len()) {
         bytes.iter_mut().zip(cells).for_each(|(bytes, cell)| *bytes = cell.to_le_bytes());
         hash.update(bytes[..cells.len()].as_flattened());
     }
+    if *problem.rules() != Rules::Classic {
+        hash.update(&rules_as_bytes(problem.rules()));
+    }
+    for option in &problem.conditions().excluded {
+        hash.update([option.symbol, option.row, option.col].map(u16::to_le_bytes).as_flattened());
+    }
     hash.digest()
+}
+
+pub(super) fn rules_as_bytes(rules: &Rules) -> Vec<u8> {
+    let regions = if let Rules::Jigsaw(regions) = rules { regions.cells() } else { &[] };
+    rules.name().bytes().chain(regions.iter().flat_map(|region| region.to_le_bytes())).collect()
 }
 
 fn fill_in(puzzle: &Grid, fills: &[u16]) -> Result<Grid, Fault> {
@@ -92,12 +106,12 @@ fn fill_in(puzzle: &Grid, fills: &[u16]) -> Result<Grid, Fault> {
 
 impl Record {
     /// The row of this very puzzle and, if it was solved, its answer, verified again.
-    pub(super) fn restore(self, puzzle: &Grid) -> Result<(Row, Option<Grid>), Fault> {
-        if self.fingerprint != fingerprint(puzzle) {
+    pub(super) fn restore(self, problem: &Problem<'_>) -> Result<(Row, Option<Grid>), Fault> {
+        if self.fingerprint != fingerprint(problem) {
             return Err(Fault::Foreign);
         }
-        let answer = has_answer(&self.row).then(|| fill_in(puzzle, &self.fills)).transpose()?;
-        answer.iter().try_for_each(|answer| answer.check_answer_to(puzzle)).map_err(|_| Fault::Damaged)?;
+        let answer = has_answer(&self.row).then(|| fill_in(problem.givens(), &self.fills)).transpose()?;
+        answer.iter().try_for_each(|answer| problem.verify(answer)).map_err(|_| Fault::Damaged)?;
         Ok((self.row, answer))
     }
 }
@@ -121,7 +135,7 @@ fn take<'a, T: serde::Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, Fault>
 }
 
 /// Adds a record to a series that `run` writes.
-pub(super) fn encode(bytes: &mut Vec<u8>, row: &Row, puzzle: &Grid, answer: &Grid, run: u64) {
+pub(super) fn encode(bytes: &mut Vec<u8>, row: &Row, problem: &Problem<'_>, answer: &Grid, run: u64) {
     if bytes.is_empty() {
         push(bytes, &(MARK, run));
     }
@@ -137,9 +151,9 @@ pub(super) fn encode(bytes: &mut Vec<u8>, row: &Row, puzzle: &Grid, answer: &Gri
         Uniqueness::Unique => (1, 0, 0),
         Uniqueness::DiffersAt(cell) => (2, cell.row, cell.col),
     };
-    let (shape, cost) = (puzzle.shape(), row.cost);
+    let (puzzle, shape, cost) = (problem.givens(), problem.shape(), row.cost);
     let stored: StoredRecord<'_> = (
-        (row.index, fingerprint(puzzle), row.name.as_deref()),
+        (row.index, fingerprint(problem), row.name.as_deref()),
         (shape.box_rows(), shape.box_cols(), row.size.map_or(0, |(_, blanks)| blanks)),
         verdict,
         uniqueness,
@@ -148,7 +162,8 @@ pub(super) fn encode(bytes: &mut Vec<u8>, row: &Row, puzzle: &Grid, answer: &Gri
         if has_answer(row) { puzzle.fills(answer) } else { Vec::new() },
     );
     let tally = row.tally.as_ref().map(|tally| (tally.solutions.to_bytes_le(), tally.is_exact));
-    let tail: RecordTail = ((cost.effort.attempts, cost.effort.solve, cost.effort.peak_bytes), tally);
+    let rules = RULES.iter().position(|&name| name == row.rules).unwrap_or(0);
+    let tail: RecordTail = ((cost.effort.attempts, cost.effort.solve, cost.effort.peak_bytes), tally, rules);
     push(bytes, &(stored, tail));
 }
 
@@ -167,10 +182,10 @@ pub(super) fn decode(mut bytes: &[u8], run: u64) -> Result<Vec<Record>, Fault> {
 fn from_stored(stored: StoredRecord<'_>, tail: Option<RecordTail>, restored: bool) -> Option<Record> {
     let ((index, fingerprint, name), (box_rows, box_cols, blanks), verdict, uniqueness, method, spent, fills) = stored;
     let ([read, solve, write], threads, peak_rss, seed) = spent;
-    let ((attempts, all_solves, peak_bytes), tally) = tail.unwrap_or(((1, solve, None), None));
+    let ((attempts, all_solves, peak_bytes), tally, rules) = tail.unwrap_or(((1, solve, None), None, 0));
     let row = Row {
         name: name.map(str::to_owned),
-        size: Some((Shape::new(box_rows, box_cols).ok()?, blanks)),
+        size: Some((Shape::from_stored(box_rows, box_cols).ok()?, blanks)),
         verdict: match verdict {
             (0, _) => Verdict::Solved,
             (1, clash) => Verdict::Invalid(clash.to_owned()),
@@ -187,6 +202,7 @@ fn from_stored(stored: StoredRecord<'_>, tail: Option<RecordTail>, restored: boo
         restored,
         tally: tally.map(|(bytes, is_exact)| Tally { solutions: BigUint::from_bytes_le(&bytes), is_exact }),
         is_kept: true,
+        rules: RULES.get(rules)?,
         cost: Cost {
             read,
             solve,
@@ -201,24 +217,26 @@ fn from_stored(stored: StoredRecord<'_>, tail: Option<RecordTail>, restored: boo
 }
 
 pub(super) fn encode_snapshot(
-    puzzle: &Grid,
+    problem: &Problem<'_>,
     state: Snapshot,
     best: Option<&Grid>,
     ending: (&Row, &Grid),
     run: u64,
 ) -> Vec<u8> {
+    let puzzle = problem.givens();
     let searches = state.searches.into_iter().map(|search| (search.placements, search.activity, search.weights));
     let saved = state.saved.into_iter().map(|saved| (saved.part, code_of(saved.method), saved.bytes));
     let stored: StoredSnapshot = (puzzle.fills(&state.proved), searches.collect());
     let tail: SnapshotTail = (saved.collect(), best.map(|best| puzzle.fills(best)));
     let (mut bytes, mut record) = (Vec::new(), Vec::new());
     push(&mut bytes, &(stored, tail));
-    encode(&mut record, ending.0, puzzle, ending.1, run);
+    encode(&mut record, ending.0, problem, ending.1, run);
     bytes.append(&mut record);
     bytes
 }
 
-pub(super) fn decode_snapshot(puzzle: &Grid, mut bytes: &[u8], run: u64) -> Result<Stored, Fault> {
+pub(super) fn decode_snapshot(problem: &Problem<'_>, mut bytes: &[u8], run: u64) -> Result<Stored, Fault> {
+    let puzzle = problem.givens();
     let (proved, searches): StoredSnapshot = take(&mut bytes)?;
     let (saved, best): SnapshotTail = if bytes.is_empty() { Default::default() } else { take(&mut bytes)? };
     let search = |(placements, activity, weights)| SearchState { placements, activity, weights };
@@ -228,7 +246,7 @@ pub(super) fn decode_snapshot(puzzle: &Grid, mut bytes: &[u8], run: u64) -> Resu
     let (searches, saved) = (searches.into_iter().map(search).collect(), saved.into_iter().filter_map(known).collect());
     Ok(Stored {
         state: Snapshot { proved: fill_in(puzzle, &proved)?, searches, saved },
-        ending: decode(bytes, run)?.pop().map(|record| record.restore(puzzle)).transpose()?,
+        ending: decode(bytes, run)?.pop().map(|record| record.restore(problem)).transpose()?,
         best: best.map(checked).transpose()?,
     })
 }
@@ -256,14 +274,14 @@ mod tests {
             saved: vec![Saved { part: 9, method: Method::Stacks, bytes: vec![0, 255] }],
         };
         for limit in LIMITS {
-            let mut row = Row { verdict: Verdict::GaveUp(limit), is_kept: true, ..Row::new(3, 4) };
+            let mut row = Row { verdict: Verdict::GaveUp(limit), is_kept: true, rules: "x", ..Row::new(3, 4) };
             row.size = Some((puzzle.shape(), 15));
             row.tally = Some(Tally { solutions: BigUint::from(7_u8).pow(30), is_exact: false });
             row.count_attempt(&puzzle, Some(100));
-            let bytes = encode_snapshot(&puzzle, state.clone(), Some(&best), (&row, &puzzle), 5);
-            let stored = decode_snapshot(&puzzle, &bytes, 5).unwrap();
+            let bytes = encode_snapshot(&(&puzzle).into(), state.clone(), Some(&best), (&row, &puzzle), 5);
+            let stored = decode_snapshot(&(&puzzle).into(), &bytes, 5).unwrap();
             assert_eq!((&stored.state, stored.best.as_ref(), stored.ending), (&state, Some(&best), Some((row, None))));
-            assert!(decode_snapshot(&puzzle, &bytes, 6).unwrap().ending.unwrap().0.restored);
+            assert!(decode_snapshot(&(&puzzle).into(), &bytes, 6).unwrap().ending.unwrap().0.restored);
         }
     }
 }

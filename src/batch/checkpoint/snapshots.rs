@@ -15,7 +15,7 @@ use crate::batch::error::cannot_write;
 use crate::batch::row::{Effort, Row, Verdict};
 use crate::batch::{Event, Job, Listener};
 use crate::control::{Method, Monitor, Snapshot};
-use crate::grid::Grid;
+use crate::grid::{Grid, Problem};
 
 /// A shorter solve is not worth saving.
 const FIRST_SAVE: Duration = Duration::from_millis(500);
@@ -33,7 +33,7 @@ pub(in crate::batch) struct Snapshots<'a> {
     /// What else to resume from. A plain run takes these over, and removes them.
     others: Vec<PathBuf>,
     index: u64,
-    puzzle: &'a Grid,
+    problem: Problem<'a>,
     best: Option<Grid>,
     exist: bool,
     was_finished: bool,
@@ -57,7 +57,7 @@ impl<'a> Snapshots<'a> {
         checkpoint: &'a Checkpoint,
         plain: PathBuf,
         index: u64,
-        puzzle: &'a Grid,
+        problem: Problem<'a>,
         listener: Listener<'a>,
     ) -> Self {
         let (own, finished, others) = match checkpoint.split {
@@ -69,7 +69,7 @@ impl<'a> Snapshots<'a> {
             None => (plain.clone(), None, checkpoint.of_tasks.get(&plain).cloned().unwrap_or_default()),
         };
         let (best, exist, was_finished, has_failed) = Default::default();
-        Self { checkpoint, own, finished, others, index, puzzle, best, exist, was_finished, has_failed, listener }
+        Self { checkpoint, own, finished, others, index, problem, best, exist, was_finished, has_failed, listener }
     }
 
     pub(in crate::batch) fn load(&mut self, job: &Job) -> Past {
@@ -93,18 +93,18 @@ impl<'a> Snapshots<'a> {
             past.states.push(state);
         }
         self.exist = !past.states.is_empty();
-        past.note = (self.exist && !is_from_this_run).then(|| resuming(self.puzzle, &past.states));
+        past.note = (self.exist && !is_from_this_run).then(|| resuming(self.problem.givens(), &past.states));
         past
     }
 
     /// A file that is not sound, or not of this puzzle, is named and removed.
     fn read(&self, path: &Path) -> Option<Stored> {
         let read = || {
-            let Some(mut store) = Store::open(path, record::fingerprint(self.puzzle))? else { return Ok(None) };
+            let Some(mut store) = Store::open(path, record::fingerprint(&self.problem))? else { return Ok(None) };
             let mut blocks = Vec::new();
             store.scan(&mut blocks)?;
             let payload = store.read(blocks.first().ok_or(Fault::Damaged)?)?;
-            record::decode_snapshot(self.puzzle, &payload, self.checkpoint.run).map(Some)
+            record::decode_snapshot(&self.problem, &payload, self.checkpoint.run).map(Some)
         };
         path.exists().then(read)?.unwrap_or_else(|fault| {
             (self.listener)(Event::Warning(&format!("checkpoint {} {fault}; that work starts afresh", path.display())));
@@ -149,8 +149,8 @@ impl<'a> Snapshots<'a> {
                     if let Some(state) = (elapsed >= due && number != saved).then(|| monitor.snapshot()).flatten() {
                         let mut row = row.clone();
                         row.cost.solve = elapsed;
-                        row.count_attempt(self.puzzle, Some(monitor.peak_bytes()));
-                        self.save(self.own.clone(), state, &row, self.puzzle);
+                        row.count_attempt(self.problem.givens(), Some(monitor.peak_bytes()));
+                        self.save(self.own.clone(), state, &row, None);
                         (due, saved) = (elapsed + (started.elapsed() - elapsed) * REST, number);
                     }
                 }
@@ -170,20 +170,21 @@ impl<'a> Snapshots<'a> {
     ) {
         let only = |proved: &Grid| Snapshot { proved: proved.clone(), searches: Vec::new(), saved: Vec::new() };
         if let Some(finished) = self.finished.clone().filter(|_| is_finished) {
-            self.save(finished, only(self.puzzle), row, filled);
+            self.save(finished, only(self.problem.givens()), row, Some(filled));
             return self.remove_unless(self.has_failed);
         }
-        let proved = if matches!(row.verdict, Verdict::GaveUp(_)) { filled } else { self.puzzle };
+        let proved = if matches!(row.verdict, Verdict::GaveUp(_)) { filled } else { self.problem.givens() };
         // A solve that ended before it took up what there was must not replace that by less.
         if let Some(state) = monitor.and_then(Monitor::snapshot).or_else(|| (!self.exist).then(|| only(proved))) {
-            self.save(self.own.clone(), state, row, filled);
+            self.save(self.own.clone(), state, row, Some(filled));
         }
     }
 
-    fn save(&mut self, path: PathBuf, state: Snapshot, row: &Row, answer: &Grid) {
+    fn save(&mut self, path: PathBuf, state: Snapshot, row: &Row, answer: Option<&Grid>) {
+        let answer = answer.unwrap_or(self.problem.givens());
         let payload =
-            record::encode_snapshot(self.puzzle, state, self.best.as_ref(), (row, answer), self.checkpoint.run);
-        match Store::create(&path, record::fingerprint(self.puzzle), Some((self.index, &payload))) {
+            record::encode_snapshot(&self.problem, state, self.best.as_ref(), (row, answer), self.checkpoint.run);
+        match Store::create(&path, record::fingerprint(&self.problem), Some((self.index, &payload))) {
             Ok(_) => {
                 self.exist = true;
                 self.remove_others();

@@ -1,7 +1,7 @@
 //! A grid drawn on a sheet, with its candidates and the colours of a step.
 
 use monster_sudoku::explain::{Candidate, Step};
-use monster_sudoku::{Cell, House, Shape};
+use monster_sudoku::{Cell, House};
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Worksheet, XlsxError};
 
 use super::walk::Walk;
@@ -12,6 +12,8 @@ const GRID_TOP: u32 = 6;
 pub(super) const KEY: &str = "Green decides, red is removed, yellow shows the houses.";
 const CELL_EDGE: u32 = 0xbf_bf_bf;
 const HOUSE_FILL: u32 = 0xff_f6_d5;
+/// For diagonals and windows.
+const EXTRA_FILL: u32 = 0xe6_ec_f5;
 const DECIDING: Look = Look { ink: 0x00_6b_1f, fill: 0xc6_ef_ce };
 const REMOVED: Look = Look { ink: 0xc0_00_00, fill: 0xff_c7_ce };
 const CANDIDATE_INK: u32 = 0x59_59_59;
@@ -40,15 +42,19 @@ impl<'a> Marks<'a> {
         self.cells.contains(&candidate.cell) && self.symbols.contains(&candidate.symbol)
     }
 
-    fn fill(&self, cell: Cell, shape: Shape) -> Option<u32> {
-        let in_box = cell.row / shape.box_rows() * shape.box_rows() + cell.col / shape.box_cols();
-        let houses = [House::Row(cell.row), House::Col(cell.col), House::Box(in_box)];
+    fn fill(&self, cell: Cell, walk: &Walk<'_>) -> Option<u32> {
+        let houses: Vec<_> = walk.rules.houses_of(walk.givens.shape(), cell).collect();
         if self.cells.contains(&cell) {
             Some(DECIDING.fill)
         } else if self.removed.iter().any(|candidate| candidate.cell == cell) {
             Some(REMOVED.fill)
         } else {
-            self.houses.iter().any(|house| houses.contains(house)).then_some(HOUSE_FILL)
+            let is_tinted = houses.len() > 3;
+            self.houses
+                .iter()
+                .any(|house| houses.contains(house))
+                .then_some(HOUSE_FILL)
+                .or(is_tinted.then_some(EXTRA_FILL))
         }
     }
 }
@@ -64,7 +70,7 @@ impl Picture {
     }
 
     pub(super) fn draw(&self, sheet: &mut Worksheet, marks: &Marks<'_>, walk: &Walk<'_>) -> Result<(), XlsxError> {
-        let (shape, side) = (walk.givens.shape(), walk.givens.shape().side());
+        let side = walk.givens.shape().side();
         let across = (side as f64).sqrt().ceil() as usize;
         let width = across * (walk.label(side as u16).len() + 1);
         sheet.set_screen_gridlines(false).set_print_fit_to_pages(1, 1).set_column_width_pixels(0, 34)?;
@@ -78,8 +84,8 @@ impl Picture {
         }
         for ((cell, symbol, candidates), &given) in self.0.iter().zip(walk.givens.cells()) {
             let (row, col) = (GRID_TOP + 1 + cell.row as u32, cell.col as u16 + 1);
-            let frame = frame(*cell, shape);
-            let frame = marks.fill(*cell, shape).into_iter().fold(frame, Format::set_background_color);
+            let frame = frame(*cell, walk);
+            let frame = marks.fill(*cell, walk).into_iter().fold(frame, Format::set_background_color);
             if *symbol != 0 {
                 let font = if given == 0 { frame.set_font_color(SOLVED_INK) } else { frame.set_bold() };
                 sheet.write_string_with_format(row, col, walk.label(*symbol), &font.set_font_size(18))?;
@@ -99,12 +105,17 @@ pub(super) fn centred() -> Format {
     Format::new().set_align(FormatAlign::Center).set_align(FormatAlign::VerticalCenter)
 }
 
-fn frame(cell: Cell, shape: Shape) -> Format {
-    let edge = |line: usize, every| {
-        if line.is_multiple_of(every) { (FormatBorder::Medium, 0) } else { (FormatBorder::Thin, CELL_EDGE) }
+fn frame(Cell { row, col }: Cell, walk: &Walk<'_>) -> Format {
+    let shape = walk.givens.shape();
+    // The third house is the box or the region.
+    let area = |(row, col): (usize, usize)| {
+        (row.max(col) < shape.side()).then(|| walk.rules.houses_of(shape, Cell { row, col }).nth(2))
     };
-    let [top, bottom] = [0, 1].map(|step| edge(cell.row + step, shape.box_rows()));
-    let [left, right] = [0, 1].map(|step| edge(cell.col + step, shape.box_cols()));
+    let edge = |other| {
+        if area(other) == area((row, col)) { (FormatBorder::Thin, CELL_EDGE) } else { (FormatBorder::Medium, 0) }
+    };
+    let [top, bottom, left, right] =
+        [(row.wrapping_sub(1), col), (row + 1, col), (row, col.wrapping_sub(1)), (row, col + 1)].map(edge);
     let format = centred().set_border_top(top.0).set_border_top_color(top.1);
     let format = format.set_border_bottom(bottom.0).set_border_bottom_color(bottom.1);
     let format = format.set_border_left(left.0).set_border_left_color(left.1);

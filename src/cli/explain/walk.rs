@@ -2,10 +2,11 @@
 
 use monster_sudoku::explain::{ExplainError, Explainer, Step};
 use monster_sudoku::formats::Puzzle;
-use monster_sudoku::{Grid, Options};
+use monster_sudoku::{Grid, Options, Rules};
 
 pub(super) struct Walk<'a> {
     pub(super) givens: &'a Grid,
+    pub(super) rules: &'a Rules,
     pub(super) explainer: Explainer,
     pub(super) taken: u64,
     /// The puzzle's own spelling of each symbol, after that of a blank.
@@ -17,7 +18,8 @@ impl<'a> Walk<'a> {
     pub(super) fn new(puzzle: &'a Puzzle, limit: u64, options: &Options) -> Result<Self, ExplainError> {
         Ok(Self {
             givens: &puzzle.grid,
-            explainer: Explainer::new(&puzzle.grid, options)?,
+            explainer: puzzle.problem().explain(options)?,
+            rules: puzzle.rules(),
             taken: 0,
             labels: (0..=puzzle.grid.shape().side() as u16).map(|symbol| puzzle.symbols.label(symbol)).collect(),
             limit,

@@ -163,7 +163,7 @@ impl Parser {
         let size = match (whole("box_rows")?, whole("box_cols")?, whole("blanks")?) {
             (None, None, None) => None,
             (Some(rows), Some(cols), Some(blanks)) => {
-                Some((Shape::new(rows as usize, cols as usize).map_err(|cause| cause.to_string())?, blanks))
+                Some((Shape::from_stored(rows as usize, cols as usize).map_err(|cause| cause.to_string())?, blanks))
             }
             _ => return Err("`box_rows`, `box_cols` and `blanks` are neither all filled nor all empty".to_owned()),
         };

@@ -1,18 +1,26 @@
 //! Tells formats apart by their first bytes, unwraps gzip and decodes text.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
-use super::json::Json;
-use super::npy::{self, Npy};
-use super::text::{Lines, Text};
-use super::xlsx::Xlsx;
-use super::{ReadError, ReadErrorKind, ReadOptions, Source, limits};
+use super::error::{ReadError, ReadErrorKind};
+use super::limits;
 
 pub(super) type Stream = Box<dyn Read + Send>;
+
+pub(super) const NPY_MAGIC: &[u8] = b"\x93NUMPY";
+
+pub(super) enum Content {
+    /// What has been read already, the rest, and the file itself if it can be mapped.
+    Text(Vec<u8>, Stream, Option<File>),
+    Json(Stream),
+    Npy(Stream),
+    Xlsx(Stream),
+}
 
 const FOREIGN: [(&[u8], &str); 7] = [
     (b"\x89PNG", "a PNG picture"),
@@ -24,35 +32,32 @@ const FOREIGN: [(&[u8], &str); 7] = [
     (b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
 ];
 
-pub(super) fn open_file(file: File, options: &ReadOptions) -> Result<Box<dyn Source>, ReadError> {
+pub(super) fn open_file(path: &Path) -> Result<Content, ReadError> {
+    let file = File::open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
-        return open_stream(Box::new(file), options);
+        return open_stream(Box::new(file));
     }
     let mappable = file.try_clone()?;
-    open(Box::new(Whole { file, length: metadata.len() }), Some(mappable), 0, options)
+    open(Box::new(Whole { file, length: metadata.len() }), Some(mappable), 0)
 }
 
-pub(super) fn open_stream(input: Stream, options: &ReadOptions) -> Result<Box<dyn Source>, ReadError> {
-    open(input, None, 0, options)
+pub(super) fn open_stream(input: Stream) -> Result<Content, ReadError> {
+    open(input, None, 0)
 }
 
 /// `file`, if given, is what `input` reads, and shares its position.
-fn open(
-    mut input: Stream,
-    file: Option<File>,
-    depth: usize,
-    options: &ReadOptions,
-) -> Result<Box<dyn Source>, ReadError> {
+fn open(mut input: Stream, file: Option<File>, depth: usize) -> Result<Content, ReadError> {
     let head = read_head(&mut input)?;
     let input = rejoined(head.clone(), input);
     match head[..] {
         _ if depth > limits::GZIP_DEPTH => Err(limits::passed("layers of gzip", limits::GZIP_DEPTH)),
         [0x1f, 0x8b, ..] => {
-            open(Box::new(Unpacked { decoder: MultiGzDecoder::new(input), total: 0 }), None, depth + 1, options)
+            let member = Some(GzDecoder::new(BufReader::with_capacity(1 << 16, input)));
+            open(Box::new(Unpacked { member, total: 0 }), None, depth + 1)
         }
-        [b'P', b'K', 3, 4, ..] => Ok(Box::new(Xlsx::open(input, options)?)),
-        _ if head.starts_with(npy::MAGIC) => Ok(Box::new(Npy::new(input))),
+        [b'P', b'K', 3, 4, ..] => Ok(Content::Xlsx(input)),
+        _ if head.starts_with(NPY_MAGIC) => Ok(Content::Npy(input)),
         _ if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| head.starts_with(magic)) => {
             Err(ReadError::malformed(format_args!("not a puzzle file: it is {what}")))
         }
@@ -60,7 +65,7 @@ fn open(
     }
 }
 
-fn open_text(input: Stream, raw_head: &[u8], file: Option<File>) -> Result<Box<dyn Source>, ReadError> {
+fn open_text(input: Stream, raw_head: &[u8], file: Option<File>) -> Result<Content, ReadError> {
     let mut text: Stream = Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input));
     let head = read_head(&mut text)?;
     if head.is_empty() {
@@ -68,11 +73,11 @@ fn open_text(input: Stream, raw_head: &[u8], file: Option<File>) -> Result<Box<d
     } else if head.contains(&0) {
         Err(binary())
     } else if is_json(&head) {
-        Ok(Box::new(Json::new(rejoined(head, text))))
+        Ok(Content::Json(rejoined(head, text)))
     } else {
         // A map bypasses the decoder, so it serves only where that changes nothing.
         let mappable = file.filter(|_| raw_head.ends_with(&head));
-        Ok(Box::new(Text::new(Lines::new(head, text, mappable))))
+        Ok(Content::Text(head, text, mappable))
     }
 }
 
@@ -111,6 +116,7 @@ pub(super) fn read_some(input: &mut Stream, buffer: &mut [u8]) -> io::Result<usi
 }
 
 /// A section title such as `[Puzzle]` also starts with a bracket, and so does an array that Python has printed.
+/// An array in C starts with a brace.
 fn is_json(head: &[u8]) -> bool {
     match head.trim_ascii_start() {
         [b'[', rest @ ..] => {
@@ -120,7 +126,7 @@ fn is_json(head: &[u8]) -> bool {
             let is_scalar = |word: &[u8]| matches!(word, b"null" | [b'-' | b'0'..=b'9', ..]);
             words.next().is_none_or(is_scalar) && words.next().is_none()
         }
-        [b'{', rest @ ..] => !rest.first().is_some_and(u8::is_ascii_digit),
+        [b'{', rest @ ..] => !matches!(rest.trim_ascii_start(), [b'{' | b'0'..=b'9', ..]),
         _ => false,
     }
 }
@@ -146,13 +152,34 @@ impl Read for Whole {
 }
 
 struct Unpacked {
-    decoder: MultiGzDecoder<Stream>,
+    member: Option<GzDecoder<BufReader<Stream>>>,
     total: u64,
+}
+
+impl Unpacked {
+    /// Goes from one member to the next, past the zeros with which tapes and some archivers pad them.
+    fn read_members(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.member {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let input = member.get_mut();
+            let padding = input.fill_buf()?.iter().take_while(|&&byte| byte == 0).count();
+            input.consume(padding);
+            self.total += padding as u64;
+            if padding == 0 || self.total > limits::UNPACKED {
+                let goes_on = padding == 0 && !input.fill_buf()?.is_empty();
+                self.member = self.member.take().filter(|_| goes_on).map(|ended| GzDecoder::new(ended.into_inner()));
+            }
+        }
+        Ok(0)
+    }
 }
 
 impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.decoder.read(buffer).map_err(|error| match error.kind() {
+        let count = self.read_members(buffer).map_err(|error| match error.kind() {
             _ if error.get_ref().is_some_and(|inner| inner.is::<ReadError>()) => error,
             io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof => {
                 ReadError::malformed(format_args!("the gzip data is damaged or cut short: {error}")).ending().into()

@@ -12,7 +12,7 @@ pub enum ReadErrorKind {
     Malformed,
     /// The input can be read in two ways. The message names the option that settles it.
     Ambiguous,
-    /// The input is a kind of puzzle that is not classic Sudoku.
+    /// The input is a kind of puzzle whose rules are not supported, or were not asked for.
     Unsupported,
     /// The input is past a stated limit.
     TooLarge,
@@ -63,10 +63,6 @@ impl ReadError {
 
     pub(super) fn is_final(&self) -> bool {
         self.is_final
-    }
-
-    pub(super) fn has_place(&self) -> bool {
-        self.place.is_some()
     }
 
     pub(super) fn at_line(self, number: usize) -> Self {

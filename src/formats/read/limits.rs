@@ -1,6 +1,7 @@
 //! How much input is accepted. Each limit is above anything real, and `docs/formats.md` lists them.
 
-use super::{ReadError, ReadErrorKind, ReadOptions};
+use super::error::{ReadError, ReadErrorKind};
+use super::options::ReadOptions;
 use crate::control::{Budget, Options};
 use crate::grid::{MAX_SIDE, ShapeError};
 

@@ -1,90 +1,34 @@
-//! Bytes to grids.
+//! Bytes to puzzles, in stages. Each imports only from those before it.
 //!
-//! ```text
-//! container → text, json, npy or xlsx → a draft of tokens → alphabet, boxes → Puzzle
-//! ```
-//!
-//! A format only finds cells. What they mean is settled afterwards, in the same way for all formats.
+//! | Stage | Job |
+//! |---|---|
+//! | `container` | Unwraps and decodes the bytes, and tells the formats apart |
+//! | `lines` | Cuts text into lines |
+//! | `tokens` | Cuts a line into cells and words |
+//! | `tables` | Finds squares of cells in any format, and what is said of them |
+//! | `puzzles` | Settles their symbols, boxes and rules, in the same way for all formats |
 
-mod alphabet;
-mod boxes;
 mod container;
-mod draft;
 mod error;
-mod json;
 mod limits;
-mod npy;
-mod text;
-mod token;
-mod words;
-mod xlsx;
+mod lines;
+mod options;
+mod puzzles;
+mod tables;
+mod tokens;
 
 use std::fmt;
-use std::fs::File;
 use std::io::Read;
 use std::iter::FusedIterator;
 use std::path::Path;
-use std::str::FromStr;
 
+use container::Content;
 pub use error::{ReadError, ReadErrorKind};
+pub use options::{Layout, ReadOptions};
+pub use puzzles::Puzzle;
+use puzzles::Puzzles;
 
-use super::format::{UnknownName, by_name};
-use super::{FirstSymbol, Format, Symbols};
-use crate::grid::{Grid, Shape};
-
-/// What a line of sixteen characters, or of any other length that could be either, stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Layout {
-    /// One row of a grid.
-    Grid,
-    /// A whole puzzle.
-    Line,
-}
-
-impl FromStr for Layout {
-    type Err = UnknownName;
-
-    fn from_str(word: &str) -> Result<Self, UnknownName> {
-        by_name(word, &[("grid", Self::Grid), ("line", Self::Line)])
-    }
-}
-
-/// What the user knows of the input. The default leaves everything to its content.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ReadOptions {
-    /// The boxes of every puzzle.
-    pub shape: Option<Shape>,
-    /// Where the alphabet starts, and so whether `0` is a symbol.
-    pub first_symbol: Option<FirstSymbol>,
-    /// Whether a line is a row or a puzzle.
-    pub layout: Option<Layout>,
-    /// Bytes that reading one grid may take. By default, what the machine or its cgroup has available.
-    pub memory_limit: Option<u64>,
-}
-
-/// A grid as it was read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Puzzle {
-    /// The cells, as numbers from 1.
-    pub grid: Grid,
-    /// Its title, label or sheet.
-    pub name: Option<String>,
-    /// The alphabet that it was written in.
-    pub symbols: Symbols,
-    /// The output format closest to the input.
-    pub format: Format,
-    /// Each choice that was made between two readings, to be shown to the user. The wording may change.
-    pub assumed: Vec<String>,
-}
-
-/// What each format's reader offers.
-trait Source: Send {
-    /// The next puzzle, or `None` at the end. It is not called again after an error that is final.
-    fn next_puzzle(&mut self, options: &ReadOptions) -> Result<Option<Puzzle>, ReadError>;
-}
+use crate::grid::Regions;
 
 /// The puzzles of one input, in order. After a bad puzzle it goes on with the next where it can.
 ///
@@ -94,7 +38,7 @@ pub struct Reader {
     name: String,
     options: ReadOptions,
     /// Absent once the input has ended or is beyond repair.
-    source: Option<Box<dyn Source>>,
+    source: Option<Puzzles>,
     started: bool,
 }
 
@@ -104,19 +48,25 @@ impl Reader {
     /// The text of a giant is memory-mapped while it is parsed. The first such mapping installs a `SIGBUS` handler,
     /// which turns a file truncated meanwhile into an error and leaves other faults to the handler before it.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, ReadError> {
-        let source = File::open(&path).map_err(ReadError::from).and_then(|file| container::open_file(file, options));
-        Self::new(&path.as_ref().display().to_string(), source, options)
+        Self::new(&path.as_ref().display().to_string(), container::open_file(path.as_ref()), options)
     }
 
     /// Reads a stream. `name` stands for it in messages.
     pub fn from_read(name: &str, input: impl Read + Send + 'static, options: &ReadOptions) -> Result<Self, ReadError> {
-        Self::new(name, container::open_stream(Box::new(input), options), options)
+        Self::new(name, container::open_stream(Box::new(input)), options)
     }
 
-    fn new(name: &str, source: Result<Box<dyn Source>, ReadError>, options: &ReadOptions) -> Result<Self, ReadError> {
-        let source = source.map_err(|error| error.in_input(name))?;
+    fn new(name: &str, content: Result<Content, ReadError>, options: &ReadOptions) -> Result<Self, ReadError> {
+        let tables = content.and_then(|content| tables::open(content, options));
+        let source = Puzzles::new(tables.map_err(|error| error.in_input(name))?);
         Ok(Self { name: name.to_owned(), options: options.clone(), source: Some(source), started: false })
     }
+}
+
+/// The first map of regions in a file: a square of any labels, in any format that a puzzle may have.
+pub fn read_regions(path: impl AsRef<Path>) -> Result<Regions, ReadError> {
+    let tables = container::open_file(path.as_ref()).and_then(|content| tables::open(content, &ReadOptions::default()));
+    tables.and_then(puzzles::first_map).map_err(|error| error.in_input(&path.as_ref().display().to_string()))
 }
 
 impl Iterator for Reader {

@@ -4,6 +4,7 @@ mod containers;
 mod layouts;
 mod refusals;
 mod round_trips;
+mod rules;
 mod shared;
 
 use std::io::Cursor;

@@ -2,23 +2,26 @@
 
 use std::io::{self, Write};
 
-use super::WriteError;
+use super::{Entry, WriteError};
 use crate::control::{Budget, Limit};
 use crate::cover::Cover;
 use crate::cover::cnf::{Encoder, Formula, variable};
-use crate::grid::Grid;
+use crate::grid::{Conditions, Grid};
 use crate::singles::Board;
 
 /// Candidates in a formula, which then takes several gigabytes of text.
 const MAX_CANDIDATES: usize = 20_000_000;
 
-pub(super) fn write(out: &mut impl Write, puzzle: &Grid) -> Result<(), WriteError> {
-    let shape = puzzle.shape();
-    let title = format!("c Sudoku of side {} with boxes of {shape}", shape.side());
-    if let Err(clash) = puzzle.check() {
+pub(super) fn write(out: &mut impl Write, entry: &Entry<'_>) -> Result<(), WriteError> {
+    let (puzzle, shape, name) = (entry.grid, entry.shape(), entry.variant().unwrap_or("Sudoku"));
+    let excluded = entry.marks.map(|marks| marks.excluded.clone()).unwrap_or_default();
+    let conditions = Conditions { rules: entry.rules.clone(), excluded };
+    let boxes = if shape.has_boxes() { format!(" with boxes of {shape}") } else { String::new() };
+    let title = format!("c {name} of side {}{boxes}", shape.side());
+    if let Err(clash) = puzzle.check().map_err(Into::into).and_then(|()| conditions.check(puzzle)) {
         return Ok(write!(out, "{title}\nc The puzzle is invalid: {clash}\np cnf 1 2\n1 0\n-1 0\n")?);
     }
-    let cover = list_candidates(puzzle).map_err(|limit| match limit {
+    let cover = list_candidates(puzzle, &conditions).map_err(|limit| match limit {
         Limit::TooLarge => format!("`cnf` takes at most {MAX_CANDIDATES} candidates, and this puzzle has more"),
         _ => "there is not enough memory to list the candidates for `cnf`".to_owned(),
     });
@@ -38,7 +41,7 @@ pub(super) fn write(out: &mut impl Write, puzzle: &Grid) -> Result<(), WriteErro
     Ok(())
 }
 
-fn list_candidates(puzzle: &Grid) -> Result<Cover, Limit> {
+fn list_candidates(puzzle: &Grid, conditions: &Conditions) -> Result<Cover, Limit> {
     let budget = Budget::unlimited();
     let board = Board::new(puzzle, &budget)?.ok_or(Limit::Memory)?;
     let mut candidates = 0;
@@ -48,7 +51,7 @@ fn list_candidates(puzzle: &Grid) -> Result<Cover, Limit> {
             return Err(Limit::TooLarge);
         }
     }
-    Cover::new(&board, &budget)
+    Cover::new(puzzle, &board, conditions, &budget)
 }
 
 /// Passes on each clause, and returns the numbers of variables and clauses.

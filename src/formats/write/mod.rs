@@ -1,13 +1,19 @@
 //! Grids to bytes.
 
 mod cnf;
+mod entry;
 mod npy;
+mod pdf;
 mod png;
 mod text;
 mod xlsx;
 
 use std::fmt;
 use std::io::{self, BufWriter, Write};
+use std::num::NonZeroUsize;
+
+pub use entry::Entry;
+use entry::Origin;
 
 use super::{Format, Symbols};
 use crate::grid::{Grid, Shape};
@@ -29,71 +35,14 @@ pub enum WriteError {
     DoesNotFit(String),
 }
 
-/// A grid to write, with what some formats show beside it.
-#[derive(Clone, Copy, Debug)]
-pub struct Entry<'a> {
-    grid: &'a Grid,
-    givens: Option<&'a Grid>,
-    symbols: Symbols,
-    name: Option<&'a str>,
-    note: Option<&'a str>,
-    is_last: bool,
-}
-
-impl<'a> Entry<'a> {
-    /// A grid in numbers from 1, all of whose filled cells are givens.
-    pub fn new(grid: &'a Grid) -> Self {
-        Self { grid, givens: None, symbols: Symbols::default(), name: None, note: None, is_last: false }
-    }
-
-    /// The puzzle that the grid answers, so that `xlsx` and `png` can show solved cells apart.
-    pub fn givens(self, puzzle: &'a Grid) -> Self {
-        Self { givens: Some(puzzle).filter(|puzzle| puzzle.shape() == self.grid.shape()), ..self }
-    }
-
-    /// The alphabet for `grid`, `line`, `json`, `xlsx` and `png`. Letters that are too few for the grid are ignored.
-    pub fn symbols(self, symbols: Symbols) -> Self {
-        Self { symbols: symbols.reaching(self.grid.shape().side()), ..self }
-    }
-
-    /// The name of the sheet in `xlsx`.
-    pub fn name(self, name: impl Into<Option<&'a str>>) -> Self {
-        Self { name: name.into(), ..self }
-    }
-
-    /// What follows ` # ` in `line`.
-    pub fn note(self, note: impl Into<Option<&'a str>>) -> Self {
-        Self { note: note.into(), ..self }
-    }
-
-    /// Promises that no grid follows, which spares `npy` and `json` a copy of their only one.
-    pub(crate) fn last(self, is_last: bool) -> Self {
-        Self { is_last, ..self }
-    }
-
+impl Entry<'_> {
+    #[inline]
     pub(crate) fn check_fit(&self, format: Format) -> Result<(), WriteError> {
+        if self.rules.fit(self.shape()) != Ok(self.shape()) {
+            return Err(WriteError::DoesNotFit(format!("a grid of this shape cannot be a {}", self.rules.title())));
+        }
         format.check_fit(self.shape(), self.symbols)
     }
-
-    pub(crate) fn shape(&self) -> Shape {
-        self.grid.shape()
-    }
-
-    fn origin(&self, index: usize) -> Origin {
-        match (self.grid.cells()[index], self.givens.unwrap_or(self.grid).cells()[index]) {
-            (0, _) => Origin::Open,
-            (_, 0) => Origin::Solved,
-            _ => Origin::Given,
-        }
-    }
-}
-
-/// Where the content of a cell came from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Origin {
-    Open,
-    Given,
-    Solved,
 }
 
 impl Format {
@@ -106,6 +55,9 @@ impl Format {
             }
             Self::Xlsx if shape.area() > xlsx::MAX_CELLS => {
                 format!("`xlsx` takes at most {} cells, and a {side}×{side} grid has more", xlsx::MAX_CELLS)
+            }
+            Self::Pdf if shape.area() > pdf::MAX_CELLS => {
+                format!("`pdf` takes at most {} cells, and a {side}×{side} grid has more", pdf::MAX_CELLS)
             }
             _ => return Ok(()),
         };
@@ -126,6 +78,8 @@ pub struct Writer<W: Write> {
     text: text::Text,
     array: npy::Stack,
     book: Option<Box<xlsx::Book>>,
+    document: pdf::Document,
+    per_page: NonZeroUsize,
 }
 
 impl<W: Write> Writer<W> {
@@ -140,7 +94,14 @@ impl<W: Write> Writer<W> {
             text: text::Text::default(),
             array: npy::Stack::default(),
             book: None,
+            document: pdf::Document::default(),
+            per_page: NonZeroUsize::MIN,
         }
+    }
+
+    /// The grids on a page of `pdf`, as long as they stay large enough to read.
+    pub fn per_page(self, per_page: NonZeroUsize) -> Self {
+        Self { per_page, ..self }
     }
 
     /// Adds a grid.
@@ -158,8 +119,9 @@ impl<W: Write> Writer<W> {
             Format::Npy if entry.is_last && self.written == 0 => npy::write_only(&mut self.out, entry.grid)?,
             Format::Npy => self.array.push(entry.grid)?,
             Format::Xlsx => self.book.get_or_insert_default().push(entry)?,
+            Format::Pdf => self.document.push(entry, self.per_page.get())?,
             Format::Png => png::write(&mut self.out, entry)?,
-            Format::Cnf => cnf::write(&mut self.out, entry.grid)?,
+            Format::Cnf => cnf::write(&mut self.out, entry)?,
         }
         (self.written, self.latest) = (self.written + 1, Some(entry.shape()));
         Ok(())
@@ -179,7 +141,7 @@ impl<W: Write> Writer<W> {
         }
     }
 
-    /// Passes on what is buffered. `npy` and `xlsx` yield nothing before [`finish`](Self::finish).
+    /// Passes on what is buffered. `npy`, `xlsx` and `pdf` yield nothing before [`finish`](Self::finish).
     pub fn flush(&mut self) -> Result<(), WriteError> {
         Ok(self.out.flush()?)
     }
@@ -189,6 +151,7 @@ impl<W: Write> Writer<W> {
         match self.format {
             Format::Json => self.text.finish_json(&mut self.out, self.written)?,
             Format::Npy => self.array.finish(&mut self.out, self.written)?,
+            Format::Pdf => self.document.finish(&mut self.out)?,
             Format::Xlsx => self.book.unwrap_or_default().finish(&mut self.out)?,
             _ => {}
         }

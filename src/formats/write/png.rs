@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use ::png::{BitDepth, ColorType, Compression, Encoder};
 
 use super::{Entry, Origin};
+use crate::grid::Cell;
 
 /// The largest side drawn with symbols.
 const MAX_LETTERED_SIDE: usize = 100;
@@ -19,9 +20,10 @@ enum Ink {
     Grey,
     Shade,
     Orange,
+    Tint,
 }
 
-const PALETTE: [[u8; 3]; 6] = [[255; 3], [0; 3], [31, 95, 191], [190; 3], [232; 3], [240, 130, 20]];
+const PALETTE: [[u8; 3]; 7] = [[255; 3], [0; 3], [31, 95, 191], [190; 3], [232; 3], [240, 130, 20], [255, 233, 168]];
 
 /// Five columns of seven dots for each of `0-9`, `A-Z` and `a-z`; the lowest bit is the top dot.
 #[rustfmt::skip]
@@ -88,21 +90,27 @@ fn draw_symbols(entry: &Entry<'_>) -> (usize, Vec<u8>) {
     let dot = (64 / side).clamp(2, 4);
     let pitch = dot * (6 * entry.symbols.label(side as u16).len() + 5).max(13);
     let mut canvas = Canvas::new(side * pitch + BORDER);
-    for (index, &symbol) in entry.grid.cells().iter().enumerate().filter(|&(_, &symbol)| symbol != 0) {
+    for (index, &symbol) in entry.grid.cells().iter().enumerate() {
         let (left, top) = (index % side * pitch + 1, index / side * pitch + 1);
         let (paper, ink) =
             if entry.origin(index) == Origin::Given { (Ink::Shade, Ink::Black) } else { (Ink::Paper, Ink::Blue) };
-        canvas.fill((left, top), (pitch, pitch), paper);
-        let label = entry.symbols.label(symbol);
+        canvas.fill((left, top), (pitch, pitch), if entry.is_tinted(shape.cell_at(index)) { Ink::Tint } else { paper });
+        let label = if symbol == 0 { String::new() } else { entry.symbols.label(symbol) };
         let (left, top) = (left + (pitch + dot - 6 * dot * label.len()) / 2, top + (pitch - 7 * dot) / 2);
         label.chars().enumerate().for_each(|(at, letter)| canvas.letter((left + 6 * dot * at, top), dot, letter, ink));
     }
     let length = canvas.width;
-    for (rows, cols, thickness, ink) in [(1, 1, 1, Ink::Grey), (shape.box_rows(), shape.box_cols(), BORDER, Ink::Black)]
-    {
-        let offset = |line: usize| line * pitch + (BORDER - thickness) / 2;
-        (0..=side).step_by(rows).for_each(|row| canvas.fill((0, offset(row)), (length, thickness), ink));
-        (0..=side).step_by(cols).for_each(|col| canvas.fill((offset(col), 0), (thickness, length), ink));
+    for offset in (0..=side).map(|line| line * pitch + BORDER / 2) {
+        canvas.fill((0, offset), (length, 1), Ink::Grey);
+        canvas.fill((offset, 0), (1, length), Ink::Grey);
+    }
+    for cell in (0..shape.area()).map(|index| shape.cell_at(index)) {
+        let (x, y, across, down) =
+            (cell.col * pitch, cell.row * pitch, (pitch + BORDER, BORDER), (BORDER, pitch + BORDER));
+        let edges = [((x, y), across), ((x, y + pitch), across), ((x, y), down), ((x + pitch, y), down)];
+        for ((corner, size), _) in edges.into_iter().zip(entry.thick_edges(cell)).filter(|&(_, is_thick)| is_thick) {
+            canvas.fill(corner, size, Ink::Black);
+        }
     }
     (canvas.width, canvas.pixels)
 }
@@ -118,6 +126,10 @@ fn draw_map(entry: &Entry<'_>) -> (usize, Vec<u8>) {
             Origin::Open => Ink::Orange,
         };
         canvas.fill((col * pitch, row * pitch), (pitch, pitch), ink);
+        let is_edge = || !entry.rules.has_boxes() && entry.thick_edges(Cell { row, col }).contains(&true);
+        if entry.variant().is_some() && (entry.is_tinted(Cell { row, col }) || is_edge()) {
+            canvas.fill((col * pitch, row * pitch), (pitch.div_ceil(3), pitch.div_ceil(3)), Ink::Black);
+        }
     }
     (canvas.width, canvas.pixels)
 }

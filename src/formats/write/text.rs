@@ -62,6 +62,8 @@ pub(super) struct Text {
     scratch: Vec<u8>,
     /// JSON's first grid, held until it is known whether the array has two dimensions or three.
     first: Option<SpooledTempFile>,
+    /// A title stands until the next, so after a variant even a classic grid needs one.
+    has_titles: bool,
 }
 
 impl Text {
@@ -77,12 +79,22 @@ impl Text {
     }
 
     pub(super) fn boxed(&mut self, out: &mut impl Write, entry: &Entry<'_>, written: usize) -> io::Result<()> {
-        let (labels, shape) = (self.labels.prepare(entry, Format::Grid), entry.grid.shape());
-        let dashes = "-".repeat(usize::from(labels.words[0][7]) * shape.box_cols() + 1);
-        let rule = format!("+{dashes}").repeat(shape.box_rows()) + "+\n";
         if written > 0 {
             out.write_all(b"\n")?;
         }
+        self.has_titles |= entry.variant().is_some();
+        if self.has_titles {
+            writeln!(out, "{}", entry.rules.title())?;
+        }
+        if entry.shows_marks(Format::Grid) { pencil_marks(out, entry) } else { self.frame(out, entry) }?;
+        entry.map().map_or(Ok(()), |map| out.write_all(b"Regions\n").and_then(|()| self.frame(out, &Entry::new(&map))))
+    }
+
+    fn frame(&mut self, out: &mut impl Write, entry: &Entry<'_>) -> io::Result<()> {
+        let (labels, shape) = (self.labels.prepare(entry, Format::Grid), entry.grid.shape());
+        let dashes = "-".repeat(usize::from(labels.words[0][7]) * shape.box_cols() + 1);
+        let rule = format!("+{dashes}").repeat(shape.box_rows()) + "+\n";
+        let band = if shape.has_boxes() { shape.box_rows() } else { shape.side() };
         out.write_all(rule.as_bytes())?;
         write_rows(out, entry.grid, &mut self.scratch, |row, cells, text| {
             for in_box in cells.chunks(shape.box_cols()) {
@@ -90,7 +102,7 @@ impl Text {
                 labels.push(in_box, text);
             }
             text.extend_from_slice(b"|\n");
-            if (row + 1) % shape.box_rows() == 0 {
+            if (row + 1) % band == 0 {
                 text.extend_from_slice(rule.as_bytes());
             }
         })
@@ -100,7 +112,13 @@ impl Text {
         let (words, text) = (&self.labels.prepare(entry, Format::Line).words[..], &mut self.scratch);
         text.clear();
         let cells = entry.grid.cells().iter();
-        if let [_, [first, ..], ..] = *words
+        if entry.shows_marks(Format::Line) {
+            text.resize(729, b'.');
+            for (at, marks) in text.chunks_mut(9).enumerate() {
+                let digits = entry.candidates(entry.shape().cell_at(at));
+                digits.for_each(|digit| marks[usize::from(digit) - 1] = b'0' + digit as u8);
+            }
+        } else if let [_, [first, ..], ..] = *words
             && words.len() <= 10
         {
             // Up to nine symbols are consecutive characters, and arithmetic vectorises where a look-up does not.
@@ -108,7 +126,7 @@ impl Text {
         } else {
             text.extend(cells.map(|&symbol| words[usize::from(symbol)][0]));
         }
-        if let Some(note) = entry.note {
+        for note in [entry.variant(), entry.note].into_iter().flatten() {
             text.extend_from_slice(b" # ");
             text.extend(note.bytes().map(|byte| if byte.is_ascii_control() { b' ' } else { byte }));
         }
@@ -118,10 +136,16 @@ impl Text {
 
     pub(super) fn json(&mut self, out: &mut impl Write, entry: &Entry<'_>, written: usize) -> io::Result<()> {
         let (labels, side) = (self.labels.prepare(entry, Format::Json), entry.grid.shape().side());
+        let regions = entry.map().map(|map| {
+            let rows: Vec<_> = map.cells().chunks(side).map(|row| format!("{row:?}").replace(' ', "")).collect();
+            format!(" \"regions\":\n[{}],\n", rows.join(",\n "))
+        });
+        let object = |title| format!("{{\"rules\": \"{title}\",{} \"grid\":\n[[", regions.unwrap_or_default());
+        let (opening, closing) = entry.variant().map_or(("[[".to_owned(), "]]"), |title| (object(title), "]]}"));
         let row_text = |row: usize, cells: &[u16], text: &mut Vec<u8>| {
-            text.extend_from_slice(if row == 0 { b"[[" } else { b" [" });
+            text.extend_from_slice(if row == 0 { opening.as_bytes() } else { b" [" });
             labels.push(cells, text);
-            end_row(text, if row + 1 == side { b"]]" } else { b"],\n" });
+            end_row(text, if row + 1 == side { closing.as_bytes() } else { b"],\n" });
         };
         if written == 0 && !entry.is_last {
             return write_rows(self.first.insert(SpooledTempFile::new(SPOOL)), entry.grid, &mut self.scratch, row_text);
@@ -144,6 +168,23 @@ impl Text {
             _ => b"\n]\n",
         })
     }
+}
+
+/// The candidates of each cell, as digits.
+fn pencil_marks(out: &mut impl Write, entry: &Entry<'_>) -> io::Result<()> {
+    let (shape, side) = (entry.shape(), entry.shape().side());
+    let digits = |at| entry.candidates(shape.cell_at(at)).map(|digit| digit.to_string()).collect::<String>();
+    // A cell without candidates would vanish.
+    let cells: Vec<_> =
+        (0..shape.area()).map(digits).map(|text| if text.is_empty() { "(0)".into() } else { text }).collect();
+    let width = cells.iter().map(String::len).max().unwrap_or(1);
+    for (row, cells) in cells.chunks(side).enumerate() {
+        let gap = if row > 0 && shape.has_boxes() && row % shape.box_rows() == 0 { "\n" } else { "" };
+        let boxes =
+            cells.chunks(shape.box_cols()).map(|cells| cells.iter().map(|cell| format!("{cell:width$} ")).collect());
+        writeln!(out, "{gap}{}", boxes.collect::<Vec<String>>().join("| ").trim_end())?;
+    }
+    Ok(())
 }
 
 fn pass_on(held: Option<SpooledTempFile>, out: &mut impl Write) -> io::Result<()> {

@@ -37,18 +37,16 @@ impl Book {
     }
 
     fn add_sheet(&mut self, entry: &Entry<'_>) -> Result<(), XlsxError> {
-        let (shape, name) = (entry.grid.shape(), self.sheet_name(entry.name));
+        let (shape, name) = (entry.grid.shape(), self.sheet_name(entry));
         let labels: Vec<_> = (0..=shape.side() as u16).map(|symbol| entry.symbols.label(symbol)).collect();
-        let formats: Vec<_> = (0..32).map(cell_format).collect();
+        let formats: Vec<_> = (0..64).map(cell_format).collect();
         let sheet = self.workbook.add_worksheet().set_name(name)?;
         sheet.set_column_range_width_pixels(0, shape.side() as u16 - 1, 16 + 10 * labels[shape.side()].len() as u32)?;
         sheet.set_default_row_height_pixels(26);
         for (index, &symbol) in entry.grid.cells().iter().enumerate() {
             let (cell, origin) = (shape.cell_at(index), entry.origin(index));
-            let (down, across) = (cell.row % shape.box_rows(), cell.col % shape.box_cols());
-            let edges = [down == 0, down + 1 == shape.box_rows(), across == 0, across + 1 == shape.box_cols()];
-            let look =
-                edges.iter().rfold(usize::from(origin == Origin::Given), |bits, &on| bits << 1 | usize::from(on));
+            let bits = entry.thick_edges(cell).into_iter().chain([origin == Origin::Given, entry.is_tinted(cell)]);
+            let look = bits.rfold(0, |bits, on| bits << 1 | usize::from(on));
             let (row, col, label) = (cell.row as u32, cell.col as u16, &labels[usize::from(symbol)]);
             match label.parse::<u16>() {
                 _ if origin == Origin::Open => sheet.write_blank(row, col, &formats[look]),
@@ -59,35 +57,38 @@ impl Book {
         Ok(())
     }
 
-    /// The puzzle's name as far as Excel allows it, or else Excel's own `SheetN`.
-    fn sheet_name(&mut self, wanted: Option<&str>) -> String {
+    /// The puzzle's name as far as Excel allows it, or else Excel's own `SheetN`. A variant's title comes first.
+    fn sheet_name(&mut self, entry: &Entry<'_>) -> String {
+        let title = entry.variant().map(|title| format!("{title} "));
+        let name = entry.name.unwrap_or_default();
+        let wanted = title.clone().filter(|title| !name.starts_with(title)).unwrap_or_default() + name;
         let mut length = 0;
         let fits = |character: &char| {
             length += character.len_utf16();
             length <= MAX_NAME
         };
         let allowed = |character: &char| !character.is_control() && !"[]:*?/\\'".contains(*character);
-        let wanted: String = wanted.unwrap_or_default().chars().filter(allowed).take_while(fits).collect();
+        let wanted: String = wanted.trim_end().chars().filter(allowed).take_while(fits).collect();
         let (mut name, mut number) = (wanted, self.names.len());
         while name.trim().is_empty() || name.eq_ignore_ascii_case("history") || !self.names.insert(name.to_lowercase())
         {
             number += 1;
-            name = format!("Sheet{number}");
+            name = format!("{}{number}", title.as_deref().unwrap_or("Sheet"));
         }
         name
     }
 }
 
-/// From the lowest, the bits of `look` say that the top, bottom, left and right edges are a box's, and that the cell
-/// is a given.
+/// From the lowest, the bits of `look` say that the top, bottom, left and right edges are thick, that the cell is a
+/// given, and that it is on a diagonal or in a window.
 fn cell_format(look: usize) -> Format {
     let edge = |bit: usize| if look >> bit & 1 == 1 { FormatBorder::Medium } else { FormatBorder::Hair };
     let format = Format::new().set_align(FormatAlign::Center).set_align(FormatAlign::VerticalCenter);
     let format = format.set_border_top(edge(0)).set_border_bottom(edge(1));
     let format = format.set_border_left(edge(2)).set_border_right(edge(3));
-    if look >> 4 == 1 {
-        format.set_bold().set_background_color(Color::RGB(0xe8_e8_e8))
-    } else {
-        format.set_font_color(Color::RGB(0x1f_5f_bf))
-    }
+    let format = match look >> 4 & 1 {
+        1 => format.set_bold().set_background_color(Color::RGB(0xe8_e8_e8)),
+        _ => format.set_font_color(Color::RGB(0x1f_5f_bf)),
+    };
+    if look >> 5 == 1 { format.set_background_color(Color::RGB(0xff_e9_a8)) } else { format }
 }

@@ -4,10 +4,9 @@
 //! annealer's tables of the whole grid would cost far more than the walk.
 
 use crate::control::{Budget, Limit};
-use crate::cover::Cover;
+use crate::cover::{Cover, NONE};
 use crate::rng::Rng;
 
-const NONE: u32 = u32::MAX;
 /// How likely an option is to be chosen, by the number of rivals that it evicts. Staying put counts 1.
 const ODDS: [f32; 4] = [60.0, 1.0, 1.0 / 60.0, 1.0 / 3600.0];
 /// The walk gives up after this many steps without a new fewest number of holes.

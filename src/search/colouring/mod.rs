@@ -46,7 +46,7 @@ const TURN: Duration = Duration::from_secs(2);
 
 /// Whether [`Colouring`] is likely to succeed. It is the same for a grid and its transpose.
 pub(crate) fn is_promising(puzzle: &Grid) -> bool {
-    is_empty(puzzle) || opening::should_transpose(puzzle).is_some()
+    is_empty(puzzle) || puzzle.shape().has_boxes() && opening::should_transpose(puzzle).is_some()
 }
 
 fn is_empty(puzzle: &Grid) -> bool {

@@ -15,7 +15,7 @@ use board::{Bits, Board};
 /// Guesses allowed between one solution and the next. The hardest known puzzles need a few thousand, but a sparse
 /// grid can hide a small contradiction behind billions, and clause learning finds that at once.
 const PATIENCE: u32 = 20_000;
-const NODE_COST: u64 = 100;
+pub(crate) const NODE_COST: u64 = 100;
 
 /// What a search established.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,14 +28,14 @@ pub(crate) struct Found {
     pub(crate) differs_at: Option<Cell>,
     /// There are no solutions beyond those counted.
     pub(crate) exhausted: bool,
-    /// Singles and locked candidates were not enough.
-    pub(crate) guessed: bool,
+    /// None if singles and locked candidates were enough.
+    pub(crate) guesses: u64,
 }
 
 /// Looks for up to `wanted` solutions of a 9×9 puzzle, whose givens may clash. `None` if the grid has another shape,
 /// or if some milliseconds pass without a new solution. No budget is polled, so `wanted` should be modest.
 pub(crate) fn search(puzzle: &Grid, wanted: usize) -> Option<Found> {
-    let cells = puzzle.cells().try_into().ok()?;
+    let cells = puzzle.cells().try_into().ok().filter(|_| puzzle.shape().has_boxes())?;
     dispatch!(Level::new(), simd => explore(simd, cells, wanted))
 }
 
@@ -49,7 +49,7 @@ fn explore<S: Simd>(simd: S, cells: &[u16; 81], wanted: usize) -> Option<Found> 
         if board.deduce() {
             if let Some(spot) = board.choose() {
                 patience = patience.checked_sub(1)?;
-                found.guessed = true;
+                found.guesses += 1;
                 pending[depth].write(board.split(spot));
                 depth += 1;
                 continue;

@@ -34,7 +34,7 @@ fn agrees_with_the_naive_solver() {
         }
         let first_only = search(&puzzle, 1).unwrap();
         assert_eq!(first_only.first, found.first);
-        assert!(found.count < 2 || first_only.guessed && !first_only.exhausted);
+        assert!(found.count < 2 || (first_only.guesses > 0) && !first_only.exhausted);
         seen[found.count.min(2)] += 1;
     }
     assert!(seen.iter().all(|&puzzles| puzzles > 100), "{seen:?}");
@@ -55,7 +55,7 @@ fn any_two_clashing_givens_are_refuted_without_guessing() {
         let mut puzzle = Grid::empty(shape);
         (puzzle.cells_mut()[a], puzzle.cells_mut()[b]) = (1 + a as u16 % 9, 1 + a as u16 % 9);
         let found = search(&puzzle, 1).unwrap();
-        assert_eq!((found.count == 1, found.guessed), (puzzle.check().is_ok(), puzzle.check().is_ok()));
+        assert_eq!((found.count == 1, (found.guesses > 0)), (puzzle.check().is_ok(), puzzle.check().is_ok()));
     }
 }
 
@@ -63,7 +63,7 @@ fn any_two_clashing_givens_are_refuted_without_guessing() {
 fn uniqueness_is_free_without_guesses() {
     let mut rng = Rng::new(1);
     let found = search(&dig(&full_grid(Shape::new(3, 3).unwrap(), &mut rng), 0.2, &mut rng), 1).unwrap();
-    assert_eq!((found.count, found.exhausted, found.guessed), (1, true, false));
+    assert_eq!((found.count, found.exhausted, (found.guesses > 0)), (1, true, false));
 }
 
 #[test]

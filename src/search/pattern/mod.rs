@@ -35,7 +35,7 @@ impl From<Limit> for Miss {
 
 /// A solution, if the givens show a pattern and all keep to it. `None` proves nothing.
 pub(crate) fn complete(puzzle: &Grid, budget: &Budget) -> Result<Option<Grid>, Limit> {
-    let table = match table(puzzle, true, budget) {
+    let table = match table(puzzle, puzzle.shape().has_boxes(), budget) {
         // Once symbols and columns have changed roles, the missing symbols are merely blank columns.
         Err(Miss::RareSymbols) => {
             let _copy = budget.reserve(size_of_val(puzzle.cells()))?;

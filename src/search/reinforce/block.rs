@@ -18,7 +18,8 @@ pub(crate) const FAINTEST: f32 = 1e-10;
 pub(crate) const LOUDEST: f32 = 1e10;
 /// How far a message moves towards its new value. All the way, it oscillates.
 const STEP: f32 = 0.85;
-/// The same for an option's recent belief, once a round.
+/// The same for a message to an extra house, and for an option's recent belief, once a round.
+const TIE_STEP: f32 = 0.5;
 const RECENCY: f32 = 0.2;
 /// Reinforcement treats every option as at least this likely, so that none is lost for good.
 const FLOOR: f32 = 0.003;
@@ -29,12 +30,24 @@ pub(super) struct BlockState<const N: usize> {
     cell_sums: Vec<Lanes<N>>,
     biases: Vec<Lanes<N>>,
     recent_beliefs: Vec<Lanes<N>>,
+    ties: Vec<Tie<N>>,
     /// The place of each option that is more likely than not in some lanes, and those lanes.
     pub(super) chosen: Vec<(u32, u8)>,
     /// The sum of the squares of the beliefs, which rises to the number of cells as they become certain.
     pub(super) polarisation: Lanes<N>,
     /// The cells and factors that the chosen options do not meet exactly once.
     pub(super) flaws: [usize; N],
+}
+
+/// What passes between an option and an extra house. Those cross every tile, so they are heard only once a round, and
+/// their replies act through the biases.
+#[derive(Clone)]
+struct Tie<const N: usize> {
+    message: Lanes<N>,
+    /// The part of the message that the reply leaves out.
+    excluded: Lanes<N>,
+    reply: Lanes<N>,
+    chosen: u8,
 }
 
 /// The row constraints of a group of bands, or the column constraints of a group of stacks.
@@ -78,12 +91,15 @@ impl Met {
 
 impl<const N: usize> BlockState<N> {
     pub(super) fn bytes_needed(block: &Block) -> usize {
-        (block.edge_count() + 2 * block.options.len() + 5 * block.size) * size_of::<Lanes<N>>() + 20 * block.size
+        (block.edge_count() + 2 * block.options.len() + 4 * block.ties.len() + 5 * block.size) * size_of::<Lanes<N>>()
+            + 20 * block.size
     }
 
     pub(super) fn new(block: &Block, rng: &mut Rng) -> Self {
         let (options, mut random) = (block.options.len(), |_| Lanes(from_fn(|_| 0.1 + 0.5 * rng.unit())));
+        let (message, reply) = (Lanes::splat(0.3), Lanes::splat(1.0));
         Self {
+            ties: vec![Tie { message, excluded: message, reply, chosen: 0 }; block.ties.len()],
             messages: block.edges.each_ref().map(|edges| edges.iter().map(&mut random).collect()),
             cell_sums: vec![Lanes::ZERO; block.size],
             biases: vec![Lanes::splat(1.0); options],
@@ -176,6 +192,27 @@ impl<const N: usize> BlockState<N> {
         }
         self.chosen.truncate(count);
         self.polarisation = polarisation;
+        for (tie, &(place, _)) in self.ties.iter_mut().zip(&block.ties) {
+            let factor = block.edges[CELL][place as usize].factor as usize;
+            let belief = scratch.edges[CELL][place as usize].weight / scratch.totals[factor];
+            let fresh = belief / ((Lanes::splat(1.0) - parameters.exclusion * belief) * tie.reply);
+            tie.message += Lanes::splat(TIE_STEP) * (fresh.at_least(FAINTEST).at_most(1.0 / UNCOVERED) - tie.message);
+            (tie.excluded, tie.chosen) = (parameters.exclusion * tie.message, belief.above(0.5001));
+        }
+    }
+
+    pub(super) fn tell_extras(&self, block: &Block, sums: &mut [Lanes<N>], met: &mut [Met]) {
+        for (tie, &(_, extra)) in self.ties.iter().zip(&block.ties) {
+            sums[extra as usize] += tie.message;
+            met[extra as usize].add(tie.chosen);
+        }
+    }
+
+    pub(super) fn hear_extras(&mut self, block: &Block, sums: &[Lanes<N>]) {
+        for (tie, &(place, extra)) in self.ties.iter_mut().zip(&block.ties) {
+            tie.reply = Lanes::splat(1.0) / (sums[extra as usize] - tie.excluded).at_least(UNCOVERED);
+            self.biases[place as usize] = self.biases[place as usize] * tie.reply;
+        }
     }
 
     /// Adds its messages to the next round's sums, and its chosen options to the constraints that they meet.

@@ -10,10 +10,8 @@
 use rayon::prelude::*;
 
 use crate::control::{Budget, Limit, Reservation};
-use crate::cover::{BOX, CELL, COL, Cover, ROW};
+use crate::cover::{BOX, CELL, COL, Cover, NONE, ROW};
 use crate::rng::Rng;
-
-const NONE: u32 = u32::MAX;
 
 pub(super) struct Graph {
     pub(super) groups: usize,
@@ -23,6 +21,8 @@ pub(super) struct Graph {
     /// The row constraints in each group of bands, and the column constraints in each group of stacks.
     pub(super) group_sizes: [Vec<usize>; 2],
     pub(super) edge_count: usize,
+    /// The constraints of extra houses.
+    pub(super) extras: usize,
     _memory: Reservation,
 }
 
@@ -35,6 +35,8 @@ pub(super) struct Block {
     pub(super) edges: [Vec<Edge>; 3],
     /// The row edge and the column edge of each option.
     pub(super) crossings: Vec<[u32; 2]>,
+    /// The place of an option, and a constraint of an extra house that it meets, counted from the first of those.
+    pub(super) ties: Vec<(u32, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +74,8 @@ impl Graph {
         };
         let tiles: Vec<Vec<Block>> = (0..groups * groups).into_par_iter().map(tile).collect::<Result<_, Limit>>()?;
         let edge_count = tiles.iter().flatten().map(Block::edge_count).sum();
-        Ok(Self { groups, tiles, group_sizes, edge_count, _memory: memory })
+        let extras = cover.constraints().len() - 4 * cover.cells();
+        Ok(Self { groups, tiles, group_sizes, edge_count, extras, _memory: memory })
     }
 
     /// The tile and place of each block, in an order that does not depend on the groups.
@@ -117,8 +120,11 @@ impl Block {
                 *edge
             }));
         }
+        let first_extra = 4 * cover.cells() as u32;
+        let ties_of = |(place, &option)| cover.extras_of(option).map(move |extra| (place, extra - first_extra));
+        let ties = (0..).zip(&options).flat_map(ties_of).collect();
         // A copy has no spare capacity.
-        Some(Self { size: size.max(next_cell as usize), options, edges: edges.clone(), crossings })
+        Some(Self { size: size.max(next_cell as usize), options, edges: edges.clone(), crossings, ties })
     }
 
     pub(super) fn edge_count(&self) -> usize {

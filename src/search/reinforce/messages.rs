@@ -108,12 +108,25 @@ impl<const N: usize> Messages<N> {
         };
         let mut groups: Vec<_> = rows.iter_mut().zip(cols).collect();
         let of_lines = side_by_side(&mut groups, |(rows, cols)| [renew(rows), renew(cols)]);
+        let of_extras = self.exchange_with_extras();
         let states = || self.tiles.iter().flatten();
-        let flaws = states().map(|state| state.flaws).chain(of_lines.into_iter().flatten());
+        let flaws = states().map(|state| state.flaws).chain(of_lines.into_iter().flatten()).chain([of_extras]);
         (
             states().fold(Lanes::ZERO, |sum, state| sum + state.polarisation),
             flaws.fold([0; N], |sum, flaws| from_fn(|lane| sum[lane] + flaws[lane])),
         )
+    }
+
+    /// Returns each lane's flaws in the extra houses.
+    fn exchange_with_extras(&mut self) -> [usize; N] {
+        let extras = self.graph.extras;
+        let (mut sums, mut met) = (vec![Lanes::splat(UNCOVERED); extras], vec![Met::default(); extras]);
+        let blocks = || self.graph.tiles.iter().flatten().take_while(|_| extras > 0);
+        blocks()
+            .zip(self.tiles.iter().flatten())
+            .for_each(|(block, state)| state.tell_extras(block, &mut sums, &mut met));
+        blocks().zip(self.tiles.iter_mut().flatten()).for_each(|(block, state)| state.hear_extras(block, &sums));
+        Met::flaws(&met)
     }
 
     /// The options that are more likely than not in one lane.

@@ -93,9 +93,9 @@ impl<const N: usize> Run<N> {
     fn pick(&mut self, lane: usize) {
         let mut met: BitVec = BitVec::repeat(false, self.cover.constraints().len());
         let is_free = |&option: &u32| {
-            let constraints = self.cover.options()[option as usize].map(|constraint| constraint as usize);
-            let is_free = constraints.iter().all(|&constraint| !met[constraint]);
-            constraints.iter().filter(|_| is_free).for_each(|&constraint| met.set(constraint, true));
+            let constraints = self.cover.constraints_of(option).map(|constraint| constraint as usize);
+            let is_free = constraints.clone().all(|constraint| !met[constraint]);
+            constraints.filter(|_| is_free).for_each(|constraint| met.set(constraint, true));
             is_free
         };
         let picked: Vec<_> = self.messages.chosen(lane).filter(is_free).collect();

@@ -44,7 +44,7 @@ fn it_refutes_what_the_same_deductions_do_on_listed_options() {
         }
         let (mut board, mut grid) = (board(&puzzle), puzzle.clone());
         let is_impossible = board.place_singles(&mut grid, &budget).is_err() || {
-            let cover = Arc::new(Cover::new(&board, &budget).unwrap());
+            let cover = Arc::new(Cover::new(&grid, &board, &Default::default(), &budget).unwrap());
             Deducer::new(cover, Strength::Subsets, &budget).unwrap().settle(&budget).is_err()
         };
         assert_eq!(is_refuted(&puzzle, u64::MAX), is_impossible, "round {round}");

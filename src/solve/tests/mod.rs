@@ -1,5 +1,6 @@
 mod count;
 mod race;
+mod rules;
 mod schedule;
 
 use std::time::Duration;

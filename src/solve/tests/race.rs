@@ -30,7 +30,7 @@ const LEARNERS: Entry = entry(
 /// The race of a puzzle on which no single has been placed.
 fn race(puzzle: &Grid, entries: &'static [Entry], is_listing: bool, job: Job<'_>) -> Race {
     let board = Board::new(puzzle, job.budget).unwrap().unwrap();
-    let part = Part::whole(Stalled { grid: Arc::new(puzzle.clone()), board, excluded: Default::default() });
+    let part = Part::whole(Stalled { grid: Arc::new(puzzle.clone()), board, conditions: Default::default() });
     let mut race = Race::new(part, is_listing, job);
     race.enter(entries, job.options);
     race

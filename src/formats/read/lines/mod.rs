@@ -1,0 +1,169 @@
+//! The lines of a text, with lookahead. They end in LF, CRLF or CR.
+
+mod mapping;
+
+use std::fs::File;
+use std::io::{Seek, SeekFrom};
+
+use rayon::prelude::*;
+
+use super::container::{self, Stream};
+use super::error::ReadError;
+use super::limits;
+use mapping::Mapping;
+
+const READ_SIZE: usize = 1 << 16;
+/// A smaller block is read sooner than it is mapped.
+const SMALLEST_MAP: usize = 1 << 18;
+/// Mapped pages count as resident, so a giant is mapped a part at a time.
+pub(crate) const LARGEST_MAP: usize = 64 << 20;
+const LARGEST_READ: usize = 4 << 20;
+const BYTES_PER_TASK: usize = 1 << 18;
+
+/// An amount of text, from the start of a line to the start of another.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Span {
+    pub(crate) bytes: usize,
+    pub(crate) lines: usize,
+}
+
+pub(crate) struct Lines {
+    input: Stream,
+    /// What `input` reads, if it is a plain file.
+    file: Option<File>,
+    buffer: Vec<u8>,
+    /// The unread part of the buffer.
+    start: usize,
+    end: usize,
+    is_exhausted: bool,
+    number: usize,
+    /// What has gone by since the last cells.
+    idle: Span,
+}
+
+impl Lines {
+    /// `head` is what has been read from `input` already.
+    pub(crate) fn new(head: Vec<u8>, input: Stream, file: Option<File>) -> Self {
+        let end = head.len();
+        Self { input, file, buffer: head, start: 0, end, is_exhausted: false, number: 1, idle: Span::default() }
+    }
+
+    /// The number of the next line, from 1.
+    pub(crate) fn number(&self) -> usize {
+        self.number
+    }
+
+    /// The line that follows `skipped`, without its ending, and the span that includes it.
+    #[inline]
+    pub(crate) fn peek(&mut self, skipped: Span) -> Result<Option<(&[u8], Span)>, ReadError> {
+        let mut searched = 0;
+        let (length, ending) = loop {
+            let rest = &self.buffer[self.start + skipped.bytes..self.end];
+            match memchr::memchr2(b'\n', b'\r', &rest[searched..]).map(|at| searched + at) {
+                Some(at) if rest[at] == b'\n' => break (at, 1),
+                Some(at) if at + 1 < rest.len() || self.is_exhausted => {
+                    break (at, 1 + usize::from(rest.get(at + 1) == Some(&b'\n')));
+                }
+                None if self.is_exhausted && rest.is_empty() => return Ok(None),
+                None if self.is_exhausted || rest.len() > limits::LINE => break (rest.len(), 0),
+                found => searched = found.unwrap_or(rest.len()),
+            }
+            self.read_more()?;
+        };
+        if length > limits::LINE {
+            return Err(limits::passed("the bytes of a line", limits::LINE).at_line(self.number + skipped.lines));
+        }
+        let span = Span { bytes: skipped.bytes + length + ending, lines: skipped.lines + 1 };
+        Ok(Some((&self.buffer[self.start + skipped.bytes..][..length], span)))
+    }
+
+    /// Moves past text that held cells.
+    #[inline]
+    pub(crate) fn take(&mut self, span: Span) {
+        (self.start, self.number, self.idle) = (self.start + span.bytes, self.number + span.lines, Span::default());
+    }
+
+    /// Moves past text that held none.
+    pub(crate) fn skip(&mut self, span: Span) -> Result<(), ReadError> {
+        let idle = Span { bytes: self.idle.bytes + span.bytes, lines: self.idle.lines + span.lines };
+        self.take(span);
+        self.idle = idle;
+        if idle.lines > limits::IDLE_LINES || idle.bytes > limits::IDLE_BYTES {
+            let limit = format!("{} lines or {} bytes", limits::IDLE_LINES, limits::IDLE_BYTES);
+            return Err(limits::passed("text without a puzzle", limit).at_line(self.number));
+        }
+        Ok(())
+    }
+
+    /// Shows `work` whole lines of about `wanted` bytes in all, or none at the end of the input. It returns the span
+    /// that it used, and whether that held cells.
+    pub(crate) fn with_block(
+        &mut self,
+        wanted: usize,
+        work: impl FnOnce(&[u8]) -> (Span, bool),
+    ) -> Result<(), ReadError> {
+        if let Some(file) = self.file.as_mut().filter(|_| wanted >= SMALLEST_MAP) {
+            let offset = file.stream_position()? - (self.end - self.start) as u64;
+            let left = file.metadata()?.len().saturating_sub(offset);
+            let length = left.min(wanted.min(LARGEST_MAP) as u64) as usize;
+            if length >= SMALLEST_MAP
+                && let Some(mapping) = Mapping::new(file, offset, length)
+                && let Some(last) = memchr::memrchr(b'\n', mapping.bytes())
+            {
+                let (span, has_cells) = work(&mapping.bytes()[..=last]);
+                if mapping.has_faulted() || file.metadata()?.len() < offset + length as u64 {
+                    return Err(container::truncated());
+                }
+                file.seek(SeekFrom::Start(offset + span.bytes as u64))?;
+                let moved = self.move_past(span, has_cells);
+                (self.start, self.end, self.is_exhausted) = (0, 0, false);
+                return moved;
+            }
+        }
+        let wanted = wanted.min(LARGEST_READ);
+        while self.end - self.start < wanted && !self.is_exhausted {
+            self.read_more()?;
+        }
+        let inside_last_line = Span { bytes: wanted.min(self.end - self.start).saturating_sub(1), lines: 0 };
+        let length = self.peek(inside_last_line)?.map_or(0, |(_, span)| span.bytes);
+        let (span, has_cells) = work(&self.buffer[self.start..][..length]);
+        self.move_past(span, has_cells)
+    }
+
+    fn move_past(&mut self, span: Span, has_cells: bool) -> Result<(), ReadError> {
+        if has_cells {
+            self.take(span);
+            return Ok(());
+        }
+        self.skip(span)
+    }
+
+    fn read_more(&mut self) -> Result<(), ReadError> {
+        if self.start > 0 {
+            self.buffer.copy_within(self.start..self.end, 0);
+            (self.start, self.end) = (0, self.end - self.start);
+        }
+        if self.buffer.len() < self.end + READ_SIZE {
+            self.buffer.resize(self.end + READ_SIZE, 0);
+        }
+        let count = container::read_some(&mut self.input, &mut self.buffer[self.end..])?;
+        (self.end, self.is_exhausted) = (self.end + count, count == 0);
+        Ok(())
+    }
+}
+
+/// Where each line of a block ends, its ending included.
+pub(crate) fn line_ends(block: &[u8]) -> Vec<usize> {
+    let ends_in = |(task, part): (usize, _)| {
+        let endings = memchr::memchr2_iter(b'\n', b'\r', part).map(move |at| task * BYTES_PER_TASK + at + 1);
+        endings.filter(|&end| block[end - 1] == b'\n' || block.get(end) != Some(&b'\n'))
+    };
+    let mut ends: Vec<_> = match block.len() <= BYTES_PER_TASK {
+        true => ends_in((0, block)).collect(),
+        false => block.par_chunks(BYTES_PER_TASK).enumerate().flat_map_iter(ends_in).collect(),
+    };
+    if ends.last().copied().unwrap_or(0) < block.len() {
+        ends.push(block.len());
+    }
+    ends
+}

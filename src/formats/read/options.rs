@@ -1,0 +1,44 @@
+//! What the user can say about an input.
+
+use std::str::FromStr;
+
+use crate::formats::FirstSymbol;
+use crate::formats::format::{UnknownName, by_name};
+use crate::grid::{Rules, Shape};
+
+/// What a line of sixteen characters, or of any other length that could be either, stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Layout {
+    /// One row of a grid.
+    Grid,
+    /// A whole puzzle.
+    Line,
+}
+
+impl FromStr for Layout {
+    type Err = UnknownName;
+
+    fn from_str(word: &str) -> Result<Self, UnknownName> {
+        by_name(word, &[("grid", Self::Grid), ("line", Self::Line)])
+    }
+}
+
+/// What the user knows of the input. The default leaves everything to its content.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The boxes of every puzzle.
+    pub shape: Option<Shape>,
+    /// Where the alphabet starts, and so whether `0` is a symbol.
+    pub first_symbol: Option<FirstSymbol>,
+    /// Whether a line is a row or a puzzle.
+    pub layout: Option<Layout>,
+    /// Bytes that reading one grid may take. By default, what the machine or its cgroup has available.
+    pub memory_limit: Option<u64>,
+    /// Whether to read puzzles with other rules or with candidates in their cells. Their grids do not say everything,
+    /// so set this only if you solve [`Puzzle::problem`](super::Puzzle::problem). Otherwise they are refused by name.
+    pub variants: bool,
+    /// The rules of every puzzle, whatever the file says.
+    pub rules: Option<Rules>,
+}

@@ -1,0 +1,228 @@
+//! Which tokens of a grid are symbols and which are blanks.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use crate::formats::read::error::ReadError;
+use crate::formats::read::tokens::token::{self, DOT, EMPTY, Token};
+use crate::formats::symbols::Spelling;
+use crate::formats::{FirstSymbol, Symbols};
+use crate::grid::{CELLS_PER_TASK, Cell};
+use crate::simd::Simd;
+
+/// An error, and the row that it concerns.
+pub(super) type RowError = (usize, ReadError);
+
+/// Turns the tokens of a grid into cells in place, and says what alphabet they were in.
+pub(super) fn decode(
+    tokens: &mut [Token],
+    side: usize,
+    first: Option<FirstSymbol>,
+    assumed: &mut Vec<String>,
+) -> Result<Symbols, RowError> {
+    if first.is_none_or(|first| first == FirstSymbol::One) && decode_plain(tokens, side) {
+        return Ok(Symbols::default());
+    }
+    let mut census = Census::of(tokens, side);
+    let first = match first {
+        Some(first) => first,
+        None => census.first_symbol(tokens, assumed).map_err(|error| (0, error))?,
+    };
+    census.first = first;
+    let blank = census.odd_blank(tokens)?;
+    let meaning = |token: Token| {
+        if Some(token) == blank || census.is_plain_blank(token) { Some(0) } else { census.symbol(token) }
+    };
+    if let Some(index) =
+        tokens.par_iter().with_min_len(CELLS_PER_TASK).position_first(|&token| meaning(token).is_none())
+    {
+        let symbols = census.symbols();
+        let range = format!("the symbols run from {} to {}", symbols.label(1), symbols.label(side as u16));
+        return Err(fault(tokens, side, index, &range));
+    }
+    tokens.par_iter_mut().with_min_len(CELLS_PER_TASK).for_each(|token| *token = meaning(*token).unwrap_or(0));
+    Ok(census.symbols())
+}
+
+fn fault(tokens: &[Token], side: usize, index: usize, expected: &str) -> RowError {
+    let cell = Cell { row: index / side, col: index % side };
+    (cell.row, ReadError::malformed(format_args!("{cell} holds {}, but {expected}", token::show(tokens[index]))))
+}
+
+/// The extremes of the tokens, taken as signed and as unsigned: four vector reductions that tell a plain grid.
+#[derive(Clone, Copy)]
+struct Extremes {
+    largest_number: i16,
+    lowest_mark: i16,
+    lowest: Token,
+    highest: Token,
+}
+
+impl Extremes {
+    const NONE: Self = Self { largest_number: 0, lowest_mark: 0, lowest: Token::MAX, highest: 0 };
+
+    #[inline]
+    fn of(tokens: &[Token]) -> Self {
+        Simd::best().run(
+            #[inline(always)]
+            || {
+                let (signed, unsigned) = (tokens.iter().map(|&token| token as i16), tokens.iter().copied());
+                Self {
+                    largest_number: signed.clone().fold(0, i16::max),
+                    lowest_mark: signed.fold(0, i16::min),
+                    lowest: unsigned.clone().fold(Token::MAX, Token::min),
+                    highest: unsigned.fold(0, Token::max),
+                }
+            },
+        )
+    }
+
+    #[inline]
+    fn merge(self, other: Self) -> Self {
+        Self {
+            largest_number: self.largest_number.max(other.largest_number),
+            lowest_mark: self.lowest_mark.min(other.lowest_mark),
+            lowest: self.lowest.min(other.lowest),
+            highest: self.highest.max(other.highest),
+        }
+    }
+}
+
+/// Handles the common case, numbers from 1 with one kind of blank, and returns false for any other.
+fn decode_plain(tokens: &mut [Token], side: usize) -> bool {
+    let is_small = tokens.len() <= CELLS_PER_TASK;
+    let seen = match is_small {
+        true => Extremes::of(tokens),
+        false => tokens.par_chunks(CELLS_PER_TASK).map(Extremes::of).reduce(|| Extremes::NONE, Extremes::merge),
+    };
+    let (largest, blank) = (seen.largest_number as usize, seen.highest);
+    if token::is_number(blank) {
+        return largest == side || (largest < side && !zero_is_once_a_row(tokens, side));
+    }
+    let is_plain = largest <= side && seen.lowest != 0 && seen.lowest_mark as Token == blank && token::is_sign(blank);
+    let clear = |tokens: &mut [Token]| tokens.iter_mut().for_each(|token| *token *= Token::from(*token != blank));
+    match is_small {
+        true if is_plain => clear(tokens),
+        false if is_plain => tokens.par_chunks_mut(CELLS_PER_TASK).for_each(clear),
+        _ => {}
+    }
+    is_plain
+}
+
+pub(super) fn zero_is_once_a_row(tokens: &[Token], side: usize) -> bool {
+    tokens.chunks(side).all(|row| row.iter().filter(|&&token| token == 0).count() == 1)
+}
+
+/// What occurs in a grid that is not plain.
+struct Census {
+    side: usize,
+    first: FirstSymbol,
+    zeros: usize,
+    largest_number: usize,
+    /// Letters and signs.
+    marks: BTreeSet<Token>,
+}
+
+impl Census {
+    fn of(tokens: &[Token], side: usize) -> Self {
+        let (mut zeros, mut largest, mut occurs) = (0, 0, [None; 256]);
+        for &token in tokens {
+            zeros += usize::from(token == 0);
+            if token::is_number(token) {
+                largest = largest.max(token);
+            } else {
+                occurs[usize::from(token as u8)] = Some(token);
+            }
+        }
+        let marks = occurs.into_iter().flatten().collect();
+        Self { side, first: FirstSymbol::One, zeros, largest_number: largest.into(), marks }
+    }
+
+    fn first_symbol(&mut self, tokens: &[Token], assumed: &mut Vec<String>) -> Result<FirstSymbol, ReadError> {
+        let side = self.side;
+        let letters = || self.marks.iter().filter(|&&mark| side >= 24 || !token::is_x(mark));
+        let last_letter = letters().filter_map(|&mark| token::letter(mark)).max();
+        if self.largest_number == 0 && side <= 26 && last_letter.is_some_and(|place| place + 10 > side) {
+            return Ok(FirstSymbol::A);
+        }
+        let has_letters = self.symbols().spelling != Spelling::Decimal;
+        if has_letters && side == 36 {
+            return Ok(FirstSymbol::Zero);
+        }
+        let has_last =
+            self.largest_number >= side || self.marks.iter().any(|&mark| self.symbol(mark) == Some(side as u16));
+        let has_other_blank = self.marks.iter().any(|&mark| self.symbol(mark).is_none());
+        let zero_could_be_a_symbol = !has_last && (1..=side).contains(&self.zeros);
+        let (first, note) = match zero_could_be_a_symbol {
+            true if has_other_blank && (has_letters || !zero_repeats(tokens, side)) => {
+                (FirstSymbol::Zero, "0 is a symbol, since blanks have another mark")
+            }
+            true if has_other_blank => {
+                let cause = "0 may be a second mark for blanks, or a symbol that is repeated";
+                return Err(ReadError::ambiguous(format_args!("{cause}; pass --first-symbol 1 or --first-symbol 0")));
+            }
+            true if self.zeros == side && !zero_repeats(tokens, side) => match has_letters {
+                true => (FirstSymbol::Zero, "0 is a symbol and the grid is full"),
+                false => (FirstSymbol::One, "0 is a blank, though the grid is full if it is a symbol"),
+            },
+            false if has_letters && self.zeros == 0 && (!has_last || self.largest_number == 0) => {
+                (FirstSymbol::One, "the symbols start at 1, though the givens leave that open")
+            }
+            _ => return Ok(FirstSymbol::One),
+        };
+        assumed.push(format!("{note} (--first-symbol overrides)"));
+        Ok(first)
+    }
+
+    /// The cell that a token gives, if it is a symbol.
+    fn symbol(&self, token: Token) -> Option<u16> {
+        let digit = match token::letter(token) {
+            Some(place) if self.first == FirstSymbol::A || (self.largest_number <= 9 && self.side <= 36) => place + 10,
+            None if token::is_number(token) && self.first != FirstSymbol::A => usize::from(token),
+            _ => return None,
+        };
+        let symbol = (digit + 1).checked_sub(self.first.digit() as usize)?;
+        (1..=self.side).contains(&symbol).then_some(symbol as u16)
+    }
+
+    /// These blanks are common enough to be mixed in one grid.
+    fn is_plain_blank(&self, token: Token) -> bool {
+        token == DOT || token == EMPTY || (token == 0 && self.first != FirstSymbol::Zero)
+    }
+
+    /// Any other mark is a blank only if no blank is written differently: among zeros, an `x` is a slip.
+    fn odd_blank(&self, tokens: &[Token]) -> Result<Option<Token>, RowError> {
+        let is_blank = |&mark: &Token| self.symbol(mark).is_none() && (token::is_sign(mark) || token::is_x(mark));
+        let zero = Some(0).filter(|&zero| self.zeros > 0 && self.is_plain_blank(zero));
+        let blanks: Vec<_> = self.marks.iter().copied().filter(is_blank).chain(zero).collect();
+        let uses = |blank: &&Token| tokens.iter().filter(|token| token == blank).count();
+        let Some(&odd) = blanks.iter().filter(|&&blank| !self.is_plain_blank(blank)).min_by_key(uses) else {
+            return Ok(None);
+        };
+        match blanks.iter().filter(|&&blank| blank != odd).max_by_key(uses) {
+            None => Ok(Some(odd)),
+            Some(&usual) => {
+                let index = tokens.iter().position(|&token| token == odd).unwrap_or(0);
+                let expected = format!("that is not a symbol, and other blanks hold {}", token::show(usual));
+                Err(fault(tokens, self.side, index, &expected))
+            }
+        }
+    }
+
+    fn symbols(&self) -> Symbols {
+        let mut letters = self.marks.iter().filter(|&&mark| self.symbol(mark).is_some());
+        let spelling = match letters.clone().next() {
+            None if self.first != FirstSymbol::A => Spelling::Decimal,
+            Some(_) if letters.all(|&mark| (mark as u8).is_ascii_lowercase()) => Spelling::Lowercase,
+            _ => Spelling::Uppercase,
+        };
+        Symbols { first: self.first, spelling }
+    }
+}
+
+/// Whether two zeros share a row or a column.
+fn zero_repeats(tokens: &[Token], side: usize) -> bool {
+    let (mut rows, mut cols) = (BTreeSet::new(), BTreeSet::new());
+    (0..tokens.len()).any(|index| tokens[index] == 0 && !(rows.insert(index / side) && cols.insert(index % side)))
+}

@@ -1,0 +1,72 @@
+//! The rules of a puzzle: from the user, from its marks, or from a map of regions.
+
+use crate::control::Options;
+use crate::formats::read::error::ReadError;
+use crate::formats::read::options::ReadOptions;
+use crate::formats::read::tables::draft::Draft;
+use crate::formats::read::tokens::marks::Mark;
+use crate::formats::read::tokens::token::{self, Token};
+use crate::grid::{Problem, Regions, Rules};
+use crate::solve::Uniqueness;
+
+/// The work allowed for showing that a puzzle with rules in prose has one solution without them: some seconds.
+const TRIAL_WORK: u64 = 5_000_000_000;
+
+/// Whether a square labels regions or cages. Unlike a grid, it is full, and most cells equal a neighbour.
+pub(super) fn is_map(draft: &Draft) -> bool {
+    let (labels, side) = (&draft.tokens[..], draft.side);
+    let is_like = |at: usize, step: usize| labels.get(at + step) == Some(&labels[at]);
+    let alike = || (0..labels.len()).filter(|&at| is_like(at, 1) || is_like(at, side)).count();
+    let is_label = |&label: &Token| !token::is_sign(label);
+    let zeros = || labels.iter().filter(|&&label| label == 0).count();
+    labels.iter().all(is_label)
+        && zeros() <= side
+        && 5 * alike() >= 2 * labels.len()
+        && labels.iter().any(|&label| label != labels[0])
+}
+
+pub(super) fn regions(labels: &[Token]) -> Result<Regions, ReadError> {
+    Regions::new(labels).map_err(ReadError::malformed)
+}
+
+pub(super) fn settle(draft: &mut Draft, options: &ReadOptions) -> Result<Rules, ReadError> {
+    if let Some(rules) = &options.rules {
+        draft.said.prose = None;
+        return Ok(rules.clone());
+    }
+    let mut regions = draft.regions.as_deref().map(regions).transpose()?;
+    // Some programs list the regions of a classic grid too.
+    regions.take_if(|regions| draft.said.mark != Some(Mark::Jigsaw) && are_square_boxes(regions));
+    draft.said.add(regions.as_ref().map(|_| Mark::Jigsaw));
+    let rules = match (&draft.said.mark, regions) {
+        (None | Some(Mark::Rules(Rules::Classic)), _) => return Ok(Rules::Classic),
+        (Some(mark), _) if !options.variants || matches!(mark, Mark::Other(_)) => return Err(mark.refusal()),
+        (Some(Mark::Rules(rules)), _) => rules.clone(),
+        (_, Some(regions)) => Rules::Jigsaw(regions),
+        (_, None) => {
+            let cause = "the puzzle is marked Jigsaw Sudoku, and has no map of regions; give one with --regions FILE";
+            return Err(ReadError::unsupported(cause));
+        }
+    };
+    draft.assumed.push(format!("the rules are those of {}, as the file says (--rules overrides)", rules.title()));
+    Ok(rules)
+}
+
+fn are_square_boxes(regions: &Regions) -> bool {
+    let (side, size) = (regions.side(), regions.side().isqrt());
+    let box_of = |at: usize| at / side / size * size + at % side / size;
+    regions.cells().iter().enumerate().all(|(at, &region)| usize::from(region) == box_of(at))
+}
+
+/// Rules that only add to the known ones cannot change a solution that is unique under those. Returns a note.
+pub(super) fn try_without_prose(problem: &Problem<'_>, prose: &str) -> Result<String, ReadError> {
+    let options = Options { unique: true, work_limit: Some(TRIAL_WORK), ..Options::default() };
+    let (known, prose) = (problem.rules(), prose.replace('`', "'"));
+    if problem.solve(&options).is_ok_and(|outcome| outcome.uniqueness == Uniqueness::Unique) {
+        return Ok(format!("its rules in words were not read, but under {known} rules it has exactly one solution"));
+    }
+    Err(ReadError::unsupported(format_args!(
+        "the puzzle states rules that cannot be read, and {known} rules alone do not give it exactly one solution: \
+         `{prose}` (--rules {known} overrides)"
+    )))
+}

@@ -1,0 +1,9 @@
+//! What a line holds: cells, a whole puzzle in one word, or words about puzzles.
+
+pub(super) mod marks;
+pub(super) mod numbers;
+pub(super) mod packed;
+pub(super) mod sides;
+pub(super) mod split;
+pub(super) mod token;
+pub(super) mod words;

@@ -1,0 +1,38 @@
+//! The numbers of cells that make a grid.
+
+use crate::formats::read::error::ReadError;
+use crate::grid::Shape;
+
+/// Every shape with this side. The squarest come first, and wide boxes before tall ones.
+pub(crate) fn shapes(side: usize) -> impl Iterator<Item = Shape> {
+    let heights = (2..=side.isqrt()).rev().filter(move |&rows| side.is_multiple_of(rows));
+    let pairs =
+        heights.flat_map(move |rows| [Some((rows, side / rows)), (rows * rows != side).then_some((side / rows, rows))]);
+    pairs.flatten().filter_map(|(rows, cols)| Shape::new(rows, cols).ok())
+}
+
+/// The side of a grid that has this many cells, if some box fits it.
+#[inline]
+pub(crate) fn side_for(cells: usize) -> Option<usize> {
+    // Long lists are of 9×9 puzzles.
+    if cells == 81 {
+        return Some(9);
+    }
+    Some(cells.isqrt()).filter(|&side| side * side == cells && shapes(side).next().is_some())
+}
+
+pub(crate) fn is_square(side: usize) -> bool {
+    side.isqrt().pow(2) == side
+}
+
+/// The same, but for a grid that need not have boxes.
+#[inline]
+pub(crate) fn any_side_for(cells: usize) -> Option<usize> {
+    side_for(cells).or_else(|| Some(cells.isqrt()).filter(|&side| side >= 4 && side * side == cells))
+}
+
+pub(crate) fn not_a_square(cells: usize) -> ReadError {
+    ReadError::malformed(format_args!(
+        "found {cells} cells, but a puzzle has 16, 36, 64, 81 or another square that boxes fit"
+    ))
+}

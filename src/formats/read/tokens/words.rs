@@ -1,0 +1,43 @@
+//! What the words around a puzzle say: its name, and the role of a column or a key.
+
+/// What a column of a table or a key of an object holds. The likelier to be the puzzle, the earlier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    Puzzle,
+    Unknown,
+    Name,
+    Id,
+    /// Text that states the rules.
+    Rules,
+    Solution,
+}
+
+const PUZZLE_WORDS: [&str; 11] =
+    ["puzzle", "quiz", "board", "grid", "sudoku", "question", "problem", "given", "mission", "initial", "input"];
+
+pub(crate) fn role(heading: &[u8]) -> Role {
+    let heading = String::from_utf8_lossy(heading).to_lowercase();
+    let has = |parts: &[&str]| parts.iter().any(|part| heading.contains(part));
+    match heading.rsplit([' ', '_', '-', '.']).next() {
+        Some("name" | "title" | "label") => Role::Name,
+        Some("id") => Role::Id,
+        Some("rules" | "ruleset") => Role::Rules,
+        _ if has(&["unsolved"]) => Role::Puzzle,
+        _ if has(&["solution", "solved", "answer"]) => Role::Solution,
+        _ if has(&PUZZLE_WORDS) || heading == "data" => Role::Puzzle,
+        _ => Role::Unknown,
+    }
+}
+
+/// Whether a heading is just a word for a puzzle, unlike `grid_size`.
+pub(crate) fn is_puzzle(heading: &str) -> bool {
+    PUZZLE_WORDS.iter().any(|word| word.eq_ignore_ascii_case(heading))
+}
+
+/// Text as the name of a puzzle: on one line and of modest length.
+pub(crate) fn name(text: &[u8]) -> Option<String> {
+    const LONGEST: usize = 200;
+    let text = String::from_utf8_lossy(text);
+    let name = text.trim().chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect::<String>();
+    Some(name).filter(|name| !name.is_empty())
+}

@@ -1,0 +1,100 @@
+//! The naive enumerator under every kind of rules. It defines their houses afresh.
+
+use crate::grid::{Grid, Problem, Regions, Rules, Shape};
+use crate::rng::Rng;
+
+/// Small shapes under each of the rules, with a prime side and regions that do not touch among them.
+pub(crate) fn small_rules() -> Vec<(Shape, Rules)> {
+    let (boxes, bare) = (|rows, cols| Shape::new(rows, cols).unwrap(), |side| Shape::without_boxes(side).unwrap());
+    let jigsaw = |map: &str| Rules::Jigsaw(Regions::new(map.split(' ').flat_map(str::chars)).unwrap());
+    let broken_diagonals = Regions::new((0..49).map(|at| (at / 7 + at % 7) % 7)).unwrap();
+    vec![
+        (boxes(2, 2), Rules::X),
+        (boxes(2, 3), Rules::X),
+        (boxes(3, 3), Rules::X),
+        (boxes(2, 2), Rules::Windoku),
+        (boxes(3, 3), Rules::Windoku),
+        (bare(3), Rules::Latin),
+        (bare(7), Rules::Latin),
+        (bare(9), Rules::Latin),
+        (bare(5), jigsaw("aaabb aacbb dcccb ddcee ddeee")),
+        (bare(6), jigsaw("aaaabb aabbbb cccddd cccddd eeeeff eeffff")),
+        (bare(7), Rules::Jigsaw(broken_diagonals)),
+    ]
+}
+
+/// For each cell, the others that cannot hold its symbol.
+fn peers(shape: Shape, rules: &Rules) -> Vec<Vec<usize>> {
+    let (side, size) = (shape.side(), shape.box_rows());
+    let window = |line: usize| (line % (size + 1) > 0).then_some(line / (size + 1));
+    let see_each_other = |a: usize, b: usize| {
+        let ((row, col), (other_row, other_col)) = ((a / side, a % side), (b / side, b % side));
+        let share_a_box = row / size == other_row / size && col / shape.box_cols() == other_col / shape.box_cols();
+        row == other_row
+            || col == other_col
+            || match rules {
+                Rules::Classic => share_a_box,
+                Rules::Latin => false,
+                Rules::X => {
+                    share_a_box
+                        || row == col && other_row == other_col
+                        || row + col == side - 1 && other_row + other_col == side - 1
+                }
+                Rules::Windoku => {
+                    let own = window(row).zip(window(col));
+                    share_a_box || own.is_some() && own == window(other_row).zip(window(other_col))
+                }
+                Rules::Jigsaw(regions) => regions.cells()[a] == regions.cells()[b],
+            }
+    };
+    (0..side * side).map(|a| (0..side * side).filter(|&b| a != b && see_each_other(a, b)).collect()).collect()
+}
+
+pub(crate) fn has_a_clash(grid: &Grid, rules: &Rules) -> bool {
+    let mut cells = grid.cells().iter().zip(peers(grid.shape(), rules));
+    cells.any(|(&symbol, peers)| symbol != 0 && peers.iter().any(|&peer| grid.cells()[peer] == symbol))
+}
+
+/// Up to `limit` solutions, sorted by their cells.
+pub(crate) fn solutions_under(rules: &Rules, puzzle: &Grid, limit: usize) -> Vec<Grid> {
+    fn extend(grid: &mut Grid, peers: &[Vec<usize>], limit: usize, found: &mut Vec<Grid>) {
+        let side = grid.shape().side();
+        let taken = |at: usize| peers[at].iter().fold(1_u64, |taken, &peer| taken | 1 << grid.cells()[peer]);
+        let blanks = (0..side * side).filter(|&at| grid.cells()[at] == 0).map(|at| (at, taken(at)));
+        let Some((at, taken)) = blanks.max_by_key(|(_, taken)| taken.count_ones()) else {
+            return found.push(grid.clone());
+        };
+        for symbol in (1..=side as u16).filter(|symbol| taken >> symbol & 1 == 0) {
+            if found.len() < limit {
+                grid.cells_mut()[at] = symbol;
+                extend(grid, peers, limit, found);
+            }
+        }
+        grid.cells_mut()[at] = 0;
+    }
+    let mut found = Vec::new();
+    if !has_a_clash(puzzle, rules) {
+        extend(&mut puzzle.clone(), &peers(puzzle.shape(), rules), limit, &mut found);
+    }
+    found.sort_by(|a, b| a.cells().cmp(b.cells()));
+    found
+}
+
+/// So many puzzles for each of [`small_rules`], with all their solutions. Some have a wrong given, but none a clash.
+pub(crate) fn ruled_puzzles(seed: u64, each: usize) -> Vec<(Problem<'static>, Vec<Grid>)> {
+    let (mut rng, mut puzzles) = (Rng::new(seed), Vec::new());
+    for (shape, rules) in small_rules() {
+        let full = solutions_under(&rules, &Grid::empty(shape), 10);
+        let attempts = std::iter::repeat_with(|| {
+            let mut puzzle = super::dig(&full[rng.below(full.len())], 0.5 + 0.25 * rng.unit(), &mut rng);
+            for _ in 0..rng.below(3) {
+                puzzle.cells_mut()[rng.below(shape.area())] = 1 + rng.below(shape.side()) as u16;
+            }
+            let solutions = solutions_under(&rules, &puzzle, 200);
+            let is_fit = solutions.len() < 200 && !has_a_clash(&puzzle, &rules);
+            is_fit.then(|| (Problem::from(puzzle).with_rules(rules.clone()).unwrap(), solutions))
+        });
+        puzzles.extend(attempts.flatten().take(each));
+    }
+    puzzles
+}
