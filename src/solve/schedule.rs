@@ -14,6 +14,7 @@ use crate::search::backtrack::{Backtrack, SOLO_WORK};
 use crate::search::colouring::Colouring;
 use crate::search::nine::Nine;
 use crate::search::probe::Probe;
+#[cfg(feature = "sat")]
 use crate::search::sat::{Pace, Sat};
 use crate::search::stacks::Stacks;
 use crate::search::team::Team;
@@ -70,7 +71,7 @@ pub(super) const SEARCH: &[Entry] = &[
         proves: Proves::Count,
         allot: |part, _| {
             let lead = if part.cells < LARGE_PART { OPENING_WORK } else { 0 };
-            Some(Allotment { lead, ..racing(part, exact_share(part) / 100.0) })
+            Some(Allotment { lead, ..racing(part, exact_share(part) * BACKTRACKING_SHARE) })
         },
         start: Start::OnCover(|cover, setup| {
             let shared = Arc::clone(&cover);
@@ -97,6 +98,7 @@ pub(super) const SEARCH: &[Entry] = &[
         allot: |part, _| is_deductive(part, part.density).then(|| Allotment::share(probing_share(part))),
         start: Start::OnCover(|cover, setup| started(Probe::new(cover, setup)?)),
     },
+    #[cfg(feature = "sat")]
     Entry {
         method: Method::ClauseLearning,
         proves: Proves::Count,
@@ -126,8 +128,9 @@ pub(super) const SEARCH: &[Entry] = &[
         method: Method::Annealing,
         proves: Proves::Nothing,
         allot: |part, _| {
-            let share = if is_loose(part) { 1.0 } else { TIGHT_ANNEALING_SHARE };
-            (part.is_plain && part.blanks() >= ANNEALING_BLANKS).then(|| racing(part, share))
+            let usual = racing(part, if is_loose(part) { 1.0 } else { TIGHT_ANNEALING_SHARE });
+            let delay = usual.delay + if is_loose(part) { 0.0 } else { ANNEALING_HEAD_START * part.cells as f64 };
+            (part.is_plain && part.blanks() >= ANNEALING_BLANKS).then_some(Allotment { delay, ..usual })
         },
         start: Start::OnCover(|cover, setup| started(Anneal::replicas(cover, setup))),
     },
@@ -150,6 +153,8 @@ const SAMPLING_ERROR: f32 = 1.25;
 /// A dug puzzle is uneven, and may be up to this dense if this fraction of its rows' constraints have two options.
 const DUG_DENSITY: f32 = 64.0;
 const DUG_PAIRS: f32 = 0.01;
+/// Random holes leave up to three times the pairs of a Poisson law, and digging over ten times.
+const DUG_EXCESS: f32 = 6.0;
 /// Stacks are tried from this side, if a symbol has this many options in a row of a box, and do well from this many.
 const STACKS_SIDE: usize = 100;
 const FEWEST_EDGE_OPTIONS: f32 = 2.9;
@@ -160,12 +165,14 @@ const STACKS_REACH: f32 = 60.0;
 const STACKS_HEAD_START: f64 = 2e13;
 /// Work for the first look at a part, in which backtracking finishes all but the hard ones.
 const OPENING_WORK: u64 = 1_000_000;
+/// Backtracking gets this much of the share of clause learning, or stands in for it.
+const BACKTRACKING_SHARE: f32 = if cfg!(feature = "sat") { 0.01 } else { 1.0 };
 /// The density at which clause learning gets as much work as reinforcement.
 const EVEN_DENSITY: f32 = 5.3;
 /// A part with this many cells is beyond a first look, and has few enough short loops for belief propagation...
 const LARGE_PART: usize = 4000;
 /// ...if it is no denser than this.
-const BELIEF_DENSITY: f32 = 10.0;
+const BELIEF_DENSITY: f32 = 6.9;
 /// A *loose* part has solutions to spare. It is this dense and covers this fraction of the grid...
 const LOOSE_DENSITY: f32 = 10.0;
 const LOOSE_BLANKS: f32 = 0.56;
@@ -173,7 +180,7 @@ const LOOSE_BLANKS: f32 = 0.56;
 const ALWAYS_LOOSE_DENSITY: f32 = 40.0;
 /// There annealing goes first, for this much work a cell, and then shares equally with reinforcement.
 const ANNEALING_HEAD_START: f64 = 600_000.0;
-/// Elsewhere it seldom wins.
+/// Elsewhere it seldom wins, and gives reinforcement that head start.
 const TIGHT_ANNEALING_SHARE: f32 = 0.1;
 /// Annealing keeps tables of the whole grid, so it needs a part that covers this fraction of it.
 const ANNEALING_BLANKS: f32 = 0.02;
@@ -242,14 +249,12 @@ fn exact_share(part: &Part) -> f32 {
     (2.0 * (EVEN_DENSITY - part.density)).exp2().clamp(0.02, 4.0)
 }
 
-/// Probing feeds on constraints with two options, which random holes seldom leave. It retires once it has nothing to
-/// remove, which on a small part is at once.
+/// Probing feeds on constraints with two options, of which a dug puzzle has far more than chance would leave. It
+/// retires once it has nothing to remove, which on a small part is at once.
 fn probing_share(part: &Part) -> f32 {
-    match part.cells {
-        _ if part.pairs < DUG_PAIRS => 0.02,
-        ..1000 => 0.25,
-        _ => 4.0,
-    }
+    let by_chance = (part.density - 1.0) * (1.0 - part.density).exp();
+    let share = if part.pairs >= DUG_PAIRS.max(DUG_EXCESS * by_chance) { 4.0 } else { exact_share(part) };
+    if part.cells < 1000 { share.min(0.25) } else { share }
 }
 
 fn started(search: impl Search + 'static) -> Started {
