@@ -21,7 +21,8 @@ impl Agenda {
             if rank == self.0.len() {
                 self.0.push(everywhere(technique, position, budget)?);
             }
-            if let Some(key) = self.0[rank].pop() {
+            if let Some(key) = std::iter::from_fn(|| self.0[rank].pop()).find(|&key| has_room(technique, key, position))
+            {
                 return Ok(Some((technique, key)));
             }
         }
@@ -48,7 +49,7 @@ fn everywhere(technique: Technique, position: &Position, budget: &Budget) -> Res
     let is_promising = |&key: &u32| match technique {
         Technique::NakedSingle | Technique::HiddenSingle => position.may_have_at_most(key, 1),
         Technique::Pointing | Technique::Claiming if !is_confined(key) => false,
-        _ => position.steps_at(technique, key).next().is_some(),
+        _ => has_room(technique, key, position) && position.steps_at(technique, key).next().is_some(),
     };
     let (mut queue, side) = (Queue::empty(position.constraints()), position.shape().side());
     if technique.subset_size().is_some_and(|size| size < position.fewest_candidates()) {
@@ -64,6 +65,12 @@ fn everywhere(technique: Technique, position: &Position, budget: &Budget) -> Res
         promising.into_iter().for_each(|key| queue.push(key));
     }
     Ok(queue)
+}
+
+/// The other blanks of a house form a subset of the opposite kind, and if that is easier it has been used.
+fn has_room(technique: Technique, key: u32, position: &Position) -> bool {
+    let needed = |size| 2 * size + usize::from(!technique.is_naked());
+    technique.subset_size().is_none_or(|size| position.blanks_beside(key) >= needed(size))
 }
 
 /// The constraints of one house that a technique starts from.

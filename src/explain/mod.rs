@@ -13,6 +13,7 @@
 
 mod agenda;
 mod blame;
+mod few;
 mod position;
 mod probe;
 mod step;

@@ -1,14 +1,15 @@
 //! A grid part-way through an explanation.
 //!
 //! The candidates are those of the solver's [`Board`], less those that an extra house rules out, and the few that
-//! the problem excludes or steps have removed. They are never listed, so memory follows the cells however many candidates there are. Constraints go by their
-//! [keys](Shape::constraint_key).
+//! the problem excludes or steps have removed. They are never listed, so memory follows the cells however many
+//! candidates there are. Constraints go by their [keys](Shape::constraint_key).
 
 use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
 use super::ExplainError;
+use super::few::Few;
 use crate::control::{Budget, Limit, Reservation};
 use crate::cover::NONE;
 use crate::grid::{
@@ -21,7 +22,7 @@ const COUNT_CAP: u8 = 16;
 /// In place of the count of a constraint that is met.
 const MET: u8 = u8::MAX;
 /// For the grid, the counts and the queues of the agenda.
-const BYTES_PER_CELL: usize = 16;
+const BYTES_PER_CELL: usize = 18;
 
 pub(super) struct Position {
     pub(super) grid: Grid,
@@ -29,10 +30,38 @@ pub(super) struct Position {
     pub(super) rules: Rules,
     /// The cells of each extra house, by its kind and index.
     extra_houses: HashMap<(usize, usize), Vec<Cell>>,
-    pub(super) removed: HashSet<Placement>,
+    removed: Removed,
     /// For each constraint, a lower bound on its candidates while it is open.
     at_least: Vec<u8>,
     _memory: Reservation,
+}
+
+/// Candidates that the problem excludes or steps have removed.
+#[derive(Default)]
+struct Removed {
+    /// For each cell, a bit for each of the first 16 symbols. It is empty until one is removed.
+    low: Vec<u16>,
+    high: HashSet<Placement>,
+}
+
+impl Removed {
+    fn insert(&mut self, shape: Shape, candidate: Placement) {
+        match 1_u16.checked_shl(candidate.symbol.into()) {
+            Some(bit) => {
+                self.low.resize(shape.area(), 0);
+                self.low[shape.index_of(candidate.cell())] |= bit;
+            }
+            None => drop(self.high.insert(candidate)),
+        }
+    }
+
+    #[inline]
+    fn contains(&self, shape: Shape, candidate: Placement) -> bool {
+        match 1_u16.checked_shl(candidate.symbol.into()) {
+            Some(bit) => self.low.get(shape.index_of(candidate.cell())).is_some_and(|low| low & bit != 0),
+            None => self.high.contains(&candidate),
+        }
+    }
 }
 
 impl Position {
@@ -41,7 +70,8 @@ impl Position {
         problem.check()?;
         let _memory = budget.reserve(BYTES_PER_CELL * givens.shape().area())?;
         let board = Board::new(givens, budget)?.expect("the givens do not clash");
-        let (grid, removed) = (givens.parallel_clone(), problem.conditions().excluded.iter().copied().collect());
+        let (grid, mut removed) = (givens.parallel_clone(), Removed::default());
+        problem.conditions().excluded.iter().for_each(|&candidate| removed.insert(grid.shape(), candidate));
         let (rules, (extra_houses, at_least)) = (problem.rules().clone(), Default::default());
         let mut position = Self { grid, board, rules, extra_houses, removed, at_least, _memory };
         position.open_extra_houses();
@@ -132,11 +162,13 @@ impl Position {
     #[inline]
     pub(super) fn visit(&self, key: u32, mut visit: impl FnMut(Placement) -> bool) -> bool {
         if self.extra_houses.is_empty() {
-            return self.board.visit_if_open(key, |candidate| self.removed.contains(&candidate) || visit(candidate));
+            return self
+                .board
+                .visit_if_open(key, |candidate| self.removed.contains(self.shape(), candidate) || visit(candidate));
         }
         let mut unless_gone = |candidate| {
             let is_taken = self.keys_of(candidate)[EXTRA..].iter().any(|&key| key != NONE && self.is_met(key));
-            is_taken || self.removed.contains(&candidate) || visit(candidate)
+            is_taken || self.removed.contains(self.shape(), candidate) || visit(candidate)
         };
         match self.shape().constraint_parts(key) {
             (..EXTRA, ..) => self.board.visit_if_open(key, unless_gone),
@@ -151,16 +183,28 @@ impl Position {
     }
 
     pub(super) fn candidates(&self, key: u32) -> Vec<Placement> {
-        self.first_candidates(key, usize::MAX)
-    }
-
-    pub(super) fn first_candidates(&self, key: u32, limit: usize) -> Vec<Placement> {
-        let mut found = Vec::new();
+        let mut found = Vec::with_capacity(8);
         self.visit(key, |candidate| {
             found.push(candidate);
-            found.len() < limit
+            true
         });
         found
+    }
+
+    /// The candidates of a constraint, unless they are more than `most`, which is at most four.
+    pub(super) fn few_candidates(&self, key: u32, most: usize) -> Option<Few<Placement>> {
+        let (mut found, mut are_few) = (Few::default(), true);
+        self.visit(key, |candidate| {
+            are_few = found.len() < most && found.push(candidate);
+            are_few
+        });
+        are_few.then_some(found)
+    }
+
+    /// The blank cells of the house that a constraint belongs to.
+    pub(super) fn blanks_beside(&self, key: u32) -> usize {
+        let side = self.shape().side();
+        self.at_least[key as usize / side * side..][..side].iter().filter(|&&count| count != MET).count()
     }
 
     pub(super) fn is_met(&self, key: u32) -> bool {
@@ -208,7 +252,7 @@ impl Position {
     }
 
     pub(super) fn remove(&mut self, candidate: Placement) {
-        self.removed.insert(candidate);
+        self.removed.insert(self.shape(), candidate);
         self.discount(candidate);
     }
 

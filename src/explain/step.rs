@@ -32,7 +32,7 @@ pub enum Technique {
 
 impl Technique {
     /// Easiest first.
-    pub(crate) const ALL: &[Self] = &[
+    pub const ALL: &[Self] = &[
         Self::NakedSingle,
         Self::HiddenSingle,
         Self::Pointing,

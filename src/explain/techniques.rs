@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use super::few::Few;
 use super::position::Position;
 use super::step::sorted_set;
 use super::{Step, Technique};
@@ -20,7 +21,7 @@ impl Position {
     }
 
     fn single(&self, technique: Technique, kind: usize, key: u32) -> Option<Step> {
-        let [only] = self.first_candidates(key, 2)[..] else { return None };
+        let [only] = self.few_candidates(key, 1)?[..] else { return None };
         let houses = match kind {
             CELL => self.rules.houses_of(self.shape(), only.cell()).collect(),
             _ => vec![self.house_of(key)],
@@ -53,11 +54,11 @@ impl Position {
         };
         let opposite = move |&candidate: &Placement| self.keys_of(candidate)[opposite_kind];
         let narrow = keys.into_iter().filter(|&key| self.may_have_at_most(key, size));
-        let narrow = narrow.map(|key| self.first_candidates(key, size + 1));
-        let members: Vec<_> = narrow.filter(|candidates| (2..=size).contains(&candidates.len())).collect();
-        let links = members.iter().map(|candidates| candidates.iter().map(opposite).collect()).collect();
-        tight_groups(links, size).filter_map(move |group| {
-            let deciding: Vec<_> = group.iter().flat_map(|&member| &members[member]).copied().collect();
+        let members: Vec<_> =
+            narrow.filter_map(|key| self.few_candidates(key, size)).filter(|few| few.len() >= 2).collect();
+        let links = members.iter().filter_map(|candidates| Few::default().joined(candidates.iter().map(opposite)));
+        tight_groups(links.collect(), size).filter_map(move |group| {
+            let deciding: Vec<_> = group.iter().flat_map(|&member| &*members[member]).copied().collect();
             let used_up = sorted_set(deciding.iter().map(opposite));
             let rivals = used_up.into_iter().flat_map(|key| self.candidates(key));
             let removed: Vec<_> = rivals.filter(|candidate| !deciding.contains(candidate)).collect();
@@ -68,25 +69,25 @@ impl Position {
 
 /// Groups of `size` sets whose union has `size` elements. A group grows only by sets that overlap it: one that falls
 /// apart is two smaller groups.
-fn tight_groups(sets: Vec<Vec<u32>>, size: usize) -> impl Iterator<Item = Vec<usize>> {
+fn tight_groups(sets: Vec<Few<u32>>, size: usize) -> impl Iterator<Item = Few<usize>> {
+    let sets = if sets.len() < size { Vec::new() } else { sets };
     let holders = sorted_set(sets.iter().zip(0..).flat_map(|(set, index)| set.iter().map(move |&item| (item, index))));
-    let mut partial: Vec<Vec<usize>> = (0..sets.len()).rev().map(|first| vec![first]).collect();
+    let alone = |first: usize| Some((Few::default().joined([first])?, sets[first]));
+    let mut partial: Vec<_> = (0..(sets.len() + 1).saturating_sub(size)).rev().filter_map(alone).collect();
     iter::from_fn(move || {
-        while let Some(group) = partial.pop() {
-            let union = sorted_set(group.iter().flat_map(|&member| &sets[member]).copied());
+        while let Some((group, union)) = partial.pop() {
             if group.len() == size {
                 if union.len() == size {
                     return Some(group);
                 }
                 continue;
             }
-            for &item in &union {
+            for (place, &item) in union.iter().enumerate() {
                 let later = &holders[holders.partition_point(|&holder| holder <= (item, group[0]))..];
                 for &(_, next) in later.iter().take_while(|holder| holder.0 == item) {
-                    let added = sets[next].iter().filter(|item| !union.contains(item)).count();
-                    if union.len() + added <= size && !group.contains(&next) {
-                        partial.push([&group[..], &[next]].concat());
-                    }
+                    let is_new = !group.contains(&next) && !union[..place].iter().any(|seen| sets[next].contains(seen));
+                    let wider = union.joined(sets[next].iter().copied()).filter(|wider| is_new && wider.len() <= size);
+                    partial.extend(group.joined([next]).zip(wider));
                 }
             }
         }

@@ -46,7 +46,7 @@ impl Shape {
     /// The kind, house and item of a constraint's number.
     #[inline]
     pub(crate) fn constraint_parts(self, key: u32) -> (usize, usize, usize) {
-        let (key, side) = (key as usize, self.side());
-        (key / self.area(), key / side % side, key % side)
+        let side = self.side() as u32;
+        ((key / side / side) as usize, (key / side % side) as usize, (key % side) as usize)
     }
 }
