@@ -16,6 +16,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Solve one puzzle | [`solve()`] |
+//! | Solve many that are in memory | [`for_each_puzzle`] |
 //! | Count or list its solutions | [`count()`], [`solutions`] |
 //! | Do the same under other [`Rules`], or with candidates ruled out | [`Problem`] |
 //! | Check a grid or an answer | [`Grid::check`], [`Grid::check_answer_to`] |
@@ -26,15 +27,30 @@
 //! | Solve many, with reports and checkpoints | [`batch`] |
 //!
 //! Work runs on the current rayon pool, so `ThreadPool::install` sets the number of threads. The library sets no
-//! global allocator.
+//! global allocator and no signal handler.
+//!
+//! | Cargo feature | Adds |
+//! |---|---|
+//! | `sat` | Clause learning, by CaDiCaL. It needs a C++ compiler. Without it, hard dug puzzles take longer |
+//! | `formats` | [`formats`] and [`batch`] |
+//! | `excel` | Workbooks among the formats |
+//! | `cli` | The command line |
+//!
+//! All are on by default. With none, the solver is pure Rust.
 
+// Some shared parts, such as snapshots and the CNF encoder, serve only what a feature adds.
+#![cfg_attr(not(all(feature = "excel", feature = "sat")), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "formats")]
 pub mod batch;
 mod control;
 mod cover;
 pub mod explain;
+#[cfg(feature = "formats")]
 pub mod formats;
 mod generate;
 mod grid;
+mod many;
 mod rate;
 mod rng;
 mod search;
@@ -49,6 +65,7 @@ pub use generate::{Difficulty, GenerateError, Generated, Generator, Symmetry};
 pub use grid::{
     AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Regions, Rules, RulesError, Shape, ShapeError,
 };
+pub use many::for_each_puzzle;
 pub use num_bigint::BigUint;
 pub use rate::Rating;
 pub use solve::{

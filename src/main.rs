@@ -6,6 +6,7 @@ mod cli;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    #[cfg(unix)]
     if has_limit_on_mappings() {
         map_only_what_is_used();
     }
@@ -13,6 +14,7 @@ fn main() -> std::process::ExitCode {
 }
 
 /// Whether `ulimit -v` or `ulimit -d` is set.
+#[cfg(unix)]
 fn has_limit_on_mappings() -> bool {
     [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {
         let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
@@ -22,6 +24,7 @@ fn has_limit_on_mappings() -> bool {
 }
 
 /// mimalloc maps a gigabyte ahead at its first allocation, and glibc, which serves CaDiCaL, 64 MB for each thread.
+#[cfg(unix)]
 fn map_only_what_is_used() {
     mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 0);
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -8,9 +8,7 @@ use super::checkpoint::Journal;
 use super::item::{Answer, Item};
 use super::plan::Share;
 use super::{Output, Row};
-
-/// Up to this side, puzzles run side by side on a thread each. Larger ones gain from having the whole pool.
-const SMALL_SIDE: usize = 49;
+use crate::many::SMALL_SIDE;
 
 /// What the chunks of one input have in common.
 pub(super) struct OpenInput<'a> {

@@ -2,10 +2,12 @@
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+use file_id::{FileId, get_file_id};
+use walkdir::{DirEntry, WalkDir};
 
 use super::BatchError;
 use super::error::cannot_write;
@@ -22,14 +24,8 @@ pub struct Input {
 }
 
 /// What a path leads to, however it is spelled.
-pub(super) type Identity = (u64, u64);
-
-pub(super) fn identity(path: &Path) -> Option<Identity> {
-    fs::metadata(path).ok().as_ref().map(identity_of)
-}
-
-pub(super) fn identity_of(found: &Metadata) -> Identity {
-    (found.dev(), found.ino())
+pub(super) fn identity(path: &Path) -> Option<FileId> {
+    get_file_id(path).ok()
 }
 
 /// The path by which to reach a place to write, where `-` is standard output.
@@ -38,7 +34,7 @@ pub(super) fn written_path(path: &Path) -> &Path {
 }
 
 /// Picks files and folders to leave out of a listing.
-type Skip<'a> = &'a dyn Fn(&Path, &Metadata) -> bool;
+type Skip<'a> = &'a dyn Fn(&Path) -> bool;
 
 impl Input {
     /// A file, or standard input for `-`.
@@ -50,14 +46,15 @@ impl Input {
     ///
     /// A folder that is empty or cannot be listed stays, and fails when it is opened.
     pub fn list(paths: &[PathBuf]) -> Vec<Self> {
-        Self::list_except(paths, &|_, _| false)
+        Self::list_except(paths, &|_| false)
     }
 
     pub(super) fn list_except(paths: &[PathBuf], skip: Skip<'_>) -> Vec<Self> {
         let mut inputs = Vec::new();
         for input in paths.iter().map(Self::new) {
             let before = inputs.len();
-            let is_listed = !input.is_stdin() && add_beneath(&input.path, skip, &mut Vec::new(), &mut inputs).is_ok();
+            let is_listed = !input.is_stdin() && input.path.read_dir().is_ok();
+            inputs.extend(is_listed.then(|| files_beneath(&input.path, skip)).into_iter().flatten().map(Self::new));
             if inputs.len() == before {
                 inputs.push(Self { is_empty_folder: is_listed, ..input });
             }
@@ -97,8 +94,8 @@ impl Input {
         let inputs: LazyCell<HashMap<_, _>, _> =
             LazyCell::new(|| inputs.iter().filter_map(|input| Some((input.identity()?, input))).collect());
         for path in paths {
-            if let Some(found) = fs::metadata(written_path(path)).ok().filter(Metadata::is_file)
-                && let Some(input) = inputs.get(&identity_of(&found))
+            if written_path(path).is_file()
+                && let Some(input) = identity(written_path(path)).and_then(|place| inputs.get(&place))
             {
                 return Err(BatchError::OverwritesInput(if path == "-" { input.path() } else { path }.to_owned()));
             }
@@ -128,7 +125,7 @@ impl Input {
         if self.is_stdin() { Path::new("stdin") } else { &self.path }
     }
 
-    fn identity(&self) -> Option<Identity> {
+    fn identity(&self) -> Option<FileId> {
         identity(if self.is_stdin() { Path::new("/dev/stdin") } else { &self.path })
     }
 
@@ -137,19 +134,16 @@ impl Input {
     }
 }
 
-/// `above` holds the folders that are being listed, so that a link to one is not followed in circles.
-fn add_beneath(folder: &Path, skip: Skip<'_>, above: &mut Vec<Identity>, inputs: &mut Vec<Input>) -> io::Result<()> {
-    let mut names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
-    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
-    names.sort();
-    above.push(identity_of(&fs::metadata(folder)?));
-    for path in names.iter().map(|name| folder.join(name)) {
-        match fs::metadata(&path) {
-            Ok(found) if above.contains(&identity_of(&found)) || skip(&path, &found) => {}
-            Ok(found) if found.is_dir() && add_beneath(&path, skip, above, inputs).is_ok() => {}
-            _ => inputs.push(Input::new(path)),
+/// Links are followed, but not in circles. What cannot be listed stays, to fail when it is opened.
+fn files_beneath<'a>(folder: &Path, skip: Skip<'a>) -> impl Iterator<Item = PathBuf> + use<'a> {
+    let is_wanted =
+        move |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".") && !skip(entry.path());
+    let entries = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    entries.filter_entry(is_wanted).filter_map(|entry| match entry {
+        Ok(entry) => (!entry.file_type().is_dir()).then(|| entry.into_path()),
+        Err(error) => {
+            let is_hidden = error.path()?.file_name()?.as_encoded_bytes().starts_with(b".");
+            error.path().filter(|_| error.loop_ancestor().is_none() && !is_hidden).map(Path::to_owned)
         }
-    }
-    above.pop();
-    Ok(())
+    })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
 use super::error::cannot_write;
-use super::inputs::{identity, identity_of};
+use super::inputs::identity;
 use super::job::is_replaceable;
 use super::names::{result_names, tagged};
 use super::report::is_report;
@@ -107,9 +107,9 @@ pub(super) fn prepare_folder(folder: &Path) -> io::Result<()> {
 /// Leaves out what this job has written into an input folder.
 fn list_inputs(job: &Job, output_folders: [Option<&Path>; 2]) -> Vec<Input> {
     let own_report = job.report.as_deref().and_then(identity);
-    Input::list_except(&job.inputs, &|path, found| {
-        let place = Some(identity_of(found));
-        if found.is_dir() {
+    Input::list_except(&job.inputs, &|path| {
+        let place = identity(path);
+        if path.is_dir() {
             // Looked up each time, since another shard may only just have made them.
             let named = job.output.as_deref().filter(|_| job.split.is_some());
             output_folders

@@ -22,8 +22,8 @@ pub(crate) enum Exit {
 }
 
 impl Exit {
-    /// The code that a shell gives any program whose reader has left, as `head` does.
-    pub(super) const CLOSED_PIPE: Self = Self::Signal(libc::SIGPIPE as u8);
+    /// The code that a shell gives any program whose reader has left, as `head` does: that of SIGPIPE.
+    pub(super) const CLOSED_PIPE: Self = Self::Signal(13);
 
     /// Prints the failure, unless it is only a closed pipe.
     pub(super) fn after_failure(failure: Failure) -> Self {

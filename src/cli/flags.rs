@@ -31,7 +31,7 @@ impl ReadFlags {
     pub(super) fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         (options.shape, options.first_symbol, options.layout) = (self.shape, self.first_symbol, self.layout);
-        (options.variants, options.rules) = (true, self.rules.rules());
+        (options.variants, options.rules, options.memory_map) = (true, self.rules.rules(), true);
         options
     }
 }
@@ -42,7 +42,7 @@ pub(super) struct RuleFlags {
     #[arg(long, value_name = "RULES", ignore_case = true, value_parser = rule_names())]
     rules: Option<Rules>,
     /// Jigsaw rules, with the regions in this file: a square of labels
-    #[arg(long, value_name = "FILE", conflicts_with = "rules", value_parser = PathBufValueParser::new().try_map(read_regions))]
+    #[arg(long, value_name = "FILE", conflicts_with = "rules", value_parser = PathBufValueParser::new().try_map(regions_in))]
     regions: Option<Regions>,
 }
 
@@ -50,6 +50,11 @@ impl RuleFlags {
     pub(super) fn rules(&self) -> Option<Rules> {
         self.regions.clone().map(Rules::Jigsaw).or_else(|| self.rules.clone())
     }
+}
+
+/// On a thread of its own, since reading would start the global pool before its size is known.
+fn regions_in(path: PathBuf) -> Result<Regions, Failure> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| read_regions(path))?)
 }
 
 fn rule_names() -> impl TypedValueParser<Value = Rules> {

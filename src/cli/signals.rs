@@ -1,11 +1,10 @@
 //! SIGINT, SIGTERM and SIGHUP: a moment to save, then the end, whatever the command is doing.
 
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::SeqCst};
 use std::time::Duration;
-use std::{io, ptr};
 
-use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::low_level::{exit, register};
 
 use super::Exit;
@@ -19,22 +18,17 @@ static RECEIVED: AtomicU8 = AtomicU8::new(0);
 /// blocked read or write. That is safe at any point, since files appear whole or not at all.
 pub(super) fn catch(grace: Duration) -> io::Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
+    for signal in system::prepare()? {
         let stop = Arc::clone(&stop);
         let begin_to_stop = move || {
             if RECEIVED.compare_exchange(0, signal as u8, SeqCst, SeqCst).is_ok() {
                 stop.store(true, SeqCst);
-                raise_alarm_after(grace);
+                system::end_after(grace);
             }
         };
-        // SAFETY: the handler uses only atomics and one bare system call.
+        // SAFETY: on Unix the handler uses only atomics and one bare system call. On Windows it has a thread of its own.
         unsafe { register(signal, begin_to_stop) }?;
     }
-    // SAFETY: the handler reads an atomic and calls `_exit`.
-    unsafe { register(SIGALRM, || exit(received().unwrap_or(Exit::Signal(SIGALRM as u8)).code().into())) }?;
-    // Caught, a limit on file size fails the write like a full disk.
-    // SAFETY: the handler does nothing.
-    unsafe { register(SIGXFSZ, || ()) }?;
     Ok(stop)
 }
 
@@ -42,20 +36,54 @@ pub(super) fn received() -> Option<Exit> {
     Some(RECEIVED.load(SeqCst)).filter(|&signal| signal != 0).map(Exit::Signal)
 }
 
-/// As `nohup` leaves SIGHUP, and a shell script leaves SIGINT for its background jobs.
-fn is_ignored(signal: i32) -> bool {
-    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills in the old one.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+#[cfg(unix)]
+mod system {
+    use std::{io, ptr};
+
+    use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+
+    use super::{Duration, Exit, exit, received, register};
+
+    /// Returns the signals to stop at.
+    pub(super) fn prepare() -> io::Result<Vec<i32>> {
+        // SAFETY: the handler reads an atomic and calls `_exit`.
+        unsafe { register(SIGALRM, || exit(received().unwrap_or(Exit::Signal(SIGALRM as u8)).code().into())) }?;
+        // Caught, a limit on file size fails the write like a full disk.
+        // SAFETY: the handler does nothing.
+        unsafe { register(SIGXFSZ, || ()) }?;
+        Ok([SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect())
+    }
+
+    /// As `nohup` leaves SIGHUP, and a shell script leaves SIGINT for its background jobs.
+    fn is_ignored(signal: i32) -> bool {
+        // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills in the old one.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        }
+    }
+
+    /// A timer, since a waiting thread would add to the start of every run.
+    pub(super) fn end_after(delay: Duration) {
+        let time = |time: Duration| libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ };
+        // A delay of zero would switch the timer off.
+        let timer =
+            libc::itimerval { it_interval: time(Duration::ZERO), it_value: time(delay + Duration::from_micros(1)) };
+        // SAFETY: `timer` outlives the call, and the old value may be null.
+        unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut()) };
     }
 }
 
-/// A timer, since a waiting thread would add to the start of every run.
-fn raise_alarm_after(delay: Duration) {
-    let time = |time: Duration| libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ };
-    // A delay of zero would switch the timer off.
-    let timer = libc::itimerval { it_interval: time(Duration::ZERO), it_value: time(delay + Duration::from_micros(1)) };
-    // SAFETY: `timer` outlives the call, and the old value may be null.
-    unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut()) };
+#[cfg(not(unix))]
+mod system {
+    use super::{Duration, exit, io, received};
+
+    pub(super) fn prepare() -> io::Result<Vec<i32>> {
+        Ok(vec![signal_hook::consts::SIGINT])
+    }
+
+    pub(super) fn end_after(delay: Duration) {
+        std::thread::sleep(delay);
+        exit(received().unwrap_or_default().code().into());
+    }
 }

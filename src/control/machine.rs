@@ -17,7 +17,13 @@ fn physical_memory() -> u64 {
     system.available_memory().min(group.map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss)))
 }
 
+#[cfg(not(unix))]
+pub(crate) fn mappable_memory() -> Option<u64> {
+    None
+}
+
 /// Bytes that can still be reserved under `ulimit -v` and `ulimit -d`, if one is set. Without one, this costs nothing.
+#[cfg(unix)]
 pub(crate) fn mappable_memory() -> Option<u64> {
     let room = |(resource, in_use)| {
         let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };

@@ -15,7 +15,7 @@ mod format;
 mod output_file;
 mod read;
 mod symbols;
-#[cfg(test)]
+#[cfg(all(test, feature = "excel", feature = "sat"))]
 mod tests;
 mod write;
 

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::fd::{FromRawFd, RawFd};
 use std::path::{self, Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
@@ -27,7 +26,7 @@ impl OutputFile {
     pub(crate) fn create(path: impl AsRef<Path>) -> io::Result<Self> {
         let (path, direct) = (path.as_ref(), |file| Self { file, target: None, draft: None });
         let target = Self::end_of_links(path);
-        if let Some(descriptor) = descriptor_named(&target) {
+        if let Some(descriptor) = descriptor_named(path).or(descriptor_named(&target)) {
             return duplicate(descriptor).map(direct);
         }
         let existing = match File::options().append(true).open(path) {
@@ -104,22 +103,34 @@ fn names_a_descriptor(path: &Path) -> bool {
 }
 
 /// The descriptor of this process that a path stands for.
-fn descriptor_named(path: &Path) -> Option<RawFd> {
+fn descriptor_named(path: &Path) -> Option<i32> {
     match (path.parent()?.to_str()?, path.file_name()?.to_str()?) {
-        ("/dev", "stdout") => Some(libc::STDOUT_FILENO),
-        ("/dev", "stderr") => Some(libc::STDERR_FILENO),
+        ("/dev", "stdout") => Some(1),
+        ("/dev", "stderr") => Some(2),
         ("/dev/fd" | "/proc/self/fd", number) => number.parse().ok(),
         _ => None,
     }
 }
 
 /// Opening the path instead would give a plain file a second position, and would fail on a socket.
-fn duplicate(descriptor: RawFd) -> io::Result<File> {
+#[cfg(unix)]
+fn duplicate(descriptor: i32) -> io::Result<File> {
+    use std::os::fd::FromRawFd;
     // SAFETY: the call takes only numbers, and fails on a descriptor that is not open.
     match unsafe { libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 3) } {
         -1 => Err(io::Error::last_os_error()),
         // SAFETY: the copy is open, and nothing else owns it.
         copy => Ok(unsafe { File::from_raw_fd(copy) }),
+    }
+}
+
+#[cfg(windows)]
+fn duplicate(descriptor: i32) -> io::Result<File> {
+    use std::os::windows::io::AsHandle;
+    match descriptor {
+        1 => io::stdout().as_handle().try_clone_to_owned().map(File::from),
+        2 => io::stderr().as_handle().try_clone_to_owned().map(File::from),
+        _ => Err(io::ErrorKind::NotFound.into()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Grids, their geometry and the rules they must keep.
 
+mod boxes;
 mod check;
 mod placement;
 mod problem;
@@ -61,6 +62,20 @@ pub enum GridError {
     NoShape {
         /// The cells in the text.
         found: usize,
+    },
+    /// The side is a prime.
+    #[error("a side of {side} fits no box of at least 2 by 2 cells")]
+    NoBoxes {
+        /// The side.
+        side: usize,
+    },
+    /// The givens leave the boxes open.
+    #[error("the givens fit boxes of both {one} and {other} (rows by columns)")]
+    AmbiguousBoxes {
+        /// The squarer or wider.
+        one: Shape,
+        /// The next.
+        other: Shape,
     },
 }
 

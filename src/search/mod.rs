@@ -10,6 +10,7 @@ pub(crate) mod pattern;
 pub(crate) mod probe;
 pub(crate) mod reinforce;
 mod replicas;
+#[cfg(feature = "sat")]
 pub(crate) mod sat;
 pub(crate) mod stacks;
 pub(crate) mod swaps;

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use super::backtrack::Backtrack;
 use super::nine::Nine;
 use super::probe::Probe;
+#[cfg(feature = "sat")]
 use super::sat::{Pace, Sat};
 use super::swaps::independent_swaps;
 use super::team::Team;
@@ -12,6 +13,7 @@ use crate::grid::{Grid, Shape};
 use crate::testing::{fills_of, setup, small_puzzles, take_turns, with_threads};
 
 /// Divides its cube at every chance.
+#[cfg(feature = "sat")]
 pub(crate) const HASTY: Pace = Pace { per_call: 1, solo: -1, per_cube: 3 };
 
 pub(crate) fn backtrackers(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
@@ -19,6 +21,7 @@ pub(crate) fn backtrackers(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -
     Team::new(cover, size, setup, move |budget: &Budget| Backtrack::new(shared.clone(), 0, budget)).unwrap()
 }
 
+#[cfg(feature = "sat")]
 pub(crate) fn learners(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
     let shared = cover.clone();
     Team::new(cover, size, setup, move |budget: &Budget| Sat::new(shared.clone(), HASTY, budget)).unwrap()
@@ -60,6 +63,7 @@ fn the_exact_methods_list_the_naive_solutions_however_often_they_are_saved_and_r
             for (puzzle, cover, solutions) in open_puzzles(12, 150) {
                 let is_right = |(step, found, _)| (step, &found) == (Step::Exhausted, &solutions);
                 assert!(is_right(interrupted(Share::ALL, |setup| backtrackers(&cover, threads, setup))), "{puzzle}");
+                #[cfg(feature = "sat")]
                 assert!(is_right(interrupted(Share::ALL, |setup| learners(&cover, threads, setup))), "{puzzle}");
                 if puzzle.shape().side() == 9 {
                     assert!(is_right(interrupted(Share::ALL, |setup| Nine::new(&puzzle, setup).unwrap())), "{puzzle}");
@@ -87,6 +91,7 @@ fn shares_divide_the_solutions_and_a_plain_run_does_only_the_missing_ones() {
 }
 
 #[test]
+#[cfg(feature = "sat")]
 fn clause_learning_handles_constraints_too_long_for_pairs() {
     let (cover, budget) = (Cover::of(&Grid::empty(Shape::new(3, 6).unwrap())), Budget::unlimited());
     let mut solver = learners(&cover, 1, &setup(&budget, None));

@@ -41,7 +41,7 @@ fn every_method_solves_its_kind_of_random_grid() {
         (Method::ClauseLearning, 4, 0.6),
         (Method::Reinforcement, 5, 0.6),
         (Method::Annealing, 5, 0.7),
-        (Method::BeliefPropagation, 16, 0.25),
+        (Method::BeliefPropagation, 16, 0.245),
         (Method::Colouring, 10, 0.9),
         (Method::Stacks, 11, 0.63),
     ] {

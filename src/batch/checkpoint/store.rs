@@ -6,9 +6,9 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::ops::RangeInclusive;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use positioned_io::{ReadAt, WriteAt};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::formats::OutputFile;
@@ -124,15 +124,15 @@ impl Store {
 
     pub(super) fn read(&self, block: &Block) -> Result<Vec<u8>, Fault> {
         let mut payload = vec![0; block.length as usize];
-        self.file.read_exact_at(&mut payload, block.offset)?;
+        self.file.read_exact_at(block.offset, &mut payload)?;
         block.check(&payload).map(|()| payload)
     }
 
     /// Adds a block and breaks the seal. With `durable`, the block also survives a power cut.
     pub(super) fn append(&mut self, indexes: &RangeInclusive<u64>, payload: &[u8], durable: bool) -> io::Result<()> {
         let sync = |file: &File| if durable { file.sync_data() } else { Ok(()) };
-        self.file.write_all_at(&frame(indexes, payload), self.length)?;
-        self.file.write_all_at(payload, self.length + FRAME_BYTES)?;
+        self.file.write_all_at(self.length, &frame(indexes, payload))?;
+        self.file.write_all_at(self.length + FRAME_BYTES, payload)?;
         sync(&self.file)?;
         self.length += FRAME_BYTES + payload.len() as u64;
         self.set_seal(Seal::default())?;
@@ -141,7 +141,7 @@ impl Store {
 
     pub(super) fn set_seal(&mut self, seal: Seal) -> io::Result<()> {
         self.seal = seal;
-        self.file.write_all_at(&header(self.owner, self.length, seal), 0)
+        self.file.write_all_at(0, &header(self.owner, self.length, seal))
     }
 }
 

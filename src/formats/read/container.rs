@@ -10,16 +10,16 @@ use flate2::bufread::GzDecoder;
 use super::error::{ReadError, ReadErrorKind};
 use super::limits;
 
-pub(super) type Stream = Box<dyn Read + Send>;
+pub(super) type Stream<'a> = Box<dyn Read + Send + 'a>;
 
 pub(super) const NPY_MAGIC: &[u8] = b"\x93NUMPY";
 
-pub(super) enum Content {
+pub(super) enum Content<'a> {
     /// What has been read already, the rest, and the file itself if it can be mapped.
-    Text(Vec<u8>, Stream, Option<File>),
-    Json(Stream),
-    Npy(Stream),
-    Xlsx(Stream),
+    Text(Vec<u8>, Stream<'a>, Option<File>),
+    Json(Stream<'a>),
+    Npy(Stream<'a>),
+    Xlsx(Stream<'a>),
 }
 
 const FOREIGN: [(&[u8], &str); 7] = [
@@ -32,7 +32,7 @@ const FOREIGN: [(&[u8], &str); 7] = [
     (b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
 ];
 
-pub(super) fn open_file(path: &Path) -> Result<Content, ReadError> {
+pub(super) fn open_file(path: &Path) -> Result<Content<'static>, ReadError> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
@@ -42,12 +42,12 @@ pub(super) fn open_file(path: &Path) -> Result<Content, ReadError> {
     open(Box::new(Whole { file, length: metadata.len() }), Some(mappable), 0)
 }
 
-pub(super) fn open_stream(input: Stream) -> Result<Content, ReadError> {
+pub(super) fn open_stream(input: Stream<'_>) -> Result<Content<'_>, ReadError> {
     open(input, None, 0)
 }
 
 /// `file`, if given, is what `input` reads, and shares its position.
-fn open(mut input: Stream, file: Option<File>, depth: usize) -> Result<Content, ReadError> {
+fn open(mut input: Stream<'_>, file: Option<File>, depth: usize) -> Result<Content<'_>, ReadError> {
     let head = read_head(&mut input)?;
     let input = rejoined(head.clone(), input);
     match head[..] {
@@ -65,7 +65,7 @@ fn open(mut input: Stream, file: Option<File>, depth: usize) -> Result<Content, 
     }
 }
 
-fn open_text(input: Stream, raw_head: &[u8], file: Option<File>) -> Result<Content, ReadError> {
+fn open_text<'a>(input: Stream<'a>, raw_head: &[u8], file: Option<File>) -> Result<Content<'a>, ReadError> {
     let mut text: Stream = Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input));
     let head = read_head(&mut text)?;
     if head.is_empty() {
@@ -81,7 +81,7 @@ fn open_text(input: Stream, raw_head: &[u8], file: Option<File>) -> Result<Conte
     }
 }
 
-fn rejoined(head: Vec<u8>, rest: Stream) -> Stream {
+fn rejoined(head: Vec<u8>, rest: Stream<'_>) -> Stream<'_> {
     Box::new(Cursor::new(head).chain(rest))
 }
 
@@ -151,12 +151,12 @@ impl Read for Whole {
     }
 }
 
-struct Unpacked {
-    member: Option<GzDecoder<BufReader<Stream>>>,
+struct Unpacked<'a> {
+    member: Option<GzDecoder<BufReader<Stream<'a>>>>,
     total: u64,
 }
 
-impl Unpacked {
+impl Unpacked<'_> {
     /// Goes from one member to the next, past the zeros with which tapes and some archivers pad them.
     fn read_members(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = &mut self.member {
@@ -177,7 +177,7 @@ impl Unpacked {
     }
 }
 
-impl Read for Unpacked {
+impl Read for Unpacked<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.read_members(buffer).map_err(|error| match error.kind() {
             _ if error.get_ref().is_some_and(|inner| inner.is::<ReadError>()) => error,

@@ -34,29 +34,39 @@ use crate::grid::Regions;
 ///
 /// An input without any puzzle yields an error, so there is always at least one item. Giants are parsed on the
 /// current rayon pool.
-pub struct Reader {
+pub struct Reader(Reading<'static>);
+
+struct Reading<'a> {
     name: String,
     options: ReadOptions,
     /// Absent once the input has ended or is beyond repair.
-    source: Option<Puzzles>,
+    source: Option<Puzzles<'a>>,
     started: bool,
 }
 
 impl Reader {
     /// Opens a file or a named pipe. The content decides how it is read, never the name.
-    ///
-    /// The text of a giant is memory-mapped while it is parsed. The first such mapping installs a `SIGBUS` handler,
-    /// which turns a file truncated meanwhile into an error and leaves other faults to the handler before it.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, ReadError> {
-        Self::new(&path.as_ref().display().to_string(), container::open_file(path.as_ref()), options)
+        Reading::new(&path.as_ref().display().to_string(), container::open_file(path.as_ref()), options).map(Self)
     }
 
     /// Reads a stream. `name` stands for it in messages.
     pub fn from_read(name: &str, input: impl Read + Send + 'static, options: &ReadOptions) -> Result<Self, ReadError> {
-        Self::new(name, container::open_stream(Box::new(input)), options)
+        Reading::new(name, container::open_stream(Box::new(input)), options).map(Self)
     }
 
-    fn new(name: &str, content: Result<Content, ReadError>, options: &ReadOptions) -> Result<Self, ReadError> {
+    /// Reads a borrowed buffer in the same way.
+    pub fn from_slice<'a>(
+        name: &str,
+        bytes: &'a [u8],
+        options: &ReadOptions,
+    ) -> Result<impl Iterator<Item = Result<Puzzle, ReadError>> + Send + use<'a>, ReadError> {
+        Reading::new(name, container::open_stream(Box::new(bytes)), options)
+    }
+}
+
+impl<'a> Reading<'a> {
+    fn new(name: &str, content: Result<Content<'a>, ReadError>, options: &ReadOptions) -> Result<Self, ReadError> {
         let tables = content.and_then(|content| tables::open(content, options));
         let source = Puzzles::new(tables.map_err(|error| error.in_input(name))?);
         Ok(Self { name: name.to_owned(), options: options.clone(), source: Some(source), started: false })
@@ -70,6 +80,14 @@ pub fn read_regions(path: impl AsRef<Path>) -> Result<Regions, ReadError> {
 }
 
 impl Iterator for Reader {
+    type Item = Result<Puzzle, ReadError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next()
+    }
+}
+
+impl Iterator for Reading<'_> {
     type Item = Result<Puzzle, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -94,6 +112,6 @@ impl FusedIterator for Reader {}
 
 impl fmt::Debug for Reader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").field("name", &self.name).field("options", &self.options).finish_non_exhaustive()
+        f.debug_struct("Reader").field("name", &self.0.name).field("options", &self.0.options).finish_non_exhaustive()
     }
 }

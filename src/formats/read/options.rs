@@ -41,4 +41,7 @@ pub struct ReadOptions {
     pub variants: bool,
     /// The rules of every puzzle, whatever the file says.
     pub rules: Option<Rules>,
+    /// Whether to memory-map the text of a giant file, on Unix, which is faster. The first mapping installs a `SIGBUS`
+    /// handler, which turns a file truncated meanwhile into an error and leaves other faults to the handler before it.
+    pub memory_map: bool,
 }

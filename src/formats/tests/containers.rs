@@ -58,7 +58,9 @@ fn a_giant_file_reads_in_every_encoding() {
     let text = format!("\u{feff}{}", rows(&grid, ",", numbers("0")).join("\r\n"));
     for bytes in [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()] {
         std::fs::write(&file, bytes).unwrap();
-        let found = Reader::open(&file, &ReadOptions::default()).unwrap().map(|puzzle| puzzle.unwrap().grid);
+        let found = Reader::open(&file, &ReadOptions { memory_map: true, ..ReadOptions::default() })
+            .unwrap()
+            .map(|puzzle| puzzle.unwrap().grid);
         assert!(found.eq([grid.clone()]));
     }
 }
@@ -187,7 +189,7 @@ fn a_formula_gives_its_result_and_is_no_blank_without_one() {
         let name = String::from_utf8_lossy(part.name_raw()).into_owned();
         (name, std::io::read_to_string(part).unwrap().replace(" t=\"str\"", ""))
     }));
-    assert_refused(without_result, "line 1: cell 3 is `(a formula, no result)`");
+    assert_refused(without_result, "row 1, column 3 has never been calculated`");
 }
 
 #[test]

@@ -199,7 +199,9 @@ fn giants_read_alike_from_a_mapped_file_and_a_stream_on_any_threads() {
         let text = format!("{one}\n\n{one}");
         std::fs::write(&file, &text).unwrap();
         with_threads(threads, || {
-            let mapped = Reader::open(&file, &ReadOptions::default()).unwrap().map(|puzzle| puzzle.unwrap().grid);
+            let mapped = Reader::open(&file, &ReadOptions { memory_map: true, ..ReadOptions::default() })
+                .unwrap()
+                .map(|puzzle| puzzle.unwrap().grid);
             assert!(mapped.eq([grid.clone(), grid.clone()]), "{kind}");
             assert!(grids(&text) == [Ok(grid.clone()), Ok(grid.clone())], "{kind}");
         });

@@ -157,7 +157,7 @@ fn text_past_a_limit_is_refused_without_reading_on() {
 fn a_list_that_is_truncated_between_lines_ends_in_an_error() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, format!("{PUZZLE}\n").repeat(5000)).unwrap();
-    let reader = Reader::open(&file, &ReadOptions::default()).unwrap();
+    let reader = Reader::open(&file, &ReadOptions { memory_map: true, ..ReadOptions::default() }).unwrap();
     file.as_file().set_len(82 * 3000).unwrap();
     let found: Vec<_> = reader.collect();
     assert_eq!(found.iter().flatten().count(), 3000);

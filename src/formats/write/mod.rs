@@ -6,6 +6,7 @@ mod npy;
 mod pdf;
 mod png;
 mod text;
+#[cfg(feature = "excel")]
 mod xlsx;
 
 use std::fmt;
@@ -53,6 +54,9 @@ impl Format {
             Self::Line if symbols.reaching(side).character(side as u16).is_none() => {
                 format!("`line` has no characters for the {side} symbols of a {side}×{side} grid")
             }
+            #[cfg(not(feature = "excel"))]
+            Self::Xlsx => "`xlsx` needs the `excel` feature".to_owned(),
+            #[cfg(feature = "excel")]
             Self::Xlsx if shape.area() > xlsx::MAX_CELLS => {
                 format!("`xlsx` takes at most {} cells, and a {side}×{side} grid has more", xlsx::MAX_CELLS)
             }
@@ -77,6 +81,7 @@ pub struct Writer<W: Write> {
     latest: Option<Shape>,
     text: text::Text,
     array: npy::Stack,
+    #[cfg(feature = "excel")]
     book: Option<Box<xlsx::Book>>,
     document: pdf::Document,
     per_page: NonZeroUsize,
@@ -93,6 +98,7 @@ impl<W: Write> Writer<W> {
             latest: None,
             text: text::Text::default(),
             array: npy::Stack::default(),
+            #[cfg(feature = "excel")]
             book: None,
             document: pdf::Document::default(),
             per_page: NonZeroUsize::MIN,
@@ -118,6 +124,9 @@ impl<W: Write> Writer<W> {
             Format::Json => self.text.json(&mut self.out, entry, self.written)?,
             Format::Npy if entry.is_last && self.written == 0 => npy::write_only(&mut self.out, entry.grid)?,
             Format::Npy => self.array.push(entry.grid)?,
+            #[cfg(not(feature = "excel"))]
+            Format::Xlsx => (),
+            #[cfg(feature = "excel")]
             Format::Xlsx => self.book.get_or_insert_default().push(entry)?,
             Format::Pdf => self.document.push(entry, self.per_page.get())?,
             Format::Png => png::write(&mut self.out, entry)?,
@@ -152,6 +161,7 @@ impl<W: Write> Writer<W> {
             Format::Json => self.text.finish_json(&mut self.out, self.written)?,
             Format::Npy => self.array.finish(&mut self.out, self.written)?,
             Format::Pdf => self.document.finish(&mut self.out)?,
+            #[cfg(feature = "excel")]
             Format::Xlsx => self.book.unwrap_or_default().finish(&mut self.out)?,
             _ => {}
         }

@@ -1,4 +1,5 @@
 mod count;
+#[cfg(feature = "sat")]
 mod race;
 mod rules;
 mod schedule;

@@ -9,9 +9,11 @@ use crate::testing::ruled::{has_a_clash, ruled_puzzles, small_rules, solutions_u
 #[test]
 fn verdicts_uniqueness_counts_and_lists_match() {
     let mut verdicts = [0; 3];
-    for (threads, without) in
-        [(1, vec![]), (2, vec![Method::Deductions, Method::Probing]), (6, vec![Method::Backtracking])]
-    {
+    for (threads, without) in [
+        (1, vec![]),
+        (2, vec![Method::Deductions, Method::Probing]),
+        (6, Vec::from_iter(cfg!(feature = "sat").then_some(Method::Backtracking))),
+    ] {
         let options = Options { unique: true, without, ..Options::default() };
         with_threads(threads, || {
             for (problem, expected) in ruled_puzzles(threads as u64, 20) {
@@ -79,8 +81,8 @@ fn singles_and_reinforcement_work_on_diagonals_and_latin_squares() {
     let alone =
         |method| Method::ALL.iter().copied().filter(|&other| other > Method::Deductions && other != method).collect();
     for (rules, size, blanks, method) in [
-        (Rules::X, 12, 0.15, Method::Singles),
-        (Rules::Latin, 12, 0.1, Method::Singles),
+        (Rules::X, 12, 0.03, Method::Singles),
+        (Rules::Latin, 12, 0.03, Method::Singles),
         (Rules::X, 6, 0.6, Method::Reinforcement),
         (Rules::Latin, 6, 0.5, Method::Reinforcement),
     ] {

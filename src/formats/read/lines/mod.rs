@@ -1,8 +1,10 @@
 //! The lines of a text, with lookahead. They end in LF, CRLF or CR.
 
+#[cfg(unix)]
 mod mapping;
 
 use std::fs::File;
+#[cfg(unix)]
 use std::io::{Seek, SeekFrom};
 
 use rayon::prelude::*;
@@ -10,10 +12,12 @@ use rayon::prelude::*;
 use super::container::{self, Stream};
 use super::error::ReadError;
 use super::limits;
+#[cfg(unix)]
 use mapping::Mapping;
 
 const READ_SIZE: usize = 1 << 16;
 /// A smaller block is read sooner than it is mapped.
+#[cfg(unix)]
 const SMALLEST_MAP: usize = 1 << 18;
 /// Mapped pages count as resident, so a giant is mapped a part at a time.
 pub(crate) const LARGEST_MAP: usize = 64 << 20;
@@ -27,9 +31,10 @@ pub(crate) struct Span {
     pub(crate) lines: usize,
 }
 
-pub(crate) struct Lines {
-    input: Stream,
-    /// What `input` reads, if it is a plain file.
+pub(crate) struct Lines<'a> {
+    input: Stream<'a>,
+    /// What `input` reads, if it is a plain file that may be mapped.
+    #[cfg_attr(not(unix), expect(dead_code))]
     file: Option<File>,
     buffer: Vec<u8>,
     /// The unread part of the buffer.
@@ -41,9 +46,9 @@ pub(crate) struct Lines {
     idle: Span,
 }
 
-impl Lines {
+impl<'a> Lines<'a> {
     /// `head` is what has been read from `input` already.
-    pub(crate) fn new(head: Vec<u8>, input: Stream, file: Option<File>) -> Self {
+    pub(crate) fn new(head: Vec<u8>, input: Stream<'a>, file: Option<File>) -> Self {
         let end = head.len();
         Self { input, file, buffer: head, start: 0, end, is_exhausted: false, number: 1, idle: Span::default() }
     }
@@ -102,6 +107,7 @@ impl Lines {
         wanted: usize,
         work: impl FnOnce(&[u8]) -> (Span, bool),
     ) -> Result<(), ReadError> {
+        #[cfg(unix)]
         if let Some(file) = self.file.as_mut().filter(|_| wanted >= SMALLEST_MAP) {
             let offset = file.stream_position()? - (self.end - self.start) as u64;
             let left = file.metadata()?.len().saturating_sub(offset);

@@ -47,14 +47,14 @@ impl Puzzle {
     }
 }
 
-pub(super) struct Puzzles {
-    tables: Box<dyn Source>,
+pub(super) struct Puzzles<'a> {
+    tables: Box<dyn Source + 'a>,
     /// What was read in search of a map, and is none.
     ahead: Option<Result<Option<Draft>, ReadError>>,
 }
 
-impl Puzzles {
-    pub(super) fn new(tables: Box<dyn Source>) -> Self {
+impl<'a> Puzzles<'a> {
+    pub(super) fn new(tables: Box<dyn Source + 'a>) -> Self {
         Self { tables, ahead: None }
     }
 
@@ -71,8 +71,7 @@ impl Puzzles {
     /// A grid and its map may come in either order.
     fn join_map(&mut self, draft: &mut Draft, options: &ReadOptions) -> Result<(), ReadError> {
         let is_regions = |draft: &Draft| rules::is_map(draft) && rules::regions(&draft.tokens).is_ok();
-        let is_too_large = |&label: &Token| token::is_number(label) && usize::from(label) > draft.side;
-        if rules::is_map(draft) && !is_regions(draft) && draft.tokens.iter().any(is_too_large) {
+        if rules::is_map(draft) && rules::numbers_cages(draft) {
             let cages = Mark::Other("Killer Sudoku by its map of cages".to_owned());
             return Err(draft.locate(0, cages.refusal().ending()));
         }

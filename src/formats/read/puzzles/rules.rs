@@ -12,17 +12,24 @@ use crate::solve::Uniqueness;
 /// The work allowed for showing that a puzzle with rules in prose has one solution without them: some seconds.
 const TRIAL_WORK: u64 = 5_000_000_000;
 
-/// Whether a square labels regions or cages. Unlike a grid, it is full, and most cells equal a neighbour.
+/// Whether a square labels regions or cages. It is full, and either its title says so or most cells equal a neighbour.
 pub(super) fn is_map(draft: &Draft) -> bool {
     let (labels, side) = (&draft.tokens[..], draft.side);
     let is_like = |at: usize, step: usize| labels.get(at + step) == Some(&labels[at]);
     let alike = || (0..labels.len()).filter(|&at| is_like(at, 1) || is_like(at, side)).count();
+    let is_titled = draft.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("regions"));
     let is_label = |&label: &Token| !token::is_sign(label);
     let zeros = || labels.iter().filter(|&&label| label == 0).count();
     labels.iter().all(is_label)
         && zeros() <= side
-        && 5 * alike() >= 2 * labels.len()
+        && (is_titled || 5 * alike() >= 2 * labels.len())
         && labels.iter().any(|&label| label != labels[0])
+}
+
+/// Whether a map has more labels than regions need, numbered without a gap as pencil marks are not.
+pub(super) fn numbers_cages(map: &Draft) -> bool {
+    let last = map.tokens.iter().copied().max().filter(|&last| token::is_number(last)).unwrap_or(0);
+    usize::from(last) > map.side && (1..last).all(|label| map.tokens.contains(&label))
 }
 
 pub(super) fn regions(labels: &[Token]) -> Result<Regions, ReadError> {

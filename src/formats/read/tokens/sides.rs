@@ -3,14 +3,6 @@
 use crate::formats::read::error::ReadError;
 use crate::grid::Shape;
 
-/// Every shape with this side. The squarest come first, and wide boxes before tall ones.
-pub(crate) fn shapes(side: usize) -> impl Iterator<Item = Shape> {
-    let heights = (2..=side.isqrt()).rev().filter(move |&rows| side.is_multiple_of(rows));
-    let pairs =
-        heights.flat_map(move |rows| [Some((rows, side / rows)), (rows * rows != side).then_some((side / rows, rows))]);
-    pairs.flatten().filter_map(|(rows, cols)| Shape::new(rows, cols).ok())
-}
-
 /// The side of a grid that has this many cells, if some box fits it.
 #[inline]
 pub(crate) fn side_for(cells: usize) -> Option<usize> {
@@ -18,7 +10,7 @@ pub(crate) fn side_for(cells: usize) -> Option<usize> {
     if cells == 81 {
         return Some(9);
     }
-    Some(cells.isqrt()).filter(|&side| side * side == cells && shapes(side).next().is_some())
+    Some(cells.isqrt()).filter(|&side| side * side == cells && Shape::with_side(side).next().is_some())
 }
 
 pub(crate) fn is_square(side: usize) -> bool {

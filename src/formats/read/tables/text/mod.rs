@@ -32,8 +32,8 @@ use run::Run;
 /// Lines that are searched for the end of a quoted field or of a trailer.
 const NEARBY: usize = 16;
 
-pub(super) struct Text {
-    lines: Lines,
+pub(super) struct Text<'a> {
+    lines: Lines<'a>,
     list: List,
     run: Option<Run>,
     /// The line at which the run began.
@@ -53,7 +53,7 @@ struct Ahead {
     through: Span,
 }
 
-impl Source for Text {
+impl Source for Text<'_> {
     fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>, ReadError> {
         loop {
             if self.run.is_some() {
@@ -79,8 +79,8 @@ impl Source for Text {
     }
 }
 
-impl Text {
-    pub(super) fn new(lines: Lines) -> Self {
+impl<'a> Text<'a> {
+    pub(super) fn new(lines: Lines<'a>) -> Self {
         Self {
             lines,
             list: List::default(),

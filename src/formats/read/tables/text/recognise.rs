@@ -5,6 +5,7 @@ use crate::formats::read::tokens::packed::WIDEST_PACKED_ROW;
 use crate::formats::read::tokens::sides;
 use crate::formats::read::tokens::split::{self, Field, Split};
 use crate::formats::read::tokens::token::{self, DOT, EMPTY, Token};
+use crate::grid::Shape;
 
 /// In the order in which they are tried. A semicolon goes first because it may come with decimal commas.
 const SEPARATED: [Split; 7] =
@@ -87,7 +88,7 @@ impl<'a> Reading<'a> {
         let leading = self.cells().take_while(|&token| token != EMPTY).count();
         match self.split {
             _ if !has_marks || filled == self.width() => self.dialect(self.width(), false),
-            _ if leading == filled && sides::shapes(filled).next().is_some() && !sides::is_square(self.width()) => {
+            _ if leading == filled && Shape::with_side(filled).next().is_some() && !sides::is_square(self.width()) => {
                 self.dialect(filled, false)
             }
             Split::By(b',' | b'\t')

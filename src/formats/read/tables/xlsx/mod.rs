@@ -34,7 +34,7 @@ pub(super) struct Xlsx {
 
 struct OpenSheet {
     name: String,
-    text: Text,
+    text: Text<'static>,
     shows_blanks: bool,
 }
 
