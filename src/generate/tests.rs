@@ -167,7 +167,7 @@ fn puzzles_under_other_rules_have_one_solution_and_their_level() {
                 .with_rules(rules.clone(), &Options::default())
                 .unwrap()
                 .generate(1, 0);
-            assert_eq!(solutions_under(&rules, &made.solution, 2), [made.solution.clone()]);
+            assert_eq!(solutions_under(&rules, &made.solution, 2), std::slice::from_ref(&made.solution));
             let problem = Problem::from(made.puzzle).with_rules(rules.clone()).unwrap();
             assert_eq!(problem.verify(&made.solution), Ok(()));
             assert_eq!(problem.rate(&Options::default()).unwrap().level, Some(level), "{rules} {shape}");

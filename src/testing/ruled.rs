@@ -26,7 +26,7 @@ pub(crate) fn small_rules() -> Vec<(Shape, Rules)> {
 /// For each cell, the others that cannot hold its symbol.
 fn peers(shape: Shape, rules: &Rules) -> Vec<Vec<usize>> {
     let (side, size) = (shape.side(), shape.box_rows());
-    let window = |line: usize| (line % (size + 1) > 0).then_some(line / (size + 1));
+    let window = |line: usize| (!line.is_multiple_of(size + 1)).then_some(line / (size + 1));
     let see_each_other = |a: usize, b: usize| {
         let ((row, col), (other_row, other_col)) = ((a / side, a % side), (b / side, b % side));
         let share_a_box = row / size == other_row / size && col / shape.box_cols() == other_col / shape.box_cols();
