@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::control::{available_memory, mappable_memory, own_size};
 
 /// Code, stacks, buffers and the allocator's own pages.
-const PROCESS_BYTES: u64 = 10 << 20;
+const PROCESS_BYTES: u64 = 15 << 20;
 const THREAD_BYTES: u64 = 2 << 20;
 /// The most that results may occupy while they wait for an earlier puzzle.
 pub(super) const WAITING_BYTES: u64 = 4 << 20;

@@ -189,7 +189,7 @@ fn a_formula_gives_its_result_and_is_no_blank_without_one() {
         let name = String::from_utf8_lossy(part.name_raw()).into_owned();
         (name, std::io::read_to_string(part).unwrap().replace(" t=\"str\"", ""))
     }));
-    assert_refused(without_result, "row 1, column 3 has never been calculated`");
+    assert_refused(without_result, "row 1, column 3 has never been calculated");
 }
 
 #[test]
