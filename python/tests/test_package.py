@@ -129,6 +129,7 @@ def test_a_limit_gives_up(endless):
 
 @pytest.mark.parametrize("call", [ms.solve, ms.count, ms.rate, lambda _: ms.generate(7, minimal=True)])
 def test_ctrl_c_from_another_thread_stops_a_call(endless, call):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it as ignored
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         call(endless)

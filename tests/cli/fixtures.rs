@@ -1,6 +1,7 @@
 //! Puzzles, reports and running processes for the tests of `solve` and `count`.
 
 use std::collections::HashMap;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Stdio};
 use std::thread;
@@ -71,6 +72,14 @@ impl Sandbox {
     /// Starts the binary with pipes that nothing writes to or reads from yet.
     pub(crate) fn start(&self, arguments: &str) -> Running {
         let mut command = self.command(arguments);
+        // A test run in the background, or under `nohup`, would pass these on as ignored.
+        let restore = || {
+            // SAFETY: the calls take only numbers.
+            unsafe { [libc::signal(libc::SIGINT, libc::SIG_DFL), libc::signal(libc::SIGHUP, libc::SIG_DFL)] };
+            Ok(())
+        };
+        // SAFETY: `signal` may be called between a fork and an exec.
+        unsafe { command.pre_exec(restore) };
         Running(Some(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
     }
 }
