@@ -65,7 +65,8 @@ fn draw(rows: &[Row], title: &str) -> String {
         distinct(rows, "cpu").join(" or ")
     );
     let (right, bottom) = (LEFT + TILE.0 * fractions.len() as f64, TOP + TILE.1 * sizes.len() as f64);
-    let width = (right + 60.0 + text_width(UNSOLVED.0)).max(32.0 + text_width(&machine)).max(1.3 * text_width(title));
+    let legend = methods.iter().map(|method| text_width(method)).fold(text_width(UNSOLVED.0), f64::max);
+    let width = (right + 60.0 + legend).max(32.0 + text_width(&machine)).max(1.3 * text_width(title));
     let mut svg = Svg::new((width, (bottom + 56.0).max(TOP + TILE.1 * (methods.len() + 1) as f64)), title);
     let middle = |col: usize, line: usize| (LEFT + TILE.0 * (col as f64 + 0.5), TOP + TILE.1 * (line as f64 + 0.5));
 

@@ -5,7 +5,8 @@ use crate::control::Share;
 
 #[test]
 fn counts_and_lists_match_the_naive_enumerator() {
-    let left_out = [vec![], vec![], vec![Method::Backtracking], vec![Method::Singles, Method::Deductions]];
+    let replaceable = Vec::from_iter(cfg!(feature = "sat").then_some(Method::Backtracking));
+    let left_out = [vec![], vec![], replaceable, vec![Method::Singles, Method::Deductions]];
     for (threads, without) in [1, 3, 2, 6].into_iter().zip(left_out) {
         let (puzzles, options) = (if without.is_empty() { 250 } else { 50 }, Options { without, ..Options::default() });
         with_threads(threads, || {

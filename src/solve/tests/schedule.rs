@@ -45,7 +45,8 @@ fn each_kind_of_grid_gets_its_method() {
 fn a_method_that_is_left_alone_is_the_one_reported() {
     let puzzle = planted(4, 4, 0.6, 2).0;
     let all_but = |kept| Method::ALL.iter().copied().filter(|&method| method != kept).collect::<Vec<_>>();
-    for kept in [Method::Backtracking, Method::ClauseLearning, Method::Reinforcement, Method::Annealing] {
+    let learning = cfg!(feature = "sat").then_some(Method::ClauseLearning);
+    for kept in [Method::Backtracking, Method::Reinforcement, Method::Annealing].into_iter().chain(learning) {
         assert_eq!(method(&puzzle, &all_but(kept)), Some(kept));
     }
     let outcome = solve(&puzzle, &Options { without: all_but(Method::Singles), ..Options::default() }).unwrap();
