@@ -46,6 +46,12 @@ impl Axis {
         line + self.group_of(line) * (self.words_per_group * 64 - self.lines_per_group)
     }
 
+    /// The inverse of [`Self::bit_of`].
+    #[inline(always)]
+    pub(super) fn line_of(&self, bit: u32) -> u16 {
+        self.first_line_of_word[bit as usize / 64] + bit as u16 % 64
+    }
+
     #[inline(always)]
     pub(super) fn first_line_of(&self, word: usize) -> usize {
         self.first_line_of_word[word].into()

@@ -3,9 +3,10 @@
 use super::axis::Axis;
 use super::board::{Board, COLS, Lines, ROWS};
 use super::kernels::{BLOCK, zeros};
+use super::naked;
 use super::table::Table;
-use crate::control::{Budget, Limit};
-use crate::grid::Grid;
+use crate::control::{Budget, Limit, Reservation};
+use crate::grid::{Grid, Shape};
 use crate::simd::Simd;
 
 /// Columns read together: one cache line of each row.
@@ -16,6 +17,29 @@ const TILE: usize = 128;
 impl Board {
     /// `None` when two givens clash.
     pub(crate) fn new(grid: &Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
+        Ok(Houses::new(grid, budget)?.map(Houses::into_board))
+    }
+
+    /// The same, but naked singles are first placed in `grid` for as long as they are plentiful.
+    pub(crate) fn after_easy_singles(grid: &mut Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
+        Ok(Houses::new(grid, budget)?.map(|mut houses| {
+            naked::place(grid, houses.tables.each_mut(), &houses.axes[COLS], budget);
+            houses.into_board()
+        }))
+    }
+}
+
+/// The tables that come straight from the grid. The others are their transposes.
+struct Houses {
+    shape: Shape,
+    axes: [Axis; 2],
+    /// The symbols that the rows, columns and boxes lack, and the blanks of the rows.
+    tables: [Table; 4],
+    memory: Reservation,
+}
+
+impl Houses {
+    fn new(grid: &Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
         let (shape, cells) = (grid.shape(), grid.cells());
         let (side, height, width) = (shape.side(), shape.box_rows(), shape.box_cols());
         let groups = if shape.has_boxes() { [width, height] } else { [1, 1] };
@@ -45,11 +69,14 @@ impl Board {
                 },
             );
         });
-        let blanks = row_blanks.count_ones();
+        let (blanks, tables) = (row_blanks.count_ones(), [row_missing, col_missing, box_missing, row_blanks]);
         // A house that repeats a symbol lacks more symbols than it has blanks.
-        if [&row_missing, &col_missing, &box_missing].iter().any(|table| table.count_ones() != blanks) {
-            return Ok(None);
-        }
+        Ok(tables[..3].iter().all(|table| table.count_ones() == blanks).then_some(Self { shape, axes, tables, memory }))
+    }
+
+    fn into_board(self) -> Board {
+        let Self { shape, axes, tables: [row_missing, col_missing, box_missing, row_blanks], memory } = self;
+        let (side, blanks) = (shape.side(), row_blanks.count_ones());
         let col_runs = (0..axes[COLS].words()).map(|word| axes[COLS].lines_of(word).len());
         let col_blanks = by_line(col_runs, &axes[ROWS], &row_blanks);
         let never_closed = (!shape.has_boxes()).then(|| Table::build(1, symbol_words(side), 1, |_, set| set.fill(!0)));
@@ -62,7 +89,7 @@ impl Board {
                     blanks,
                 }
             });
-        Ok(Some(Self { shape, axes, lines, box_missing, blanks, _memory: memory }))
+        Board { shape, axes, lines, box_missing, blanks, _memory: memory }
     }
 }
 

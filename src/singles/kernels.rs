@@ -24,14 +24,14 @@ pub(super) const SPARE: usize = 8;
 /// Lists the positions of the set bits and counts them. They are written eight at a time, because a loop that stops at the last one is
 /// mispredicted more often than not.
 #[inline(always)]
-pub(super) fn list_ones(words: &[u64], buffer: &mut [u16]) -> usize {
+pub(super) fn list_ones(words: &[u64], buffer: &mut [u32]) -> usize {
     let mut length = 0;
     for (index, &word) in words.iter().enumerate() {
         let (mut rest, mut written) = (word, length);
         length += word.count_ones() as usize;
         while written < length {
             for position in &mut buffer[written..written + SPARE] {
-                *position = (index * 64) as u16 + rest.trailing_zeros() as u16;
+                *position = index as u32 * 64 + rest.trailing_zeros();
                 rest &= rest.wrapping_sub(1);
             }
             written += SPARE;
@@ -154,7 +154,7 @@ mod tests {
                 assert!(
                     buffer[..listed]
                         .iter()
-                        .map(|&bit| usize::from(bit))
+                        .map(|&bit| bit as usize)
                         .eq((0..64 * words).filter(|&index| bit(sets[0], index)))
                 );
                 let mut visited = Vec::new();

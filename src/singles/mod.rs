@@ -2,12 +2,15 @@
 //!
 //! Singles are forced, so the fixpoint does not depend on their order or on the number of threads.
 
+mod avalanche;
 mod axis;
 mod board;
 mod build;
 mod counters;
 mod kernels;
 mod lookup;
+mod naked;
+mod peel;
 mod place;
 mod place_counts;
 mod sweep;
@@ -58,10 +61,17 @@ impl Board {
     pub(crate) fn place_singles(&mut self, grid: &mut Grid, budget: &Budget) -> Result<(), Halt> {
         let cells = grid.cells_mut();
         let is_wide = |singles: usize, blanks: usize| singles * BLANKS_PER_FOLLOW > blanks;
-        let (mut counters, mut swept_thinly, mut dry_sweeps) = (None, 0, 0);
+        let (mut counters, mut swept_thinly, mut dry_sweeps, mut was_wide) = (None, 0, 0, true);
         while self.blanks > 0 {
             let blanks = self.blanks;
             budget.report(|monitor| monitor.set_cells_left(blanks));
+            if was_wide {
+                self.run_avalanche(cells, budget)?;
+                dry_sweeps = if self.blanks == blanks { dry_sweeps } else { 0 };
+                if is_wide(blanks - self.blanks, blanks) {
+                    continue;
+                }
+            }
             for sweep in SWEEPS {
                 let singles = self.sweep(sweep, budget, |_, _| ())?;
                 dry_sweeps = if self.place(&singles, cells)? == 0 { dry_sweeps + 1 } else { 0 };
@@ -69,7 +79,8 @@ impl Board {
                     return Ok(());
                 }
             }
-            if !is_wide(blanks - self.blanks, blanks) {
+            was_wide = is_wide(blanks - self.blanks, blanks);
+            if !was_wide {
                 swept_thinly += blanks + self.shape.area() / 256;
                 if counters.is_none() && swept_thinly * CELLS_PER_SWEPT_BLANK > self.shape.area() {
                     // Short of memory, sweeps alone still get there.

@@ -7,10 +7,10 @@ const CROWDED: usize = 24;
 
 /// The lines of a group that lack a symbol, and the words of crossing lines whose box does.
 pub(super) struct PlaceCounts {
-    lines: Vec<u16>,
+    lines: Vec<u32>,
     line_counts: Vec<u32>,
     open_lines: usize,
-    words: Vec<u16>,
+    words: Vec<u32>,
     word_counts: Vec<u32>,
     open_words: usize,
 }
@@ -44,11 +44,11 @@ impl PlaceCounts {
         for first in (0..self.open_words).step_by(SPARE) {
             let (mut words, mut masks, mut in_words) = ([0; SPARE], [0; SPARE], [0; SPARE]);
             for (lane, &word) in self.words[first..first + SPARE].iter().enumerate() {
-                words[lane] = usize::from(word).min(last);
+                words[lane] = (word as usize).min(last);
                 masks[lane] = places[words[lane]] & u64::from(first + lane < self.open_words).wrapping_neg();
             }
             for (&line, in_line) in self.lines[..self.open_lines].iter().zip(&mut self.line_counts) {
-                let blanks = &blanks[usize::from(line) * places.len()..][..places.len()];
+                let blanks = &blanks[line as usize * places.len()..][..places.len()];
                 for lane in 0..SPARE {
                     let count = (blanks[words[lane]] & masks[lane]).count_ones();
                     in_words[lane] += count;
@@ -63,7 +63,7 @@ impl PlaceCounts {
     /// Each open line, counted from the first of the group, with its places.
     #[inline(always)]
     pub(super) fn lines(&self) -> impl Iterator<Item = (usize, u32)> {
-        self.lines[..self.open_lines].iter().zip(&self.line_counts).map(|(&line, &count)| (line.into(), count))
+        self.lines[..self.open_lines].iter().zip(&self.line_counts).map(|(&line, &count)| (line as usize, count))
     }
 
     /// The crossing group of each open box, with its places. It merges the words of a box, so call it once.
@@ -72,10 +72,10 @@ impl PlaceCounts {
         if words_per_box > 1 {
             self.open_words /= words_per_box;
             for index in 0..self.open_words {
-                self.words[index] = self.words[index * words_per_box] / words_per_box as u16;
+                self.words[index] = self.words[index * words_per_box] / words_per_box as u32;
                 self.word_counts[index] = self.word_counts[index * words_per_box..][..words_per_box].iter().sum();
             }
         }
-        self.words[..self.open_words].iter().zip(&self.word_counts).map(|(&group, &count)| (group.into(), count))
+        self.words[..self.open_words].iter().zip(&self.word_counts).map(|(&group, &count)| (group as usize, count))
     }
 }

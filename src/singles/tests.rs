@@ -5,7 +5,7 @@ use crate::testing::{dig, full_grid, naive_candidates, small_puzzles, with_threa
 
 fn fixpoint(puzzle: &Grid) -> Result<Grid, Halt> {
     let (budget, mut grid) = (Budget::unlimited(), puzzle.clone());
-    let mut board = Board::new(puzzle, &budget).unwrap().unwrap();
+    let mut board = Board::after_easy_singles(&mut grid, &budget).unwrap().unwrap();
     board.place_singles(&mut grid, &budget)?;
     assert_eq!(board.blanks(), grid.blanks());
     Ok(grid)
@@ -76,6 +76,28 @@ fn every_shape_and_thread_count_reaches_the_naive_fixpoint() {
         }
     }
     assert!(finished > 3 && stalled > 3 && refuted > 3, "{finished} {stalled} {refuted}");
+}
+
+#[test]
+fn a_latin_square_reaches_the_fixpoint_of_sweeps_alone() {
+    let (mut rng, budget) = (Rng::new(8), Budget::unlimited());
+    for (rows, cols, blanks) in [(7, 9, 0.2), (7, 9, 0.3), (10, 13, 0.1), (10, 13, 0.2), (10, 13, 0.25)] {
+        let boxed = dig(&full_grid(Shape::new(rows, cols).unwrap(), &mut rng), blanks, &mut rng);
+        let puzzle = Grid::from_cells(boxed.shape().boxless(), boxed.cells().to_vec()).unwrap();
+        let (mut board, mut expected) = (Board::new(&puzzle, &budget).unwrap().unwrap(), puzzle.clone());
+        let mut placed = 1;
+        while placed > 0 && board.blanks() > 0 {
+            placed = 0;
+            for sweep in SWEEPS {
+                let singles = board.sweep(sweep, &budget, |_, _| ()).unwrap();
+                placed += board.place(&singles, expected.cells_mut()).unwrap();
+            }
+        }
+        assert!(expected.blanks() < puzzle.blanks());
+        for threads in [1, 3] {
+            assert!(with_threads(threads, || fixpoint(&puzzle)).unwrap() == expected, "{rows}x{cols} {blanks}");
+        }
+    }
 }
 
 #[test]

@@ -52,9 +52,11 @@ impl Pipeline {
         }
         let archive = budget.archive().filter(|_| options.allows(Method::Checkpoint));
         let mut grid = archive.and_then(|archive| archive.resume(puzzle)).unwrap_or_else(|| puzzle.parallel_clone());
-        let mut board = Board::new(&grid, &budget).map_err(refusal)?.ok_or_else(|| refusal(Limit::Memory))?;
-        let mut singles =
-            if options.allows(Method::Singles) { board.place_singles(&mut grid, &budget) } else { Ok(()) };
+        let has_singles = options.allows(Method::Singles);
+        let board =
+            if has_singles { Board::after_easy_singles(&mut grid, &budget) } else { Board::new(&grid, &budget) };
+        let mut board = board.map_err(refusal)?.ok_or_else(|| refusal(Limit::Memory))?;
+        let mut singles = if has_singles { board.place_singles(&mut grid, &budget) } else { Ok(()) };
         // Singles know only the usual houses. What they force is forced under any further conditions too.
         if conditions.check(&grid).is_err() {
             singles = Err(Halt::NoSolution);
