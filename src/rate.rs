@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::ThreadPoolBuilder;
 
-use crate::control::{Budget, Method, Options};
+use crate::control::{Budget, Limit, Method, Options};
 use crate::explain::{Ending, ExplainError, Technique};
 use crate::generate::Difficulty;
 use crate::grid::Problem;
@@ -54,10 +54,13 @@ impl Problem<'_> {
             self.solve(&Options { unique: true, ..budget.options() })?;
         let is_nine = self.shape().side() == 9 && self.shape().has_boxes() && self.conditions().are_plain();
         let (level, work) = match uniqueness {
-            // The solver's deductions include subsets of more than four.
-            Uniqueness::Unique if !is_nine && method <= Some(Method::Deductions) => (Some(Difficulty::Subsets), None),
             Uniqueness::Unique if is_nine => (Some(Difficulty::Search), Some(timings.work)),
-            Uniqueness::Unique => (Some(Difficulty::Search), self.repeatable_work(&budget)),
+            Uniqueness::Unique if method <= Some(Method::Deductions) => (Some(Difficulty::Subsets), None),
+            Uniqueness::Unique => match self.solve(&deductions_alone(budget.options()))?.status {
+                Status::Solved => (Some(Difficulty::Subsets), None),
+                Status::GaveUp(Limit::NoMethod) => (Some(Difficulty::Search), self.repeatable_work(&budget)),
+                _ => (None, None),
+            },
             _ => (None, None),
         };
         Ok(Rating { status, uniqueness, level, techniques, effort: work.map(|work| work.div_ceil(NODE_COST)) })
@@ -69,4 +72,11 @@ impl Problem<'_> {
         let outcome = alone.build().ok()?.install(|| self.solve(&options)).ok()?;
         (outcome.uniqueness == Uniqueness::Unique).then_some(outcome.timings.work)
     }
+}
+
+/// They include subsets of more than four. On a small grid the solver guesses rather than look for those.
+fn deductions_alone(options: Options) -> Options {
+    let mut options = options.exact();
+    options.without.extend([Method::Probing, Method::Backtracking, Method::ClauseLearning]);
+    options
 }

@@ -10,6 +10,7 @@ use super::memory::spare_memory;
 use super::shard::Shard;
 use crate::control::Options;
 use crate::formats::{Format, OutputFile, ReadOptions};
+use crate::solve::FEW_SOLUTIONS;
 
 /// A batch of solves or counts. The fields are the flags of `monster-sudoku solve` and `count`.
 #[derive(Clone, Debug, Default)]
@@ -64,7 +65,7 @@ pub enum Goal {
 impl Goal {
     /// Whether a 9×9 takes only microseconds.
     pub(super) fn is_quick(self) -> bool {
-        matches!(self, Self::Solve | Self::Rate)
+        matches!(self, Self::Solve | Self::Rate | Self::Count(Some(..=FEW_SOLUTIONS)))
     }
 }
 

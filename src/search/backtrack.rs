@@ -15,8 +15,6 @@ use crate::cover::{Conflict, Cover, Deducer, Strength};
 const DEDUCTION_COST: u64 = 5;
 /// Deduction work between two looks at the turn.
 const DEDUCTIONS_PER_POLL: u64 = 20_000;
-/// A search of less deduction work is quicker undivided.
-pub(crate) const SOLO_WORK: u64 = 1_000_000;
 
 pub(crate) struct Backtrack {
     deducer: Deducer,
@@ -32,20 +30,16 @@ pub(crate) struct Backtrack {
 }
 
 impl Backtrack {
+    /// A search of less than `solo_work` is not divided.
     pub(crate) fn new(cover: Arc<Cover>, solo_work: u64, budget: &Budget) -> Result<Self, Limit> {
         let weights = vec![1.0; cover.constraints().len()];
         let deducer = Deducer::new(cover, Strength::Subsets, budget)?;
         Ok(Self { deducer, marks: Vec::new(), valid_steps: 0, weights, solo_work, is_refuted: false })
     }
 
-    /// Moves the path past the node in hand, to the other side of the last guess. False when there is none.
+    /// Moves the path past the node in hand. False when nothing is left.
     fn move_on(&mut self, cube: &mut Cube) -> bool {
-        let taken = self.marks.len().max(cube.assumed);
-        let Some(guess) = cube.steps[cube.assumed..taken].iter().rposition(|&(_, placed)| placed) else { return false };
-        self.valid_steps = cube.assumed + guess;
-        cube.steps.truncate(self.valid_steps + 1);
-        cube.steps[self.valid_steps].1 = false;
-        true
+        cube.move_on(self.marks.len()).then(|| self.valid_steps = cube.steps.len() - 1).is_some()
     }
 
     fn next_guess(&self) -> Option<u32> {
@@ -113,13 +107,7 @@ impl Prover for Backtrack {
         self.deducer.live.cover().fills(self.deducer.live.placed())
     }
 
-    /// Gives away the other side of the first guess, which is the largest that there is.
     fn halve(&mut self, cube: &mut Cube, is_needed: bool, _: &Budget) -> Option<Cube> {
-        let path =
-            cube.steps.iter().skip(cube.assumed).take_while(|_| is_needed && self.deducer.work() >= self.solo_work);
-        cube.assumed += 1 + path.into_iter().position(|&(_, placed)| placed)?;
-        let mut other = Cube { steps: cube.steps[..cube.assumed].to_vec(), assumed: cube.assumed };
-        other.steps[cube.assumed - 1].1 = false;
-        Some(other)
+        (is_needed && self.deducer.work() * DEDUCTION_COST >= self.solo_work).then(|| cube.halve_path())?
     }
 }

@@ -3,7 +3,9 @@
 pub(crate) mod anneal;
 pub(crate) mod backtrack;
 pub(crate) mod belief;
+pub(crate) mod bitboard;
 pub(crate) mod colouring;
+mod found;
 pub(crate) mod matching;
 pub(crate) mod nine;
 pub(crate) mod pattern;
@@ -24,6 +26,7 @@ use std::hash::Hash;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+pub(crate) use found::Found;
 pub(crate) use replicas::Replicas;
 pub(crate) use turn::{Round, Tally, Turn, side_by_side};
 

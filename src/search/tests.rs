@@ -1,24 +1,38 @@
 use std::sync::Arc;
 
 use super::backtrack::Backtrack;
+use super::bitboard::{Narrow, Wide};
 use super::nine::Nine;
 use super::probe::Probe;
 #[cfg(feature = "sat")]
 use super::sat::{Pace, Sat};
 use super::swaps::independent_swaps;
-use super::team::Team;
+use super::team::{Prover, Team};
 use super::*;
 use crate::cover::Cover;
 use crate::grid::{Grid, Shape};
-use crate::testing::{fills_of, setup, small_puzzles, take_turns, with_threads};
+use crate::rng::Rng;
+use crate::testing::{dig, fills_of, full_grid, naive_candidates, setup, small_puzzles, take_turns, with_threads};
 
 /// Divides its cube at every chance.
 #[cfg(feature = "sat")]
 pub(crate) const HASTY: Pace = Pace { per_call: 1, solo: -1, per_cube: 3 };
 
-pub(crate) fn backtrackers(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
+type Hire<P> = fn(Arc<Cover>, u64, &Budget) -> Result<P, Limit>;
+
+/// A depth-first search that divides its cube at every chance.
+fn team<P: Prover + 'static>(
+    hire: Hire<P>,
+    cover: &Arc<Cover>,
+    size: usize,
+    setup: &Setup<'_>,
+) -> impl Search + use<P> {
     let shared = cover.clone();
-    Team::new(cover, size, setup, move |budget: &Budget| Backtrack::new(shared.clone(), 0, budget)).unwrap()
+    Team::new(cover, size, setup, move |budget: &Budget| hire(shared.clone(), 0, budget)).unwrap()
+}
+
+pub(crate) fn backtrackers(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
+    team(Backtrack::new, cover, size, setup)
 }
 
 #[cfg(feature = "sat")]
@@ -63,6 +77,11 @@ fn the_exact_methods_list_the_naive_solutions_however_often_they_are_saved_and_r
             for (puzzle, cover, solutions) in open_puzzles(12, 150) {
                 let is_right = |(step, found, _)| (step, &found) == (Step::Exhausted, &solutions);
                 assert!(is_right(interrupted(Share::ALL, |setup| backtrackers(&cover, threads, setup))), "{puzzle}");
+                assert!(
+                    is_right(interrupted(Share::ALL, |setup| team(Narrow::new, &cover, threads, setup))),
+                    "{puzzle}"
+                );
+                assert!(is_right(interrupted(Share::ALL, |setup| team(Wide::new, &cover, threads, setup))), "{puzzle}");
                 #[cfg(feature = "sat")]
                 assert!(is_right(interrupted(Share::ALL, |setup| learners(&cover, threads, setup))), "{puzzle}");
                 if puzzle.shape().side() == 9 {
@@ -71,6 +90,42 @@ fn the_exact_methods_list_the_naive_solutions_however_often_they_are_saved_and_r
             }
         });
     }
+}
+
+#[test]
+fn bitboards_agree_with_backtracking_on_every_shape_that_fits() {
+    let (mut rng, budget, mut seen) = (Rng::new(18), Budget::unlimited(), [0; 3]);
+    let shapes = (2..=8).flat_map(|rows| (2..=8).map(move |cols| Shape::new(rows, cols).unwrap()));
+    for shape in shapes.filter(|&shape| Wide::fits(shape)).flat_map(|shape| [shape; 6]) {
+        let mut puzzle = dig(&full_grid(shape, &mut rng), 0.3 + 0.15 * rng.unit(), &mut rng);
+        let at = puzzle.cells().iter().rposition(|&symbol| symbol == 0).unwrap();
+        puzzle.cells_mut()[at] = *naive_candidates(&puzzle, at).last().unwrap();
+        let (cover, fresh) = (Cover::of(&puzzle), setup(&budget, None));
+        let (step, mut solutions) = take_turns(&mut backtrackers(&cover, 1, &fresh), 100, 100_000);
+        if step != Step::Exhausted {
+            continue;
+        }
+        solutions.sort();
+        assert!(interrupted(Share::ALL, |setup| team(Wide::new, &cover, 2, setup)).1 == solutions, "{puzzle}");
+        if Narrow::fits(shape) {
+            assert!(interrupted(Share::ALL, |setup| team(Narrow::new, &cover, 2, setup)).1 == solutions, "{puzzle}");
+        }
+        seen[solutions.len().min(2)] += 1;
+    }
+    assert!(seen.iter().all(|&puzzles| puzzles > 10), "{seen:?}");
+}
+
+#[test]
+fn a_bitboard_keeps_its_place_when_a_later_trial_refutes_a_node() {
+    let text = "3B..F....G..6....DF..3...A...9.5C...9..B4.2.8E....E28...6.7.A..F\
+                .E..183..5.....7..D5...7E61.2.A...B..2...8A4...C.3.F..4.....G.E.\
+                87G......9..4A.......E..2.B3.D6.B1..AD..C.4..F......G.2.......1.\
+                .....A...E5......863....7....5...G..4.5F8C....9.4.A.7.9.D......1";
+    let cells = text.chars().map(|symbol| symbol.to_digit(17).unwrap_or(0) as u16).collect();
+    let puzzle = Grid::from_cells(Shape::new(4, 4).unwrap(), cells).unwrap();
+    let cover = Cover::of(&puzzle);
+    assert_eq!(interrupted(Share::ALL, |setup| team(Wide::new, &cover, 1, setup)).1.len(), 1);
+    assert_eq!(bitboard::search(&puzzle, 2).map(|found| (found.count, found.exhausted)), Some((1, true)));
 }
 
 #[test]

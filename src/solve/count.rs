@@ -5,10 +5,9 @@ use std::fmt;
 use num_bigint::BigUint;
 
 use super::pipeline::{Pipeline, Refusal};
-use super::{SolveError, schedule};
+use super::{SolveError, small};
 use crate::control::{Limit, Options, Phase};
 use crate::grid::{Clash, Grid, Problem};
-use crate::search::nine;
 use crate::singles::Halt;
 
 /// A part plainly has too many solutions to count if it has this many swaps...
@@ -16,8 +15,8 @@ const COUNTLESS_SWAPS: usize = 30;
 /// ...or if it covers this fraction of a grid of this side or more.
 const COUNTLESS_BLANKS: f32 = 0.85;
 const COUNTLESS_SIDE: usize = 9;
-/// So many solutions of a 9×9 take too little time to need a look at the limits.
-const FEW: u64 = 100;
+/// So many solutions of a small grid take too little time to need a look at the limits.
+pub(crate) const FEW_SOLUTIONS: u64 = 100;
 
 /// How many solutions a puzzle has. It prints as `12`, or as `1000+` when the limit was reached.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +86,7 @@ pub fn count(puzzle: &Grid, limit: Option<u64>, options: &Options) -> Result<Cou
 impl Problem<'_> {
     /// As [`count`](crate::count()).
     pub fn count(&self, limit: Option<u64>, options: &Options) -> Result<Count, CountError> {
-        if let Some(count) = limit.and_then(|limit| self.count_nine(limit, options)) {
+        if let Some(count) = limit.and_then(|limit| self.count_small(limit, options)) {
             return count;
         }
         let count = match count_up_to(&mut Pipeline::new(self, options, false)?, limit) {
@@ -98,18 +97,16 @@ impl Problem<'_> {
         Ok(limit.filter(|&limit| count >= limit.into()).map_or(Count::Exactly(count), Count::AtLeast))
     }
 
-    /// A few solutions of a 9×9 are found in less time than the pipeline takes to set up.
-    fn count_nine(&self, limit: u64, options: &Options) -> Option<Result<Count, CountError>> {
-        let suits = (1..=FEW).contains(&limit) && self.conditions().are_plain() && schedule::allows_nine(options);
-        let found = suits.then(|| nine::search(self.givens(), limit as usize))??;
+    fn count_small(&self, limit: u64, options: &Options) -> Option<Result<Count, CountError>> {
+        let found = (1..=FEW_SOLUTIONS).contains(&limit).then(|| small::search(self, limit as usize, options))??;
         let is_sound = match found.first {
             Some(cells) => self
-                .verify(&Grid::from_valid_cells(self.shape(), cells.to_vec()))
+                .verify(&Grid::from_valid_cells(self.shape(), cells))
                 .map_err(|fault| SolveError::from(fault).into()),
             None => self.check().map_err(CountError::from),
         };
         Some(is_sound.map(|()| {
-            if found.count as u64 == limit { Count::AtLeast(limit) } else { Count::Exactly(found.count.into()) }
+            if found.count as u64 >= limit { Count::AtLeast(limit) } else { Count::Exactly(found.count.into()) }
         }))
     }
 }

@@ -9,6 +9,7 @@ mod pipeline;
 mod race;
 mod runner;
 mod schedule;
+mod small;
 mod solutions;
 #[cfg(test)]
 mod tests;
@@ -16,14 +17,15 @@ mod watch;
 
 use std::time::Instant;
 
+#[cfg(feature = "formats")]
+pub(crate) use count::FEW_SOLUTIONS;
 pub use count::{Count, CountError, count};
 pub use outcome::{Outcome, SolveError, Status, Timings, Uniqueness};
 use pipeline::{Pipeline, Refusal};
 pub use solutions::{Solutions, solutions};
 
-use crate::control::{Method, Options, Phase};
+use crate::control::{Options, Phase};
 use crate::grid::{Grid, Problem};
-use crate::search::nine;
 use crate::singles::Halt;
 
 /// Solves a puzzle on the threads of the current rayon pool, choosing its own methods.
@@ -46,9 +48,7 @@ pub fn solve(puzzle: &Grid, options: &Options) -> Result<Outcome, SolveError> {
 impl Problem<'_> {
     /// As [`solve`](crate::solve()).
     pub fn solve(&self, options: &Options) -> Result<Outcome, SolveError> {
-        let is_plain = self.conditions().are_plain() && schedule::allows_nine(options);
-        let shortcut = is_plain.then(|| solve_nine(self.givens(), options)).flatten();
-        let mut outcome = shortcut.unwrap_or_else(|| run_pipeline(self, options));
+        let mut outcome = small::solve(self, options).unwrap_or_else(|| run_pipeline(self, options));
         if outcome.status == Status::Solved {
             let started = Instant::now();
             self.verify(&outcome.grid)?;
@@ -56,24 +56,6 @@ impl Problem<'_> {
         }
         Ok(outcome)
     }
-}
-
-/// A 9×9 is solved in less time than the pipeline takes to set up. `None` for other shapes, and for the rare 9×9
-/// that needs the stronger methods.
-fn solve_nine(puzzle: &Grid, options: &Options) -> Option<Outcome> {
-    let started = Instant::now();
-    let found = nine::search(puzzle, 1 + usize::from(options.unique))?;
-    let timings = Timings { search: started.elapsed(), work: found.guesses * nine::NODE_COST, ..Timings::default() };
-    let method = Some(if found.guesses > 0 { Method::Backtracking } else { Method::Deductions });
-    let Some(cells) = found.first else {
-        let (status, method) =
-            puzzle.check().map_or_else(|clash| (Status::Invalid(clash), None), |()| (Status::NoSolution, method));
-        return Some(Outcome::unsolved(status, puzzle.clone(), method, timings));
-    };
-    let unless_second = if found.exhausted || found.guesses == 0 { Uniqueness::Unique } else { Uniqueness::Unknown };
-    let uniqueness = found.differs_at.map_or(unless_second, Uniqueness::DiffersAt);
-    let grid = Grid::from_valid_cells(puzzle.shape(), cells.to_vec());
-    Some(Outcome { status: Status::Solved, grid, best: None, uniqueness, method, timings })
 }
 
 fn run_pipeline(problem: &Problem<'_>, options: &Options) -> Outcome {

@@ -10,14 +10,15 @@ use crate::control::{Budget, Limit, Method, Options};
 use crate::cover::Cover;
 use crate::grid::Grid;
 use crate::search::anneal::Anneal;
-use crate::search::backtrack::{Backtrack, SOLO_WORK};
+use crate::search::backtrack::Backtrack;
+use crate::search::bitboard::{Narrow, Wide};
 use crate::search::colouring::Colouring;
 use crate::search::nine::Nine;
 use crate::search::probe::Probe;
 #[cfg(feature = "sat")]
 use crate::search::sat::{Pace, Sat};
 use crate::search::stacks::Stacks;
-use crate::search::team::Team;
+use crate::search::team::{Prover, Team};
 use crate::search::tight::Tight;
 use crate::search::{Once, Search, Setup, belief, colouring, matching, pattern, reinforce, tight};
 
@@ -27,7 +28,7 @@ pub(super) const STRUCTURE: &[Entry] = &[
         method: Method::Backtracking,
         proves: Proves::Count,
         allot: |part, options| {
-            (part.shape.side() == 9 && part.shape.has_boxes() && allows_nine(options)).then_some(Allotment::ALONE)
+            (part.shape.side() == 9 && part.shape.has_boxes() && allows_shortcuts(options)).then_some(Allotment::ALONE)
         },
         start: Start::OnGrid(|stalled, setup| started(Nine::new(&stalled.grid, setup)?)),
     },
@@ -71,12 +72,17 @@ pub(super) const SEARCH: &[Entry] = &[
         proves: Proves::Count,
         allot: |part, _| {
             let lead = if part.cells < LARGE_PART { OPENING_WORK } else { 0 };
-            Some(Allotment { lead, ..racing(part, exact_share(part) * BACKTRACKING_SHARE) })
+            let share = if fits_bitboard(part) { BITBOARD_SHARE } else { BACKTRACKING_SHARE };
+            Some(Allotment { lead, ..racing(part, exact_share(part) * share) })
         },
-        start: Start::OnCover(|cover, setup| {
-            let shared = Arc::clone(&cover);
-            let hire = move |budget: &Budget| Backtrack::new(Arc::clone(&shared), SOLO_WORK, budget);
-            started(Team::new(&cover, rayon::current_num_threads(), setup, hire)?)
+        start: Start::OnCover(|cover, setup| match (cover.has_extras(), cover.shape()) {
+            (false, shape) if Narrow::fits(shape) => {
+                team(cover, setup, |cover, budget| Narrow::new(cover, SOLO_WORK, budget))
+            }
+            (false, shape) if Wide::fits(shape) => {
+                team(cover, setup, |cover, budget| Wide::new(cover, SOLO_WORK, budget))
+            }
+            _ => team(cover, setup, |cover, budget| Backtrack::new(cover, SOLO_WORK, budget)),
         }),
     },
     Entry {
@@ -102,12 +108,10 @@ pub(super) const SEARCH: &[Entry] = &[
     Entry {
         method: Method::ClauseLearning,
         proves: Proves::Count,
-        allot: |part, _| Some(racing(part, exact_share(part))),
-        start: Start::OnCover(|cover, setup| {
-            let shared = Arc::clone(&cover);
-            let hire = move |budget: &Budget| Sat::new(Arc::clone(&shared), Pace::USUAL, budget);
-            started(Team::new(&cover, rayon::current_num_threads(), setup, hire)?)
-        }),
+        allot: |part, _| {
+            Some(racing(part, exact_share(part) * if fits_bitboard(part) { LEARNING_BESIDE_BITBOARD } else { 1.0 }))
+        },
+        start: Start::OnCover(|cover, setup| team(cover, setup, |cover, budget| Sat::new(cover, Pace::USUAL, budget))),
     },
     Entry {
         method: Method::Stacks,
@@ -165,8 +169,14 @@ const STACKS_REACH: f32 = 60.0;
 const STACKS_HEAD_START: f64 = 2e13;
 /// Work for the first look at a part, in which backtracking finishes all but the hard ones.
 const OPENING_WORK: u64 = 1_000_000;
+/// A depth-first search of less work is quicker undivided.
+const SOLO_WORK: u64 = 5_000_000;
 /// Backtracking gets this much of the share of clause learning, or stands in for it.
 const BACKTRACKING_SHARE: f32 = if cfg!(feature = "sat") { 0.01 } else { 1.0 };
+/// On a bitboard it is as strong as clause learning or stronger, which then stays only for what search is blind to.
+const BITBOARD_SHARE: f32 = 1.5;
+#[cfg(feature = "sat")]
+const LEARNING_BESIDE_BITBOARD: f32 = 0.1;
 /// The density at which clause learning gets as much work as reinforcement.
 const EVEN_DENSITY: f32 = 5.3;
 /// A part with this many cells is beyond a first look, and has few enough short loops for belief propagation...
@@ -185,8 +195,8 @@ const TIGHT_ANNEALING_SHARE: f32 = 0.1;
 /// Annealing keeps tables of the whole grid, so it needs a part that covers this fraction of it.
 const ANNEALING_BLANKS: f32 = 0.02;
 
-/// The 9×9 solver applies singles and deductions as it goes.
-pub(super) fn allows_nine(options: &Options) -> bool {
+/// The solvers of small grids apply singles and deductions as they go.
+pub(super) fn allows_shortcuts(options: &Options) -> bool {
     [Method::Singles, Method::Deductions, Method::Backtracking].into_iter().all(|method| options.allows(method))
 }
 
@@ -255,6 +265,22 @@ fn probing_share(part: &Part) -> f32 {
     let by_chance = (part.density - 1.0) * (1.0 - part.density).exp();
     let share = if part.pairs >= DUG_PAIRS.max(DUG_EXCESS * by_chance) { 4.0 } else { exact_share(part) };
     if part.cells < 1000 { share.min(0.25) } else { share }
+}
+
+fn fits_bitboard(part: &Part) -> bool {
+    !part.has_extra_houses && Wide::fits(part.shape)
+}
+
+/// An exhaustive search, with a prover for each thread.
+fn team<P: Prover + 'static>(
+    cover: Arc<Cover>,
+    setup: &Setup<'_>,
+    hire: fn(Arc<Cover>, &Budget) -> Result<P, Limit>,
+) -> Started {
+    let shared = Arc::clone(&cover);
+    started(Team::new(&cover, rayon::current_num_threads(), setup, move |budget: &Budget| {
+        hire(Arc::clone(&shared), budget)
+    })?)
 }
 
 fn started(search: impl Search + 'static) -> Started {

@@ -34,6 +34,9 @@ pub(super) struct Board<S: Simd>([Lanes<S>; 5]);
 /// A board apart from any instruction set.
 pub(super) type Bits = [[u32; 8]; 5];
 
+/// For each spot, how often a guess there has failed at once.
+pub(super) type Failures = [u8; 96];
+
 impl<S: Simd> Board<S> {
     #[inline(always)]
     pub(super) fn from_bits(simd: S, bits: Bits) -> Self {
@@ -64,8 +67,10 @@ impl<S: Simd> Board<S> {
     }
 
     /// Applies singles and locked candidates until nothing changes. False on a contradiction.
+    ///
+    /// In haste, it leaves an open grid after a pass with no new single, since the next would seldom find one.
     #[inline(always)]
-    pub(super) fn deduce(&mut self) -> bool {
+    pub(super) fn deduce(&mut self, in_haste: bool) -> bool {
         let simd = self.0[0].simd;
         let nothing = Lanes::splat(simd, 0);
         let mut digits = self.0;
@@ -86,6 +91,14 @@ impl<S: Simd> Board<S> {
             if !is_empty(lost_rows | settled.twice | candidates.once ^ Lanes::simd_from(simd, EVERY_CELL)) {
                 return false;
             }
+            if in_haste && is_empty(candidates.once & !candidates.twice & !settled.once) && !is_empty(candidates.twice)
+            {
+                let hidden = (0..5).fold(nothing, |hidden, pair| hidden | self.0[pair] & settled.once ^ alone[pair]);
+                if is_empty(hidden) {
+                    self.0 = digits;
+                    return true;
+                }
+            }
             let mut changes = nothing;
             for (places, before) in digits.iter_mut().zip(self.0) {
                 *places = place(*places, *places & !candidates.twice);
@@ -98,23 +111,25 @@ impl<S: Simd> Board<S> {
         }
     }
 
-    /// The spot that sees most open cells, preferring those with two candidates. `None` once the grid is full.
+    /// Of the spots with fewest candidates, the one that sees most open cells and has failed most. `None` once the
+    /// grid is full.
     #[inline(always)]
-    pub(super) fn choose(&self) -> Option<usize> {
-        let nothing = Lanes::splat(self.0[0].simd, 0);
-        let (mut once, mut twice, mut thrice) = (nothing, nothing, nothing);
+    pub(super) fn choose(&self, failures: &Failures) -> Option<usize> {
+        let [mut one, mut two, mut three, mut four] = [Lanes::splat(self.0[0].simd, 0); 4];
         for places in self.0 {
-            thrice |= twice & places;
-            twice |= once & places;
-            once |= places;
+            (one, two, three, four) = (one | places, two | one & places, three | two & places, four | three & places);
         }
-        let open = first_half(Tally::of(&self.0).twice);
-        let pairs = open & !first_half(either_half(thrice | twice & swap_halves(once)));
-        let mut choices = if pairs == 0 { open } else { pairs };
+        let open = first_half(either_half(two | one & swap_halves(one)));
+        let mut choices = open & !first_half(either_half(three | two & swap_halves(one)));
+        if choices == 0 {
+            let triples = open & !first_half(either_half(four | three & swap_halves(one) | two & swap_halves(two)));
+            choices = if triples == 0 { open } else { triples };
+        }
         let mut best = 0;
         while choices != 0 {
             let spot = choices.trailing_zeros();
-            best = best.max((PEERS[spot as usize] & open).count_ones() << 8 | spot);
+            let score = (PEERS[spot as usize] & open).count_ones() + u32::from(failures[spot as usize]);
+            best = best.max(score << 8 | spot);
             choices &= choices - 1;
         }
         (open != 0).then_some(best as usize & 0xff)

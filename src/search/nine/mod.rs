@@ -7,30 +7,15 @@ use std::mem::MaybeUninit;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::{Search, Setup, Step, Turn};
-use crate::control::{Limit, Share};
-use crate::grid::{Cell, Grid};
+use super::{Found, Search, Setup, Step, Turn};
+use crate::control::{Limit, Method, Share};
+use crate::grid::Grid;
 use board::{Bits, Board};
 
 /// Guesses allowed between one solution and the next. The hardest known puzzles need a few thousand, but a sparse
 /// grid can hide a small contradiction behind billions, and clause learning finds that at once.
 const PATIENCE: u32 = 20_000;
 pub(crate) const NODE_COST: u64 = 100;
-
-/// What a search established.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Found {
-    /// The number of solutions, at most as many as were wanted.
-    pub(crate) count: usize,
-    /// The first solution, in reading order.
-    pub(crate) first: Option<[u16; 81]>,
-    /// A cell in which the second solution differs from the first.
-    pub(crate) differs_at: Option<Cell>,
-    /// There are no solutions beyond those counted.
-    pub(crate) exhausted: bool,
-    /// None if singles and locked candidates were enough.
-    pub(crate) guesses: u64,
-}
 
 /// Looks for up to `wanted` solutions of a 9×9 puzzle, whose givens may clash. `None` if the grid has another shape,
 /// or if some milliseconds pass without a new solution. No budget is polled, so `wanted` should be modest.
@@ -41,20 +26,23 @@ pub(crate) fn search(puzzle: &Grid, wanted: usize) -> Option<Found> {
 
 #[inline(always)]
 fn explore<S: Simd>(simd: S, cells: &[u16; 81], wanted: usize) -> Option<Found> {
-    let mut found = Found::default();
+    let mut found = Found::nothing_yet(Method::Deductions);
     // Each pending board was left by a guess that filled another cell. Zeroing them would cost as much as a solve.
     let mut pending = [const { MaybeUninit::<Board<S>>::uninit() }; 81];
     let (mut board, mut depth, mut patience) = (Board::new(simd, cells), 0, PATIENCE);
+    let (mut path, mut last, mut failures) = ([0_u8; 81], 0, [0_u8; 96]);
     while found.count < wanted {
-        if board.deduce() {
-            if let Some(spot) = board.choose() {
-                patience = patience.checked_sub(1)?;
-                found.guesses += 1;
-                pending[depth].write(board.split(spot));
-                depth += 1;
-                continue;
-            }
-            found.record(&board);
+        if !board.deduce(found.work > 0) {
+            failures[last] = failures[last].saturating_add(1);
+        } else if let Some(spot) = board.choose(&failures) {
+            patience = patience.checked_sub(1)?;
+            (found.method, found.work) = (Method::Backtracking, found.work + NODE_COST);
+            pending[depth].write(board.split(spot));
+            (path[depth], last) = (spot as u8, spot);
+            depth += 1;
+            continue;
+        } else {
+            found.record(|| board.cells().to_vec());
             patience = PATIENCE;
         }
         if depth == 0 {
@@ -63,24 +51,9 @@ fn explore<S: Simd>(simd: S, cells: &[u16; 81], wanted: usize) -> Option<Found> 
         }
         depth -= 1;
         // SAFETY: `depth` only rises past a slot just after writing it.
-        board = unsafe { pending[depth].assume_init() };
+        (board, last) = (unsafe { pending[depth].assume_init() }, path[depth].into());
     }
     Some(found)
-}
-
-impl Found {
-    #[inline(always)]
-    fn record(&mut self, solution: &Board<impl Simd>) {
-        match &self.first {
-            None => self.first = Some(solution.cells()),
-            Some(first) if self.count == 1 => {
-                let index = first.iter().zip(solution.cells()).position(|(&a, b)| a != b);
-                self.differs_at = index.map(|index| Cell { row: index / 9, col: index % 9 });
-            }
-            Some(_) => {}
-        }
-        self.count += 1;
-    }
 }
 
 /// The same search in turns, for counting.
@@ -107,8 +80,8 @@ impl Nine {
     fn explore<S: Simd>(&mut self, simd: S, turn: &mut Turn<'_>) -> Step {
         while let Some(bits) = self.pending.pop() {
             let (mut board, mut nodes) = (Board::from_bits(simd, bits), 1);
-            while board.deduce() {
-                let Some(spot) = board.choose() else {
+            while board.deduce(true) {
+                let Some(spot) = board.choose(&[0; 96]) else {
                     (self.found, self.patience) = (self.found + 1, PATIENCE);
                     let answer = || Grid::from_valid_cells(self.puzzle.shape(), board.cells().to_vec());
                     turn.found(|| self.puzzle.fills(&answer()));

@@ -25,16 +25,15 @@ fn agrees_with_the_naive_solver() {
         assert_eq!(found.count, solutions.len(), "{puzzle:?}");
         assert_eq!((found.first.is_some(), found.differs_at.is_some()), (found.count > 0, found.count > 1));
         assert!(found.exhausted || found.count == WANTED);
-        if let Some(first) = found.first {
-            Grid::from_cells(puzzle.shape(), first.to_vec()).unwrap().check_answer_to(&puzzle).unwrap();
+        if let Some(first) = &found.first {
+            Grid::from_cells(puzzle.shape(), first.clone()).unwrap().check_answer_to(&puzzle).unwrap();
         }
-        if let Some(cell) = found.differs_at.filter(|_| found.exhausted) {
-            let at = puzzle.shape().index_of(cell);
+        if let Some(at) = found.differs_at.filter(|_| found.exhausted) {
             assert!(solutions.iter().any(|other| other.cells()[at] != solutions[0].cells()[at]));
         }
         let first_only = search(&puzzle, 1).unwrap();
         assert_eq!(first_only.first, found.first);
-        assert!(found.count < 2 || (first_only.guesses > 0) && !first_only.exhausted);
+        assert!(found.count < 2 || first_only.work > 0 && !first_only.exhausted);
         seen[found.count.min(2)] += 1;
     }
     assert!(seen.iter().all(|&puzzles| puzzles > 100), "{seen:?}");
@@ -55,7 +54,7 @@ fn any_two_clashing_givens_are_refuted_without_guessing() {
         let mut puzzle = Grid::empty(shape);
         (puzzle.cells_mut()[a], puzzle.cells_mut()[b]) = (1 + a as u16 % 9, 1 + a as u16 % 9);
         let found = search(&puzzle, 1).unwrap();
-        assert_eq!((found.count == 1, (found.guesses > 0)), (puzzle.check().is_ok(), puzzle.check().is_ok()));
+        assert_eq!((found.count == 1, found.work > 0), (puzzle.check().is_ok(), puzzle.check().is_ok()));
     }
 }
 
@@ -63,7 +62,7 @@ fn any_two_clashing_givens_are_refuted_without_guessing() {
 fn uniqueness_is_free_without_guesses() {
     let mut rng = Rng::new(1);
     let found = search(&dig(&full_grid(Shape::new(3, 3).unwrap(), &mut rng), 0.2, &mut rng), 1).unwrap();
-    assert_eq!((found.count, found.exhausted, (found.guesses > 0)), (1, true, false));
+    assert_eq!((found.count, found.exhausted, found.method), (1, true, Method::Deductions));
 }
 
 #[test]
@@ -74,8 +73,8 @@ fn patience_is_renewed_by_each_solution() {
 
 #[test]
 fn a_hidden_contradiction_is_handed_on_and_then_refuted() {
-    // The digits 1, 2 and 3 have only two cells left in the first box.
-    let puzzle = nine(&format!("{:.<81}", "...123.....4........5.......1........2........3......."));
+    // The digits 1 to 4 have only the first row left in the first box.
+    let puzzle = nine(&format!("{:.<81}", "............1234.....4..123...............................9"));
     assert_eq!(search(&puzzle, 1), None);
     assert_eq!(crate::solve(&puzzle, &Default::default()).unwrap().status, crate::Status::NoSolution);
 }

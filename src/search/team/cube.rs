@@ -27,6 +27,23 @@ impl Cube {
         self.steps.push((option, true));
         other
     }
+
+    /// Assumes the path up to its first guess, and returns the other side of that, which is the largest that there is.
+    pub(crate) fn halve_path(&mut self) -> Option<Self> {
+        self.assumed += 1 + self.steps[self.assumed..].iter().position(|&(_, placed)| placed)?;
+        let mut other = Self { steps: self.steps[..self.assumed].to_vec(), assumed: self.assumed };
+        other.steps[self.assumed - 1].1 = false;
+        Some(other)
+    }
+
+    /// Moves the path to the other side of the last guess in its first `taken` steps. False when there is none.
+    pub(crate) fn move_on(&mut self, taken: usize) -> bool {
+        let path = &mut self.steps[self.assumed..taken.max(self.assumed)];
+        let Some(guess) = path.iter().rposition(|&(_, placed)| placed) else { return false };
+        path[guess].1 = false;
+        self.steps.truncate(self.assumed + guess + 1);
+        true
+    }
 }
 
 /// The option, from the tightest constraints, that removes most both when it is placed and when it is ruled out.

@@ -7,7 +7,7 @@ mod schedule;
 use std::time::Duration;
 
 use super::*;
-use crate::control::{Limit, Monitor};
+use crate::control::{Limit, Method, Monitor};
 use crate::grid::Shape;
 use crate::rng::Rng;
 use crate::testing::{dig, full_grid, nine, small_puzzles, with_threads};
@@ -23,8 +23,17 @@ fn planted(rows: usize, cols: usize, blanks: f32, seed: u64) -> (Grid, Grid) {
 fn verdicts_match_the_naive_enumerator() {
     for (threads, unique) in [(1, true), (4, true), (2, false)] {
         with_threads(threads, || {
-            for (puzzle, solutions) in small_puzzles(30 + threads as u64, 350) {
-                let outcome = solve(&puzzle, &Options { unique, ..Options::default() }).unwrap();
+            let options = Options { unique, ..Options::default() };
+            let both_ways = |case: (Grid, Vec<Grid>)| {
+                let (quick, staged) = (solve(&case.0, &options).unwrap(), run_pipeline(&(&case.0).into(), &options));
+                if case.0.shape().side() != 9 {
+                    assert_eq!(quick.method == Some(Method::Singles), staged.method == Some(Method::Singles));
+                }
+                [(quick, case.clone()), (staged, case)]
+            };
+            for (outcome, (puzzle, solutions)) in
+                small_puzzles(30 + threads as u64, 350).into_iter().flat_map(both_ways)
+            {
                 if solutions.is_empty() {
                     assert_eq!((outcome.status, outcome.grid), (Status::NoSolution, puzzle));
                     continue;
