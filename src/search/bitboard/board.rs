@@ -15,6 +15,9 @@ const LANES: usize = 16;
 /// The most rows or columns in a box.
 pub(super) const LONGEST_BOX: usize = 8;
 
+/// For each band, or each row of one: where a symbol has places, and where it points or claims.
+type Scratch<V> = [(V, V); LONGEST_BOX];
+
 /// A word with a bit for each column.
 pub(crate) trait Word: SimdIntElement + Into<u64> + Send + Sync + 'static {
     type Lanes<S: Simd>: SimdInt<S, Element = Self, Array = [Self; LANES]>;
@@ -184,7 +187,7 @@ impl<W: Word, const N: usize> Frame<W, N> {
                 self.lock::<S, INTERSECTIONS>(simd, board, plane, &mut faults, &mut changes, &mut scratch);
             }
             let mut contested = nothing;
-            for half in 0..Self::PLANES {
+            for (half, settled_before) in settled_before.iter_mut().enumerate().take(Self::PLANES) {
                 let [once, twice, settled] = self.tally_cells(
                     simd,
                     board,
@@ -195,8 +198,8 @@ impl<W: Word, const N: usize> Frame<W, N> {
                     |a, b| [a[0] | b[0], a[1] | b[1] | a[0] & b[0], a[2] | b[2]],
                 );
                 // Only two symbols with no other place in the row can both stay in a settled cell.
-                faults |= once ^ W::Lanes::<S>::load_array(simd, self.cells[half]) | twice & settled_before[half];
-                (settled_before[half], contested) = (settled, contested | twice & settled);
+                faults |= once ^ W::Lanes::<S>::load_array(simd, self.cells[half]) | twice & *settled_before;
+                (*settled_before, contested) = (settled, contested | twice & settled);
                 if !is_empty(faults) {
                     return false;
                 }
@@ -229,7 +232,7 @@ impl<W: Word, const N: usize> Frame<W, N> {
         plane: usize,
         faults: &mut W::Lanes<S>,
         changes: &mut W::Lanes<S>,
-        [by_band, by_row]: &mut [[(W::Lanes<S>, W::Lanes<S>); LONGEST_BOX]; 2],
+        [by_band, by_row]: &mut [Scratch<W::Lanes<S>>; 2],
     ) {
         let nothing = W::Lanes::<S>::splat(simd, W::default());
         let (starts, last) = (nothing | self.starts, self.width - 1);
