@@ -29,6 +29,9 @@ pub(crate) struct Args {
     /// Measure this puzzle, in any format that `solve` reads. --boxes may then give its box
     #[arg(long, value_name = "FILE", conflicts_with = "blanks")]
     pub(crate) puzzle: Option<PathBuf>,
+    /// For making the puzzles. Each seed gets tables of its own
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub(crate) seed: u64,
     /// Samples for each row [default: 10, or as many as fit in 5 s, and at least one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) samples: Option<u32>,

@@ -8,7 +8,7 @@ use monster_sudoku::{Difficulty, Generator, Grid, Options, Shape, solve};
 use crate::Result;
 use crate::records::Row;
 use crate::sampler::{Sampler, with_times};
-use crate::session::{Case, SEED};
+use crate::session::Case;
 
 /// By Arto Inkala.
 const INKALA: &str = "..53.....8......2..7..1.5..4....53...1..7...6..32...8..6.5....9..4....3......97..";
@@ -18,9 +18,9 @@ type Solver = fn(&Grid) -> Result<Grid>;
 const SOLVERS: [(&str, Solver); 2] =
     [("backtracking", backtrack), ("monster-sudoku", |puzzle| Ok(solve(puzzle, &Options::default())?.grid))];
 
-pub(crate) fn cases() -> Result<Vec<Case>> {
+pub(crate) fn cases(seed: u64) -> Result<Vec<Case>> {
     let shape = Shape::new(3, 3)?;
-    let series = |generator: Generator| (0..PUZZLES).map(|index| generator.generate(SEED, index).puzzle).collect();
+    let series = |generator: Generator| (0..PUZZLES).map(|index| generator.generate(seed, index).puzzle).collect();
     let inkala = INKALA.chars().map(|cell| cell.to_digit(10).unwrap_or(0) as u16).collect();
     let sets: [(&str, Vec<Grid>); 3] = [
         ("half-blank", series(Generator::random_holes(shape, 0.5)?)),

@@ -33,7 +33,7 @@ fn run(args: &Args) -> Result<()> {
     if !args.redraw {
         let mut cases = storage::cases(args)?;
         if !args.chooses_puzzles() {
-            cases.extend(backtracking::cases()?);
+            cases.extend(backtracking::cases(args.seed)?);
         }
         let example = cases.first().map(|case| case.name.clone()).unwrap_or_default();
         cases.retain(|case| args.filter.as_ref().is_none_or(|filter| filter.is_match(&case.name)));

@@ -14,8 +14,6 @@ use crate::records::{self, Row};
 use crate::report::cells::{measured, shown};
 use crate::sampler::Sampler;
 
-pub(crate) const SEED: u64 = 1;
-
 /// Adds the measurements to a row.
 type Measure = Box<dyn FnOnce(&mut Sampler, Row) -> Result<Row>>;
 
@@ -59,7 +57,7 @@ impl<'a> Session<'a> {
             println!("[{number}/{count}] {title}");
             sampler.name = name;
             let build = if cfg!(debug_assertions) { "debug" } else { "release" };
-            let key = key.with("seed", SEED).with("cpu", &self.cpu).with("build", build);
+            let key = key.with("seed", self.args.seed).with("cpu", &self.cpu).with("build", build);
             let versioned = key.clone().with("version", env!("CARGO_PKG_VERSION"));
             if self.args.is_smoke() {
                 measure(&mut sampler, versioned).map_err(|cause| format!("{title}: {cause}"))?;

@@ -15,7 +15,6 @@ use crate::figures::chart::box_tick;
 use crate::figures::numbers::percent;
 use crate::figures::table::spreadsheet_text;
 use crate::records::Row;
-use crate::session::SEED;
 
 pub(super) struct Puzzle {
     pub(super) shape: Shape,
@@ -27,7 +26,11 @@ pub(super) struct Puzzle {
 
 enum Origin {
     /// The puzzle and its solution are made only once a row needs them.
-    Random(Generator, OnceCell<(Grid, Grid)>),
+    Random {
+        generator: Generator,
+        seed: u64,
+        made: OnceCell<(Grid, Grid)>,
+    },
     File {
         name: String,
         grid: Grid,
@@ -42,7 +45,8 @@ impl Puzzle {
         let mut puzzles = Vec::new();
         for &blank_fraction in args.fractions() {
             for shape in args.shapes() {
-                let origin = Origin::Random(Generator::random_holes(shape, blank_fraction)?, OnceCell::new());
+                let generator = Generator::random_holes(shape, blank_fraction)?;
+                let origin = Origin::Random { generator, seed: args.seed, made: OnceCell::new() };
                 puzzles.push(Self { shape, blank_fraction, origin, fixpoint: OnceCell::new() });
             }
         }
@@ -75,7 +79,7 @@ impl Puzzle {
 
     pub(super) fn words(&self) -> String {
         match &self.origin {
-            Origin::Random(..) => format!("{} blank", percent(self.blank_fraction)),
+            Origin::Random { .. } => format!("{} blank", percent(self.blank_fraction)),
             Origin::File { name, .. } => name.clone(),
         }
     }
@@ -91,9 +95,9 @@ impl Puzzle {
 
     fn with_solution(&self) -> (&Grid, Option<&Grid>) {
         match &self.origin {
-            Origin::Random(generator, made) => {
+            Origin::Random { generator, seed, made } => {
                 let (puzzle, solution) = made.get_or_init(|| {
-                    let made = generator.generate(SEED, 0);
+                    let made = generator.generate(*seed, 0);
                     (made.puzzle, made.solution)
                 });
                 (puzzle, Some(solution))
