@@ -19,7 +19,9 @@ const SYMBOLS_PER_THREAD: usize = 4;
 const BLANKS_PER_THREAD: usize = 1 << 14;
 /// It pays while it fills one in this many of the blanks that it looks at...
 const BLANKS_PER_SINGLE: usize = 4;
-/// ...and may first look at this share of all of them for nothing.
+/// ...where a symbol that it does not finish counts as this many more...
+const STALLED_SYMBOL: usize = 48;
+/// ...and it may first look at this share of all of them for nothing.
 const TRIAL_SHARE: usize = 64;
 
 impl Board {
@@ -51,6 +53,7 @@ impl Board {
             for (rows, symbol) in &mut symbols[batch.clone()] {
                 open += std::mem::replace(rows, self.rows_lacking(*symbol));
                 left_behind += *rows;
+                spent += if *rows > 0 { STALLED_SYMBOL } else { 0 };
             }
             (swept, fresh, spent, earned) =
                 (batch.end, fresh + placed, spent + open, earned + BLANKS_PER_SINGLE * placed);

@@ -21,8 +21,8 @@ impl Iterator for Ones {
 /// Room that [`list_ones`] needs past the end of its list.
 pub(super) const SPARE: usize = 8;
 
-/// Lists the positions of the set bits and counts them. They are written eight at a time, because a loop that stops at the last one is
-/// mispredicted more often than not.
+/// Lists the positions of the set bits and counts them. They are written eight at a time, because a loop that
+/// stops at the last one is mispredicted more often than not.
 #[inline(always)]
 pub(super) fn list_ones(words: &[u64], buffer: &mut [u32]) -> usize {
     let mut length = 0;

@@ -25,7 +25,7 @@ struct Band<'a> {
     boxes: &'a mut [u64],
 }
 
-/// Takes the symbols that rows, columns and boxes lack, and the blanks of the rows. Contradictions are left as they are.
+/// Takes the symbols that rows, columns and boxes lack, and the blanks of the rows. It ignores contradictions.
 ///
 /// The boxes of a diagonal share no house, and so are filled in parallel.
 pub(super) fn place(grid: &mut Grid, [rows, cols, boxes, blanks]: [&mut Table; 4], axis: &Axis, budget: &Budget) {
