@@ -126,7 +126,8 @@ impl Race {
         }
         self.thin_out();
         let mut allowance = (SHORTEST_ROUND + self.spent / 8 / job.threads as u64).min(LONGEST_ROUND);
-        let order = match self.runners.iter().position(Runner::is_leading) {
+        let leading = (0..self.runners.len()).filter(|&place| self.runners[place].is_leading());
+        let order = match leading.min_by_key(|&place| self.runners[place].spent > 0) {
             _ if self.refusal == Limit::ShareDone => return Ok(false),
             Some(lead) => {
                 allowance = allowance.min(self.runners[lead].allotment.lead - self.runners[lead].spent);

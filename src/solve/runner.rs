@@ -34,7 +34,8 @@ pub(super) type Started = Result<Box<dyn Search>, Limit>;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Allotment {
-    /// Work that it does first, with every thread. Leads are taken in the order of the schedule.
+    /// Work that it does first, with every thread. Leads are taken in the order of the schedule, but each has a
+    /// turn before any has its second.
     pub(super) lead: u64,
     /// After the leads, runners get work in proportion to their shares.
     pub(super) share: f32,

@@ -47,21 +47,21 @@ pub(super) const STRUCTURE: &[Entry] = &[
         }),
     },
     Entry {
-        method: Method::Deductions,
-        proves: Proves::NoSolution,
-        // One look comes before any long guess, and the rest beside it.
-        allot: |part, options| unless_small(part, options).map(|_| Allotment { lead: 1, ..Allotment::share(0.01) }),
-        start: Start::OnGrid(|stalled, _| {
-            started(Tight::new(move |work, budget: &Budget| tight::refute(&stalled.grid, &stalled.board, work, budget)))
-        }),
-    },
-    Entry {
         method: Method::Colouring,
         proves: Proves::Nothing,
         allot: |part, options| {
             unless_small(part, options).filter(|_| part.stalled().is_some_and(|it| colouring::is_promising(&it.grid)))
         },
         start: Start::OnGrid(|stalled, setup| started(Colouring::new(Arc::clone(&stalled.grid), setup)?)),
+    },
+    Entry {
+        method: Method::Deductions,
+        proves: Proves::NoSolution,
+        // One look follows the first turn of colouring, which often finishes the grid. The rest run beside the race.
+        allot: |part, options| unless_small(part, options).map(|_| Allotment { lead: 1, ..Allotment::share(0.01) }),
+        start: Start::OnGrid(|stalled, _| {
+            started(Tight::new(move |work, budget: &Budget| tight::refute(&stalled.grid, &stalled.board, work, budget)))
+        }),
     },
 ];
 
