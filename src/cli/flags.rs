@@ -11,7 +11,7 @@ use monster_sudoku::{Regions, Rules, Shape};
 
 use super::Failure;
 
-/// What a user can say about the input. The paths are each command's own, opened through `batch::Input`.
+// What a user can say about the input. The paths are each command's own, opened through `batch::Input`.
 #[derive(clap::Args, Debug)]
 pub(super) struct ReadFlags {
     /// The box: 60, or 3x4 for 3 rows by 4 columns. A square side needs no flag

@@ -50,7 +50,9 @@ struct Cli {
     command: Command,
 }
 
+// Only the flags of the chosen command are built. A doc comment on a struct of flags would replace the line here.
 #[derive(Subcommand, Debug)]
+#[command(defer = true)]
 enum Command {
     /// Solve puzzles and verify the answers
     Solve(solve::Args),
@@ -99,5 +101,21 @@ fn dispatch(command: Command) -> Result<Exit, Failure> {
         Command::Report(args) => report::run(&args),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Cli;
+
+    #[test]
+    fn the_help_of_a_command_opens_with_its_line_in_the_list() {
+        let (listed, mut built) = (Cli::command(), Cli::command());
+        built.build();
+        for (listed, built) in listed.get_subcommands().zip(built.get_subcommands()) {
+            assert_eq!((built.get_about(), built.get_long_about()), (listed.get_about(), listed.get_long_about()));
+        }
     }
 }
