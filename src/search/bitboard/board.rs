@@ -285,18 +285,22 @@ impl<W: Word, const N: usize> Frame<W, N> {
     #[inline(always)]
     pub(super) fn pairs<S: Simd>(&self, simd: S, board: &Board<W, N>) -> Board<W, N> {
         let (nothing, mut pairs) = (W::Lanes::<S>::splat(simd, W::default()), Board::of([]));
-        let merge = |a: [W::Lanes<S>; 3], b: [W::Lanes<S>; 3]| {
-            [a[0] | b[0], a[1] | b[1] | a[0] & b[0], a[2] | b[2] | a[0] & b[1] | a[1] & b[0]]
-        };
         let mut cells = [[W::default(); LANES]; 2];
         for (half, cells) in cells.iter_mut().enumerate().take(Self::PLANES) {
-            let [_, twice, thrice] = self.tally_cells(simd, board, half, |places| [places, nothing, nothing], merge);
+            let [_, twice, thrice] = self.tally_cells(
+                simd,
+                board,
+                half,
+                |places| [places, nothing, nothing],
+                #[inline(always)]
+                |a, b| add_counts(a, b),
+            );
             *cells = (twice & !thrice).to_array();
         }
         for first in (0..N).step_by(W::BITS) {
             let mut columns = [nothing; 3];
             for row in first..first + self.side {
-                columns = merge(columns, [board.get(simd, row), nothing, nothing]);
+                columns = add_counts(columns, [board.get(simd, row), nothing, nothing]);
             }
             let mut columns = columns[1] & !columns[2];
             for (row, &cells) in (first..first + self.side).zip(cells.as_flattened()) {
@@ -351,6 +355,12 @@ impl<V: Copy + std::ops::BitAnd<Output = V> + std::ops::BitOrAssign> Tally<V> {
         self.twice |= self.once & bits;
         self.once |= bits;
     }
+}
+
+/// Adds two tallies of the bits seen at least once, twice and three times.
+#[inline(always)]
+fn add_counts<S: Simd, V: SimdInt<S>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
+    [a[0] | b[0], a[1] | b[1] | a[0] & b[0], a[2] | b[2] | a[0] & b[1] | a[1] & b[0]]
 }
 
 /// Clears the first bit of each lane.
