@@ -146,7 +146,9 @@ impl Board {
     /// The fraction of the open constraints that have two options, in some evenly spaced rows.
     pub(crate) fn sampled_pairs(&self) -> f32 {
         let (mut open, mut pairs) = (0, 0);
-        for line in (0..self.shape.side()).step_by(self.shape.side().div_ceil(8)) {
+        // A few short rows would hold too few pairs to tell digging from chance.
+        let rows = (2500 / self.shape.side()).max(8);
+        for line in (0..self.shape.side()).step_by(self.shape.side().div_ceil(rows)) {
             for (word, &bits) in self.lines[ROWS].missing.set(line).iter().enumerate() {
                 for symbol in Ones(bits).map(|bit| 64 * word + bit) {
                     let (options, _) = self.count_options(Constraint::Line { direction: ROWS, line, symbol }, 3);

@@ -8,7 +8,7 @@ use super::part::{Part, Stalled};
 use super::runner::{Allotment, Entry, Proves, Start, Started};
 use crate::control::{Budget, Limit, Method, Options};
 use crate::cover::Cover;
-use crate::grid::Grid;
+use crate::grid::{Grid, Shape};
 use crate::search::anneal::Anneal;
 use crate::search::backtrack::Backtrack;
 use crate::search::bitboard::{Narrow, Wide};
@@ -79,7 +79,7 @@ pub(super) const SEARCH: &[Entry] = &[
             (false, shape) if Narrow::fits(shape) => {
                 team(cover, setup, |cover, budget| Narrow::new(cover, SOLO_WORK, budget))
             }
-            (false, shape) if Wide::fits(shape) => {
+            (false, shape) if suits_bitboard(shape, cover.cells()) => {
                 team(cover, setup, |cover, budget| Wide::new(cover, SOLO_WORK, budget))
             }
             _ => team(cover, setup, |cover, budget| Backtrack::new(cover, SOLO_WORK, budget)),
@@ -177,6 +177,8 @@ const BACKTRACKING_SHARE: f32 = if cfg!(feature = "sat") { 0.01 } else { 1.0 };
 const BITBOARD_SHARE: f32 = 1.5;
 #[cfg(feature = "sat")]
 const LEARNING_BESIDE_BITBOARD: f32 = 0.1;
+/// A wide bitboard sweeps the whole grid at every step, which does not pay for a part with fewer cells.
+const WIDE_CELLS: usize = 128;
 /// The density at which clause learning gets as much work as reinforcement.
 const EVEN_DENSITY: f32 = 5.3;
 /// A part with this many cells is beyond a first look, and has few enough short loops for belief propagation...
@@ -260,15 +262,23 @@ fn exact_share(part: &Part) -> f32 {
 }
 
 /// Probing feeds on constraints with two options, of which a dug puzzle has far more than chance would leave. It
-/// retires once it has nothing to remove, which on a small part is at once.
+/// retires once it has nothing to remove, which on a small part is at once. A bitboard probes for itself.
 fn probing_share(part: &Part) -> f32 {
     let by_chance = (part.density - 1.0) * (1.0 - part.density).exp();
     let share = if part.pairs >= DUG_PAIRS.max(DUG_EXCESS * by_chance) { 4.0 } else { exact_share(part) };
-    if part.cells < 1000 { share.min(0.25) } else { share }
+    match part.cells {
+        _ if fits_bitboard(part) => share.min(0.02),
+        ..1000 => share.min(0.25),
+        _ => share,
+    }
 }
 
 fn fits_bitboard(part: &Part) -> bool {
-    !part.has_extra_houses && Wide::fits(part.shape)
+    !part.has_extra_houses && suits_bitboard(part.shape, part.cells)
+}
+
+fn suits_bitboard(shape: Shape, cells: usize) -> bool {
+    Narrow::fits(shape) || Wide::fits(shape) && cells >= WIDE_CELLS
 }
 
 /// An exhaustive search, with a prover for each thread.
