@@ -43,31 +43,26 @@
 
 #[cfg(feature = "formats")]
 pub mod batch;
-mod control;
-mod cover;
-pub mod explain;
+mod engine;
 #[cfg(feature = "formats")]
 pub mod formats;
-mod generate;
-mod grid;
 mod many;
-mod rate;
-mod rng;
-mod search;
-mod simd;
-mod singles;
+mod methods;
+mod model;
+mod setting;
 mod solve;
 #[cfg(test)]
 mod testing;
 
-pub use control::{Limit, Method, Monitor, Options, Phase, Progress, UnknownMethod};
-pub use generate::{Difficulty, GenerateError, Generated, Generator, Symmetry};
-pub use grid::{
+pub use engine::control::{Limit, Method, Monitor, Options, Phase, Progress, UnknownMethod};
+pub use many::for_each_puzzle;
+pub use model::{
     AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Regions, Rules, RulesError, Shape, ShapeError,
 };
-pub use many::for_each_puzzle;
 pub use num_bigint::BigUint;
-pub use rate::Rating;
+pub use setting::explain;
+pub use setting::generate::{Difficulty, GenerateError, Generated, Generator, Symmetry};
+pub use setting::rate::Rating;
 pub use solve::{
     Count, CountError, Outcome, Solutions, SolveError, Status, Timings, Uniqueness, count, solutions, solve,
 };

@@ -5,7 +5,7 @@ use std::thread;
 
 use rayon::ThreadPoolBuilder;
 
-use crate::control::{Options, available_memory};
+use crate::engine::control::{Options, available_memory};
 
 /// Up to this side, puzzles run side by side on a thread each. Larger ones gain from having the whole pool.
 pub(crate) const SMALL_SIDE: usize = 49;

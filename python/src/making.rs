@@ -71,8 +71,11 @@ pub(crate) fn generate<'py>(
     let (shape, rules) = match (&start, layout.shape()?, order.side, layout.rules()?) {
         (Some(start), ..) => (Ok(start.givens().shape()), start.rules().clone()),
         (_, Some(shape), None, rules) => (Ok(shape), rules.unwrap_or_default()),
-        (_, None, Some(side), None | Some(Rules::Latin)) => (Shape::without_boxes(side), Rules::Latin),
-        (_, None, None, Some(Rules::Jigsaw(regions))) => (Shape::without_boxes(regions.side()), Rules::Jigsaw(regions)),
+        (_, None, Some(side), None) => (Shape::without_boxes(side), Rules::Latin),
+        (_, None, Some(side), Some(rules)) if !rules.has_boxes() => (Shape::without_boxes(side), rules),
+        (_, None, None, Some(rules)) if let Some(regions) = rules.regions() => {
+            (Shape::without_boxes(regions.side()), rules.clone())
+        }
         _ => return Err(value_error("give box, or else the side of a Latin square, regions or from_")),
     };
     let shape = shape.map_err(value_error)?;

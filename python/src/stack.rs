@@ -23,11 +23,9 @@ impl Layout {
     }
 
     pub(crate) fn rules(&self) -> PyResult<Option<Rules>> {
-        match (&self.rules, &self.regions) {
-            (Some(_), Some(_)) => Err(value_error("give rules or regions, not both")),
-            (_, Some(labels)) => Regions::new(labels).map(|regions| Some(Rules::Jigsaw(regions))).map_err(value_error),
-            (name, _) => name.as_deref().map(str::parse).transpose().map_err(value_error),
-        }
+        let named = self.rules.as_deref().map(str::parse::<Rules>).transpose().map_err(value_error)?;
+        let regions = self.regions.as_ref().map(Regions::new).transpose().map_err(value_error)?;
+        Ok(named.into_iter().chain(regions.map(Rules::jigsaw)).reduce(Rules::and))
     }
 }
 
@@ -57,7 +55,7 @@ impl Stack<'_> {
             Some(shape) if shape.side() != side => {
                 return Err(value_error(format!("boxes of {shape} do not make a side of {side}")));
             }
-            _ if matches!(rules, Rules::Latin | Rules::Jigsaw(_)) => Some(boxless),
+            _ if !rules.has_boxes() => Some(boxless),
             Some(shape) => Some(shape),
             None => match Grid::empty(boxless).with_likely_boxes() {
                 Err(GridError::AmbiguousBoxes { .. }) => None,

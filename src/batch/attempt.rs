@@ -6,10 +6,10 @@ use std::time::Instant;
 use super::Goal;
 use super::row::{Row, Tally, Verdict};
 use super::sink::Sink;
-use crate::control::{Monitor, Options};
+use crate::engine::control::{Monitor, Options};
 
 use crate::formats::{Entry, Puzzle};
-use crate::grid::Grid;
+use crate::model::Grid;
 use crate::solve::{Count, CountError, Outcome, Status};
 
 /// The answer or the proved cells, and the best guess at a puzzle that is not finished.

@@ -1,7 +1,7 @@
 //! What a running batch tells its caller.
 
 use super::row::Row;
-use crate::control::Monitor;
+use crate::engine::control::Monitor;
 
 /// News from a running [`Job`](super::Job).
 ///

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::{Input, Row, Verdict};
-use crate::control::Limit;
+use crate::engine::control::Limit;
 use crate::formats::{Entry, Puzzle, ReadErrorKind, ReadOptions};
-use crate::grid::{Grid, Shape};
+use crate::model::{Grid, Shape};
 
 /// Up to this side a solve takes microseconds. Such puzzles travel together, and nothing watches them.
 const TINY_SIDE: usize = 9;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::memory::spare_memory;
 use super::shard::Shard;
-use crate::control::Options;
+use crate::engine::control::Options;
 use crate::formats::{Format, OutputFile, ReadOptions};
 use crate::solve::FEW_SOLUTIONS;
 

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use crate::control::{available_memory, mappable_memory, own_size};
+use crate::engine::control::{available_memory, mappable_memory, own_size};
 
 /// Code, stacks, buffers and the allocator's own pages.
 const PROCESS_BYTES: u64 = 15 << 20;

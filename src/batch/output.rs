@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Destination, Event, Listener};
 use crate::formats::{Entry, Format, WriteError, Writer};
-use crate::grid::Shape;
+use crate::model::Shape;
 
 /// Rows of a larger grid wrap on any terminal.
 const LARGEST_SIDE_SHOWN: usize = 49;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::report::{text_cell, write_cell};
 use super::row::Row;
-use crate::explain::Technique;
+use crate::setting::explain::Technique;
 
 pub(super) fn header() -> String {
     let techniques = Technique::ALL.iter().map(|technique| format!(",{technique}").replace(' ', "_"));

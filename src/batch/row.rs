@@ -7,9 +7,9 @@ use std::time::Duration;
 use num_bigint::BigUint;
 
 use super::{Goal, Job};
-use crate::control::{Limit, Method};
-use crate::grid::{Grid, Shape};
-use crate::rate::Rating;
+use crate::engine::control::{Limit, Method};
+use crate::model::{Grid, Shape};
+use crate::setting::rate::Rating;
 use crate::solve::Uniqueness;
 
 /// A longer solve is kept at once, and safe from a power cut, without waiting for its turn to be written.

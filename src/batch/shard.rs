@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::control::Share;
+use crate::engine::control::Share;
 
 /// Part `I` of `N`, written `2/8` and counted from 1. The default is the whole, `1/1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

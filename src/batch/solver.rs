@@ -12,7 +12,7 @@ use super::memory::{lane_limit, spare_memory};
 use super::row::{COSTLY, Row, Verdict};
 use super::sink::Sink;
 use super::{Event, Goal, Job, Listener, Shard};
-use crate::control::{Limit, Monitor, Options};
+use crate::engine::control::{Limit, Monitor, Options};
 use crate::formats::{Format, Puzzle};
 
 pub(super) struct Solver<'a> {

@@ -38,27 +38,23 @@ impl ReadFlags {
 
 #[derive(clap::Args, Debug)]
 pub(super) struct RuleFlags {
-    /// The rules [default: what the file says, and otherwise classic]
-    #[arg(long, value_name = "RULES", ignore_case = true, value_parser = rule_names())]
+    /// The rules: classic, x, windoku, latin, or a list such as x,windoku [default: what the file says, and otherwise classic]
+    #[arg(long, value_name = "RULES")]
     rules: Option<Rules>,
     /// Jigsaw rules, with the regions in this file: a square of labels
-    #[arg(long, value_name = "FILE", conflicts_with = "rules", value_parser = PathBufValueParser::new().try_map(regions_in))]
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(regions_in))]
     regions: Option<Regions>,
 }
 
 impl RuleFlags {
     pub(super) fn rules(&self) -> Option<Rules> {
-        self.regions.clone().map(Rules::Jigsaw).or_else(|| self.rules.clone())
+        self.rules.clone().into_iter().chain(self.regions.clone().map(Rules::jigsaw)).reduce(Rules::and)
     }
 }
 
 /// On a thread of its own, since reading would start the global pool before its size is known.
 fn regions_in(path: PathBuf) -> Result<Regions, Failure> {
     Ok(rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| read_regions(path))?)
-}
-
-fn rule_names() -> impl TypedValueParser<Value = Rules> {
-    PossibleValuesParser::new(["classic", "x", "windoku", "latin"]).try_map(|name| name.parse::<Rules>())
 }
 
 #[derive(clap::Args, Debug)]

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::format::{UnknownName, by_name};
-use crate::grid::Clash;
+use crate::model::Clash;
 
 /// The symbol that comes first in a puzzle's alphabet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -6,9 +6,9 @@ use num_bigint::BigUint;
 
 use super::pipeline::{Pipeline, Refusal};
 use super::{SolveError, small};
-use crate::control::{Limit, Options, Phase};
-use crate::grid::{Clash, Grid, Problem};
-use crate::singles::Halt;
+use crate::engine::control::{Limit, Options, Phase};
+use crate::engine::singles::Halt;
+use crate::model::{Clash, Grid, Problem};
 
 /// A part plainly has too many solutions to count if it has this many swaps...
 const COUNTLESS_SWAPS: usize = 30;

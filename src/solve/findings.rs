@@ -3,9 +3,9 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::part::Part;
-use crate::control::Method;
-use crate::grid::Placement;
-use crate::search::{Fills, digest};
+use crate::engine::control::Method;
+use crate::methods::{Fills, digest};
+use crate::model::Placement;
 
 #[derive(Default)]
 pub(super) struct Findings {

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use super::findings::Findings;
 use super::part::Part;
 use super::runner::Runner;
-use crate::control::{Archive, Method, Saved, SearchState, Share};
-use crate::search::anneal;
+use crate::engine::control::{Archive, Method, Saved, SearchState, Share};
+use crate::methods::anneal;
 
 /// Between these, a kill costs at most a twentieth of the time spent so far.
 const SHORTEST_PERIOD: Duration = Duration::from_millis(500);

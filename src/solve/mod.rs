@@ -24,9 +24,9 @@ pub use outcome::{Outcome, SolveError, Status, Timings, Uniqueness};
 use pipeline::{Pipeline, Refusal};
 pub use solutions::{Solutions, solutions};
 
-use crate::control::{Options, Phase};
-use crate::grid::{Grid, Problem};
-use crate::singles::Halt;
+use crate::engine::control::{Options, Phase};
+use crate::engine::singles::Halt;
+use crate::model::{Grid, Problem};
 
 /// Solves a puzzle on the threads of the current rayon pool, choosing its own methods.
 ///

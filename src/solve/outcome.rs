@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::control::{Limit, Method};
-use crate::grid::{AnswerError, Cell, Clash, Grid};
+use crate::engine::control::{Limit, Method};
+use crate::model::{AnswerError, Cell, Clash, Grid};
 
 /// The result of [`solve`](crate::solve).
 #[derive(Clone, Debug)]

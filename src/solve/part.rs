@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::control::{Budget, Limit};
-use crate::cover::Cover;
-use crate::grid::{Conditions, Grid, Shape};
-use crate::search::digest;
-use crate::singles::Board;
+use crate::engine::control::{Budget, Limit};
+use crate::engine::cover::Cover;
+use crate::engine::singles::Board;
+use crate::methods::digest;
+use crate::model::{Conditions, Grid, Shape};
 
 /// A grid on which singles have stalled.
 pub(super) struct Stalled {

@@ -10,11 +10,11 @@ use super::part::{Part, Stalled};
 use super::race::{Job, Race, Reach};
 use super::schedule::{self, SEARCH, STRUCTURE};
 use super::watch::Watch;
-use crate::control::{Budget, Limit, Method, Options, Phase, Reservation, Share};
-use crate::cover::{Cover, Deducer, Strength};
-use crate::grid::{AnswerError, Cell, Clash, Conditions, Grid, Problem};
-use crate::search::swaps::{Swap, independent_swaps};
-use crate::singles::{Board, Halt};
+use crate::engine::control::{Budget, Limit, Method, Options, Phase, Reservation, Share};
+use crate::engine::cover::{Cover, Deducer, Strength};
+use crate::engine::singles::{Board, Halt};
+use crate::methods::swaps::{Swap, independent_swaps};
+use crate::model::{AnswerError, Cell, Clash, Conditions, Grid, Problem};
 
 /// Why a solve could not start.
 pub(super) enum Refusal {

@@ -10,8 +10,8 @@ use super::findings::Findings;
 use super::keeper::Keeper;
 use super::part::Part;
 use super::runner::{Entry, Proves, Runner};
-use crate::control::{Budget, Limit, Method, Options, Share};
-use crate::search::{Fills, Headway, Round, Setup, Step, Turn, side_by_side};
+use crate::engine::control::{Budget, Limit, Method, Options, Share};
+use crate::methods::{Fills, Headway, Round, Setup, Step, Turn, side_by_side};
 
 /// Rounds grow with the work done, so that tables seldom move between caches.
 const SHORTEST_ROUND: u64 = 4_000_000;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::part::{Part, Stalled};
-use crate::control::{Limit, Method, Options};
-use crate::cover::Cover;
-use crate::search::{Search, Setup, Tally};
+use crate::engine::control::{Limit, Method, Options};
+use crate::engine::cover::Cover;
+use crate::methods::{Search, Setup, Tally};
 
 pub(super) struct Entry {
     pub(super) method: Method,

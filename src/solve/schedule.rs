@@ -6,21 +6,21 @@ use std::sync::Arc;
 
 use super::part::{Part, Stalled};
 use super::runner::{Allotment, Entry, Proves, Start, Started};
-use crate::control::{Budget, Limit, Method, Options};
-use crate::cover::Cover;
-use crate::grid::{Grid, Shape};
-use crate::search::anneal::Anneal;
-use crate::search::backtrack::Backtrack;
-use crate::search::bitboard::{Narrow, Wide};
-use crate::search::colouring::Colouring;
-use crate::search::nine::Nine;
-use crate::search::probe::Probe;
+use crate::engine::control::{Budget, Limit, Method, Options};
+use crate::engine::cover::Cover;
+use crate::methods::anneal::Anneal;
+use crate::methods::backtrack::Backtrack;
+use crate::methods::bitboard::{Narrow, Wide};
+use crate::methods::colouring::Colouring;
+use crate::methods::nine::Nine;
+use crate::methods::probe::Probe;
 #[cfg(feature = "sat")]
-use crate::search::sat::{Pace, Sat};
-use crate::search::stacks::Stacks;
-use crate::search::team::{Prover, Team};
-use crate::search::tight::Tight;
-use crate::search::{Once, Search, Setup, belief, colouring, matching, pattern, reinforce, tight};
+use crate::methods::sat::{Pace, Sat};
+use crate::methods::stacks::Stacks;
+use crate::methods::team::{Prover, Team};
+use crate::methods::tight::Tight;
+use crate::methods::{Once, Search, Setup, belief, colouring, matching, pattern, reinforce, tight};
+use crate::model::{Grid, Shape};
 
 /// These come first, one after another, on the whole grid. None lists the options.
 pub(super) const STRUCTURE: &[Entry] = &[

@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use super::{Outcome, Status, Timings, Uniqueness, schedule};
-use crate::control::{Method, Options};
-use crate::grid::{Grid, Problem};
-use crate::search::{Found, bitboard, nine};
+use crate::engine::control::{Method, Options};
+use crate::methods::{Found, bitboard, nine};
+use crate::model::{Grid, Problem};
 
 /// Looks for at least `wanted` solutions. `None` for other puzzles, and for the rare one that needs stronger methods.
 pub(super) fn search(problem: &Problem<'_>, wanted: usize, options: &Options) -> Option<Found> {

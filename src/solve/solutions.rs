@@ -8,10 +8,10 @@ use std::iter::FusedIterator;
 
 use super::pipeline::Pipeline;
 use super::{CountError, SolveError};
-use crate::control::Options;
-use crate::grid::{Grid, Problem};
-use crate::search::swaps::Swap;
-use crate::singles::Halt;
+use crate::engine::control::Options;
+use crate::engine::singles::Halt;
+use crate::methods::swaps::Swap;
+use crate::model::{Grid, Problem};
 
 const MOST_SWAPS: usize = 40;
 

@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::race::Race;
 use super::schedule;
-use crate::control::{Budget, Method};
+use crate::engine::control::{Budget, Method};
 
 /// A part with this many solutions so far is unlikely to have few more.
 const COUNTLESS: u64 = 10_000_000;

@@ -3,10 +3,10 @@
 pub(crate) mod model;
 pub(crate) mod ruled;
 
-use crate::control::{Budget, Share};
-use crate::grid::{Grid, Shape};
-use crate::rng::Rng;
-use crate::search::{Fills, Round, Search, Setup, Step, Tally, Turn};
+use crate::engine::control::{Budget, Share};
+use crate::engine::rng::Rng;
+use crate::methods::{Fills, Round, Search, Setup, Step, Tally, Turn};
+use crate::model::{Grid, Shape};
 
 /// Shapes small enough for [`naive_solutions`].
 pub(crate) const SMALL_SHAPES: [(usize, usize); 7] = [(2, 2), (2, 3), (3, 2), (2, 4), (3, 3), (5, 2), (3, 4)];

@@ -1,12 +1,12 @@
 //! The naive enumerator under every kind of rules. It defines their houses afresh.
 
-use crate::grid::{Grid, Problem, Regions, Rules, Shape};
-use crate::rng::Rng;
+use crate::engine::rng::Rng;
+use crate::model::{Grid, Problem, Regions, Rules, Shape};
 
 /// Small shapes under each of the rules, with a prime side and regions that do not touch among them.
 pub(crate) fn small_rules() -> Vec<(Shape, Rules)> {
     let (boxes, bare) = (|rows, cols| Shape::new(rows, cols).unwrap(), |side| Shape::without_boxes(side).unwrap());
-    let jigsaw = |map: &str| Rules::Jigsaw(Regions::new(map.split(' ').flat_map(str::chars)).unwrap());
+    let jigsaw = |map: &str| Rules::jigsaw(Regions::new(map.split(' ').flat_map(str::chars)).unwrap());
     let broken_diagonals = Regions::new((0..49).map(|at| (at / 7 + at % 7) % 7)).unwrap();
     vec![
         (boxes(2, 2), Rules::X),
@@ -14,38 +14,32 @@ pub(crate) fn small_rules() -> Vec<(Shape, Rules)> {
         (boxes(3, 3), Rules::X),
         (boxes(2, 2), Rules::Windoku),
         (boxes(3, 3), Rules::Windoku),
+        (boxes(3, 3), Rules::X.and(Rules::Windoku)),
+        (bare(5), Rules::X.and(Rules::Latin)),
         (bare(3), Rules::Latin),
         (bare(7), Rules::Latin),
         (bare(9), Rules::Latin),
         (bare(5), jigsaw("aaabb aacbb dcccb ddcee ddeee")),
         (bare(6), jigsaw("aaaabb aabbbb cccddd cccddd eeeeff eeffff")),
-        (bare(7), Rules::Jigsaw(broken_diagonals)),
+        (bare(7), Rules::jigsaw(broken_diagonals)),
     ]
 }
 
 /// For each cell, the others that cannot hold its symbol.
 fn peers(shape: Shape, rules: &Rules) -> Vec<Vec<usize>> {
     let (side, size) = (shape.side(), shape.box_rows());
-    let window = |line: usize| (!line.is_multiple_of(size + 1)).then_some(line / (size + 1));
+    let window = |line: usize| (!line.is_multiple_of(side.isqrt() + 1)).then_some(line / (side.isqrt() + 1));
     let see_each_other = |a: usize, b: usize| {
         let ((row, col), (other_row, other_col)) = ((a / side, a % side), (b / side, b % side));
         let share_a_box = row / size == other_row / size && col / shape.box_cols() == other_col / shape.box_cols();
+        let own_window = window(row).zip(window(col));
         row == other_row
             || col == other_col
-            || match rules {
-                Rules::Classic => share_a_box,
-                Rules::Latin => false,
-                Rules::X => {
-                    share_a_box
-                        || row == col && other_row == other_col
-                        || row + col == side - 1 && other_row + other_col == side - 1
-                }
-                Rules::Windoku => {
-                    let own = window(row).zip(window(col));
-                    share_a_box || own.is_some() && own == window(other_row).zip(window(other_col))
-                }
-                Rules::Jigsaw(regions) => regions.cells()[a] == regions.cells()[b],
-            }
+            || rules.has_boxes() && share_a_box
+            || rules.has_diagonals()
+                && (row == col && other_row == other_col || row + col == side - 1 && other_row + other_col == side - 1)
+            || rules.has_windows() && own_window.is_some() && own_window == window(other_row).zip(window(other_col))
+            || rules.regions().is_some_and(|regions| regions.cells()[a] == regions.cells()[b])
     };
     (0..side * side).map(|a| (0..side * side).filter(|&b| a != b && see_each_other(a, b)).collect()).collect()
 }

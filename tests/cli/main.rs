@@ -12,7 +12,6 @@ mod manual;
 mod memory;
 mod outputs;
 mod overnight;
-mod released;
 mod report;
 mod rules;
 mod setting;

@@ -20,7 +20,7 @@ use crate::batch::plan::Task;
 use crate::batch::row::{Row, Verdict};
 use crate::batch::{Event, Goal, Job, Listener, locked};
 use crate::formats::{Format, Puzzle, ReadOptions};
-use crate::grid::Grid;
+use crate::model::Grid;
 
 pub(in crate::batch) struct Journal<'a> {
     checkpoint: &'a Checkpoint,

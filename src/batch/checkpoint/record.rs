@@ -7,8 +7,8 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::store::Fault;
 use crate::batch::row::{Cost, Effort, Row, Tally, Verdict};
-use crate::control::{Limit, Method, Saved, SearchState, Snapshot};
-use crate::grid::{Cell, Grid, Problem, Rules, Shape};
+use crate::engine::control::{Limit, Method, Saved, SearchState, Snapshot};
+use crate::model::{Cell, Grid, Problem, Rules, Shape};
 use crate::solve::Uniqueness;
 
 /// Starts a series of records from version 2 on. One of version 1 starts with an index, which is never 0.
@@ -90,8 +90,8 @@ pub(super) fn fingerprint(problem: &Problem<'_>) -> u64 {
 }
 
 pub(super) fn rules_as_bytes(rules: &Rules) -> Vec<u8> {
-    let regions = if let Rules::Jigsaw(regions) = rules { regions.cells() } else { &[] };
-    rules.name().bytes().chain(regions.iter().flat_map(|region| region.to_le_bytes())).collect()
+    let regions = rules.regions().map_or(&[][..], |regions| regions.cells());
+    rules.to_string().bytes().chain(regions.iter().flat_map(|region| region.to_le_bytes())).collect()
 }
 
 fn fill_in(puzzle: &Grid, fills: &[u16]) -> Result<Grid, Fault> {

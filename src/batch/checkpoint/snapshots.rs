@@ -14,8 +14,8 @@ use super::store::{Fault, Store};
 use crate::batch::error::cannot_write;
 use crate::batch::row::{Effort, Row, Verdict};
 use crate::batch::{Event, Job, Listener};
-use crate::control::{Method, Monitor, Snapshot};
-use crate::grid::{Grid, Problem};
+use crate::engine::control::{Method, Monitor, Snapshot};
+use crate::model::{Grid, Problem};
 
 /// A shorter solve is not worth saving.
 const FIRST_SAVE: Duration = Duration::from_millis(500);

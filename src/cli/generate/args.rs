@@ -117,8 +117,11 @@ impl Args {
         Ok(match (start, self.shape, self.side, self.rules.rules()) {
             (Some(start), ..) => (start.grid.shape(), start.rules().clone()),
             (_, Some(shape), _, rules) => (shape, rules.unwrap_or_default()),
-            (_, _, Some(side), None | Some(Rules::Latin)) => (Shape::without_boxes(side)?, Rules::Latin),
-            (.., Some(Rules::Jigsaw(regions))) => (Shape::without_boxes(regions.side())?, Rules::Jigsaw(regions)),
+            (_, _, Some(side), None) => (Shape::without_boxes(side)?, Rules::Latin),
+            (_, _, Some(side), Some(rules)) if !rules.has_boxes() => (Shape::without_boxes(side)?, rules),
+            (.., Some(rules)) if let Some(regions) = rules.regions() => {
+                (Shape::without_boxes(regions.side())?, rules.clone())
+            }
             _ => return Err("--side is for Latin squares; these rules need --box".into()),
         })
     }

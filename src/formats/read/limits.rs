@@ -2,8 +2,8 @@
 
 use super::error::{ReadError, ReadErrorKind};
 use super::options::ReadOptions;
-use crate::control::{Budget, Options};
-use crate::grid::{MAX_SIDE, ShapeError};
+use crate::engine::control::{Budget, Options};
+use crate::model::{MAX_SIDE, ShapeError};
 
 /// Bytes in a line of text, or between two commas of JSON. NumPy's widest row of the largest grid takes 0.4 MB.
 pub(super) const LINE: usize = 4 << 20;

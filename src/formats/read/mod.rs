@@ -28,7 +28,7 @@ pub use options::{Layout, ReadOptions};
 pub use puzzles::Puzzle;
 use puzzles::Puzzles;
 
-use crate::grid::Regions;
+use crate::model::Regions;
 
 /// The puzzles of one input, in order. After a bad puzzle it goes on with the next where it can.
 ///

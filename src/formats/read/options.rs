@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::formats::FirstSymbol;
 use crate::formats::format::{UnknownName, by_name};
-use crate::grid::{Rules, Shape};
+use crate::model::{Rules, Shape};
 
 /// What a line of sixteen characters, or of any other length that could be either, stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

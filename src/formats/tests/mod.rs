@@ -10,8 +10,8 @@ mod shared;
 use std::io::Cursor;
 
 use super::{Entry, Format, Puzzle, ReadError, ReadOptions, Reader, Writer};
-use crate::grid::{Grid, Shape};
-use crate::rng::Rng;
+use crate::engine::rng::Rng;
+use crate::model::{Grid, Shape};
 use crate::testing::{dig, full_grid};
 
 /// Its first cells are blank, so that it starts with empty fields, borders' signs or zeros.

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::formats::ReadErrorKind;
-use crate::grid::{Cell, Rules};
+use crate::model::{Cell, Rules};
 use crate::testing::nine;
 use crate::testing::ruled::ruled_puzzles;
 

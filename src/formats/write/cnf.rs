@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use super::{Entry, WriteError};
-use crate::control::{Budget, Limit};
-use crate::cover::Cover;
-use crate::cover::cnf::{Encoder, Formula, variable};
-use crate::grid::{Conditions, Grid};
-use crate::singles::Board;
+use crate::engine::control::{Budget, Limit};
+use crate::engine::cover::Cover;
+use crate::engine::cover::cnf::{Encoder, Formula, variable};
+use crate::engine::singles::Board;
+use crate::model::{Conditions, Grid};
 
 /// Candidates in a formula, which then takes several gigabytes of text.
 const MAX_CANDIDATES: usize = 20_000_000;

@@ -1,7 +1,7 @@
 //! One grid on its way out.
 
 use crate::formats::{Format, Puzzle, Symbols};
-use crate::grid::{Cell, Conditions, Grid, Placement, Rules, Shape};
+use crate::model::{Cell, Conditions, Grid, House, Placement, Rules, Shape};
 
 /// A grid to write, with what some formats show beside it.
 #[derive(Clone, Copy, Debug)]
@@ -71,10 +71,10 @@ impl<'a> Entry<'a> {
             _ if self.marks.is_some() && !self.shows_marks(format) => {
                 Some("the candidates in the cells; --to grid keeps them".to_owned())
             }
-            (Rules::Jigsaw(_), Format::Csv | Format::Npy | Format::Line | Format::Xlsx) => {
+            (rules, Format::Csv | Format::Npy | Format::Line | Format::Xlsx) if rules.regions().is_some() => {
                 Some("the regions; read it with --regions, or write --to grid or json".to_owned())
             }
-            (Rules::Classic, _) => None,
+            (&Rules::Classic, _) => None,
             (rules, Format::Csv | Format::Npy) => Some(format!("the rules; read it with --rules {rules}")),
             _ => None,
         }
@@ -87,13 +87,13 @@ impl<'a> Entry<'a> {
 
     /// The title that announces the rules, unless they are classic.
     #[inline]
-    pub(super) fn variant(&self) -> Option<&'static str> {
+    pub(super) fn variant(&self) -> Option<String> {
         (*self.rules != Rules::Classic).then(|| self.rules.title())
     }
 
     /// A jigsaw's regions as a grid.
     pub(super) fn map(&self) -> Option<Grid> {
-        let Rules::Jigsaw(regions) = self.rules else { return None };
+        let regions = self.rules.regions()?;
         Some(Grid::from_valid_cells(self.shape(), regions.cells().iter().map(|region| region + 1).collect()))
     }
 
@@ -108,9 +108,9 @@ impl<'a> Entry<'a> {
     pub(super) fn thick_edges(&self, Cell { row, col }: Cell) -> [bool; 4] {
         let (shape, side) = (self.shape(), self.shape().side());
         let area = |(row, col): (usize, usize)| {
-            (row < side && col < side).then(|| match self.rules {
-                Rules::Jigsaw(regions) => regions.cells()[row * side + col].into(),
-                Rules::Latin => 0,
+            (row < side && col < side).then(|| match self.rules.regions() {
+                Some(regions) => regions.cells()[row * side + col].into(),
+                _ if !self.rules.has_boxes() => 0,
                 _ => shape.box_of(Cell { row, col }),
             })
         };
@@ -120,8 +120,7 @@ impl<'a> Entry<'a> {
 
     /// Whether a cell is on a diagonal or in a window.
     pub(super) fn is_tinted(&self, cell: Cell) -> bool {
-        let mut kinds = self.rules.extra_kinds();
-        self.rules.has_boxes() && kinds.any(|kind| self.rules.extra_house_at(self.shape(), kind, cell).is_some())
+        self.rules.houses_of(self.shape(), cell).any(|house| matches!(house, House::Diagonal(_) | House::Window(_)))
     }
 
     pub(crate) fn shape(&self) -> Shape {

@@ -17,7 +17,7 @@ pub use entry::Entry;
 use entry::Origin;
 
 use super::{Format, Symbols};
-use crate::grid::{Grid, Shape};
+use crate::model::{Grid, Shape};
 
 /// Bytes that wait in memory for the end of the output, before they move to a temporary file.
 const SPOOL: usize = 1 << 20;

@@ -7,7 +7,7 @@ use ndarray_npy::{WritableElement, WriteDataError};
 use tempfile::SpooledTempFile;
 
 use super::{SPOOL, WriteError};
-use crate::grid::Grid;
+use crate::model::Grid;
 
 /// The cells so far. They wait here because the header, which comes first, gives the number of grids.
 pub(super) struct Stack {

@@ -9,7 +9,7 @@ use pdf_writer::{Content, Filter, Name, Pdf, Rect, Ref, Str};
 
 use super::WriteError;
 use super::entry::{Entry, Origin};
-use crate::grid::Cell;
+use crate::model::Cell;
 
 /// Cells in a document, which is built in memory. One grid of this many takes about 3,000 pages.
 pub(super) const MAX_CELLS: usize = 1 << 22;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use ::png::{BitDepth, ColorType, Compression, Encoder};
 
 use super::{Entry, Origin};
-use crate::grid::Cell;
+use crate::model::Cell;
 
 /// The largest side drawn with symbols.
 const MAX_LETTERED_SIDE: usize = 100;

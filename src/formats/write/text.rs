@@ -8,7 +8,7 @@ use tempfile::SpooledTempFile;
 use super::{Entry, SPOOL};
 use crate::formats::symbols::Spelling;
 use crate::formats::{FirstSymbol, Format, Symbols};
-use crate::grid::{CELLS_PER_TASK, Grid};
+use crate::model::{CELLS_PER_TASK, Grid};
 
 /// The text of each symbol with its separator, ready to be stored in one move: up to seven bytes, then their count.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 use num_bigint::BigUint;
 
 use super::*;
-use crate::control::Share;
+use crate::engine::control::Share;
 
 #[test]
 fn counts_and_lists_match_the_naive_enumerator() {

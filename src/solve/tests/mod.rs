@@ -7,9 +7,9 @@ mod schedule;
 use std::time::Duration;
 
 use super::*;
-use crate::control::{Limit, Method, Monitor};
-use crate::grid::Shape;
-use crate::rng::Rng;
+use crate::engine::control::{Limit, Method, Monitor};
+use crate::engine::rng::Rng;
+use crate::model::Shape;
 use crate::testing::{dig, full_grid, nine, small_puzzles, with_threads};
 
 /// A puzzle with random holes, and the grid that it was dug from.

@@ -6,10 +6,10 @@ use super::super::part::{Part, Stalled};
 use super::super::race::{Job, Race, Reach};
 use super::super::runner::{Allotment, Entry, Proves, Start};
 use super::*;
-use crate::control::{Budget, Reservation};
-use crate::search::tests::{backtrackers, learners};
-use crate::search::{Fills, Once, Search, Step, Turn};
-use crate::singles::Board;
+use crate::engine::control::{Budget, Reservation};
+use crate::engine::singles::Board;
+use crate::methods::tests::{backtrackers, learners};
+use crate::methods::{Fills, Once, Search, Step, Turn};
 use crate::testing::{fills_of, model};
 
 const fn entry(method: Method, proves: Proves, start: Start) -> Entry {

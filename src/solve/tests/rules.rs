@@ -1,9 +1,9 @@
 //! Every kind of rules, against the naive enumerator.
 
 use super::*;
-use crate::explain::Ending;
-use crate::generate::Generator;
-use crate::grid::Rules;
+use crate::model::Rules;
+use crate::setting::explain::Ending;
+use crate::setting::generate::Generator;
 use crate::testing::ruled::{has_a_clash, ruled_puzzles, small_rules, solutions_under};
 
 #[test]

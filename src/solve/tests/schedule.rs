@@ -1,7 +1,7 @@
 //! Which method each kind of grid gets. One thread makes the choice repeatable.
 
 use super::*;
-use crate::generate::{Difficulty, Generator};
+use crate::setting::generate::{Difficulty, Generator};
 
 fn method(puzzle: &Grid, without: &[Method]) -> Option<Method> {
     let options =

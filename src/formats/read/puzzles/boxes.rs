@@ -2,7 +2,7 @@
 
 use crate::formats::read::error::ReadError;
 use crate::formats::read::limits;
-use crate::grid::{Grid, GridError, Shape};
+use crate::model::{Grid, GridError, Shape};
 
 /// The shape that the user or else the file states, or else the usual one, and whether that is beyond doubt.
 pub(super) fn expected(side: usize, asked: Option<Shape>, stated: Option<Shape>) -> Result<(Shape, bool), ReadError> {

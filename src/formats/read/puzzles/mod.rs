@@ -12,7 +12,7 @@ use super::tables::draft::{Draft, Source};
 use super::tokens::marks::Mark;
 use super::tokens::token::{self, Token};
 use crate::formats::{FirstSymbol, Format, Symbols};
-use crate::grid::{Conditions, Grid, Placement, Problem, Regions, Rules, Shape};
+use crate::model::{Conditions, Grid, Placement, Problem, Regions, Rules, Shape};
 
 /// Up to this side, every grid is followed by a look for a map of regions. Above it, only one that is marked a jigsaw.
 const UNMARKED_JIGSAW_SIDE: usize = 100;

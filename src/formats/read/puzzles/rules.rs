@@ -1,12 +1,12 @@
 //! The rules of a puzzle: from the user, from its marks, or from a map of regions.
 
-use crate::control::Options;
+use crate::engine::control::Options;
 use crate::formats::read::error::ReadError;
 use crate::formats::read::options::ReadOptions;
 use crate::formats::read::tables::draft::Draft;
 use crate::formats::read::tokens::marks::Mark;
 use crate::formats::read::tokens::token::{self, Token};
-use crate::grid::{Problem, Regions, Rules};
+use crate::model::{Problem, Regions, Rules};
 use crate::solve::Uniqueness;
 
 /// The work allowed for showing that a puzzle with rules in prose has one solution without them: some seconds.
@@ -49,7 +49,7 @@ pub(super) fn settle(draft: &mut Draft, options: &ReadOptions) -> Result<Rules, 
         (None | Some(Mark::Rules(Rules::Classic)), _) => return Ok(Rules::Classic),
         (Some(mark), _) if !options.variants || matches!(mark, Mark::Other(_)) => return Err(mark.refusal()),
         (Some(Mark::Rules(rules)), _) => rules.clone(),
-        (_, Some(regions)) => Rules::Jigsaw(regions),
+        (_, Some(regions)) => Rules::jigsaw(regions),
         (_, None) => {
             let cause = "the puzzle is marked Jigsaw Sudoku, and has no map of regions; give one with --regions FILE";
             return Err(ReadError::unsupported(cause));

@@ -6,7 +6,7 @@ use crate::formats::read::options::{Layout, ReadOptions};
 use crate::formats::read::tokens::marks::Said;
 use crate::formats::read::tokens::sides::{self, not_a_square};
 use crate::formats::read::tokens::token::{self, Token};
-use crate::grid::Shape;
+use crate::model::Shape;
 
 /// What each format's reader offers.
 pub(crate) trait Source: Send {

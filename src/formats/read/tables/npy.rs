@@ -125,7 +125,7 @@ impl Source for Npy<'_> {
         let mut tokens: Vec<_> = array.ahead.by_ref().take(area).collect();
         array.element.read(&mut self.input, area - tokens.len(), &mut tokens).map_err(place)?;
         if let Some(index) = tokens.iter().position(|&token| token == UNFIT) {
-            let cell = crate::grid::Cell { row: index / side, col: index % side };
+            let cell = crate::model::Cell { row: index / side, col: index % side };
             return Err(place(ReadError::malformed(format_args!("{cell} is not a whole number from 0 to {side}"))));
         }
         let (assumed, place) = (std::mem::take(&mut array.assumed), Some(("grid", count)));

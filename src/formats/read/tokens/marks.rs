@@ -2,7 +2,7 @@
 
 use super::words;
 use crate::formats::read::error::ReadError;
-use crate::grid::Rules;
+use crate::model::Rules;
 
 /// The rules that a title, a kind or a flag names.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@
 
 use super::split::Split;
 use super::token::{DOT, EMPTY, Token};
-use crate::simd::Simd;
+use crate::engine::simd::Simd;
 
 const BLOCK: usize = 64;
 /// Bytes in view before and after a block.
@@ -121,8 +121,8 @@ fn read_block<const DELIMITED: bool, const MARKS: bool>(view: &[u8], separator: 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::rng::Rng;
     use crate::formats::read::tokens::token;
-    use crate::rng::Rng;
 
     #[test]
     fn a_row_that_is_accepted_matches_the_reading_field_by_field() {

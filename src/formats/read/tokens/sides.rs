@@ -1,7 +1,7 @@
 //! The numbers of cells that make a grid.
 
 use crate::formats::read::error::ReadError;
-use crate::grid::Shape;
+use crate::model::Shape;
 
 /// The side of a grid that has this many cells, if some box fits it.
 #[inline]

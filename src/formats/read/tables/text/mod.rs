@@ -177,7 +177,7 @@ impl<'a> Text<'a> {
         while let Some((line, span)) = self.lines.peek(bare)?.filter(|(line, _)| split::kind(line) == Kind::Bare) {
             if bare.lines == 0 {
                 first = split::tidy(line).into_owned();
-            } else if bare.lines > crate::grid::MAX_SIDE || bare.bytes > limits::IDLE_BYTES {
+            } else if bare.lines > crate::model::MAX_SIDE || bare.bytes > limits::IDLE_BYTES {
                 return self.lines.skip(bare);
             }
             bare = span;

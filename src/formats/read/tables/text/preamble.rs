@@ -7,7 +7,7 @@ use crate::formats::read::tokens::marks::{Mark, Said};
 use crate::formats::read::tokens::packed::trim_gaps;
 use crate::formats::read::tokens::split;
 use crate::formats::read::tokens::words;
-use crate::grid::{Rules, Shape};
+use crate::model::{Rules, Shape};
 
 #[derive(Default)]
 pub(super) struct Preamble {

@@ -5,7 +5,7 @@ use crate::formats::read::tokens::packed::WIDEST_PACKED_ROW;
 use crate::formats::read::tokens::sides;
 use crate::formats::read::tokens::split::{self, Field, Split};
 use crate::formats::read::tokens::token::{self, DOT, EMPTY, Token};
-use crate::grid::Shape;
+use crate::model::Shape;
 
 /// In the order in which they are tried. A semicolon goes first because it may come with decimal commas.
 const SEPARATED: [Split; 7] =

@@ -12,7 +12,7 @@ use crate::formats::read::tokens::marks::Mark;
 use crate::formats::read::tokens::sides;
 use crate::formats::read::tokens::split::{self, Kind, Split};
 use crate::formats::read::tokens::token::{self, Token};
-use crate::grid::{CELLS_PER_TASK, Shape};
+use crate::model::{CELLS_PER_TASK, Shape};
 
 /// Rows that are read before there is room for a whole grid, and that show whether lines are whole puzzles.
 pub(super) const FIRST_ROWS: usize = 8;

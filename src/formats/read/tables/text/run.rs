@@ -12,7 +12,7 @@ use crate::formats::read::tables::draft::{Draft, Sample, oblong};
 use crate::formats::read::tokens::sides;
 use crate::formats::read::tokens::split::{self, Kind};
 use crate::formats::read::tokens::token::{self, EMPTY, Token};
-use crate::grid::Shape;
+use crate::model::Shape;
 
 pub(super) struct Run {
     rows: Rows,
@@ -99,7 +99,7 @@ impl Run {
             }
         }
         // One column more than the largest side may be a column of labels.
-        if layout == Layout::Grid && (width != crate::grid::MAX_SIDE + 1 || !self.starts_with_empty_field(lines)?) {
+        if layout == Layout::Grid && (width != crate::model::MAX_SIDE + 1 || !self.starts_with_empty_field(lines)?) {
             limits::check_side(width).map_err(|error| error.at_line(first_line))?;
         }
         Ok(*self.layout.insert(layout))

@@ -1,0 +1,112 @@
+//! The deductions run together to their fixpoint, cheapest first, looking only at what has changed.
+
+use std::sync::Arc;
+
+use super::matching::Matching;
+use super::queue::Queue;
+use super::{BOX, COL, Conflict, Cover, Live, ROW};
+use crate::engine::control::{Budget, Limit, Reservation};
+use crate::engine::singles::Halt;
+
+/// Work between two looks at the budget.
+const WORK_PER_POLL: u64 = 1 << 18;
+
+/// The strongest deduction to use. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strength {
+    Singles,
+    Intersections,
+    Subsets,
+}
+
+pub(crate) struct Deducer {
+    pub(crate) live: Live,
+    /// It may be changed at a fixpoint, and raised again after an undo.
+    pub(crate) strength: Strength,
+    constraints: Queue,
+    houses: Queue,
+    matching: Matching,
+    /// How much of the trail the queues have heard of.
+    queued_to: usize,
+    work: u64,
+    _memory: Reservation,
+}
+
+impl Deducer {
+    pub(crate) fn new(cover: Arc<Cover>, strength: Strength, budget: &Budget) -> Result<Self, Limit> {
+        let memory = budget.reserve(9 * cover.options().len() + 128 * cover.cells())?;
+        let matching = Matching::new(&cover);
+        Ok(Self {
+            strength,
+            constraints: Queue::full(cover.cells() as u32..cover.constraints().end),
+            houses: Queue::full(matching.houses()),
+            matching,
+            live: Live::new(cover),
+            queued_to: 0,
+            work: 0,
+            _memory: memory,
+        })
+    }
+
+    /// Roughly the options looked at so far.
+    pub(crate) fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Runs to the fixpoint.
+    pub(crate) fn settle(&mut self, budget: &Budget) -> Result<(), Halt> {
+        while !self.advance(self.work + WORK_PER_POLL).map_err(|_| Halt::NoSolution)? {
+            budget.check()?;
+        }
+        Ok(())
+    }
+
+    /// Runs until the fixpoint, and returns true, or until [`Self::work`] passes `work_limit`.
+    pub(crate) fn advance(&mut self, work_limit: u64) -> Result<bool, Conflict> {
+        while self.work <= work_limit {
+            if self.live.place_next_single()? {
+                self.work += 8;
+                continue;
+            }
+            if self.strength == Strength::Singles {
+                return Ok(true);
+            }
+            self.queue_changes();
+            if let Some(constraint) = self.constraints.pop() {
+                self.work += 3;
+                self.live.apply_intersection(constraint);
+            } else if self.strength == Strength::Subsets
+                && let Some(house) = self.houses.pop()
+            {
+                self.work += self.matching.filter(house, &mut self.live)? as u64;
+            } else {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Goes back to the fixpoint at which the trail had this length.
+    pub(crate) fn undo_to(&mut self, length: usize) {
+        self.live.undo_to(length);
+        self.constraints.clear();
+        self.houses.clear();
+        self.queued_to = length;
+    }
+
+    fn queue_changes(&mut self) {
+        for &option in &self.live.trail()[self.queued_to..] {
+            let mut note = |constraint: u32| {
+                if self.live.is_open(constraint) {
+                    self.constraints.push(constraint);
+                }
+                self.houses.push(self.matching.house_of(constraint));
+            };
+            // Without boxes, their constraints repeat those of the rows.
+            let usual = if self.live.cover().shape().has_boxes() { ROW..=BOX } else { ROW..=COL };
+            self.live.cover().options()[option as usize][usual].iter().copied().for_each(&mut note);
+            self.live.cover().extras_of(option).for_each(note);
+        }
+        self.queued_to = self.live.trail().len();
+    }
+}

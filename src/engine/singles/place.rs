@@ -1,0 +1,123 @@
+//! Writing a batch of placements into a [`Board`] and its grid.
+
+use rayon::prelude::*;
+
+use super::Contradiction;
+use super::board::{Board, COLS, ROWS, box_of};
+use super::table::Table;
+use crate::engine::simd::prefetch;
+use crate::model::Placement;
+
+/// From this size, a batch on a large board is written table by table.
+const LARGE_BATCH: usize = 256;
+/// Nearly every update misses the cache, so this many are fetched before any is made.
+const LOOKAHEAD: usize = 128;
+
+/// One table to update. Giving each to a different thread needs no locks and keeps it in that thread's cache.
+enum Target<'a> {
+    Cells(&'a mut [u16]),
+    BoxMissing(&'a mut Table),
+    Missing(usize, &'a mut Table),
+    Lacking(usize, &'a mut Table),
+    Blanks(usize, &'a mut Table),
+    OpenBoxes(usize, &'a mut Table),
+}
+
+impl Board {
+    /// Places live options, given in pieces and without repeats. Fails if two of them meet the same constraint.
+    pub(super) fn place(&mut self, pieces: &[Vec<Placement>], cells: &mut [u16]) -> Result<usize, Contradiction> {
+        let placed = pieces.iter().map(Vec::len).sum();
+        let is_consistent = if self.outgrows_cache() && placed >= LARGE_BATCH {
+            self.place_by_table(pieces, cells)
+        } else {
+            pieces.iter().flatten().all(|&at| self.place_one(at, cells))
+        };
+        self.blanks = self.blanks.checked_sub(placed).filter(|_| is_consistent).ok_or(Contradiction)?;
+        Ok(placed)
+    }
+
+    #[inline(always)]
+    fn place_one(&mut self, at: Placement, cells: &mut [u16]) -> bool {
+        let (lines, symbol) = ([at.line(ROWS), at.line(COLS)], usize::from(at.symbol));
+        let groups = [ROWS, COLS].map(|direction| self.axes[direction].group_of(lines[direction]));
+        let bits = [ROWS, COLS].map(|direction| self.axes[direction].bit_of(lines[direction]));
+        cells[lines[ROWS] * self.shape.side() + lines[COLS]] = at.symbol + 1;
+        let mut was_live = self.box_missing.take(self.box_of(lines[ROWS], lines[COLS]), symbol);
+        for direction in [ROWS, COLS] {
+            let (first, sets) = (groups[direction] * self.box_set_words(direction) * 64, &mut self.lines[direction]);
+            was_live &= sets.missing.take(lines[direction], symbol);
+            was_live &= sets.blanks.take(lines[direction], bits[1 - direction]);
+            sets.lacking.take(symbol, bits[direction]);
+            if self.shape.has_boxes() {
+                for word in self.axes[1 - direction].words_of(groups[1 - direction]) {
+                    sets.open_boxes.take(symbol, first + word);
+                }
+            }
+        }
+        was_live
+    }
+
+    fn place_by_table(&mut self, pieces: &[Vec<Placement>], cells: &mut [u16]) -> bool {
+        let box_set_words = [ROWS, COLS].map(|direction| self.box_set_words(direction));
+        let (side, axes, [rows, cols]) = (self.shape.side(), &self.axes, &mut self.lines);
+        let targets = [
+            Target::Cells(cells),
+            Target::BoxMissing(&mut self.box_missing),
+            Target::Missing(ROWS, &mut rows.missing),
+            Target::Lacking(ROWS, &mut rows.lacking),
+            Target::Blanks(ROWS, &mut rows.blanks),
+            Target::OpenBoxes(ROWS, &mut rows.open_boxes),
+            Target::Missing(COLS, &mut cols.missing),
+            Target::Lacking(COLS, &mut cols.lacking),
+            Target::Blanks(COLS, &mut cols.blanks),
+            Target::OpenBoxes(COLS, &mut cols.open_boxes),
+        ];
+        let group = |at: Placement, direction: usize| axes[direction].group_of(at.line(direction));
+        let bit = |at: Placement, direction: usize| axes[direction].bit_of(at.line(direction));
+        let update = |target: Target<'_>| match target {
+            Target::Cells(cells) => {
+                let index = |at: Placement| at.line(ROWS) * side + at.line(COLS);
+                for batch in pieces.iter().flat_map(|piece| piece.chunks(LOOKAHEAD)) {
+                    batch.iter().for_each(|&at| prefetch(&cells[index(at)..][..1]));
+                    batch.iter().for_each(|&at| cells[index(at)] = at.symbol + 1);
+                }
+                true
+            }
+            Target::BoxMissing(table) => {
+                take_all(table, pieces, |at| (box_of(axes, at.line(ROWS), at.line(COLS)), at.symbol.into()))
+            }
+            Target::Missing(direction, table) => take_all(table, pieces, |at| (at.line(direction), at.symbol.into())),
+            Target::Lacking(direction, table) => take_all(table, pieces, |at| (at.symbol.into(), bit(at, direction))),
+            Target::Blanks(direction, table) => {
+                take_all(table, pieces, |at| (at.line(direction), bit(at, 1 - direction)))
+            }
+            Target::OpenBoxes(..) if !self.shape.has_boxes() => true,
+            Target::OpenBoxes(direction, table) => {
+                let (bits_a_group, words) = (box_set_words[direction] * 64, axes[1 - direction].words_per_group);
+                let first_bit = |at| group(at, direction) * bits_a_group + group(at, 1 - direction) * words;
+                (0..words).all(|word| take_all(table, pieces, |at| (at.symbol.into(), first_bit(at) + word)))
+            }
+        };
+        targets.into_par_iter().with_max_len(1).all(update)
+    }
+}
+
+/// Clears the bit that `locate` gives for each placement, and says whether all were set.
+#[inline(always)]
+fn take_all(table: &mut Table, pieces: &[Vec<Placement>], locate: impl Fn(Placement) -> (usize, usize)) -> bool {
+    let (set_bits, words) = table.bits_mut();
+    let (mut all_set, mut pending) = (true, [0; LOOKAHEAD]);
+    for batch in pieces.iter().flat_map(|piece| piece.chunks(LOOKAHEAD)) {
+        for (position, &at) in pending.iter_mut().zip(batch) {
+            let (set, bit) = locate(at);
+            *position = set * set_bits + bit;
+            prefetch(&words[*position / 64..][..1]);
+        }
+        for position in &pending[..batch.len()] {
+            let (word, mask) = (&mut words[position / 64], 1 << (position % 64));
+            all_set &= *word & mask != 0;
+            *word &= !mask;
+        }
+    }
+    all_set
+}

@@ -1,0 +1,284 @@
+//! The edges inside one cluster, coloured by one perfect matching after another.
+//!
+//! The spares go last. Every vertex allows them all, so what is left for them is a regular bipartite graph, which
+//! always splits into perfect matchings (König). Until then their edges give the other colours room to manoeuvre.
+
+use std::ops::Range;
+
+use super::clusters::Clusters;
+use super::sets::{ColourSets, count_common};
+use super::{Allowance, Halt};
+use crate::engine::rng::Rng;
+
+/// In place of a partner: the vertex still needs the colour.
+const FREE: u16 = u16::MAX;
+/// In place of a partner: the vertex cannot have the colour.
+const BARRED: u16 = u16::MAX - 1;
+/// The chance that a colour with no way out takes an edge by force.
+const SEIZURES: f32 = 0.2;
+/// The chance of each further step away from the vertex to be stirred. Staying put can repeat one move for ever.
+const WANDER: f32 = 0.6;
+
+/// Vertices are numbered afresh: the rows, and then as many symbols.
+pub(super) struct Inner {
+    vertices: usize,
+    /// For each colour, and then each vertex, the other end of the edge.
+    partner: Vec<u16>,
+    /// For each vertex, the other ends of its uncoloured edges.
+    loose: Vec<Vec<u16>>,
+    /// The colours begun that some vertices may still need.
+    unfinished: Vec<usize>,
+    latest: Search,
+}
+
+/// A breadth-first search for an augmenting path.
+#[derive(Clone)]
+struct Search {
+    /// The vertices reached on the side of the start.
+    reached: Vec<u16>,
+    /// For each vertex on the other side, where the search came to it from, or [`FREE`].
+    came_from: Vec<u16>,
+}
+
+impl Inner {
+    /// `members` is in order.
+    pub(super) fn new(
+        members: &[usize],
+        clusters: &Clusters,
+        free: &ColourSets,
+        spares: &[usize],
+        colours: usize,
+    ) -> Self {
+        let vertices = members.len();
+        let mut partner = Vec::with_capacity(colours * vertices);
+        for colour in 0..colours {
+            let spare = spares.contains(&colour);
+            partner.extend(members.iter().map(|&at| if spare || free.contains(at, colour) { FREE } else { BARRED }));
+        }
+        let mut number_of = vec![0_u16; members.last().map_or(0, |last| last + 1)];
+        members.iter().zip(0..).for_each(|(&member, number)| number_of[member] = number);
+        // Edges with short lists are coloured first, so that those left over are of use to many colours.
+        let loose_at = |&member: &usize| {
+            let list_length = |other: usize| count_common(free.of(member), free.of(other)) as u32;
+            let keys = clusters.neighbours(member).map(|other| list_length(other) << 16 | u32::from(number_of[other]));
+            let mut keys: Vec<u32> = keys.collect();
+            keys.sort_unstable();
+            keys.into_iter().map(|key| key as u16).collect()
+        };
+        let loose = members.iter().map(loose_at).collect();
+        Self {
+            unfinished: Vec::new(),
+            vertices,
+            partner,
+            loose,
+            latest: Search { reached: Vec::new(), came_from: vec![FREE; vertices] },
+        }
+    }
+
+    pub(super) fn colour(&mut self, spares: &[usize], allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Halt> {
+        // A colour that few vertices allow is the hardest to match, so it gets the fullest graph.
+        let mut order: Vec<usize> = (0..self.partner.len() / self.vertices).collect();
+        order.sort_by_cached_key(|&colour| (spares.contains(&colour), self.needing(colour, 0..self.vertices).count()));
+        for (done, &colour) in order.iter().enumerate() {
+            for row in 0..self.vertices / 2 {
+                if self.partner_of(row, colour) == FREE {
+                    self.augment(row, colour, allowance)?;
+                }
+            }
+            self.unfinished.push(colour);
+            while let Some(colour) = self.unfinished.pop() {
+                let donors: Vec<usize> = order[..=done].iter().copied().filter(|&donor| donor != colour).collect();
+                while let Some(dead_end) = self.dead_end(colour, allowance, rng)? {
+                    let ways_out = self.ways_out(&dead_end, colour, &donors, rng);
+                    allowance.spend(16 + donors.len())?;
+                    self.open_one(&ways_out, &donors, allowance, rng)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The row, symbol and colour of each coloured edge.
+    pub(super) fn edges(&self) -> impl Iterator<Item = (usize, usize, usize)> {
+        self.partner.chunks(self.vertices).enumerate().flat_map(|(colour, partners)| {
+            let matched = partners[..self.vertices / 2].iter().enumerate().filter(|(_, symbol)| **symbol < BARRED);
+            matched.map(move |(row, &symbol)| (row, symbol.into(), colour))
+        })
+    }
+
+    #[inline]
+    fn partner_of(&self, vertex: usize, colour: usize) -> u16 {
+        self.partner[colour * self.vertices + vertex]
+    }
+
+    fn needing(&self, colour: usize, vertices: Range<usize>) -> impl Iterator<Item = usize> {
+        vertices.filter(move |&vertex| self.partner_of(vertex, colour) == FREE)
+    }
+
+    /// Augments a colour until it is complete, or else returns the smaller of a row's and a symbol's dead end.
+    fn dead_end(&mut self, colour: usize, allowance: &mut Allowance, rng: &mut Rng) -> Result<Option<Search>, Halt> {
+        let half = self.vertices / 2;
+        'matching: loop {
+            let mut smallest: Option<Search> = None;
+            for side in [0..half, half..2 * half] {
+                let needy: Vec<usize> = self.needing(colour, side).collect();
+                let Some(&start) = needy.get(rng.below(needy.len())) else { return Ok(None) };
+                if self.augment(start, colour, allowance)? {
+                    continue 'matching;
+                }
+                if smallest.as_ref().is_none_or(|other| self.latest.reached.len() < other.reached.len()) {
+                    smallest = Some(self.latest.clone());
+                }
+            }
+            return Ok(smallest);
+        }
+    }
+
+    /// Some edges of the `donors` that would lead the colour out of a dead end, each with its present colour.
+    fn ways_out(&self, dead_end: &Search, colour: usize, donors: &[usize], rng: &mut Rng) -> Vec<([usize; 2], usize)> {
+        let is_outside =
+            |vertex: usize| dead_end.came_from.get(vertex) == Some(&FREE) && self.partner_of(vertex, colour) != BARRED;
+        let mut ways_out = Vec::new();
+        for _ in 0..dead_end.reached.len().min(4) {
+            let vertex = usize::from(dead_end.reached[rng.below(dead_end.reached.len())]);
+            let edges = donors.iter().map(|&donor| ([vertex, self.partner_of(vertex, donor).into()], donor));
+            ways_out.extend(edges.filter(|&([_, other], _)| is_outside(other)));
+        }
+        rng.shuffle(&mut ways_out);
+        ways_out
+    }
+
+    /// Uncolours one of the edges if its colour can do without it. If none can, it makes that likelier next time, or
+    /// takes an edge all the same and leaves that colour to be finished again.
+    fn open_one(
+        &mut self,
+        ways_out: &[([usize; 2], usize)],
+        donors: &[usize],
+        allowance: &mut Allowance,
+        rng: &mut Rng,
+    ) -> Result<(), Halt> {
+        for &(ends, donor) in ways_out {
+            if self.release(ends, donor, allowance)? {
+                return Ok(());
+            }
+        }
+        if self.unfinished.len() < 2
+            && rng.unit() < SEIZURES
+            && let Some(&(ends, donor)) = ways_out.iter().find(|(ends, donor)| self.can_reroute(ends[0], *donor))
+        {
+            self.set_partners(ends, donor, [FREE; 2]);
+            self.loosen(ends[0], ends[1]);
+            self.unfinished.push(donor);
+        } else if let Some((ends, _)) = ways_out.first() {
+            self.stir(ends[rng.below(2)], donors, allowance, rng)?;
+        }
+        Ok(())
+    }
+
+    /// Changes the uncoloured edges near a vertex.
+    fn stir(
+        &mut self,
+        mut vertex: usize,
+        donors: &[usize],
+        allowance: &mut Allowance,
+        rng: &mut Rng,
+    ) -> Result<(), Halt> {
+        loop {
+            while rng.unit() < WANDER {
+                vertex = self.loose[vertex][rng.below(self.loose[vertex].len())].into();
+            }
+            allowance.spend(donors.len() / 4 + 1)?;
+            let first = rng.below(donors.len());
+            for &donor in donors[first..].iter().chain(&donors[..first]) {
+                let other = usize::from(self.partner_of(vertex, donor));
+                if other < self.vertices && self.release([vertex, other], donor, allowance)? {
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    /// Uncolours an edge, if its colour can match the two ends some other way.
+    fn release(&mut self, [a, b]: [usize; 2], colour: usize, allowance: &mut Allowance) -> Result<bool, Halt> {
+        if !self.can_reroute(a, colour) || !self.can_reroute(b, colour) {
+            return Ok(false);
+        }
+        self.set_partners([a, b], colour, [FREE; 2]);
+        let rematched = self.augment(a, colour, allowance)?;
+        if rematched {
+            self.loosen(a, b);
+        } else {
+            self.set_partners([a, b], colour, [b as u16, a as u16]);
+        }
+        Ok(rematched)
+    }
+
+    /// Gives the colour to a vertex that needs it, along a shortest path of uncoloured and coloured edges in turn.
+    #[inline]
+    fn augment(&mut self, start: usize, colour: usize, allowance: &mut Allowance) -> Result<bool, Halt> {
+        let partner = &self.partner[colour * self.vertices..][..self.vertices];
+        if let Some(&end) = self.loose[start].iter().find(|&&end| partner[usize::from(end)] == FREE) {
+            self.paint(start, end.into(), colour);
+            return allowance.spend(1).map(|()| true);
+        }
+        let Some(mut end) = self.search(start, colour, allowance)? else { return Ok(false) };
+        loop {
+            let from = usize::from(self.latest.came_from[end]);
+            let dropped = usize::from(self.partner_of(from, colour));
+            self.paint(from, end, colour);
+            if from == start {
+                return Ok(true);
+            }
+            self.loosen(from, dropped);
+            end = dropped;
+        }
+    }
+
+    /// The nearest vertex on the other side that needs the colour.
+    fn search(&mut self, start: usize, colour: usize, allowance: &mut Allowance) -> Result<Option<usize>, Halt> {
+        let partner = &self.partner[colour * self.vertices..][..self.vertices];
+        self.latest.came_from.fill(FREE);
+        self.latest.reached.clear();
+        self.latest.reached.push(start as u16);
+        let mut next = 0;
+        while let Some(&from) = self.latest.reached.get(next) {
+            allowance.spend(1)?;
+            next += 1;
+            for end in self.loose[usize::from(from)].iter().map(|&end| usize::from(end)) {
+                if partner[end] != BARRED && self.latest.came_from[end] == FREE {
+                    self.latest.came_from[end] = from;
+                    if partner[end] == FREE {
+                        return Ok(Some(end));
+                    }
+                    self.latest.reached.push(partner[end]);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    fn paint(&mut self, a: usize, b: usize, colour: usize) {
+        for (end, other) in [(a, b as u16), (b, a as u16)] {
+            self.partner[colour * self.vertices + end] = other;
+            let at = self.loose[end].iter().position(|&loose| loose == other).expect("the edge is uncoloured");
+            self.loose[end].remove(at);
+        }
+    }
+
+    #[inline]
+    fn set_partners(&mut self, ends: [usize; 2], colour: usize, partners: [u16; 2]) {
+        ends.into_iter().zip(partners).for_each(|(end, partner)| self.partner[colour * self.vertices + end] = partner);
+    }
+
+    /// Whether an uncoloured edge at the vertex could take the colour.
+    #[inline]
+    fn can_reroute(&self, vertex: usize, colour: usize) -> bool {
+        self.loose[vertex].iter().any(|&other| self.partner_of(other.into(), colour) != BARRED)
+    }
+
+    fn loosen(&mut self, a: usize, b: usize) {
+        self.loose[a].push(b as u16);
+        self.loose[b].push(a as u16);
+    }
+}

@@ -1,0 +1,115 @@
+//! The colouring of the edges that lie in no cluster.
+
+use super::sets::{ColourSets, pick_common};
+use super::{Allowance, Edge, Halt};
+use crate::engine::rng::Rng;
+
+/// In place of a partner.
+const NOBODY: u16 = u16::MAX;
+/// The share of failed walks that end by evicting two edges. With fewer, holes stay trapped; with more, they multiply.
+const DOUBLE_EVICTIONS: f32 = 0.04;
+
+/// A proper colouring of some of a stack's edges.
+pub(super) struct Outer {
+    colours: usize,
+    /// The allowed colours that no edge at the vertex has.
+    pub(super) free: ColourSets,
+    pub(super) allowed: ColourSets,
+    /// For each vertex, and then each colour, the other end of the edge.
+    pub(super) partner: Vec<u16>,
+}
+
+impl Outer {
+    pub(super) fn new(allowed: ColourSets, vertices: usize, colours: usize) -> Self {
+        Self { colours, free: allowed.clone(), allowed, partner: vec![NOBODY; vertices * colours] }
+    }
+
+    #[inline]
+    pub(super) fn partner_of(&self, vertex: usize, colour: usize) -> Option<usize> {
+        Some(self.partner[vertex * self.colours + colour]).filter(|&other| other != NOBODY).map(usize::from)
+    }
+
+    /// Colours the edges in order. One with no colour free at both ends takes a colour from a neighbour, which is then
+    /// in the same position. Such a walk can be trapped, so now and then an edge takes a colour from two.
+    pub(super) fn colour(&mut self, mut open: Vec<Edge>, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Halt> {
+        while !open.is_empty() {
+            for edge in std::mem::take(&mut open) {
+                let Some(ends) = self.walk(edge, allowance, rng)? else { continue };
+                if rng.unit() < DOUBLE_EVICTIONS {
+                    let [a, b] = ends.map(|end| self.allowed.of(end));
+                    let colour = pick_common(a, b, rng).ok_or(Halt::Stuck)?;
+                    open.extend(ends.into_iter().filter_map(|end| self.strip(end, colour)));
+                    self.paint(ends, colour);
+                } else {
+                    let first = rng.below(2);
+                    open.push([ends[first] as u16, ends[1 - first] as u16]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes the lack of a colour from edge to edge. Returns the edge that is left without, if any.
+    #[inline]
+    fn walk(&mut self, edge: Edge, allowance: &mut Allowance, rng: &mut Rng) -> Result<Option<[usize; 2]>, Halt> {
+        let [mut far, mut near] = edge.map(usize::from);
+        for _ in 0..8 + rng.below(2) {
+            allowance.spend(4)?;
+            // Evicting at the far end comes before evicting at the near one, which may be a step back.
+            let colour = pick_common(self.free.of(far), self.free.of(near), rng)
+                .or_else(|| pick_common(self.allowed.of(far), self.free.of(near), rng))
+                .or_else(|| pick_common(self.free.of(far), self.allowed.of(near), rng));
+            let Some(colour) = colour else { break };
+            let evicted = self.strip(far, colour).or_else(|| self.strip(near, colour));
+            self.paint([far, near], colour);
+            let Some(evicted) = evicted else { return Ok(None) };
+            [far, near] = evicted.map(usize::from);
+        }
+        Ok(Some([far, near]))
+    }
+
+    /// Lists the path that leaves `start` in the colour `taken` and goes on in `free` and `taken` by turns (a Kempe
+    /// chain). False unless every vertex on it allows both colours.
+    #[inline]
+    pub(super) fn trace_chain(&self, start: usize, [mut taken, mut free]: [usize; 2], chain: &mut Vec<usize>) -> bool {
+        chain.clear();
+        chain.push(start);
+        while let Some(next) = self.partner_of(chain[chain.len() - 1], taken) {
+            if !self.allowed.contains(next, free) {
+                return false;
+            }
+            chain.push(next);
+            (taken, free) = (free, taken);
+        }
+        true
+    }
+
+    /// Exchanges the two colours along a traced chain.
+    pub(super) fn flip_chain(&mut self, chain: &[usize], colours: [usize; 2]) {
+        for (step, ends) in chain.windows(2).enumerate() {
+            self.strip(ends[0], colours[step % 2]);
+        }
+        for (step, ends) in chain.windows(2).enumerate() {
+            self.paint([ends[0], ends[1]], colours[1 - step % 2]);
+        }
+    }
+
+    #[inline]
+    fn paint(&mut self, [a, b]: [usize; 2], colour: usize) {
+        for (end, other) in [(a, b), (b, a)] {
+            self.free.remove(end, colour);
+            self.partner[end * self.colours + colour] = other as u16;
+        }
+    }
+
+    /// Takes the colour off the edge that has it at this vertex, if there is one. The far end is listed first.
+    #[inline]
+    fn strip(&mut self, vertex: usize, colour: usize) -> Option<Edge> {
+        let other = self.partner_of(vertex, colour)?;
+        for end in [vertex, other] {
+            self.free.insert(end, colour);
+            self.partner[end * self.colours + colour] = NOBODY;
+        }
+        Some([other as u16, vertex as u16])
+    }
+}

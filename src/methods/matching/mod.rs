@@ -1,0 +1,118 @@
+//! Grids whose blanks are whole rows or whole columns, as in blank bands and stacks. Said for rows:
+//!
+//! 1. In each stack, every symbol that a box lacks is given a column.
+//! 2. In each band, the symbols of each column are dealt to the blank rows. Columns and symbols form a regular
+//!    bipartite graph, so this cannot fail ([`regular`]).
+//!
+//! If the rows make up whole bands, the first stage is a regular graph too. Otherwise it is a small search ([`level`]).
+
+mod level;
+mod regular;
+#[cfg(test)]
+mod tests;
+
+use ndarray::{ArrayViewMut2, Axis, s};
+use rayon::prelude::*;
+
+use super::colouring::transposed;
+use crate::engine::control::{Budget, Limit};
+use crate::engine::rng::Rng;
+use crate::model::Grid;
+
+/// Fills a puzzle whose givens do not clash, if it is of that kind. It always succeeds when the blanks are whole
+/// bands, whole stacks or both, and leaves the empty grid to colouring. `None` proves nothing.
+pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Option<Grid>, Limit> {
+    let (shape, cells) = (puzzle.shape(), puzzle.view());
+    let blank = |axis| cells.axis_iter(Axis(axis)).map(|line| line.iter().all(|&value| value == 0)).collect();
+    let [blank_rows, blank_cols]: [Vec<bool>; 2] = [0, 1].map(blank);
+    if !blank_rows.contains(&false) {
+        return Ok(None);
+    }
+    let is_whole = |blank: &[bool], size| blank.chunks(size).all(|lines| lines.iter().all(|&line| line == lines[0]));
+    let is_crossed = blank_rows.contains(&true) && blank_cols.contains(&true);
+    if is_crossed && !(is_whole(&blank_rows, shape.box_rows()) && is_whole(&blank_cols, shape.box_cols())) {
+        return Ok(None);
+    }
+    let mut filled = None;
+    if blank_rows.contains(&true) {
+        filled = fill_rows(puzzle, &blank_rows, &blank_cols, seed, budget)?;
+        if filled.is_none() {
+            return Ok(None);
+        }
+    }
+    if blank_cols.contains(&true) {
+        let _copies = budget.reserve(2 * size_of_val(puzzle.cells()))?;
+        let turned = transposed(filled.as_ref().unwrap_or(puzzle));
+        filled = fill_rows(&turned, &blank_cols, &vec![false; shape.side()], seed, budget)?.as_ref().map(transposed);
+    }
+    Ok(filled)
+}
+
+/// Fills all but the `skipped` columns, which are whole blank stacks.
+fn fill_rows(
+    puzzle: &Grid,
+    blank: &[bool],
+    skipped: &[bool],
+    seed: u64,
+    budget: &Budget,
+) -> Result<Option<Grid>, Limit> {
+    let (side, height, width) = (puzzle.shape().side(), puzzle.shape().box_rows(), puzzle.shape().box_cols());
+    let is_open = |row: &[u16]| row.iter().zip(skipped).any(|(&value, &skipped)| value == 0 && !skipped);
+    let open: Vec<usize> = (0..side).filter(|&row| is_open(&puzzle.cells()[row * side..][..side])).collect();
+    let bands: Vec<&[usize]> = open.chunk_by(|a, b| a / height == b / height).collect();
+    // Singles may have begun a row that is the only open one of its band. It needs no second stage.
+    let may_be_begun = |rows: &[usize]| rows.len() == 1 && !skipped.contains(&true);
+    if !bands.iter().all(|rows| may_be_begun(rows) || rows.iter().all(|&row| blank[row])) {
+        return Ok(None);
+    }
+    let tables = rayon::current_num_threads().min(height.max(width)) * 48 * side * height.max(width);
+    let _memory = budget.reserve(size_of_val(puzzle.cells()) + tables)?;
+    let mut answer = puzzle.parallel_clone();
+    let mut cells = ArrayViewMut2::from_shape((side, side), answer.cells_mut()).expect("a square");
+
+    let stacks: Vec<_> = cells.axis_chunks_iter_mut(Axis(1), width).collect();
+    let stuck = stacks.into_par_iter().with_max_len(1).enumerate().map(|(stack, cells)| {
+        let mut rng = Rng::stream(seed, stack as u64);
+        if open.len() == bands.len() * height {
+            choose_columns(cells, &open, &mut rng, budget).map(|()| true)
+        } else {
+            level::choose_columns(cells, height, &mut rng, budget)
+        }
+    });
+    if let Some(stuck) = stuck.find_any(|chosen| *chosen != Ok(true)) {
+        return stuck.map(|_| None);
+    }
+    answer.cells_mut().par_chunks_mut(height * side).enumerate().try_for_each(|(band, cells)| {
+        let rows: Vec<usize> = (0..height).filter(|row| blank[band * height + row]).collect();
+        let places = || (0..side).flat_map(|col| rows.iter().map(move |row| row * side + col));
+        let mut symbols: Vec<u16> = places().map(|at| cells[at] - 1).collect();
+        regular::sort_into_matchings(&mut symbols, side, &mut Rng::stream(!seed, band as u64), budget)?;
+        places().zip(symbols).for_each(|(at, symbol)| cells[at] = if skipped[at % side] { 0 } else { symbol + 1 });
+        Ok(())
+    })?;
+    Ok(Some(answer))
+}
+
+/// Stage one for whole bands. Each cell of a box is a vertex, and takes from its column one symbol for each band.
+///
+/// The columns of a skipped stack lack more symbols than that. Any will do, as they only make stage two regular.
+fn choose_columns(mut stack: ArrayViewMut2<u16>, rows: &[usize], rng: &mut Rng, budget: &Budget) -> Result<(), Limit> {
+    let (side, width) = stack.dim();
+    let height = side / width;
+    let mut symbols = Vec::with_capacity(rows.len() * width);
+    for (col, cells) in stack.columns().into_iter().enumerate() {
+        let mut is_given = vec![false; side + 1];
+        cells.iter().for_each(|&value| is_given[usize::from(value)] = true);
+        let lacking = (0..side).map(|step| (col * height + step) % side).filter(|symbol| !is_given[symbol + 1]);
+        symbols.extend(lacking.take(rows.len()).map(|symbol| symbol as u16));
+    }
+    regular::sort_into_matchings(&mut symbols, side, rng, budget)?;
+    let bands = rows.len() / height;
+    for (band, &top) in rows.iter().step_by(height).enumerate() {
+        let cells = stack.slice_mut(s![top..top + height, ..]);
+        cells.into_iter().enumerate().for_each(|(at, cell)| {
+            *cell = symbols[(at % width * height + at / width) * bands + band] + 1;
+        });
+    }
+    Ok(())
+}

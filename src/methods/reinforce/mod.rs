@@ -1,0 +1,51 @@
+//! Reinforced belief propagation, for the grids that are hardest for their size.
+//!
+//! Plain belief propagation stays undecided on these, or swings wildly. Here it is annealed: more and more of a
+//! factor's own message is left out of each reply, and then each option is biased towards what was lately believed of
+//! it, until the beliefs freeze into a solution or nearly one. A near miss is reheated and cooled again. It only
+//! guesses, and proves nothing.
+
+mod block;
+mod graph;
+mod lanes;
+mod messages;
+mod run;
+mod schedule;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub(super) use block::{FAINTEST, LOUDEST};
+use graph::Graph;
+pub(super) use lanes::rough_power;
+use run::Run;
+pub(super) use schedule::{Annealing, Parameters, Schedule};
+
+use super::{Replicas, Search, Setup};
+use crate::engine::control::{Budget, Limit};
+use crate::engine::cover::Cover;
+use crate::engine::rng::Rng;
+
+/// Up to this many options, luck matters most, and eight runs cost little more than one.
+const MOST_OPTIONS_FOR_LANES: usize = 600_000;
+/// About what eight lanes take for each option, with the graph.
+const BYTES_FOR_LANES: usize = 200;
+
+/// A small cover gets eight runs on each thread. A large one, or one short of memory, gets one run on all threads.
+pub(crate) fn start(cover: &Arc<Cover>, setup: &Setup<'_>) -> Result<Box<dyn Search>, Limit> {
+    let (options, threads) = (cover.options().len(), rayon::current_num_threads());
+    let (cover, seed) = (Arc::clone(cover), Rng::stream(setup.seed, setup.share.index as u64).next_u64());
+    let saved: Vec<Vec<u8>> = setup.saved.iter().map(|bytes| bytes.to_vec()).collect();
+    if options > MOST_OPTIONS_FOR_LANES || setup.budget.reserve(BYTES_FOR_LANES * options).is_err() {
+        let graph = Arc::new(Graph::new(&cover, threads, setup.budget)?);
+        return Ok(Box::new(Run::<1>::new(cover, graph, seed, &saved, setup.budget)?));
+    }
+    let graph = Arc::new(Graph::new(&cover, 1, setup.budget)?);
+    Ok(Box::new(Replicas::new(threads, move |replica: usize, budget: &Budget| {
+        let seed = Rng::stream(seed, replica as u64).next_u64();
+        // Messages that were saved would make every replica the same.
+        let saved = if replica == 0 { saved.as_slice() } else { &[] };
+        Run::<8>::new(Arc::clone(&cover), Arc::clone(&graph), seed, saved, budget)
+    })))
+}

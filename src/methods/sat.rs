@@ -1,0 +1,159 @@
+//! Clause learning, through CaDiCaL. It is what proves "no solution" and "unique" on hard components.
+//!
+//! After a solution, a clause that forbids it lets the same solver look for the next with all that it has learned.
+
+use std::sync::Arc;
+
+use cadical_sys::{CaDiCal, Status, Terminator};
+
+use super::Fills;
+use super::team::{Cube, Event, Prover, most_decisive_option};
+use crate::engine::control::{Budget, Limit, Reservation};
+use crate::engine::cover::Cover;
+use crate::engine::cover::cnf::{self, Encoder, Formula, variable};
+
+/// Beyond this many clauses, the solver's own passes are too long to stop promptly, and it has no hope anyway.
+const MOST_CLAUSES: usize = 8_000_000;
+/// Learned clauses are long here, and are copied when the solver collects its garbage.
+const BYTES_PER_LEARNED_CLAUSE: usize = 1500;
+const CLAUSE_COST: u64 = 150;
+const PROPAGATION_COST: u64 = 150;
+
+/// These grids have no structure for simplification or rapid restarts to use.
+const SETTINGS: [(&str, i32); 6] =
+    [("stabilizeonly", 1), ("inprocessing", 0), ("lucky", 0), ("walk", 0), ("bumpreason", 0), ("scorefactor", 980)];
+
+/// How many conflicts a solver spends on what.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    /// At least this many between two looks at the turn and the team.
+    pub(crate) per_call: i64,
+    /// A shorter search is quicker undivided, and leaves the other threads to the other methods.
+    pub(crate) solo: i64,
+    /// A cube is halved after this many, needed or not: a checkpoint keeps closed cubes, but no learned clauses.
+    pub(crate) per_cube: i64,
+}
+
+impl Pace {
+    pub(crate) const USUAL: Self = Self { per_call: 400, solo: 1900, per_cube: 10_000 };
+}
+
+pub(crate) struct Sat {
+    cover: Arc<Cover>,
+    pace: Pace,
+    solver: Solver,
+    encoder: Encoder,
+    /// The conflicts there had been when the cube was last taken or halved.
+    cube_started: i64,
+    /// The solution to forbid before going on.
+    found: Vec<u32>,
+    _memory: Reservation,
+    learned_memory: Option<Reservation>,
+}
+
+struct Solver(CaDiCal);
+
+// SAFETY: a CaDiCaL instance has no thread-local state and is used through `&mut` only, and its one callback holds a
+// `Budget`, which is `Send`.
+unsafe impl Send for Solver {}
+
+impl Formula for Solver {
+    fn new_variable(&mut self) -> i32 {
+        self.0.declare_one_more_variable()
+    }
+
+    fn add_clause(&mut self, literals: &[i32]) {
+        literals.iter().for_each(|&literal| self.0.add(literal));
+        self.0.add(0);
+    }
+}
+
+struct Deadline(Budget);
+
+impl Terminator for Deadline {
+    fn terminated(&mut self) -> bool {
+        self.0.check().is_err()
+    }
+}
+
+impl Sat {
+    pub(crate) fn new(cover: Arc<Cover>, pace: Pace, budget: &Budget) -> Result<Self, Limit> {
+        let clauses = cnf::rough_clauses(&cover);
+        if clauses > MOST_CLAUSES {
+            return Err(Limit::NoMethod);
+        }
+        let memory = budget.reserve(clauses * 200 + cover.options().len() * 1000)?;
+        let mut solver = CaDiCal::new();
+        for (name, value) in SETTINGS {
+            solver.set(name, value);
+        }
+        solver.declare_more_variables(cover.options().len() as i32);
+        let (encoder, solver) = (Encoder::new(&cover), Solver(solver));
+        Ok(Self {
+            cover,
+            pace,
+            solver,
+            encoder,
+            cube_started: 0,
+            found: Vec::new(),
+            _memory: memory,
+            learned_memory: None,
+        })
+    }
+
+    fn conflicts(&self) -> i64 {
+        self.solver.0.get_statistic_value("conflicts")
+    }
+}
+
+impl Prover for Sat {
+    const MAY_REPEAT: bool = true;
+
+    fn leave_cube(&mut self) {
+        self.cube_started = self.conflicts();
+    }
+
+    fn search(&mut self, cube: &mut Cube, budget: &Budget) -> Result<(Event, u64), Limit> {
+        let encoded: usize = std::iter::from_fn(|| self.encoder.add_next(&self.cover, &mut self.solver)).take(64).sum();
+        if encoded > 0 {
+            return Ok((Event::Nothing, encoded as u64 * CLAUSE_COST));
+        }
+        self.learned_memory = None;
+        self.learned_memory = Some(budget.reserve(self.solver.0.redundant() as usize * BYTES_PER_LEARNED_CLAUSE)?);
+        if !self.found.is_empty() {
+            self.solver.add_clause(&self.found.drain(..).map(|option| -variable(option)).collect::<Vec<_>>());
+        }
+        // Each call restarts the solver, so they grow rarer as the search grows longer.
+        let conflicts = self.pace.per_call + (self.conflicts() / 32).min(self.pace.per_cube / 4);
+        let solver = &mut self.solver.0;
+        for &(option, placed) in &cube.steps {
+            solver.assume(if placed { variable(option) } else { -variable(option) });
+        }
+        solver.connect_terminator(Deadline(budget.clone()));
+        solver.limit("conflicts", conflicts as i32);
+        let (before, options) = (solver.get_statistic_value("propagations"), 0..self.cover.options().len() as u32);
+        let event = match solver.solve() {
+            Status::UNKNOWN => Event::Nothing,
+            Status::UNSATISFIABLE => Event::Closed,
+            Status::SATISFIABLE => {
+                self.found = options.clone().filter(|&option| solver.val(variable(option)) > 0).collect();
+                Event::Solution
+            }
+        };
+        let propagations = (solver.get_statistic_value("propagations") - before) as u64;
+        Ok((event, (propagations + options.len() as u64) * PROPAGATION_COST))
+    }
+
+    fn solution(&self) -> Fills {
+        self.cover.fills(self.found.iter().copied())
+    }
+
+    fn halve(&mut self, cube: &mut Cube, is_needed: bool, budget: &Budget) -> Option<Cube> {
+        let conflicts = self.conflicts();
+        if !(is_needed && conflicts > self.pace.solo || conflicts - self.cube_started > self.pace.per_cube) {
+            return None;
+        }
+        self.cube_started = conflicts;
+        Some(cube.halve_at(most_decisive_option(cube, &self.cover, budget).ok()??))
+    }
+}

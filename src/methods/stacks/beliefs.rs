@@ -1,0 +1,182 @@
+//! Reinforcement on one stack, with a vector lane for each column.
+//!
+//! It passes the same messages as [`reinforce`](crate::methods::reinforce), but an edge's options lie in one row and have
+//! one symbol, so they read and write whole vectors of sums. One run thus fills the lanes that eight would there.
+
+use std::array::from_fn;
+
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+
+use super::filling::HOLE;
+use super::layout::{Edge, Layout, count_common};
+use crate::engine::rng::Rng;
+use crate::engine::simd::vectorised;
+use crate::methods::reinforce::{FAINTEST, LOUDEST, Parameters, rough_power};
+
+const LANES: usize = 16;
+/// Edges that read the sums together, so that the processor can overlap their divisions.
+const BATCH: usize = 4;
+const SWEEPS_PER_ROUND: usize = 7;
+/// The weight of leaving a constraint uncovered.
+const UNCOVERED: f32 = 5e-7;
+/// How far a message moves towards its new value, and a recent belief.
+const STEP: f32 = 0.93;
+const RECENCY: f32 = 0.2;
+/// Reinforcement treats every option as at least this likely.
+const FLOOR: f32 = 0.035;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Columns([f32; LANES]);
+
+/// Sixteen columns of an edge.
+struct Options {
+    /// To the row and to the symbol.
+    messages: [Columns; 2],
+    /// It is 0 for a column that is no option.
+    biases: Columns,
+}
+
+pub(super) struct Beliefs {
+    /// Vectors for each edge or vertex.
+    chunks: usize,
+    /// Each edge's place in the stack's list, and its two vertices.
+    edges: Vec<(u32, [u16; 2])>,
+    options: Vec<Options>,
+    recent_beliefs: Vec<Columns>,
+    /// The sum of the messages to each row, and then each symbol.
+    sums: Vec<Columns>,
+    /// For each edge in the stack's order, the column that is more likely than not, or [`HOLE`].
+    pub(super) chosen: Vec<u16>,
+    pub(super) density: f32,
+}
+
+/// The inverse replies of an edge's row and symbol, and the weights of its options.
+type Cavity<S> = [f32x16<S>; 3];
+
+impl Beliefs {
+    pub(super) fn bytes_needed(layout: &Layout, edges: usize) -> usize {
+        (4 * edges + 2 * layout.side) * layout.width.div_ceil(LANES) * size_of::<Columns>() + 20 * edges
+    }
+
+    pub(super) fn new(layout: &Layout, stack: usize, edges: &[Edge], rng: &mut Rng) -> Self {
+        let chunks = layout.width.div_ceil(LANES);
+        let vertices = |edge: &Edge| [edge.row, layout.side as u16 + edge.symbol];
+        let mut order: Vec<_> = (0..).zip(edges.iter().map(vertices)).collect();
+        // Neighbours that added to the same sum would wait for each other.
+        rng.shuffle(&mut order);
+        let (mut options, mut recent_beliefs) =
+            (Vec::with_capacity(chunks * edges.len()), Vec::with_capacity(chunks * edges.len()));
+        let mut total = 0;
+        for edge in order.iter().map(|&(place, _)| edges[place as usize]) {
+            let count = count_common(layout.blanks(stack, edge.row.into()), layout.lacking(stack, edge.symbol.into()));
+            total += count;
+            for chunk in 0..chunks {
+                let biases = from_fn(|lane| f32::from(layout.allows(stack, edge, chunk * LANES + lane)));
+                let messages = from_fn(|_| Columns(biases.map(|bias| bias * (0.1 + 0.5 * rng.unit()))));
+                options.push(Options { messages, biases: Columns(biases) });
+                recent_beliefs.push(Columns(biases.map(|bias| bias / count.max(1) as f32)));
+            }
+        }
+        let (sums, chosen) = (vec![Columns([0.0; LANES]); 2 * layout.side * chunks], vec![HOLE; edges.len()]);
+        Self { chunks, edges: order, options, recent_beliefs, sums, chosen, density: total as f32 / edges.len() as f32 }
+    }
+
+    pub(super) fn work_per_round(&self) -> u64 {
+        (SWEEPS_PER_ROUND * (8 * self.edges.len() + 8 * self.options.len())) as u64
+    }
+
+    /// Sweeps a few times and renews the biases. Returns the polarisation: the mean sum of an edge's squared beliefs.
+    pub(super) fn round(&mut self, parameters: Parameters<f32>) -> f32 {
+        vectorised!(simd => {
+            let zero = [f32x16::splat(simd, 0.0); 3];
+            // A length that is known when compiling unrolls every loop over the chunks.
+            match self.chunks {
+                1 => self.sweeps(simd, parameters, &mut [zero; BATCH]),
+                2 => self.sweeps(simd, parameters, &mut [zero; 2 * BATCH]),
+                chunks => self.sweeps(simd, parameters, &mut vec![zero; chunks * BATCH]),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn sweeps<S: Simd>(&mut self, simd: S, parameters: Parameters<f32>, cavities: &mut [Cavity<S>]) -> f32 {
+        let (chunks, share) = (cavities.len() / BATCH, parameters.exclusion);
+        self.resum(simd, chunks);
+        let (sums, mut polarisation) = (self.sums.as_mut_slice(), f32x16::splat(simd, 0.0));
+        for sweep in 1..=SWEEPS_PER_ROUND {
+            let states = self.options.chunks_mut(BATCH * chunks).zip(self.recent_beliefs.chunks_mut(BATCH * chunks));
+            for (edges, (options, recent_beliefs)) in self.edges.chunks(BATCH).zip(states) {
+                let mut totals = [0.0; BATCH];
+                for (edge, (&(_, vertices), total)) in edges.iter().zip(&mut totals).enumerate() {
+                    let mut weights = f32x16::splat(simd, 0.0);
+                    for chunk in 0..chunks {
+                        let (own, cavity) = (&options[edge * chunks + chunk], &mut cavities[edge * chunks + chunk]);
+                        for end in 0..2 {
+                            let sum = sums[usize::from(vertices[end]) * chunks + chunk].load(simd);
+                            cavity[end] = (sum - own.messages[end].load(simd) * share).max(UNCOVERED);
+                        }
+                        cavity[2] = own.biases.load(simd) / (cavity[0] * cavity[1]);
+                        weights = if chunk == 0 { cavity[2] } else { weights + cavity[2] };
+                    }
+                    *total = weights.reduce_sum() + UNCOVERED;
+                }
+                for (edge, (&(_, vertices), &total)) in edges.iter().zip(&totals).enumerate() {
+                    for chunk in 0..chunks {
+                        let (own, cavity) = (&mut options[edge * chunks + chunk], cavities[edge * chunks + chunk]);
+                        let odds = cavity[2] / (cavity[2] * -share + total);
+                        for end in 0..2 {
+                            let old = own.messages[end].load(simd);
+                            let change = ((odds * cavity[end]).max(FAINTEST).min(LOUDEST) - old) * STEP;
+                            own.messages[end].0 = (old + change).to_array();
+                            let sum = &mut sums[usize::from(vertices[end]) * chunks + chunk];
+                            sum.0 = (sum.load(simd) + change).to_array();
+                        }
+                    }
+                }
+                if sweep < SWEEPS_PER_ROUND {
+                    continue;
+                }
+                for (edge, (&(place, _), &total)) in edges.iter().zip(&totals).enumerate() {
+                    let mut chosen = HOLE;
+                    for (chunk, at) in (edge * chunks..(edge + 1) * chunks).enumerate() {
+                        let (beliefs, recent) = (cavities[at][2] / total, recent_beliefs[at].load(simd));
+                        polarisation += beliefs * beliefs;
+                        let likely = beliefs.simd_gt(0.5).to_bitmask();
+                        chosen =
+                            if likely == 0 { chosen } else { (chunk * LANES) as u16 + likely.trailing_zeros() as u16 };
+                        recent_beliefs[at].0 = (recent + (beliefs - recent) * RECENCY).max(FAINTEST).to_array();
+                        for (bias, recent) in options[at].biases.0.iter_mut().zip(recent_beliefs[at].0) {
+                            *bias =
+                                if *bias > 0.0 { rough_power(recent + FLOOR, parameters.reinforcement) } else { 0.0 };
+                        }
+                    }
+                    self.chosen[place as usize] = chosen;
+                }
+            }
+        }
+        polarisation.reduce_sum() / self.edges.len() as f32
+    }
+
+    /// Adds up the messages afresh, because rounding errors gather in the running sums.
+    #[inline(always)]
+    fn resum<S: Simd>(&mut self, simd: S, chunks: usize) {
+        self.sums.fill(Columns([UNCOVERED; LANES]));
+        for (&(_, vertices), options) in self.edges.iter().zip(self.options.chunks_exact(chunks)) {
+            for (chunk, options) in options.iter().enumerate() {
+                for (vertex, message) in vertices.into_iter().zip(&options.messages) {
+                    let sum = &mut self.sums[usize::from(vertex) * chunks + chunk];
+                    sum.0 = (sum.load(simd) + message.load(simd)).to_array();
+                }
+            }
+        }
+    }
+}
+
+impl Columns {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+}

@@ -1,0 +1,101 @@
+//! What a team has left to do: how it is first shared among tasks, saved, and put together again.
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
+
+use super::{Cube, most_decisive_option};
+use crate::engine::control::{Budget, Limit, Share};
+use crate::engine::cover::Cover;
+use crate::methods::{Setup, digest};
+
+/// Cubes differ widely in size, so each task of a split search gets several.
+const CUBES_PER_TASK: usize = 8;
+
+#[derive(Clone, Default)]
+pub(super) struct State {
+    pub(super) cubes: Vec<Cube>,
+    pub(super) closed: usize,
+    pub(super) found: u64,
+    /// Of the solutions found, if the provers may meet them again.
+    pub(super) digests: HashSet<u128>,
+}
+
+/// The share and its plan; the cubes; how many are closed; the solutions found, and their digests.
+type Stored = ((usize, usize, u64), Vec<(Vec<(u32, bool)>, usize)>, usize, u64, Vec<u128>);
+
+impl State {
+    /// The state to start from, and the plan that its share belongs to.
+    ///
+    /// Every complete set of shares covers the search exactly once, so a run that has no share of its own takes the set
+    /// that has come furthest, and starts afresh those shares that saved nothing.
+    pub(super) fn resume(cover: &Arc<Cover>, setup: &Setup<'_>) -> Result<(Self, u64), Limit> {
+        let saved: Vec<_> = setup.saved.iter().filter_map(|bytes| Self::decode(bytes, cover)).collect();
+        let mut counts = vec![setup.share.count];
+        counts.extend(saved.iter().map(|(share, ..)| share.count).filter(|_| setup.share == Share::ALL));
+        counts.sort_unstable();
+        counts.dedup();
+        let (mut furthest, mut own_plan) = (None, 0);
+        for count in counts {
+            let cubes = divide(cover, count, setup.budget)?;
+            let (plan, mut sum) = (digest(&cubes) as u64, Self::default());
+            let shares = (0..count).map(|index| Share { index, count });
+            for share in shares.filter(|&share| setup.share == Share::ALL || setup.share == share) {
+                let own = saved.iter().filter(|saved| (saved.0, saved.1) == (share, plan)).map(|saved| &saved.2);
+                sum.absorb(own.max_by_key(|state| state.headway()).cloned().unwrap_or_else(|| Self {
+                    cubes: cubes.iter().skip(share.index).step_by(count).cloned().collect(),
+                    ..Self::default()
+                }));
+            }
+            own_plan = if count == setup.share.count { plan } else { own_plan };
+            furthest = furthest.filter(|state: &Self| state.headway() >= sum.headway()).or(Some(sum));
+        }
+        Ok((furthest.unwrap_or_default(), own_plan))
+    }
+
+    fn headway(&self) -> (bool, u64, usize) {
+        (self.cubes.is_empty(), self.found, self.closed)
+    }
+
+    fn absorb(&mut self, other: Self) {
+        self.cubes.extend(other.cubes);
+        self.closed += other.closed;
+        self.found += other.found;
+        self.digests.extend(other.digests);
+    }
+
+    pub(super) fn encode(self, share: Share, plan: u64) -> Option<Vec<u8>> {
+        let cubes = self.cubes.into_iter().map(|cube| (cube.steps, cube.assumed)).collect();
+        let stored: Stored =
+            ((share.index, share.count, plan), cubes, self.closed, self.found, self.digests.into_iter().collect());
+        postcard::to_extend(&stored, Vec::new()).ok()
+    }
+
+    fn decode(bytes: &[u8], cover: &Cover) -> Option<(Share, u64, Self)> {
+        let ((index, count, plan), cubes, closed, found, digests): Stored = postcard::from_bytes(bytes).ok()?;
+        let cubes: Vec<Cube> = cubes.into_iter().map(|(steps, assumed)| Cube { steps, assumed }).collect();
+        let is_option = |&(option, _): &(u32, bool)| (option as usize) < cover.options().len();
+        let fits = |cube: &Cube| cube.assumed <= cube.steps.len() && cube.steps.iter().all(is_option);
+        let is_sound = index < count && cubes.iter().all(fits);
+        is_sound.then(|| {
+            (Share { index, count }, plan, Self { cubes, closed, found, digests: digests.into_iter().collect() })
+        })
+    }
+}
+
+/// The whole search as cubes for so many tasks, the same in each of them.
+fn divide(cover: &Arc<Cover>, tasks: usize, budget: &Budget) -> Result<Vec<Cube>, Limit> {
+    let (mut cubes, mut settled) = (VecDeque::from([Cube::default()]), Vec::new());
+    while tasks > 1
+        && cubes.len() + settled.len() < tasks.saturating_mul(CUBES_PER_TASK)
+        && let Some(mut cube) = cubes.pop_front()
+    {
+        match most_decisive_option(&cube, cover, budget)? {
+            Some(option) => cubes.extend([cube.halve_at(option), cube]),
+            None => settled.push(cube),
+        }
+    }
+    settled.extend(cubes);
+    // Neighbours are the two sides of one choice, and one side is nearly always the larger.
+    crate::engine::rng::Rng::new(0).shuffle(&mut settled);
+    Ok(settled)
+}

@@ -1,0 +1,190 @@
+use std::sync::Arc;
+
+use super::backtrack::Backtrack;
+use super::bitboard::{Narrow, Wide};
+use super::nine::Nine;
+use super::probe::Probe;
+#[cfg(feature = "sat")]
+use super::sat::{Pace, Sat};
+use super::swaps::independent_swaps;
+use super::team::{Prover, Team};
+use super::*;
+use crate::engine::cover::Cover;
+use crate::engine::rng::Rng;
+use crate::model::{Grid, Shape};
+use crate::testing::{dig, fills_of, full_grid, naive_candidates, setup, small_puzzles, take_turns, with_threads};
+
+/// Divides its cube at every chance.
+#[cfg(feature = "sat")]
+pub(crate) const HASTY: Pace = Pace { per_call: 1, solo: -1, per_cube: 3 };
+
+type Hire<P> = fn(Arc<Cover>, u64, &Budget) -> Result<P, Limit>;
+
+/// A depth-first search that divides its cube at every chance.
+fn team<P: Prover + 'static>(
+    hire: Hire<P>,
+    cover: &Arc<Cover>,
+    size: usize,
+    setup: &Setup<'_>,
+) -> impl Search + use<P> {
+    let shared = cover.clone();
+    Team::new(cover, size, setup, move |budget: &Budget| hire(shared.clone(), 0, budget)).unwrap()
+}
+
+pub(crate) fn backtrackers(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
+    team(Backtrack::new, cover, size, setup)
+}
+
+#[cfg(feature = "sat")]
+pub(crate) fn learners(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
+    let shared = cover.clone();
+    Team::new(cover, size, setup, move |budget: &Budget| Sat::new(shared.clone(), HASTY, budget)).unwrap()
+}
+
+fn open_puzzles(seed: u64, count: usize) -> impl Iterator<Item = (Grid, Arc<Cover>, Vec<Fills>)> {
+    let open = small_puzzles(seed, count).into_iter().filter(|(puzzle, _)| puzzle.blanks() > 0);
+    open.map(|(puzzle, solutions)| (puzzle.clone(), Cover::of(&puzzle), fills_of(&puzzle, &solutions)))
+}
+
+/// Saves the search and starts it again every few short turns, until it ends.
+fn interrupted<S: Search>(share: Share, start: impl Fn(&Setup<'_>) -> S) -> (Step, Vec<Fills>, Vec<u8>) {
+    let (budget, mut saved, mut found) = (Budget::unlimited(), None, Vec::new());
+    for turns in (0..).map(|run: usize| 1 + run * run) {
+        let mut search = start(&Setup { share, ..setup(&budget, saved.as_deref()) });
+        let (step, solutions) = take_turns(&mut search, turns, 500);
+        found.extend(solutions);
+        saved = search.save();
+        if step != Step::Paused {
+            found.sort();
+            return (step, found, saved.unwrap());
+        }
+    }
+    unreachable!()
+}
+
+#[test]
+fn the_test_puzzles_have_none_one_and_many_solutions() {
+    let puzzles = small_puzzles(12, 300);
+    for counts in [0..=0, 1..=1, 2..=9, 10..=400] {
+        assert!(puzzles.iter().filter(|(_, solutions)| counts.contains(&solutions.len())).count() > 20, "{counts:?}");
+    }
+}
+
+#[test]
+fn the_exact_methods_list_the_naive_solutions_however_often_they_are_saved_and_resumed() {
+    for threads in [1, 3] {
+        with_threads(threads, || {
+            for (puzzle, cover, solutions) in open_puzzles(12, 150) {
+                let is_right = |(step, found, _)| (step, &found) == (Step::Exhausted, &solutions);
+                assert!(is_right(interrupted(Share::ALL, |setup| backtrackers(&cover, threads, setup))), "{puzzle}");
+                assert!(
+                    is_right(interrupted(Share::ALL, |setup| team(Narrow::new, &cover, threads, setup))),
+                    "{puzzle}"
+                );
+                assert!(is_right(interrupted(Share::ALL, |setup| team(Wide::new, &cover, threads, setup))), "{puzzle}");
+                #[cfg(feature = "sat")]
+                assert!(is_right(interrupted(Share::ALL, |setup| learners(&cover, threads, setup))), "{puzzle}");
+                if puzzle.shape().side() == 9 {
+                    assert!(is_right(interrupted(Share::ALL, |setup| Nine::new(&puzzle, setup).unwrap())), "{puzzle}");
+                }
+            }
+        });
+    }
+}
+
+#[test]
+fn bitboards_agree_with_backtracking_on_every_shape_that_fits() {
+    let (mut rng, budget, mut seen) = (Rng::new(18), Budget::unlimited(), [0; 3]);
+    let shapes = (2..=8).flat_map(|rows| (2..=8).map(move |cols| Shape::new(rows, cols).unwrap()));
+    for shape in shapes.filter(|&shape| Wide::fits(shape)).flat_map(|shape| [shape; 6]) {
+        let mut puzzle = dig(&full_grid(shape, &mut rng), 0.3 + 0.15 * rng.unit(), &mut rng);
+        let at = puzzle.cells().iter().rposition(|&symbol| symbol == 0).unwrap();
+        puzzle.cells_mut()[at] = *naive_candidates(&puzzle, at).last().unwrap();
+        let (cover, fresh) = (Cover::of(&puzzle), setup(&budget, None));
+        let (step, mut solutions) = take_turns(&mut backtrackers(&cover, 1, &fresh), 100, 100_000);
+        if step != Step::Exhausted {
+            continue;
+        }
+        solutions.sort();
+        assert!(interrupted(Share::ALL, |setup| team(Wide::new, &cover, 2, setup)).1 == solutions, "{puzzle}");
+        if Narrow::fits(shape) {
+            assert!(interrupted(Share::ALL, |setup| team(Narrow::new, &cover, 2, setup)).1 == solutions, "{puzzle}");
+        }
+        seen[solutions.len().min(2)] += 1;
+    }
+    assert!(seen.iter().all(|&puzzles| puzzles > 10), "{seen:?}");
+}
+
+#[test]
+fn a_bitboard_keeps_its_place_when_a_later_trial_refutes_a_node() {
+    let text = "3B..F....G..6....DF..3...A...9.5C...9..B4.2.8E....E28...6.7.A..F\
+                .E..183..5.....7..D5...7E61.2.A...B..2...8A4...C.3.F..4.....G.E.\
+                87G......9..4A.......E..2.B3.D6.B1..AD..C.4..F......G.2.......1.\
+                .....A...E5......863....7....5...G..4.5F8C....9.4.A.7.9.D......1";
+    let cells = text.chars().map(|symbol| symbol.to_digit(17).unwrap_or(0) as u16).collect();
+    let puzzle = Grid::from_cells(Shape::new(4, 4).unwrap(), cells).unwrap();
+    let cover = Cover::of(&puzzle);
+    assert_eq!(interrupted(Share::ALL, |setup| team(Wide::new, &cover, 1, setup)).1.len(), 1);
+    assert_eq!(bitboard::search(&puzzle, 2).map(|found| (found.count, found.exhausted)), Some((1, true)));
+}
+
+#[test]
+fn shares_divide_the_solutions_and_a_plain_run_does_only_the_missing_ones() {
+    let (budget, mut spread) = (Budget::unlimited(), 0);
+    for (_, cover, solutions) in open_puzzles(16, 100) {
+        let task = |index| interrupted(Share { index, count: 3 }, |setup| backtrackers(&cover, 2, setup));
+        let [(first_end, mut found, first), (_, more, third)] = [0, 2].map(task);
+        spread += usize::from(!found.is_empty() && !more.is_empty());
+        // A task's snapshot may arrive twice.
+        let merged = Setup { saved: vec![&first, &third, &first], ..setup(&budget, None) };
+        let (step, rest) = take_turns(&mut backtrackers(&cover, 2, &merged), usize::MAX, 5000);
+        found.extend(more.into_iter().chain(rest));
+        found.sort();
+        assert_eq!((first_end, step, found), (Step::Retired, Step::Exhausted, solutions));
+    }
+    assert!(spread > 10, "{spread}");
+}
+
+#[test]
+#[cfg(feature = "sat")]
+fn clause_learning_handles_constraints_too_long_for_pairs() {
+    let (cover, budget) = (Cover::of(&Grid::empty(Shape::new(3, 6).unwrap())), Budget::unlimited());
+    let mut solver = learners(&cover, 1, &setup(&budget, None));
+    let found = (0..100_000).find_map(|_| take_turns(&mut solver, 1, 1).1.pop());
+    assert!(cover.is_solved_by(&found.unwrap()));
+}
+
+#[test]
+fn probing_finds_only_naive_solutions_and_is_exhausted_only_with_all() {
+    let mut ends = [0; 3];
+    for (puzzle, cover, solutions) in open_puzzles(17, 400) {
+        let (step, mut found, _) = interrupted(Share::ALL, |setup| Probe::new(cover.clone(), setup).unwrap());
+        found.dedup();
+        assert!(found.iter().all(|fills| solutions.contains(fills)), "{puzzle}");
+        assert_eq!(step == Step::Exhausted, solutions.len() < 2, "{puzzle}");
+        assert!(step == Step::Retired || found == solutions);
+        ends[solutions.len().min(2)] += 1;
+    }
+    assert!(ends.iter().all(|&puzzles| puzzles > 20), "{ends:?}");
+}
+
+#[test]
+fn every_choice_of_swaps_gives_another_solution() {
+    let mut most = 0;
+    for (puzzle, solutions) in small_puzzles(14, 400) {
+        let Some(answer) = solutions.first() else { continue };
+        let swaps = independent_swaps(&puzzle, answer, 64, &Budget::unlimited()).unwrap();
+        let mut grids = vec![answer.clone()];
+        for swap in &swaps {
+            for mut grid in grids.clone() {
+                swap.apply(&mut grid);
+                assert!(
+                    solutions.contains(&grid) && !grids.contains(&grid) && grid[swap.cell()] != answer[swap.cell()]
+                );
+                grids.push(grid);
+            }
+        }
+        most = most.max(swaps.len());
+    }
+    assert!(most >= 3);
+}

@@ -1,0 +1,295 @@
+//! The rules of Sudoku, checked from the cells alone. Nothing here is shared with the solver, so a fault in its
+//! bookkeeping cannot also hide a wrong answer.
+//!
+//! A house is tested by marking a byte for each of its symbols and counting the marks: stores only, and no branch.
+//! Only a house that comes up short is read again to name the cells.
+
+use std::fmt;
+
+use rayon::prelude::*;
+
+use super::{CELLS_PER_TASK, Cell, Grid, House, Rules, Shape, count_blanks, first_wrong};
+
+/// Columns checked together, so that each cache line of the grid is read once.
+const STRIP: usize = 32;
+/// Rows of a strip that stay in the nearest cache while its columns are marked one by one.
+const TILE: usize = 128;
+
+/// Two cells of one house that hold the same symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Clash {
+    /// The earlier cell in reading order.
+    pub first: Cell,
+    /// The later cell.
+    pub second: Cell,
+    /// The symbol that both hold. It is `0` only after a fault in this library, when the house failed its test and no
+    /// two cells could be named.
+    pub symbol: u16,
+    /// The house that they share.
+    pub house: House,
+}
+
+impl Clash {
+    pub(crate) fn in_words(&self, symbol: &dyn fmt::Display) -> String {
+        let (kind, ..) = self.house.spelling();
+        if self.symbol == 0 {
+            return format!("{kind} {} failed the check, though no repeated symbol can be named", self.house);
+        }
+        format!("{} and {} both hold {symbol} in {kind} {}", self.first, self.second, self.house)
+    }
+}
+
+impl fmt::Display for Clash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.in_words(&self.symbol))
+    }
+}
+
+impl std::error::Error for Clash {}
+
+/// Why a grid is not an answer to a puzzle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AnswerError {
+    /// The two grids have different boxes.
+    #[error("the answer has boxes of {answer} and the puzzle of {puzzle}")]
+    OtherShape {
+        /// The shape of the answer.
+        answer: Shape,
+        /// The shape of the puzzle.
+        puzzle: Shape,
+    },
+    /// A cell is not filled.
+    #[error("{0} is blank")]
+    Blank(Cell),
+    /// A cell differs from the puzzle's given.
+    #[error("{cell} holds {found}, but the puzzle gives {given}")]
+    GivenChanged {
+        /// The first such cell.
+        cell: Cell,
+        /// The symbol in the puzzle.
+        given: u16,
+        /// The symbol in the answer.
+        found: u16,
+    },
+    /// A cell holds a candidate that the problem rules out.
+    #[error("{cell} holds {symbol}, which is ruled out there")]
+    Excluded {
+        /// The cell.
+        cell: Cell,
+        /// What it holds.
+        symbol: u16,
+    },
+    /// A symbol is repeated in a house.
+    #[error(transparent)]
+    Clash(#[from] Clash),
+}
+
+impl Grid {
+    /// Checks that no house repeats a symbol. Blanks are ignored, and the grid need not be solvable.
+    ///
+    /// The clash reported is the first in the rows, then the columns, then the boxes.
+    pub fn check(&self) -> Result<(), Clash> {
+        let broken_box = || self.shape.has_boxes().then(|| self.broken_box())?;
+        let broken = self.broken_row().or_else(|| self.broken_column()).or_else(broken_box);
+        broken.map_or(Ok(()), |house| Err(self.clash_in(house)))
+    }
+
+    /// Checks that this grid is full, keeps every given of `puzzle` and breaks no rule.
+    pub fn check_answer_to(&self, puzzle: &Grid) -> Result<(), AnswerError> {
+        if self.shape != puzzle.shape {
+            return Err(AnswerError::OtherShape { answer: self.shape, puzzle: puzzle.shape });
+        }
+        let is_wrong = |found, given| (found == 0) | ((given != 0) & (given != found));
+        if let Some(index) = first_wrong(self.cells(), puzzle.cells(), is_wrong) {
+            let (cell, found, given) = (self.shape.cell_at(index), self.cells()[index], puzzle.cells()[index]);
+            return Err(if found == 0 {
+                AnswerError::Blank(cell)
+            } else {
+                AnswerError::GivenChanged { cell, given, found }
+            });
+        }
+        Ok(self.check()?)
+    }
+
+    /// The first hit of `test` on `0..count`, where each call reads `cells_each` cells and gets `marks` spare bytes.
+    fn first_broken(
+        count: usize,
+        cells_each: usize,
+        marks: usize,
+        test: impl Fn(usize, &mut [u8]) -> Option<House> + Sync,
+    ) -> Option<House> {
+        let tasks = (0..count).into_par_iter().with_min_len(CELLS_PER_TASK.div_ceil(cells_each));
+        tasks.map_init(|| vec![0; marks], |marks, index| test(index, marks)).flatten_iter().min()
+    }
+
+    fn broken_row(&self) -> Option<House> {
+        let side = self.shape.side();
+        Self::first_broken(side, side, side + 1, |row, marks| {
+            let cells = &self.cells()[row * side..][..side];
+            mark(cells, marks);
+            (take_marks(marks) + count_blanks(cells) < side).then_some(House::Row(row))
+        })
+    }
+
+    fn broken_column(&self) -> Option<House> {
+        let side = self.shape.side();
+        Self::first_broken(side.div_ceil(STRIP), side * STRIP, (side + 1) * STRIP.min(side), |strip, marks| {
+            let (left, width) = (strip * STRIP, STRIP.min(side - strip * STRIP));
+            let mut blanks = [0_u16; STRIP];
+            for tile in self.cells().chunks(TILE * side) {
+                for row in tile.chunks_exact(side) {
+                    blanks
+                        .iter_mut()
+                        .zip(&row[left..left + width])
+                        .for_each(|(count, &symbol)| *count += u16::from(symbol == 0));
+                }
+                for (column, marks) in (left..left + width).zip(marks.chunks_exact_mut(side + 1)) {
+                    for &symbol in tile[column..].iter().step_by(side) {
+                        marks[usize::from(symbol)] = 1;
+                    }
+                }
+            }
+            let columns = marks.chunks_exact_mut(side + 1).zip(blanks).take(width).enumerate();
+            let broken = columns.filter_map(|(column, (marks, blanks))| {
+                (take_marks(marks) + usize::from(blanks) < side).then_some(House::Col(left + column))
+            });
+            broken.min()
+        })
+    }
+
+    fn broken_box(&self) -> Option<House> {
+        let (side, height, width) = (self.shape.side(), self.shape.box_rows(), self.shape.box_cols());
+        Self::first_broken(side, side, side + 1, |index, marks| {
+            let corner = index / height * height * side + index % height * width;
+            let mut blanks = 0;
+            for row in 0..height {
+                let cells = &self.cells()[corner + row * side..][..width];
+                mark(cells, marks);
+                blanks += count_blanks(cells);
+            }
+            (take_marks(marks) + blanks < side).then_some(House::Box(index))
+        })
+    }
+
+    /// Each cell that repeats a symbol, with the one that held it last.
+    fn clashes_in(&self, house: House, cells: impl IntoIterator<Item = Cell>) -> impl Iterator<Item = Clash> {
+        let mut holder = vec![None; self.shape.side() + 1];
+        cells.into_iter().filter_map(move |second| {
+            let symbol = self[second];
+            let first = holder[usize::from(symbol)].replace(second).filter(|_| symbol != 0)?;
+            Some(Clash { first, second, symbol, house })
+        })
+    }
+
+    pub(super) fn check_under(&self, rules: &Rules) -> Result<(), Clash> {
+        self.check()?;
+        self.check_extra_houses(rules)
+    }
+
+    #[inline]
+    pub(super) fn check_extra_houses(&self, rules: &Rules) -> Result<(), Clash> {
+        let mut houses = extra_houses(rules, self.shape).into_iter();
+        houses.find_map(|(house, cells)| self.clashes_in(house, cells).next()).map_or(Ok(()), Err)
+    }
+
+    pub(super) fn clashes(&self, rules: &Rules) -> impl Iterator<Item = Clash> {
+        let kinds = [House::Row, House::Col, House::Box].into_iter().take(2 + usize::from(self.shape.has_boxes()));
+        let usual = kinds.flat_map(|kind| (0..self.shape.side()).map(kind));
+        let houses = usual.map(|house| (house, self.shape.cells_of(house).collect()));
+        houses.chain(extra_houses(rules, self.shape)).flat_map(|(house, cells)| self.clashes_in(house, cells))
+    }
+
+    /// Always a clash, so that a house that failed its test is never passed for want of a name.
+    fn clash_in(&self, house: House) -> Clash {
+        let named = self.clashes_in(house, self.shape.cells_of(house)).next();
+        named.unwrap_or_else(|| {
+            let cell = self.shape.cells_of(house).next().unwrap_or(Cell { row: 0, col: 0 });
+            Clash { first: cell, second: cell, symbol: 0, house }
+        })
+    }
+}
+
+/// The cells of each house that rules add. The solver goes the other way, from a cell to its houses.
+#[inline]
+fn extra_houses(rules: &Rules, shape: Shape) -> Vec<(House, Vec<Cell>)> {
+    let mut houses = Vec::new();
+    if rules.has_diagonals() {
+        houses.extend((0..2).map(House::Diagonal));
+    }
+    if rules.has_windows() {
+        houses.extend((0..(shape.side().isqrt() - 1).pow(2)).map(House::Window));
+    }
+    let mut houses: Vec<_> = houses.into_iter().map(|house| (house, shape.cells_of(house).collect())).collect();
+    if let Some(regions) = rules.regions() {
+        let first = houses.len();
+        houses.extend((0..shape.side()).map(|index| (House::Region(index), Vec::new())));
+        for (index, &region) in regions.cells().iter().enumerate() {
+            houses[first + usize::from(region)].1.push(shape.cell_at(index));
+        }
+    }
+    houses
+}
+
+#[inline]
+fn mark(cells: &[u16], marks: &mut [u8]) {
+    for &symbol in cells {
+        marks[usize::from(symbol)] = 1;
+    }
+}
+
+/// The number of different symbols marked. Clears the marks for the next house.
+#[inline]
+fn take_marks(marks: &mut [u8]) -> usize {
+    let count: u16 = marks[1..].iter().map(|&mark| u16::from(mark)).sum();
+    marks.fill(0);
+    count.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::rng::Rng;
+    use crate::testing::{dig, full_grid, share_a_house};
+
+    #[test]
+    fn a_changed_cell_clashes_exactly_when_a_peer_holds_its_symbol() {
+        let mut rng = Rng::new(1);
+        for (rows, cols) in [(2, 2), (2, 3), (3, 2), (3, 3), (7, 9), (13, 5), (3, 70)] {
+            let shape = Shape::new(rows, cols).unwrap();
+            for _ in 0..40 {
+                let mut grid = dig(&full_grid(shape, &mut rng), 0.7, &mut rng);
+                assert_eq!(grid.check(), Ok(()));
+                let (at, symbol) = (rng.below(shape.area()), rng.below(shape.side()) as u16 + 1);
+                grid.cells_mut()[at] = symbol;
+                let clashes = (0..shape.area())
+                    .any(|other| other != at && grid.cells()[other] == symbol && share_a_house(shape, at, other));
+                assert_eq!(grid.check().is_err(), clashes);
+                if let Err(clash) = grid.check() {
+                    assert_eq!(clash.symbol, symbol);
+                    assert!([clash.first, clash.second].contains(&shape.cell_at(at)));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_failed_house_is_an_error_even_when_no_clash_can_be_named() {
+        let sound: Grid = "1234341221434321".parse().unwrap();
+        let message = sound.clash_in(House::Box(1)).to_string();
+        assert_eq!(message, "box b2 failed the check, though no repeated symbol can be named");
+    }
+
+    #[test]
+    fn an_answer_must_be_full_valid_and_true_to_the_givens() {
+        let grid = |text: &str| text.parse::<Grid>().unwrap();
+        let puzzle = grid("1000000000000000");
+        let verdict = |text| grid(text).check_answer_to(&puzzle).map_err(|error| error.to_string());
+        assert_eq!(verdict("1234341221434321"), Ok(()));
+        assert_eq!(verdict("1234341221434320"), Err("r4c4 is blank".into()));
+        assert_eq!(verdict("2134342112434312"), Err("r1c1 holds 2, but the puzzle gives 1".into()));
+        assert_eq!(verdict("1234234134124123"), Err("r1c2 and r2c1 both hold 2 in box b1".into()));
+        assert_eq!(verdict("1234341212343412"), Err("r1c1 and r3c1 both hold 1 in column c1".into()));
+    }
+}

@@ -1,0 +1,197 @@
+use super::*;
+use crate::engine::control::Options;
+use crate::setting::explain::{Ending, Explainer, Technique};
+use crate::testing::ruled::{small_rules, solutions_under};
+use crate::testing::{naive_solutions, with_threads};
+
+#[test]
+fn random_holes_are_exactly_as_many_as_asked() {
+    let shape = Shape::new(4, 5).unwrap();
+    for (blanks, holes) in [(0.0, 0), (0.123, 49), (1.0, 400)] {
+        let made = Generator::random_holes(shape, blanks).unwrap().generate(1, 0);
+        assert_eq!(made.puzzle.blanks(), holes);
+        assert_eq!(made.solution.check_answer_to(&made.puzzle), Ok(()));
+    }
+    for blanks in [-0.1, 10.0, f64::NAN] {
+        assert!(Generator::random_holes(shape, blanks).is_err());
+    }
+}
+
+#[test]
+fn a_puzzle_depends_on_its_seed_and_index_but_not_on_threads() {
+    let random = Generator::random_holes(Shape::new(20, 20).unwrap(), 0.2);
+    let unique = Generator::unique(Shape::new(3, 134).unwrap(), Difficulty::Singles);
+    for generator in [random, unique, Generator::unique(Shape::new(4, 4).unwrap(), Difficulty::Search)] {
+        let generator = generator.unwrap();
+        let made = with_threads(1, || generator.generate(5, 1));
+        assert_eq!(made, with_threads(3, || generator.generate(5, 1)));
+        assert_ne!(made, generator.generate(5, 0));
+        assert_ne!(made, generator.generate(6, 0));
+    }
+}
+
+/// The level that a step-by-step solve shows.
+fn explained_level(puzzle: &Grid) -> Difficulty {
+    let mut explainer = Explainer::new(puzzle, &Options::default()).unwrap();
+    match explainer.by_ref().map(|step| step.technique).max().unwrap_or(Technique::NakedSingle) {
+        _ if explainer.ending() != Some(Ending::Solved) => Difficulty::Search,
+        Technique::NakedSingle | Technique::HiddenSingle => Difficulty::Singles,
+        Technique::Pointing | Technique::Claiming => Difficulty::Intersections,
+        _ => Difficulty::Subsets,
+    }
+}
+
+#[test]
+fn puzzles_have_one_solution_and_need_exactly_their_level() {
+    for (rows, cols, count) in [(2, 3, 1), (4, 2, 2), (3, 3, 8), (3, 4, 2), (4, 4, 1), (5, 8, 1)] {
+        for level in [Difficulty::Singles, Difficulty::Intersections, Difficulty::Subsets, Difficulty::Search] {
+            let generator = Generator::unique(Shape::new(rows, cols).unwrap(), level).unwrap();
+            for Generated { puzzle, solution, .. } in (0..count).map(|index| generator.generate(3, index)) {
+                assert_eq!(explained_level(&puzzle), level);
+                assert_eq!(solution.check_answer_to(&puzzle), Ok(()));
+                if rows * cols <= 9 {
+                    assert_eq!(naive_solutions(&puzzle, 2), [solution]);
+                } else {
+                    assert_eq!(crate::count(&puzzle, Some(2), &Options::default()).unwrap().to_string(), "1");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn singles_solve_large_puzzles_of_any_shape() {
+    for (rows, cols, least_blank) in [(7, 7, 0.45), (2, 70, 0.2), (70, 2, 0.2), (20, 21, 0.25)] {
+        let shape = Shape::new(rows, cols).unwrap();
+        let made = Generator::unique(shape, Difficulty::Singles).unwrap().generate(4, 0);
+        assert!(made.puzzle.blanks() as f64 > least_blank * shape.area() as f64, "{shape}: {}", made.puzzle.blanks());
+        assert_eq!(explained_level(&made.puzzle), Difficulty::Singles);
+    }
+}
+
+#[test]
+fn levels_out_of_reach_are_refused() {
+    let refusal = |order, level| Generator::unique(Shape::new(order, order).unwrap(), level).err();
+    assert_eq!(refusal(2, Difficulty::Subsets), Some(GenerateError::TooSmall(Difficulty::Subsets)));
+    assert_eq!(refusal(60, Difficulty::Search), Some(GenerateError::TooLarge(Difficulty::Search)));
+    assert_eq!((refusal(2, Difficulty::Singles), refusal(128, Difficulty::Singles)), (None, None));
+}
+
+/// Every 4×4 grid is, up to symmetry, one of these two.
+#[test]
+fn singles_solve_every_four_by_four_puzzle_that_has_one_solution() {
+    let shape = Shape::new(2, 2).unwrap();
+    let all = naive_solutions(&Grid::empty(shape), 300);
+    for text in ["1234341221434321", "1234341223414123"] {
+        let cells: Vec<u16> = text.bytes().map(|digit| (digit - b'0').into()).collect();
+        let agreement = |other: &Grid| (0..16).filter(|&at| other.cells()[at] == cells[at]).map(|at| 1 << at).sum();
+        let agreements: Vec<u32> = all.iter().map(agreement).collect();
+        let is_unique = |clues: u32| agreements.iter().filter(|&&same| same & clues == clues).count() == 1;
+        let is_minimal = |clues: u32| (0..16).all(|at| clues >> at & 1 == 0 || !is_unique(clues ^ 1 << at));
+        for clues in (0..1 << 16).filter(|&clues| is_unique(clues) && is_minimal(clues)) {
+            let puzzle = (0..16).map(|at| cells[at] * (clues >> at & 1) as u16).collect();
+            assert_eq!(explained_level(&Grid::from_cells(shape, puzzle).unwrap()), Difficulty::Singles);
+        }
+    }
+}
+
+const SYMMETRIES: [Symmetry; 5] =
+    [Symmetry::None, Symmetry::Rotate180, Symmetry::Rotate90, Symmetry::Mirror, Symmetry::Diagonal];
+
+fn image(symmetry: Symmetry, side: usize, at: usize) -> usize {
+    let (row, col, last) = (at / side, at % side, side - 1);
+    let (row, col) = match symmetry {
+        Symmetry::None => (row, col),
+        Symmetry::Rotate180 => (last - row, last - col),
+        Symmetry::Rotate90 => (last - col, row),
+        Symmetry::Mirror => (row, last - col),
+        Symmetry::Diagonal => (col, row),
+    };
+    row * side + col
+}
+
+fn is_symmetric(puzzle: &Grid, symmetry: Symmetry) -> bool {
+    let (cells, side) = (puzzle.cells(), puzzle.shape().side());
+    (0..cells.len()).all(|at| (cells[at] == 0) == (cells[image(symmetry, side, at)] == 0))
+}
+
+#[test]
+fn no_orbit_can_go_from_a_minimal_puzzle_under_any_rules() {
+    let classic = [(2, 3), (3, 3)].map(|(rows, cols)| (Shape::new(rows, cols).unwrap(), Rules::Classic));
+    let quick_to_enumerate = small_rules().into_iter().filter(|(shape, _)| shape.side() <= 6);
+    for ((shape, rules), symmetry) in
+        quick_to_enumerate.chain(classic).flat_map(|kind| SYMMETRIES.map(|it| (kind.clone(), it)))
+    {
+        let generator =
+            Generator::minimal(shape).with_symmetry(symmetry).with_rules(rules.clone(), &Options::default()).unwrap();
+        let made = with_threads(1, || generator.generate(2, 0));
+        assert_eq!(made, with_threads(3, || generator.generate(2, 0)));
+        assert!(made.is_as_asked && is_symmetric(&made.puzzle, symmetry));
+        assert_eq!(solutions_under(&rules, &made.puzzle, 2), [made.solution]);
+        for clue in (0..shape.area()).filter(|&at| made.puzzle.cells()[at] != 0) {
+            let mut thinner = made.puzzle.clone();
+            let orbit = std::iter::successors(Some(clue), |&at| Some(image(symmetry, shape.side(), at)));
+            orbit.take(4).for_each(|at| thinner.cells_mut()[at] = 0);
+            assert_eq!(solutions_under(&rules, &thinner, 2).len(), 2, "{rules}, {symmetry:?}");
+        }
+    }
+}
+
+#[test]
+fn every_way_of_digging_keeps_the_symmetry_and_its_level() {
+    for symmetry in SYMMETRIES {
+        for (size, level) in
+            [(3, Difficulty::Singles), (3, Difficulty::Subsets), (4, Difficulty::Search), (6, Difficulty::Singles)]
+        {
+            let made = Generator::unique(Shape::new(size, size).unwrap(), level)
+                .unwrap()
+                .with_symmetry(symmetry)
+                .generate(1, 0);
+            assert!(is_symmetric(&made.puzzle, symmetry));
+            assert_eq!(explained_level(&made.puzzle), level);
+            assert_eq!(Problem::from(&made.puzzle).rate(&Options::default()).unwrap().level, Some(level));
+        }
+        let made =
+            Generator::random_holes(Shape::new(5, 5).unwrap(), 0.4).unwrap().with_symmetry(symmetry).generate(1, 0);
+        assert!(is_symmetric(&made.puzzle, symmetry) && (247..=250).contains(&made.puzzle.blanks()));
+    }
+}
+
+#[test]
+fn puzzles_under_other_rules_have_one_solution_and_their_level() {
+    for (shape, rules) in small_rules() {
+        let hardest = if shape.side() >= 9 { Difficulty::Search } else { Difficulty::Singles };
+        for level in [Difficulty::Singles, hardest] {
+            let made = Generator::unique(shape, level)
+                .unwrap()
+                .with_rules(rules.clone(), &Options::default())
+                .unwrap()
+                .generate(1, 0);
+            assert_eq!(solutions_under(&rules, &made.solution, 2), std::slice::from_ref(&made.solution));
+            let problem = Problem::from(made.puzzle).with_rules(rules.clone()).unwrap();
+            assert_eq!(problem.verify(&made.solution), Ok(()));
+            assert_eq!(problem.rate(&Options::default()).unwrap().level, Some(level), "{rules} {shape}");
+        }
+    }
+}
+
+#[test]
+fn a_limit_leaves_a_thinner_puzzle_that_is_unique_and_not_called_minimal() {
+    let shape = Shape::new(7, 7).unwrap();
+    let start = Generator::unique(shape, Difficulty::Singles).unwrap().generate(1, 0);
+    let options = Options { time_limit: Some(std::time::Duration::from_secs(3)), ..Options::default() };
+    let generator =
+        Generator::minimal(shape).starting_from(&Problem::from(&start.puzzle), &Options::default()).unwrap();
+    let made = generator.generate_within(1, 0, &options).unwrap();
+    assert!(!made.is_as_asked && made.puzzle.blanks() > start.puzzle.blanks());
+    assert!(made.puzzle.cells().iter().zip(start.puzzle.cells()).all(|(&now, &before)| now == 0 || now == before));
+    assert_eq!(crate::count(&made.puzzle, Some(2), &Options::default()).unwrap().to_string(), "1");
+}
+
+#[test]
+fn a_giant_dug_towards_minimal_keeps_clues_of_every_symbol() {
+    let options = Options { time_limit: Some(std::time::Duration::from_secs(2)), ..Options::default() };
+    let puzzle = Generator::minimal(Shape::new(7, 7).unwrap()).generate_within(1, 0, &options).unwrap().puzzle;
+    assert!(puzzle.blanks() > 500);
+    assert!((1..=49).all(|symbol| puzzle.cells().iter().filter(|&&cell| cell == symbol).count() >= 10));
+}
