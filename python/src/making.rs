@@ -73,7 +73,7 @@ pub(crate) fn generate<'py>(
         (_, Some(shape), None, rules) => (Ok(shape), rules.unwrap_or_default()),
         (_, None, Some(side), None) => (Shape::without_boxes(side), Rules::Latin),
         (_, None, Some(side), Some(rules)) if !rules.has_boxes() => (Shape::without_boxes(side), rules),
-        (_, None, None, Some(rules)) if let Some(regions) = rules.regions() => {
+        (_, None, None, Some(ref rules)) if let Some(regions) = rules.regions() => {
             (Shape::without_boxes(regions.side()), rules.clone())
         }
         _ => return Err(value_error("give box, or else the side of a Latin square, regions or from_")),

@@ -138,21 +138,42 @@ impl Rules {
         self.regions.as_ref()
     }
 
-    /// The name and the title of each kind of Sudoku that these rules join.
-    fn kinds(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let kinds = [
-            (*self == Self::Classic, "classic", "Classic Sudoku"),
-            (self.diagonals, "x", "Sudoku X"),
-            (self.windows, "windoku", "Windoku"),
-            (!self.boxes && self.regions.is_none(), "latin", "Latin square"),
-            (self.regions.is_some(), "jigsaw", "Jigsaw Sudoku"),
-        ];
-        kinds.into_iter().filter_map(|(applies, name, title)| applies.then_some((name, title)))
+    /// The name of each combination. Checkpoints store its position.
+    pub(crate) const NAMES: [&str; 12] = [
+        "classic",
+        "x",
+        "windoku",
+        "latin",
+        "jigsaw",
+        "x,windoku",
+        "x,latin",
+        "windoku,latin",
+        "x,windoku,latin",
+        "x,jigsaw",
+        "windoku,jigsaw",
+        "x,windoku,jigsaw",
+    ];
+
+    #[inline]
+    pub(crate) fn name(&self) -> &'static str {
+        let positions = match self.regions {
+            _ if self.boxes => [0, 1, 2, 5],
+            None => [3, 6, 7, 8],
+            Some(_) => [4, 9, 10, 11],
+        };
+        Self::NAMES[positions[usize::from(self.diagonals) + 2 * usize::from(self.windows)]]
     }
 
     /// The words that announce these rules in a file.
     pub fn title(&self) -> String {
-        Vec::from_iter(self.kinds().map(|(_, title)| title)).join(" + ")
+        let title = |name| match name {
+            "x" => "Sudoku X",
+            "windoku" => "Windoku",
+            "latin" => "Latin square",
+            "jigsaw" => "Jigsaw Sudoku",
+            _ => "Classic Sudoku",
+        };
+        Vec::from_iter(self.name().split(',').map(title)).join(" + ")
     }
 
     /// The houses of a cell: its row, its column, its box if there are boxes, and then the extra ones.
@@ -229,7 +250,7 @@ impl FromStr for Rules {
     fn from_str(list: &str) -> Result<Self, RulesError> {
         list.split([',', '+']).map(str::trim).try_fold(Self::Classic, |so_far, word| {
             let mut named = [Self::Classic, Self::X, Self::Windoku, Self::Latin].into_iter();
-            let rules = named.find(|rules| rules.kinds().any(|(name, _)| name.eq_ignore_ascii_case(word)));
+            let rules = named.find(|rules| rules.name().eq_ignore_ascii_case(word));
             Ok(so_far.and(rules.ok_or_else(|| RulesError::Unknown(word.to_owned()))?))
         })
     }
@@ -237,6 +258,6 @@ impl FromStr for Rules {
 
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.kinds().zip(0..).try_for_each(|((name, _), at)| write!(f, "{}{name}", if at == 0 { "" } else { "," }))
+        f.write_str(self.name())
     }
 }

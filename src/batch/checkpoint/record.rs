@@ -31,9 +31,6 @@ const METHODS: [Method; 13] = [
     Method::Stacks,
 ];
 
-/// The same for rules.
-const RULES: [&str; 5] = ["classic", "x", "windoku", "latin", "jigsaw"];
-
 /// Giving up is stored as status 4 plus the limit's position here.
 const LIMITS: [Limit; 6] =
     [Limit::Time, Limit::Memory, Limit::Stopped, Limit::TooLarge, Limit::NoMethod, Limit::ShareDone];
@@ -162,7 +159,7 @@ pub(super) fn encode(bytes: &mut Vec<u8>, row: &Row, problem: &Problem<'_>, answ
         if has_answer(row) { puzzle.fills(answer) } else { Vec::new() },
     );
     let tally = row.tally.as_ref().map(|tally| (tally.solutions.to_bytes_le(), tally.is_exact));
-    let rules = RULES.iter().position(|&name| name == row.rules).unwrap_or(0);
+    let rules = Rules::NAMES.iter().position(|&name| name == row.rules).unwrap_or(0);
     let tail: RecordTail = ((cost.effort.attempts, cost.effort.solve, cost.effort.peak_bytes), tally, rules);
     push(bytes, &(stored, tail));
 }
@@ -202,7 +199,7 @@ fn from_stored(stored: StoredRecord<'_>, tail: Option<RecordTail>, restored: boo
         restored,
         tally: tally.map(|(bytes, is_exact)| Tally { solutions: BigUint::from_bytes_le(&bytes), is_exact }),
         is_kept: true,
-        rules: RULES.get(rules)?,
+        rules: Rules::NAMES.get(rules)?,
         cost: Cost {
             read,
             solve,

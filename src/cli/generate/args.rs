@@ -119,7 +119,7 @@ impl Args {
             (_, Some(shape), _, rules) => (shape, rules.unwrap_or_default()),
             (_, _, Some(side), None) => (Shape::without_boxes(side)?, Rules::Latin),
             (_, _, Some(side), Some(rules)) if !rules.has_boxes() => (Shape::without_boxes(side)?, rules),
-            (.., Some(rules)) if let Some(regions) = rules.regions() => {
+            (.., Some(ref rules)) if let Some(regions) = rules.regions() => {
                 (Shape::without_boxes(regions.side())?, rules.clone())
             }
             _ => return Err("--side is for Latin squares; these rules need --box".into()),

@@ -13,7 +13,7 @@ use crate::model::{Conditions, Grid};
 const MAX_CANDIDATES: usize = 20_000_000;
 
 pub(super) fn write(out: &mut impl Write, entry: &Entry<'_>) -> Result<(), WriteError> {
-    let (puzzle, shape, name) = (entry.grid, entry.shape(), entry.variant().unwrap_or("Sudoku"));
+    let (puzzle, shape, name) = (entry.grid, entry.shape(), entry.variant().unwrap_or("Sudoku".to_owned()));
     let excluded = entry.marks.map(|marks| marks.excluded.clone()).unwrap_or_default();
     let conditions = Conditions { rules: entry.rules.clone(), excluded };
     let boxes = if shape.has_boxes() { format!(" with boxes of {shape}") } else { String::new() };

@@ -204,7 +204,8 @@ impl Tile {
 
 fn draw_title(page: &mut Content, entry: &Entry<'_>, part: &str, [x, y]: [f32; 2], room: f32) {
     const SIZE: f32 = 10.0;
-    let words = [entry.name, entry.variant(), entry.note, Some(part).filter(|part| !part.is_empty())];
+    let variant = entry.variant();
+    let words = [entry.name, variant.as_deref(), entry.note, Some(part).filter(|part| !part.is_empty())];
     let mut title: Vec<char> = Vec::from_iter(words.into_iter().flatten()).join(" · ").chars().collect();
     // A long name loses its middle, so that what follows it stays.
     let most = (room / (0.5 * SIZE)) as usize;

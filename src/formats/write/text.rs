@@ -126,7 +126,7 @@ impl Text {
         } else {
             text.extend(cells.map(|&symbol| words[usize::from(symbol)][0]));
         }
-        for note in [entry.variant(), entry.note].into_iter().flatten() {
+        for note in [entry.variant().as_deref(), entry.note].into_iter().flatten() {
             text.extend_from_slice(b" # ");
             text.extend(note.bytes().map(|byte| if byte.is_ascii_control() { b' ' } else { byte }));
         }

@@ -95,7 +95,7 @@ impl Position {
             let (kind, index) = match house {
                 House::Row(index) => (ROW, index),
                 House::Col(index) => (COL, index),
-                House::Box(index) => (BOX, index),
+                other => (BOX, other.spelling().2),
             };
             self.candidates(shape.constraint_key(kind, index, (symbol - 1).into())).into_iter().map(Placement::cell)
         };

@@ -44,11 +44,11 @@ impl Mark {
         }
     }
 
-    pub(crate) fn title(&self) -> &str {
+    pub(crate) fn title(&self) -> String {
         match self {
             Self::Rules(rules) => rules.title(),
-            Self::Jigsaw => "Jigsaw Sudoku",
-            Self::Other(name) => name,
+            Self::Jigsaw => "Jigsaw Sudoku".to_owned(),
+            Self::Other(name) => name.clone(),
         }
     }
 

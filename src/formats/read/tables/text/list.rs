@@ -180,7 +180,7 @@ fn named(word: &[u8], before: &[u8], after: &[u8]) -> Result<Draft, ReadError> {
             .find(|field| has_letter(field) && !resembles_a_puzzle(trim_gaps(field))),
         _ => None,
     };
-    let is_only_rules = |name: &String| draft.said.mark.as_ref().is_some_and(|mark| mark.title() == name);
+    let is_only_rules = |name: &String| draft.said.mark.as_ref().is_some_and(|mark| mark.title() == *name);
     draft.name = name.and_then(|name| words::name(trim_gaps(name))).filter(|name| !is_only_rules(name));
     Ok(draft)
 }

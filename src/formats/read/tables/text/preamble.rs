@@ -78,7 +78,7 @@ impl Preamble {
         if self.order.take() == Some(draft.side) {
             draft.said.add(Some(Mark::Rules(Rules::Latin)));
         } else if is_grid {
-            draft.name = title.filter(|title| draft.said.mark.as_ref().is_none_or(|mark| mark.title() != title));
+            draft.name = title.filter(|title| draft.said.mark.as_ref().is_none_or(|mark| mark.title() != *title));
         }
         let header = match sizes[..] {
             [rows, cols] if rows.checked_mul(cols) == Some(draft.side) => Shape::new(rows, cols).ok(),
