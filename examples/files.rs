@@ -9,15 +9,13 @@ use monster_sudoku::Options;
 use monster_sudoku::formats::{Entry, Format, ReadOptions, Reader, Writer};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (path, mut reading) = (env::args_os().nth(1).ok_or("give a file of puzzles")?, ReadOptions::default());
-    reading.variants = true;
-
+    let path = env::args_os().nth(1).ok_or("give a file of puzzles")?;
     let mut writer = Writer::new(io::stdout(), Format::Grid);
-    for puzzle in Reader::open(path, &reading)? {
+    for puzzle in Reader::open(path, &ReadOptions::default())? {
         let puzzle = puzzle?;
         let outcome = puzzle.problem().solve(&Options::default())?;
         eprintln!("{}", outcome.status);
-        writer.write(&Entry::new(&outcome.grid).symbols(puzzle.symbols).rules(puzzle.rules()))?;
+        writer.write(&Entry::answer(&puzzle, &outcome.grid))?;
     }
     writer.finish()?;
     Ok(())

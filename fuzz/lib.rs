@@ -11,7 +11,6 @@ pub fn check(input: Vec<u8>, flags: u8) {
     options.shape = ["", "", "2", "2x3"][usize::from(flags & 3)].parse().ok();
     options.first_symbol = [None, None, Some(FirstSymbol::Zero), Some(FirstSymbol::A)][usize::from(flags >> 2 & 3)];
     options.layout = [None, None, Some(Layout::Grid), Some(Layout::Line)][usize::from(flags >> 4 & 3)];
-    options.variants = true;
     let length = input.len();
     let Ok(reader) = Reader::from_read("input", Cursor::new(input.clone()), &options) else { return };
     let is_compressed = matches!(input[..], [0x1f, 0x8b, ..] | [b'P', b'K', ..]);

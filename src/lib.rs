@@ -46,10 +46,12 @@ pub mod batch;
 mod engine;
 #[cfg(feature = "formats")]
 pub mod formats;
+mod machine;
 mod many;
 mod methods;
 mod model;
 mod setting;
+mod simd;
 mod solve;
 #[cfg(test)]
 mod testing;
@@ -57,7 +59,7 @@ mod testing;
 pub use engine::control::{Limit, Method, Monitor, Options, Phase, Progress, UnknownMethod};
 pub use many::for_each_puzzle;
 pub use model::{
-    AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Regions, Rules, RulesError, Shape, ShapeError,
+    AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Puzzle, Regions, Rules, RulesError, Shape, ShapeError,
 };
 pub use num_bigint::BigUint;
 pub use setting::explain;

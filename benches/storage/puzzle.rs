@@ -60,7 +60,7 @@ impl Puzzle {
         let mut options = ReadOptions::default();
         options.shape = boxes.first().copied();
         let mut reader = Reader::open(path, &options)?;
-        let grid = reader.next().ok_or_else(|| format!("{} holds no puzzle", path.display()))??.grid;
+        let grid = reader.next().ok_or_else(|| format!("{} holds no puzzle", path.display()))??.givens().clone();
         if reader.next().is_some() {
             eprintln!("note: {} holds several puzzles, and only the first is measured", path.display());
         }

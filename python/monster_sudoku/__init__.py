@@ -195,16 +195,18 @@ def read(
     *,
     box: Box = None,
     rules: str | None = None,
+    regions: ArrayLike | None = None,
     first_symbol: str | int | None = None,
     layout: str | None = None,
 ) -> NDArray[np.uint16]:
     """Return the grid of a file in any format, or a stack if it has several.
 
-    An array holds no rules, so a file that states other rules than classic is refused unless `rules` is given.
+    An array holds only cells, as numbers from 1. A file whose rules or boxes they would not show is refused, unless
+    `rules`, `regions` or `box` is given.
     `first_symbol` (0, 1 or "A") and `layout` ("grid" or "line") settle a file that can be read in two ways.
     """
     first = None if first_symbol is None else str(first_symbol)
-    cells, side = _native.read(path, layout_of(box, rules, None), first, layout)
+    cells, side = _native.read(path, layout_of(box, rules, regions), first, layout)
     return cells.reshape((side, side) if cells.size == side * side else (-1, side, side))
 
 
@@ -214,13 +216,17 @@ def write(
     *,
     to: str | None = None,
     per_page: int | None = None,
+    bare: bool = False,
     box: Box = None,
     rules: str | None = None,
     regions: ArrayLike | None = None,
 ) -> None:
-    """Write a grid or a stack, whole or not at all, in the format `to`, or that of the extension, or else as CSV."""
+    """Write a grid or a stack, whole or not at all, in the format `to`, or that of the extension, or else as CSV.
+
+    The file states the box and the rules. A format that has no room for them is refused, unless `bare` is set.
+    """
     stack = as_stack(grid)[0]
     if len(stack) == 0:
         raise ValueError("the stack holds no grid to write")
-    for note in _native.write(path, stack, layout_of(box, rules, regions), to, per_page):
+    for note in _native.write(path, stack, layout_of(box, rules, regions), to, per_page, bool(bare)):
         warnings.warn(note, stacklevel=2)

@@ -28,5 +28,5 @@ def read(
     path: str | PathLike[str], layout: _Keywords, first_symbol: str | None, lines: str | None, /
 ) -> tuple[_Array, int]: ...
 def write(
-    path: str | PathLike[str], grids: _Array, layout: _Keywords, to: str | None, per_page: int | None, /
+    path: str | PathLike[str], grids: _Array, layout: _Keywords, to: str | None, per_page: int | None, bare: bool, /
 ) -> list[str]: ...

@@ -5,7 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use monster_sudoku::batch::Output;
-use monster_sudoku::formats::{Entry, Format, ReadError, ReadErrorKind, ReadOptions, Reader, WriteError};
+use monster_sudoku::formats::{Entry, ReadError, ReadErrorKind, ReadOptions, Reader, WriteError, WriteOptions};
+use monster_sudoku::{Problem, Puzzle};
 use numpy::{IntoPyArray, PyArray1, PyUntypedArray};
 use pyo3::prelude::*;
 
@@ -30,10 +31,15 @@ pub(crate) fn read<'py>(
         ReadErrorKind::Io(kind) => io::Error::new(kind, error.to_string()).into(),
         _ => value_error(error),
     };
-    let (cells, side) = Limits::default().run(py, |_, watch| {
+    let (cells, side) = Limits::default().run(py, |limits, watch| {
         let (mut cells, mut side) = (Vec::new(), None);
         for puzzle in Reader::open(&path, &options).map_err(refusal)?.take_while(|_| !watch.is_stopped()) {
-            let grid = puzzle.map_err(refusal)?.grid;
+            let (mut puzzle, place) = (puzzle.map_err(refusal)?, path.display());
+            puzzle.settle_rules(&limits).map_err(|cause| value_error(format!("{place}: {cause}")))?;
+            if let Some(lack) = lost_in_an_array(&puzzle, &options) {
+                return Err(value_error(format!("{place}: {lack}")));
+            }
+            let grid = puzzle.givens();
             if *side.get_or_insert(grid.shape().side()) != grid.shape().side() {
                 return Err(value_error(format!(
                     "{} holds grids of several sizes, which make no array",
@@ -47,6 +53,23 @@ pub(crate) fn read<'py>(
     Ok((cells.into_pyarray(py), side))
 }
 
+/// What would make the cells alone another puzzle, unless the caller has shown that they know.
+fn lost_in_an_array(puzzle: &Puzzle, options: &ReadOptions) -> Option<String> {
+    let (rules, shape) = (puzzle.rules(), puzzle.givens().shape());
+    let is_square = shape.box_rows() == shape.box_cols();
+    let has_other_boxes = || puzzle.givens().clone().with_likely_boxes().is_ok_and(|grid| grid.shape() != shape);
+    if Problem::from(puzzle.givens()).with_rules(rules.clone()).ok()? != puzzle.problem() {
+        Some("it has candidates in its cells, which an array cannot hold".to_owned())
+    } else if options.rules.is_none() && *rules != Default::default() {
+        let keyword = if rules.regions().is_some() { "regions=".to_owned() } else { format!("rules='{rules}'") };
+        Some(format!("it is a {}, and an array holds no rules; pass {keyword} here and to each call", rules.title()))
+    } else if options.shape.is_none() && shape.has_boxes() && !is_square && has_other_boxes() {
+        Some(format!("its boxes are {shape}, which an array does not show; pass box='{shape}' here and to each call"))
+    } else {
+        None
+    }
+}
+
 /// Returns what the user should be told.
 #[pyfunction]
 pub(crate) fn write(
@@ -55,19 +78,22 @@ pub(crate) fn write(
     layout: Layout,
     to: Option<&str>,
     per_page: Option<NonZeroUsize>,
+    bare: bool,
 ) -> PyResult<Vec<String>> {
     let format = to.map(str::parse).transpose().map_err(value_error)?;
+    let mut options = WriteOptions::default();
+    (options.per_page, options.bare) = (per_page, bare);
     let refusal = |error: WriteError| if let WriteError::Io(cause) = error { cause.into() } else { value_error(error) };
     Stack::of(grids, &layout, |stack| {
         Limits::default().run(grids.py(), |_, watch| {
-            let mut output = Output::open(Some(&path), format)?.per_page(per_page);
+            let mut output = Output::open(Some(&path), format)?.with(options);
             for index in 0..stack.len {
                 // An output that is not finished leaves no file.
                 if watch.is_stopped() {
                     return Ok(Vec::new());
                 }
                 let problem = stack.problem(index).map_err(|cause| value_error(format!("grid {index}: {cause}")))?;
-                output.write(&Entry::new(problem.givens()).rules(problem.rules()), Format::Csv).map_err(refusal)?;
+                output.write(&Entry::new(problem.givens()).rules(problem.rules())).map_err(refusal)?;
             }
             let notes = output.note().into_iter().chain(output.caveats()).collect();
             output.finish().map(|_| notes).map_err(refusal)

@@ -48,7 +48,11 @@ fn find_answer(puzzle: &Puzzle, options: &Options, row: &mut Row) -> Result<Grid
 }
 
 fn rate(puzzle: &Puzzle, options: &Options, row: &mut Row) -> Result<Grids, String> {
-    let rating = puzzle.problem().rate(options).map_err(|error| error.to_string())?;
+    let (problem, options) = match puzzle.problem().settled(options) {
+        Ok(settled) => settled,
+        Err(error) => return note_count(Ok(Err(error)), puzzle, options, row),
+    };
+    let rating = problem.rate(&options).map_err(|error| error.to_string())?;
     (row.verdict, row.uniqueness) = (verdict(rating.status, puzzle), rating.uniqueness);
     row.rating = Some(Box::new(rating));
     Ok((None, None))
@@ -58,7 +62,7 @@ fn rate(puzzle: &Puzzle, options: &Options, row: &mut Row) -> Result<Grids, Stri
 fn verdict(status: Status, puzzle: &Puzzle) -> Verdict {
     match status {
         Status::Solved => Verdict::Solved,
-        Status::Invalid(clash) => Verdict::Invalid(puzzle.symbols.describe(&clash)),
+        Status::Invalid(clash) => Verdict::Invalid(puzzle.describe(&clash)),
         Status::NoSolution => Verdict::NoSolution,
         Status::GaveUp(limit) => Verdict::GaveUp(limit),
     }
@@ -75,7 +79,7 @@ fn note_count(counted: Counted, puzzle: &Puzzle, options: &Options, row: &mut Ro
         Ok(Count::Exactly(solutions)) => (Verdict::Solved, tally(solutions, true), progress.method),
         Ok(Count::AtLeast(limit)) => (Verdict::Solved, tally(limit.into(), false), progress.method),
         Err(CountError::GaveUp(limit)) => (Verdict::GaveUp(limit), tally(progress.solutions, false), None),
-        Err(CountError::Invalid(clash)) => (Verdict::Invalid(puzzle.symbols.describe(&clash)), None, None),
+        Err(CountError::Invalid(clash)) => (Verdict::Invalid(puzzle.describe(&clash)), None, None),
         Err(error) => return Err(error.to_string()),
     };
     Ok((None, None))
@@ -89,10 +93,7 @@ fn list(puzzle: &Puzzle, limit: Option<u64>, options: &Options, sink: &mut Sink<
     let mut listed = 0;
     for solution in solutions {
         match solution {
-            Ok(grid) => sink.list(
-                &Entry::new(&grid).givens(&puzzle.grid).symbols(puzzle.symbols).rules(puzzle.rules()),
-                puzzle.format,
-            )?,
+            Ok(grid) => sink.list(&Entry::answer(puzzle, &grid))?,
             Err(error) => return Ok(Err(error)),
         }
         listed += 1;

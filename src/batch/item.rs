@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use super::{Input, Row, Verdict};
-use crate::engine::control::Limit;
+use crate::engine::control::{Limit, Method};
 use crate::formats::{Entry, Puzzle, ReadErrorKind, ReadOptions};
 use crate::model::{Grid, Shape};
+use crate::solve::Uniqueness;
 
 /// Up to this side a solve takes microseconds. Such puzzles travel together, and nothing watches them.
 const TINY_SIDE: usize = 9;
@@ -78,22 +79,14 @@ impl Answer {
 
     pub(super) fn entry<'r>(&'r self, row: &'r Row) -> Entry<'r> {
         let note = (row.verdict != Verdict::Solved).then(|| row.verdict.name());
-        Entry::new(self.grid())
-            .givens(&self.puzzle.grid)
-            .symbols(self.puzzle.symbols)
-            .name(row.name.as_deref())
-            .rules(self.puzzle.rules())
-            .note(note)
+        let is_unique = (row.uniqueness != Uniqueness::Unknown).then_some(row.uniqueness == Uniqueness::Unique);
+        let entry = Entry::answer(&self.puzzle, self.grid()).note(note);
+        entry.outcome(row.verdict.name(), is_unique, row.method.map(Method::name))
     }
 
     /// Formats that show solved cells apart from givens show guessed cells apart from proved ones.
     pub(super) fn guess_entry<'r>(&'r self, row: &'r Row) -> Entry<'r> {
         let Some(best) = &self.best else { return self.entry(row) };
-        Entry::new(best)
-            .givens(self.grid())
-            .symbols(self.puzzle.symbols)
-            .rules(self.puzzle.rules())
-            .name(row.name.as_deref())
-            .note("guess")
+        Entry::answer(&self.puzzle, best).givens(self.grid()).note("guess")
     }
 }

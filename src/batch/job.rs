@@ -1,6 +1,5 @@
 //! What a batch is asked to do.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -9,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::memory::spare_memory;
 use super::shard::Shard;
 use crate::engine::control::Options;
-use crate::formats::{Format, OutputFile, ReadOptions};
+use crate::formats::{Format, OutputFile, ReadOptions, WriteOptions};
 use crate::solve::FEW_SOLUTIONS;
 
 /// A batch of solves or counts. The fields are the flags of `monster-sudoku solve` and `count`.
@@ -18,7 +17,7 @@ use crate::solve::FEW_SOLUTIONS;
 pub struct Job {
     /// Files, folders, or `-` for standard input.
     pub inputs: Vec<PathBuf>,
-    /// How to read them. Variants are always read, and solved under their own rules.
+    /// How to read them.
     pub read: ReadOptions,
     /// What to find out about each puzzle.
     pub goal: Goal,
@@ -30,8 +29,8 @@ pub struct Job {
     pub best: Option<PathBuf>,
     /// By default, what the extension of `output` names, and then each input's own format.
     pub format: Option<Format>,
-    /// The grids on a page of `pdf`. One by default.
-    pub per_page: Option<NonZeroUsize>,
+    /// How to write grids, besides the format.
+    pub write: WriteOptions,
     /// A CSV file that gets a row for each puzzle, or `-` for standard output.
     pub report: Option<PathBuf>,
     /// A folder from which a later run of the same job carries on.
@@ -106,7 +105,6 @@ impl Job {
         let spare = self.solve.memory_limit.map(|limit| spare_memory(limit, 0));
         ReadOptions {
             memory_limit: self.read.memory_limit.into_iter().chain(spare).min(),
-            variants: true,
             ..self.read.clone()
         }
     }

@@ -1,11 +1,10 @@
 //! Grids on their way out, and the choice of their format.
 
 use std::io::{self, Write};
-use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::{Destination, Event, Listener};
-use crate::formats::{Entry, Format, WriteError, Writer};
+use crate::formats::{Entry, Format, WriteError, WriteOptions, Writer};
 use crate::model::Shape;
 
 /// Rows of a larger grid wrap on any terminal.
@@ -16,7 +15,7 @@ const LARGEST_SIDE_SHOWN: usize = 49;
 pub struct Output {
     /// Moves into `writer` with the first grid.
     unused: Option<Destination>,
-    writer: Option<(Format, Writer<Destination>)>,
+    writer: Option<Writer<Destination>>,
     format: Option<Format>,
     on_terminal: bool,
     written: u64,
@@ -26,9 +25,9 @@ pub struct Output {
     gaps: u64,
     /// Whether one of those has nothing in its place.
     is_out_of_step: bool,
-    /// What the format has left out of a puzzle.
-    loss: Option<String>,
-    per_page: Option<NonZeroUsize>,
+    /// The sources and indexes of those that wait for a first grid.
+    early_gaps: Vec<(String, u64)>,
+    options: WriteOptions,
     /// The extension of its file, if that names no format and none was chosen.
     unknown_extension: Option<String>,
 }
@@ -49,7 +48,7 @@ impl Output {
             return Err(io::Error::other(format!("`{format}` is not text; save it with -o FILE.{format}")));
         }
         let (name, unused) = (destination.name().to_owned(), Some(destination));
-        let (written, withheld, gaps, is_out_of_step, loss, per_page, unknown_extension) = Default::default();
+        let (written, withheld, gaps, is_out_of_step, early_gaps, options, unknown_extension) = Default::default();
         Ok(Self {
             unused,
             writer: None,
@@ -60,49 +59,45 @@ impl Output {
             name,
             gaps,
             is_out_of_step,
-            loss,
-            per_page,
+            early_gaps,
+            options,
             unknown_extension,
         })
     }
 
-    /// The grids on a page of `pdf`.
-    pub fn per_page(self, per_page: Option<NonZeroUsize>) -> Self {
-        Self { per_page, ..self }
+    /// How to write, besides the format.
+    pub fn with(self, options: WriteOptions) -> Self {
+        Self { options, ..self }
     }
 
     /// Names the format that was written, if the file's extension promises another.
     pub fn note(&self) -> Option<String> {
-        let (extension, (format, _)) = self.unknown_extension.as_ref().zip(self.writer.as_ref())?;
+        let (extension, format) = (self.unknown_extension.as_ref()?, self.writer.as_ref()?.format());
         Some(format!("`.{extension}` is not a known extension, so {} is written as {format} (--to chooses)", self.name))
     }
 
-    /// Adds a grid that was read as, or is best written as, `own_format`.
-    pub fn write(&mut self, entry: &Entry<'_>, own_format: Format) -> Result<(), WriteError> {
+    /// Adds a grid.
+    pub fn write(&mut self, entry: &Entry<'_>) -> Result<(), WriteError> {
         if self.on_terminal && entry.shape().side() > LARGEST_SIDE_SHOWN {
             self.withheld += 1;
             return Ok(());
         }
-        let own_format = if self.on_terminal && own_format.is_binary() { Format::Grid } else { own_format };
+        let own_format = if self.on_terminal && entry.own_format().is_binary() { Format::Grid } else { entry.own_format() };
         let wanted = self.format.unwrap_or(own_format);
-        // Text formats can follow one another in a stream, but nothing can be joined to a binary one.
-        let changes =
-            |(current, _): &mut (Format, _)| *current != wanted && !current.is_binary() && !wanted.is_binary();
-        if let Some((_, writer)) = self.writer.take_if(changes) {
-            self.unused.insert(writer.finish()?).write_all(b"\n")?;
-        }
         if let Some(destination) = self.unused.take() {
-            self.writer =
-                Some((wanted, Writer::new(destination, wanted).per_page(self.per_page.unwrap_or(NonZeroUsize::MIN))));
+            self.writer = Some(Writer::new(destination, wanted).with(self.options));
         }
         if self.written == 0 {
             // Only a grid that will be written may settle the size of those that stand for the gaps before it.
-            entry.check_fit(wanted)?;
-            (0..self.gaps).try_for_each(|_| self.keep_place(Some(entry.shape())))?;
+            entry.check_fit(wanted, &self.options)?;
+            for (source, index) in std::mem::take(&mut self.early_gaps) {
+                self.keep_place(Some(entry.shape()), &source, index)?;
+            }
         }
-        let (format, writer) = self.writer.as_mut().ok_or_else(|| io::Error::other("an earlier write failed"))?;
-        writer.write(entry)?;
-        self.loss = self.loss.take().or_else(|| entry.loss(*format));
+        if let Some(writer) = &mut self.writer {
+            writer.switch_to(wanted)?;
+            writer.write(entry)?;
+        }
         self.written += 1;
         Ok(())
     }
@@ -123,13 +118,17 @@ impl Output {
     }
 
     /// Keeps the place of a puzzle that has no result, so that later results still pair with their puzzles.
-    pub fn write_gap(&mut self) -> Result<(), WriteError> {
+    pub fn write_gap(&mut self, source: &str, index: u64) -> Result<(), WriteError> {
         self.gaps += 1;
-        if self.written > 0 { self.keep_place(None) } else { Ok(()) }
+        if self.written > 0 {
+ return self.keep_place(None, source, index);
+ }
+ self.early_gaps.push((source.to_owned(), index));
+ Ok(())
     }
 
-    fn keep_place(&mut self, next: Option<Shape>) -> Result<(), WriteError> {
-        match self.writer.as_mut().map_or(Ok(()), |(_, writer)| writer.write_gap(next)) {
+    fn keep_place(&mut self, next: Option<Shape>, source: &str, index: u64) -> Result<(), WriteError> {
+        match self.writer.as_mut().map_or(Ok(()), |writer| writer.write_gap(next, source, index)) {
             Err(WriteError::DoesNotFit(_)) => self.leave_out(),
             kept => kept?,
         }
@@ -138,15 +137,15 @@ impl Output {
 
     /// What to tell the user about what the output lacks, unless it says so itself.
     pub fn caveats(&self) -> Vec<String> {
-        let loss = self.loss.as_ref().map(|loss| format!("{} does not record {loss}", self.name));
+        let loss = self.writer.as_ref().and_then(Writer::loss).map(|loss| format!("{} does not record {loss}", self.name));
         self.gap_caveat().into_iter().chain(loss).collect()
     }
 
     fn gap_caveat(&self) -> Option<String> {
-        let (name, (format, _)) = (&self.name, self.writer.as_ref().filter(|_| self.written > 0)?);
+        let (name, format) = (&self.name, self.writer.as_ref().filter(|_| self.written > 0)?.format());
         match self.gaps {
             _ if self.is_out_of_step => Some(format!("{name} leaves puzzles out, so it is not in step with the input")),
-            gaps if gaps == 0 || *format == Format::Line => None,
+            gaps if gaps == 0 || format == Format::Line => None,
             1 => Some(format!("in {name}, an empty grid keeps the place of the puzzle that has no result")),
             gaps => Some(format!("in {name}, empty grids keep the places of the {gaps} puzzles that have no result")),
         }
@@ -159,7 +158,7 @@ impl Output {
 
     /// Passes on what is buffered.
     pub fn flush(&mut self) -> Result<(), WriteError> {
-        self.writer.as_mut().map_or(Ok(()), |(_, writer)| writer.flush())
+        self.writer.as_mut().map_or(Ok(()), Writer::flush)
     }
 
     /// Completes the output, and returns the number of grids that were too large for the terminal.
@@ -167,7 +166,7 @@ impl Output {
     /// Without any grid, no file is made and an existing one is left alone.
     pub fn finish(self) -> Result<u64, WriteError> {
         if self.written > 0 {
-            let destination = self.writer.map(|(_, writer)| writer.finish()).transpose()?;
+            let destination = self.writer.map(Writer::finish).transpose()?;
             destination.or(self.unused).map(Destination::commit).transpose()?;
         }
         Ok(self.withheld)

@@ -90,7 +90,7 @@ impl Plan {
             _ if job.split.is_some() || !job.round.writes_to(path) => Ok(None),
             (Some(folder), _) => prepare_folder(folder).map(|()| None),
             (None, Goal::Count(_) | Goal::Rate) => Output::open_as(path, None).map(Some),
-            (None, _) => Ok(Some(Output::open(path, job.format)?.per_page(job.per_page))),
+            (None, _) => Ok(Some(Output::open(path, job.format)?.with(job.write))),
         }
     }
 }

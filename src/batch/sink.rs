@@ -48,7 +48,7 @@ impl<'a> Sink<'a> {
         let in_this_round = |path: &'a Option<PathBuf>| path.as_deref().filter(|&path| job.round.writes_to(Some(path)));
         let output = Ok(plan.prepare_output(job)?);
         let best =
-            in_this_round(&job.best).map(|path| Best::open(path, plan.has_best_folder, job.format)).transpose()?;
+            in_this_round(&job.best).map(|path| Best::open(path, plan.has_best_folder, job.format, job.write)).transpose()?;
         let report = in_this_round(&job.report).map(|path| Report::create(path, job)).transpose()?;
         let (peak_memory, input) = Default::default();
         Ok(Self { job, listener, output, flushed: Instant::now(), best, report, peak_memory, input })
@@ -60,9 +60,9 @@ impl<'a> Sink<'a> {
     }
 
     /// Writes one solution of the puzzle that is to be delivered next.
-    pub(super) fn list(&mut self, entry: &Entry<'_>, own_format: Format) -> Result<(), String> {
+    pub(super) fn list(&mut self, entry: &Entry<'_>) -> Result<(), String> {
         let Some(output) = self.output.as_mut().map_err(|failure| failure.clone())? else { return Ok(()) };
-        let mut written = output.write(entry, own_format);
+        let mut written = output.write(entry);
         if written.is_ok() && self.flushed.elapsed() >= FLUSH_GAP {
             (written, self.flushed) = (output.flush(), Instant::now());
         }
@@ -166,14 +166,14 @@ impl<'a> Sink<'a> {
                     if answer.grid().shape().area() >= ANNOUNCED_AREA {
                         (self.listener)(Event::Writing(&place.input.name));
                     }
-                    output.write(&answer.entry(row).last(ends_output && at + 1 == rows.len()), answer.puzzle.format)
+                    output.write(&answer.entry(row).source(&place.input.name, row.index).last(ends_output && at + 1 == rows.len()))
                 }
-                (Goal::Solve, None) => output.write_gap(),
+                (Goal::Solve, None) => output.write_gap(&place.input.name, row.index),
             };
             match written {
                 Err(WriteError::DoesNotFit(reason)) => {
                     misfits.push((at, format!("{}: {reason}", row.label(&place.input.name))));
-                    output.write_gap()?;
+                    output.write_gap(&place.input.name, row.index)?;
                 }
                 written => written?,
             }
@@ -202,7 +202,7 @@ impl<'a> Sink<'a> {
 
     /// Passes on each assumption once, and seals an input that is complete.
     fn track(&mut self, place: &Place<'_>, rows: &[Row], answers: &[Option<Answer>]) {
-        for assumption in answers.iter().flatten().flat_map(|answer| &answer.puzzle.assumed) {
+        for assumption in answers.iter().flatten().flat_map(|answer| answer.puzzle.assumed()) {
             if !self.input.assumed.contains(assumption) {
                 (self.listener)(Event::Note(&format!("{}: {assumption}", place.input.name)));
                 self.input.assumed.push(assumption.clone());

@@ -13,7 +13,7 @@ use super::row::{COSTLY, Row, Verdict};
 use super::sink::Sink;
 use super::{Event, Goal, Job, Listener, Shard};
 use crate::engine::control::{Limit, Monitor, Options};
-use crate::formats::{Format, Puzzle};
+use crate::formats::{Entry, Format, Puzzle};
 
 pub(super) struct Solver<'a> {
     job: &'a Job,
@@ -78,7 +78,7 @@ impl<'a> Solver<'a> {
     fn admit(&self, puzzle: &Puzzle, row: &mut Row, source: &str) -> Result<(), Verdict> {
         (row.name, row.size) = (puzzle.name.clone(), Some((puzzle.grid.shape(), puzzle.grid.blanks())));
         row.rules = puzzle.rules().name();
-        let fits = self.format.map_or(Ok(()), |format| format.check_fit(puzzle.grid.shape(), puzzle.symbols));
+        let fits = self.format.map_or(Ok(()), |format| Entry::answer(puzzle, &puzzle.grid).check_fit(format, &self.job.write));
         fits.map_err(|cause| Verdict::Error(format!("{}: {cause}", row.label(source))))
     }
 

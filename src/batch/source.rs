@@ -135,7 +135,7 @@ impl<'a> Source<'a> {
     fn start(&self, task: &Task) -> io::Result<(Option<Output>, Items)> {
         let output = task.result.as_deref().filter(|_| self.has_folder).map(|path| {
             path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| cannot_write(path.display(), cause))?;
-            Output::open_as(Some(path), self.job.format).map(|output| output.per_page(self.job.per_page))
+            Output::open_as(Some(path), self.job.format).map(|output| output.with(self.job.write))
         });
         let (output, input, options) = (output.transpose()?, task.input.clone(), self.job.read_options());
         let items = if input.is_stream() {

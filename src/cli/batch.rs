@@ -57,8 +57,8 @@ pub(super) struct RunFlags {
 impl BatchFlags {
     /// Completes `job` from these flags, and runs it.
     pub(super) fn run(self, mut job: Job) -> Result<Exit, Failure> {
-        self.output.check()?;
-        (job.output, job.format, job.per_page) = (self.output.output, self.output.to, self.output.per_page);
+        job.write = self.output.options()?;
+        (job.output, job.format) = (self.output.output, self.output.to);
         (job.report, job.checkpoint, job.total_time) = (self.report, self.checkpoint, self.total_time);
         (job.shard, job.split, job.solve.without) = (self.shard.unwrap_or_default(), self.split, self.without);
         self.run.run(job)

@@ -52,9 +52,13 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     for input in &inputs {
         let source = input.name();
         let mut grids = puzzles_aloud(input, &options).zip(1..).peekable();
-        while let Some((found, index)) = grids.next() {
+        while let Some((mut found, index)) = grids.next() {
             let label = puzzle_label(&source, index, found.as_ref().and_then(|found| found.name.as_deref()));
             let puzzle = puzzles.as_mut().map(|puzzles| puzzles.next(&label)).transpose()?;
+            if let (None, Some(Err(error))) = (puzzle, found.as_mut().map(|found| found.settle_rules(&Options::default()))) {
+                say!("error: {label}: {error}");
+                found = None;
+            }
             exit = exit.max(match (&found, puzzle) {
                 (None, _) if args.suspects => Exit::Error,
                 (None, _) | (_, Some(None)) => writeln!(out, "error").map(|()| Exit::Error)?,
@@ -110,7 +114,7 @@ fn list_suspects(
     };
     let (mut listed, place) = (0, if is_alone { String::new() } else { format!(" ({label})") });
     for suspect in suspects.by_ref() {
-        let [given, fits] = [puzzle.grid[suspect.cell], suspect.fits].map(|symbol| puzzle.symbols.label(symbol));
+        let [given, fits] = [puzzle.givens()[suspect.cell], suspect.fits].map(|symbol| puzzle.symbols.label(symbol));
         writeln!(out, "{} holds {given}, and {fits} would fit{place}", suspect.cell)?;
         out.flush()?;
         listed += 1;
@@ -126,7 +130,7 @@ fn list_suspects(
 
 /// The error gives each symbol as its own file spells it.
 fn check_answer(answer: &Puzzle, puzzle: &Puzzle) -> Result<(), String> {
-    puzzle.problem().verify(&answer.grid).map_err(|error| match error {
+    puzzle.problem().verify(answer.givens()).map_err(|error| match error {
         AnswerError::Clash(clash) => answer.symbols.describe(&clash),
         AnswerError::GivenChanged { cell, given, found, .. } => {
             format!(
@@ -158,7 +162,7 @@ impl Puzzles {
     }
 
     fn lack_boxes(&mut self) -> bool {
-        self.rest.peek().and_then(Option::as_ref).is_some_and(|first| !first.grid.shape().has_boxes())
+        self.rest.peek().and_then(Option::as_ref).is_some_and(|first| !first.givens().shape().has_boxes())
     }
 
     /// The puzzle for the grid with this label, or `None` if it was unreadable.

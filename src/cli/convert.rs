@@ -23,7 +23,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
-    args.output.check()?;
+    let options = args.output.options()?;
     args.threads.start()?;
     let mut job = Job::default();
     (job.inputs, job.output, job.format) = (args.paths.clone(), args.output.output.clone(), args.output.to);
@@ -35,7 +35,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             fs::create_dir_all(folder).map_err(|cause| format!("cannot write into {}: {cause}", folder.display()))?;
         }
         let output = if is_in_folder { Output::open_as(path, job.format) } else { Output::open(path, job.format) };
-        let (mut output, mut is_whole) = (output?.per_page(args.output.per_page), true);
+        let (mut output, mut is_whole) = (output?.with(options), true);
         for (input, _) in sharing {
             is_whole &= convert(input, &args.read, &mut output)?;
         }
@@ -53,7 +53,7 @@ fn convert(input: &Input, read: &ReadFlags, output: &mut Output) -> Result<bool,
     let (mut is_whole, mut last_refusal) = (true, String::new());
     for (puzzle, index) in puzzles_aloud(input, &read.options()).zip(1..) {
         if let Some(puzzle) = puzzle {
-            match output.write(&Entry::of(&puzzle), puzzle.format) {
+            match output.write(&Entry::of(&puzzle)) {
                 Ok(()) => continue,
                 // The rest of a list may be refused for the same reason.
                 Err(WriteError::DoesNotFit(reason)) if reason == last_refusal => {}
@@ -65,7 +65,7 @@ fn convert(input: &Input, read: &ReadFlags, output: &mut Output) -> Result<bool,
             }
         }
         is_whole = false;
-        output.write_gap()?;
+        output.write_gap(&input.name(), index)?;
     }
     Ok(is_whole)
 }

@@ -6,7 +6,7 @@ use std::{env, thread};
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use monster_sudoku::batch::Output;
-use monster_sudoku::formats::{FirstSymbol, Format, Layout, ReadOptions, read_regions};
+use monster_sudoku::formats::{FirstSymbol, Format, Layout, Paper, ReadOptions, WriteOptions, read_regions};
 use monster_sudoku::{Regions, Rules, Shape};
 
 use super::Failure;
@@ -31,7 +31,7 @@ impl ReadFlags {
     pub(super) fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         (options.shape, options.first_symbol, options.layout) = (self.shape, self.first_symbol, self.layout);
-        (options.variants, options.rules, options.memory_map) = (true, self.rules.rules(), true);
+        (options.rules, options.memory_map) = (self.rules.rules(), true);
         options
     }
 }
@@ -65,9 +65,18 @@ pub(super) struct OutputFlags {
     /// The format to write [default: the extension of OUT, and then the input's own]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_names())]
     pub(super) to: Option<Format>,
+    /// Write cells alone: numbers from 1, 0 for a blank, and nothing about the box, rules or symbols
+    #[arg(long)]
+    bare: bool,
     /// Grids on each page of a pdf, as long as they stay large enough to read [default: 1]
     #[arg(long, value_name = "N")]
-    pub(super) per_page: Option<NonZeroUsize>,
+    per_page: Option<NonZeroUsize>,
+    /// The pages of a pdf [default: a4]
+    #[arg(long, value_name = "a4|letter")]
+    paper: Option<Paper>,
+    /// Put the puzzles first in a pdf, and their answers at the back
+    #[arg(long)]
+    answers: bool,
 }
 
 fn format_names() -> impl TypedValueParser<Value = Format> {
@@ -75,9 +84,17 @@ fn format_names() -> impl TypedValueParser<Value = Format> {
 }
 
 impl OutputFlags {
-    pub(super) fn check(&self) -> Result<(), Failure> {
+    /// Fails if a flag does not suit the format.
+    pub(super) fn options(&self) -> Result<WriteOptions, Failure> {
         let is_pdf = self.to.or_else(|| Format::from_path(self.path())) == Some(Format::Pdf);
-        if self.per_page.is_some() && !is_pdf { Err("--per-page is for pdf; add --to pdf".into()) } else { Ok(()) }
+        let for_pdf = [("--per-page", self.per_page.is_some()), ("--paper", self.paper.is_some()), ("--answers", self.answers)];
+        if let Some((flag, _)) = for_pdf.iter().find(|(_, is_given)| *is_given && !is_pdf) {
+            return Err(format!("{flag} is for pdf; add --to pdf").into());
+        }
+        let mut options = WriteOptions::default();
+        (options.bare, options.per_page) = (self.bare, self.per_page);
+        (options.paper, options.answers) = (self.paper.unwrap_or_default(), self.answers);
+        Ok(options)
     }
 
     /// `-` for standard output.

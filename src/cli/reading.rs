@@ -16,7 +16,7 @@ impl Notes {
 
     /// Gives `say` a line for each assumption that is new.
     pub(super) fn add(&mut self, puzzle: &Puzzle, say: impl Fn(&str)) {
-        for assumption in &puzzle.assumed {
+        for assumption in puzzle.assumed() {
             if !self.said.contains(assumption) {
                 say(&format!("note: {}: {assumption}", self.source));
                 self.said.push(assumption.clone());

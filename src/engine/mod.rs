@@ -3,5 +3,6 @@
 pub(crate) mod control;
 pub(crate) mod cover;
 pub(crate) mod rng;
-pub(crate) mod simd;
 pub(crate) mod singles;
+
+pub(crate) use crate::simd;

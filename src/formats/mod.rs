@@ -1,26 +1,24 @@
-//! Puzzle files: bytes to grids and back.
+//! Puzzle files: bytes to puzzles and back.
 //!
 //! ```
 //! use monster_sudoku::formats::{Entry, Format, ReadOptions, Reader, Writer};
 //!
 //! let mut writer = Writer::new(Vec::new(), Format::Csv);
 //! for puzzle in Reader::from_read("example", &b"1..4.41.2..3.32."[..], &ReadOptions::default())? {
-//!     writer.write(&Entry::new(&puzzle?.grid))?;
+//!     writer.write(&Entry::of(&puzzle?))?;
 //! }
 //! assert_eq!(writer.finish()?, b"1,0,0,4\n0,4,1,0\n2,0,0,3\n0,3,2,0\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod format;
 mod output_file;
 mod read;
-mod symbols;
 #[cfg(all(test, feature = "excel", feature = "sat"))]
 mod tests;
 mod write;
 
-pub use format::{Format, UnknownName};
 pub(crate) use output_file::OutputFile;
-pub use read::{Layout, Puzzle, ReadError, ReadErrorKind, ReadOptions, Reader, read_regions};
-pub use symbols::{FirstSymbol, Symbols};
-pub use write::{Entry, WriteError, Writer};
+pub use read::{Layout, ReadError, ReadErrorKind, ReadOptions, Reader, read_regions};
+pub use write::{Entry, Paper, WriteError, WriteOptions, Writer};
+
+pub use crate::model::{FirstSymbol, Format, Puzzle, Symbols, UnknownName};

@@ -21,6 +21,8 @@ use super::{AnswerError, Cell, Clash, Grid, GridError, Placement, Rules, RulesEr
 pub struct Problem<'a> {
     givens: Cow<'a, Grid>,
     conditions: Conditions,
+    /// Words that may state further rules.
+    unread: Option<&'a str>,
 }
 
 /// All that a problem asks besides its givens.
@@ -63,13 +65,27 @@ impl<'a> Problem<'a> {
     #[inline]
     fn plain(givens: Cow<'a, Grid>) -> Self {
         let rules = if givens.shape().has_boxes() { Rules::Classic } else { Rules::Latin };
-        Self { givens, conditions: Conditions { rules, excluded: BTreeSet::new() } }
+        Self { givens, conditions: Conditions { rules, excluded: BTreeSet::new() }, unread: None }
     }
 
     /// The rules must fit the shape of the givens.
     #[inline]
     pub(crate) fn under(conditions: Conditions, givens: &'a Grid) -> Self {
-        Self { givens: Cow::Borrowed(givens), conditions }
+        Self { givens: Cow::Borrowed(givens), conditions, unread: None }
+    }
+
+    /// The same problem, with these words as its unread rules.
+    pub(crate) fn doubting(self, unread: Option<&'a str>) -> Self {
+        Self { unread, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn unread_rules(&self) -> Option<&'a str> {
+        self.unread
+    }
+
+    pub(crate) fn into_parts(self) -> (Grid, Conditions) {
+        (self.givens.into_owned(), self.conditions)
     }
 
     /// The same givens under other rules. Those of a Latin square or a jigsaw take the boxes out of their shape.
@@ -78,7 +94,7 @@ impl<'a> Problem<'a> {
         if shape != self.shape() {
             self.givens = Cow::Owned(self.givens.into_owned().reshaped(shape));
         }
-        self.conditions.rules = rules;
+        (self.conditions.rules, self.unread) = (rules, None);
         Ok(self)
     }
 

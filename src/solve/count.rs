@@ -44,7 +44,7 @@ impl fmt::Display for Count {
 }
 
 /// Why solutions could not be counted or listed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CountError {
     /// Two givens clash.
@@ -53,7 +53,7 @@ pub enum CountError {
     /// A time or memory limit came first.
     #[error(transparent)]
     GaveUp(#[from] Limit),
-    /// A solution failed verification.
+    /// A solution failed verification, or rules could not be read.
     #[error(transparent)]
     Solver(#[from] SolveError),
 }
@@ -86,6 +86,9 @@ pub fn count(puzzle: &Grid, limit: Option<u64>, options: &Options) -> Result<Cou
 impl Problem<'_> {
     /// As [`count`](crate::count()).
     pub fn count(&self, limit: Option<u64>, options: &Options) -> Result<Count, CountError> {
+        if self.unread_rules().is_some() {
+            return self.clone().settled(options).and_then(|(problem, options)| problem.count(limit, &options));
+        }
         if let Some(count) = limit.and_then(|limit| self.count_small(limit, options)) {
             return count;
         }

@@ -13,6 +13,7 @@ mod small;
 mod solutions;
 #[cfg(test)]
 mod tests;
+mod unread;
 mod watch;
 
 use std::time::Instant;
@@ -48,6 +49,9 @@ pub fn solve(puzzle: &Grid, options: &Options) -> Result<Outcome, SolveError> {
 impl Problem<'_> {
     /// As [`solve`](crate::solve()).
     pub fn solve(&self, options: &Options) -> Result<Outcome, SolveError> {
+        if self.unread_rules().is_some() {
+            return self.settle_and_solve(options);
+        }
         let mut outcome = small::solve(self, options).unwrap_or_else(|| run_pipeline(self, options));
         if outcome.status == Status::Solved {
             let started = Instant::now();

@@ -69,13 +69,19 @@ pub struct Timings {
     pub(crate) work: u64,
 }
 
-/// A fault in the solver, caught before its result could be used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+/// Why a solve has no result that could be trusted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SolveError {
     /// A method returned a grid that the independent check rejects.
     #[error("an answer failed verification and was discarded, which is a bug in the solver: {0}")]
     Unverified(#[from] AnswerError),
+    /// The puzzle's file has these words on its rules, and it does not have exactly one solution without them.
+    #[error(
+        "the puzzle states rules that cannot be read, and does not have exactly one solution without them: `{0}` \
+         (--rules overrides)"
+    )]
+    UnreadRules(String),
 }
 
 impl fmt::Display for Status {

@@ -50,8 +50,9 @@ pub fn solutions<'a>(puzzle: &'a Grid, options: &Options) -> Result<Solutions<'a
 impl<'a> Problem<'a> {
     /// As [`solutions`](crate::solutions).
     pub fn solutions(self, options: &Options) -> Result<Solutions<'a>, CountError> {
-        let pipeline = Pipeline::new(&self, options, true)?;
-        Ok(Solutions { problem: self, pipeline, stage: Stage::Answer, answer: None, swaps: Vec::new() })
+        let (problem, options) = self.settled(options)?;
+        let pipeline = Pipeline::new(&problem, &options, true)?;
+        Ok(Solutions { problem, pipeline, stage: Stage::Answer, answer: None, swaps: Vec::new() })
     }
 }
 

@@ -185,7 +185,7 @@ fn output_flags(task: &Task, job: &Job) -> String {
     let (format, extension) = (job.format.map(Format::name), extension.map(Format::name));
     let rules = job.read.rules.as_ref().map(|rules| format!(" {:x}", xxh3_64(&record::rules_as_bytes(rules))));
     let (unique, share, rules) = (job.solve.unique, task.share, rules.unwrap_or_default());
-    format!("{shape:?} {first_symbol:?} {layout:?} {format:?} {extension:?} {unique} {share}{rules}")
+    format!("{shape:?} {first_symbol:?} {layout:?} {format:?} {extension:?} {unique} {share}{rules} {:?}", job.write)
 }
 
 /// Hashes `seed` and then a plain file.

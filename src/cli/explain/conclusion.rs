@@ -1,8 +1,10 @@
 //! How an explanation ends: a status, a sentence and an exit code.
 
+use monster_sudoku::CountError;
 use monster_sudoku::explain::{Ending, ExplainError};
 use monster_sudoku::formats::{ReadError, ReadErrorKind, Symbols};
 
+use super::source::Source;
 use super::walk::Walk;
 use super::words::counted;
 use crate::cli::Exit;
@@ -50,6 +52,13 @@ impl Conclusion {
         match error.kind() {
             ReadErrorKind::OutOfMemory => Self::refusal("gave-up", &error.to_string(), Exit::GaveUp),
             _ => Self::refusal("error", &error.to_string(), Exit::Error),
+        }
+    }
+
+    pub(super) fn unsettled(source: &Source, error: &CountError) -> Self {
+        match error {
+            CountError::GaveUp(_) => Self::refusal("gave-up", &format!("{source}: {error}"), Exit::GaveUp),
+            _ => Self::refusal("error", &format!("{source}: {error}"), Exit::Error),
         }
     }
 

@@ -89,10 +89,12 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
             Form::Text if several => text::title(&source, name, done == 0, &mut out)?,
             _ => {}
         }
+        let puzzle = puzzle.map_err(|error| Conclusion::unread(&error)).and_then(|mut puzzle| {
+            puzzle.settle_rules(&options).map(|()| puzzle).map_err(|error| Conclusion::unsettled(&source, &error))
+        });
         exit = exit.max(match puzzle {
             Ok(puzzle) => args.explain(&source, &puzzle, &options, form, &mut out)?,
-            Err(error) => {
-                let conclusion = Conclusion::unread(&error);
+            Err(conclusion) => {
                 say!("{}", conclusion.sentence);
                 if !several {
                     return Ok(conclusion.exit);
@@ -122,7 +124,7 @@ impl Args {
         out: &mut impl Write,
     ) -> Result<Exit, Failure> {
         if form == Form::Xlsx {
-            workbook::check_fit(puzzle.grid.shape())?;
+            workbook::check_fit(puzzle.givens().shape())?;
         }
         let limit = self.steps.unwrap_or(if self.probe.is_some() { 0 } else { u64::MAX });
         match (Walk::new(puzzle, limit, options), &self.probe) {

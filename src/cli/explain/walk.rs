@@ -17,11 +17,11 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub(super) fn new(puzzle: &'a Puzzle, limit: u64, options: &Options) -> Result<Self, ExplainError> {
         Ok(Self {
-            givens: &puzzle.grid,
+            givens: puzzle.givens(),
             explainer: puzzle.problem().explain(options)?,
             rules: puzzle.rules(),
             taken: 0,
-            labels: (0..=puzzle.grid.shape().side() as u16).map(|symbol| puzzle.symbols.label(symbol)).collect(),
+            labels: (0..=puzzle.givens().shape().side() as u16).map(|symbol| puzzle.symbols.label(symbol)).collect(),
             limit,
         })
     }

@@ -104,18 +104,19 @@ impl Args {
         let outputs = [Some(self.out.path()), self.solution.as_deref()];
         Input::refuse_overwrite(std::slice::from_ref(&input), outputs.into_iter().flatten().collect::<Vec<&Path>>())?;
         let mut options = ReadOptions::default();
-        (options.shape, options.variants, options.rules) = (self.shape, true, self.rules.rules());
+        (options.shape, options.rules) = (self.shape, self.rules.rules());
         let mut puzzles = input.puzzles(&options);
-        let first = puzzles.next().transpose()?;
+        let mut first = puzzles.next().transpose()?;
         if puzzles.next().is_some() {
             return Err(format!("--from takes one puzzle, and {} has more", input.name()).into());
         }
+        first.as_mut().map(|first| first.settle_rules(&self.options())).transpose()?;
         Ok(first.inspect(|first| Notes::on(&input).add(first, |note| say!("{note}"))))
     }
 
     pub(super) fn shape_and_rules(&self, start: Option<&Puzzle>) -> Result<(Shape, Rules), Failure> {
         Ok(match (start, self.shape, self.side, self.rules.rules()) {
-            (Some(start), ..) => (start.grid.shape(), start.rules().clone()),
+            (Some(start), ..) => (start.givens().shape(), start.rules().clone()),
             (_, Some(shape), _, rules) => (shape, rules.unwrap_or_default()),
             (_, _, Some(side), None) => (Shape::without_boxes(side)?, Rules::Latin),
             (_, _, Some(side), Some(rules)) if !rules.has_boxes() => (Shape::without_boxes(side)?, rules),

@@ -12,8 +12,8 @@ use std::time::Instant;
 
 use indicatif::HumanCount;
 use monster_sudoku::batch::{Destination, Goal, Output};
-use monster_sudoku::formats::{Entry, Format, Symbols};
-use monster_sudoku::{Difficulty, GenerateError, Generated, Monitor, Shape};
+use monster_sudoku::formats::{Entry, Format};
+use monster_sudoku::{Difficulty, GenerateError, Generated, Grid, Monitor, Shape};
 
 use super::progress::{Progress, Step};
 use super::summary::time_taken;
@@ -38,13 +38,13 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
     let start = args.start()?;
     let (shape, rules) = args.shape_and_rules(start.as_ref())?;
     let generator = args.generator(shape)?;
-    let (mut puzzles, mut solutions) = args.open_outputs(shape)?;
+    let symbols = start.as_ref().map(|start| start.symbols).unwrap_or_default();
+    let (mut puzzles, mut solutions) = args.open_outputs(Entry::new(&Grid::empty(shape)).symbols(symbols).rules(&rules))?;
     options.monitor = Some(Monitor::with_stop_flag(Arc::clone(stop)));
     let generator = match &start {
         Some(start) => generator.starting_from(&start.problem(), &options),
         None => generator.with_rules(rules.clone(), &options),
     };
-    let symbols = start.map(|start| start.symbols).unwrap_or_default();
     let generator = match generator {
         Err(GenerateError::GaveUp(limit)) => {
             say!("gave-up: {limit} before there was a solution to start from");
@@ -86,11 +86,11 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
         };
         progress.idle();
         let name = (args.count > 1).then(|| format!("Puzzle {}", made.puzzles + 1));
-        let entry = |grid| Entry::new(grid).givens(&puzzle).symbols(symbols).rules(&rules);
+        let entry = |grid| Entry::new(grid).symbols(symbols).rules(&rules);
         let is_printed = |output: &Output| output.format() == Some(Format::Pdf);
-        puzzles.write(&entry(&puzzle).name(name.as_deref().filter(|_| is_printed(&puzzles))), Format::Csv)?;
+        puzzles.write(&entry(&puzzle).solution(&solution).name(name.as_deref().filter(|_| is_printed(&puzzles))))?;
         if let Some(solutions) = &mut solutions {
-            solutions.write(&entry(&solution).name(name.as_deref().filter(|_| is_printed(solutions))), Format::Csv)?;
+            solutions.write(&entry(&solution).givens(&puzzle).name(name.as_deref().filter(|_| is_printed(solutions))))?;
         }
         made = Tally {
             puzzles: made.puzzles + 1,
@@ -118,19 +118,19 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
 
 impl Args {
     /// Whatever would stop the puzzles from being saved is reported before they are made.
-    fn open_outputs(&self, shape: Shape) -> Result<(Output, Option<Output>), Failure> {
-        self.out.check()?;
+    fn open_outputs(&self, like: Entry<'_>) -> Result<(Output, Option<Output>), Failure> {
+        let options = self.out.options()?;
         let path = self.out.path();
         let for_reading = path == "-" && io::stdout().is_terminal();
         let format = self.out.to.or_else(|| Format::from_path(path)).or(for_reading.then_some(Format::Grid));
         let open = |path: &Path, format: Option<Format>| -> Result<Output, Failure> {
             if let Some(format) = format {
-                format.check_fit(shape, Symbols::default())?;
+                like.check_fit(format, &options)?;
                 if self.count > 1 && !format.holds_many() {
                     return Err(format!("a `{format}` file holds one puzzle, and --count is {}", self.count).into());
                 }
             }
-            Ok(Output::open(Some(path), format)?.per_page(self.out.per_page))
+            Ok(Output::open(Some(path), format)?.with(options))
         };
         let solutions = match &self.solution {
             Some(other) if Destination::collides(other, [path]) => Err("--solution needs a file of its own".into()),

@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use super::machine::available_memory;
-use super::{Archive, Monitor, Options};
+use super::{Archive, Monitor, Options, available_memory};
 
 /// Without a stated limit, this much is taken on trust: asking the system costs more than a small solve.
 const ALWAYS_AVAILABLE: u64 = 32 << 20;

@@ -62,7 +62,7 @@ impl Method {
         std::cmp::max_by_key(self, other, |method| Self::ALL.iter().position(|listed| listed == method))
     }
 
-    fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Singles => "singles",
             Self::Deductions => "deductions",

@@ -1,7 +1,6 @@
 //! What steers a solve from outside: its options, its limits and its monitor.
 
 mod budget;
-mod machine;
 mod method;
 mod monitor;
 mod progress;
@@ -11,7 +10,7 @@ use std::time::Duration;
 
 pub use budget::Limit;
 pub(crate) use budget::{Budget, Reservation};
-pub(crate) use machine::{available_memory, mappable_memory, own_size};
+pub(crate) use crate::machine::{available_memory, mappable_memory, own_size};
 pub use method::{Method, UnknownMethod};
 pub use monitor::{Monitor, Phase};
 pub use progress::Progress;

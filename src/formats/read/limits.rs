@@ -2,7 +2,7 @@
 
 use super::error::{ReadError, ReadErrorKind};
 use super::options::ReadOptions;
-use crate::engine::control::{Budget, Options};
+use crate::machine::available_memory;
 use crate::model::{MAX_SIDE, ShapeError};
 
 /// Bytes in a line of text, or between two commas of JSON. NumPy's widest row of the largest grid takes 0.4 MB.
@@ -38,9 +38,10 @@ pub(super) fn check_side(side: usize) -> Result<(), ReadError> {
 
 /// Refuses a grid whose reading would take `bytes`, before they are allocated.
 pub(super) fn check_memory(bytes: usize, options: &ReadOptions) -> Result<(), ReadError> {
-    const NEGLIGIBLE: usize = 1 << 20;
-    let budget = || Budget::new(&Options { memory_limit: options.memory_limit, ..Options::default() });
-    if bytes < NEGLIGIBLE || budget().reserve(bytes).is_ok() { Ok(()) } else { Err(out_of_memory()) }
+    // Without a stated limit, asking the system costs more than reading a small grid.
+    let negligible = if options.memory_limit.is_some() { 1 << 20 } else { 32 << 20 };
+    let fits = bytes < negligible || bytes as u64 <= options.memory_limit.unwrap_or_else(available_memory);
+    if fits { Ok(()) } else { Err(out_of_memory()) }
 }
 
 pub(super) fn out_of_memory() -> ReadError {

@@ -25,10 +25,9 @@ use std::path::Path;
 use container::Content;
 pub use error::{ReadError, ReadErrorKind};
 pub use options::{Layout, ReadOptions};
-pub use puzzles::Puzzle;
 use puzzles::Puzzles;
 
-use crate::model::Regions;
+use crate::model::{Puzzle, Regions};
 
 /// The puzzles of one input, in order. After a bad puzzle it goes on with the next where it can.
 ///

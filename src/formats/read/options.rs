@@ -2,9 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::formats::FirstSymbol;
-use crate::formats::format::{UnknownName, by_name};
-use crate::model::{Rules, Shape};
+use crate::model::{FirstSymbol, Rules, Shape, UnknownName, by_name};
 
 /// What a line of sixteen characters, or of any other length that could be either, stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,9 +34,6 @@ pub struct ReadOptions {
     pub layout: Option<Layout>,
     /// Bytes that reading one grid may take. By default, what the machine or its cgroup has available.
     pub memory_limit: Option<u64>,
-    /// Whether to read puzzles with other rules or with candidates in their cells. Their grids do not say everything,
-    /// so set this only if you solve [`Puzzle::problem`](super::Puzzle::problem). Otherwise they are refused by name.
-    pub variants: bool,
     /// The rules of every puzzle, whatever the file says.
     pub rules: Option<Rules>,
     /// Whether to memory-map the text of a giant file, on Unix, which is faster. The first mapping installs a `SIGBUS`

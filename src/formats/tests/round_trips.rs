@@ -4,7 +4,7 @@ use proptest::test_runner::{Config, RngSeed};
 use proptest::{prop_assert, proptest};
 
 use super::*;
-use crate::formats::symbols::Spelling;
+use crate::model::Spelling;
 use crate::formats::{FirstSymbol, Symbols, WriteError};
 use crate::testing::{nine, small_puzzles, with_threads};
 

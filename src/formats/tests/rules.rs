@@ -7,7 +7,7 @@ use crate::testing::nine;
 use crate::testing::ruled::ruled_puzzles;
 
 fn variant(bytes: impl AsRef<[u8]>, rules: Option<Rules>) -> Result<Puzzle, ReadError> {
-    let mut found = read_with(bytes, &ReadOptions { variants: true, rules, ..ReadOptions::default() });
+    let mut found = read_with(bytes, &ReadOptions { rules, ..ReadOptions::default() });
     assert_eq!(found.len(), 1, "{found:?}");
     found.remove(0)
 }
@@ -24,7 +24,7 @@ fn a_format_keeps_the_rules_or_owns_to_losing_them() {
             let rules = entry.loss(format).map(|_| problem.rules().clone());
             assert!(rules.is_none() || !matches!(format, Format::Grid | Format::Json));
             let shape = Some(problem.shape()).filter(|shape| shape.has_boxes());
-            let options = ReadOptions { variants: true, rules, shape, ..ReadOptions::default() };
+            let options = ReadOptions { rules, shape, ..ReadOptions::default() };
             let found: Vec<_> =
                 read_with(write(format, &[entry, entry]), &options).into_iter().map(Result::unwrap).collect();
             assert_eq!(
@@ -44,7 +44,7 @@ fn a_classic_grid_after_a_variant_reads_back_as_classic() {
             format,
             &[Entry::new(&grid).rules(&Rules::X), Entry::new(&grid), Entry::new(&grid).rules(&Rules::Windoku)],
         );
-        let found = read_with(bytes, &ReadOptions { variants: true, ..ReadOptions::default() });
+        let found = read_with(bytes, &ReadOptions { ..ReadOptions::default() });
         let rules = Vec::from_iter(found.into_iter().map(|puzzle| puzzle.unwrap().rules().clone()));
         assert_eq!(rules, [Rules::X, Rules::Classic, Rules::Windoku], "{format}");
     }

@@ -1,12 +1,13 @@
 //! One grid on its way out.
 
-use crate::formats::{Format, Puzzle, Symbols};
-use crate::model::{Cell, Conditions, Grid, House, Placement, Rules, Shape};
+use crate::model::{Cell, Conditions, Format, Grid, House, Placement, Puzzle, Rules, Shape, Symbols};
 
-/// A grid to write, with what some formats show beside it.
+/// A puzzle to write, or a grid that answers it in full or in part.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry<'a> {
     pub(super) grid: &'a Grid,
+    pub(super) puzzle: Option<&'a Puzzle>,
+    /// Present in an answer.
     pub(super) givens: Option<&'a Grid>,
     pub(super) symbols: Symbols,
     pub(super) name: Option<&'a str>,
@@ -15,53 +16,98 @@ pub struct Entry<'a> {
     pub(super) rules: &'a Rules,
     /// Those of a puzzle with candidates in its cells.
     pub(super) marks: Option<&'a Conditions>,
+    pub(super) facts: Facts<'a>,
+}
+
+/// What records and books tell about a puzzle.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Facts<'a> {
+    pub(super) place: Option<(&'a str, u64)>,
+    pub(super) status: Option<&'a str>,
+    pub(super) is_unique: Option<bool>,
+    pub(super) method: Option<&'a str>,
+    pub(super) solution: Option<&'a Grid>,
+    pub(super) rating: Option<f32>,
 }
 
 impl<'a> Entry<'a> {
-    /// A grid in numbers from 1, all of whose filled cells are givens.
-    pub fn new(grid: &'a Grid) -> Self {
-        let (givens, symbols, name, note, is_last, marks) = Default::default();
-        let rules = if grid.shape().has_boxes() { &Rules::Classic } else { &Rules::Latin };
-        Self { grid, givens, symbols, name, note, is_last, rules, marks }
-    }
-
-    /// A puzzle as it was read, with its symbols, name, rules and candidates.
+    /// The puzzle itself, with all of its meaning.
+    #[inline]
     pub fn of(puzzle: &'a Puzzle) -> Self {
-        let marks = Some(&puzzle.conditions).filter(|conditions| !conditions.excluded.is_empty());
-        Self {
-            marks,
-            ..Self::new(&puzzle.grid).symbols(puzzle.symbols).name(puzzle.name.as_deref()).rules(puzzle.rules())
-        }
+        let marks = puzzle.details.as_ref().map(|details| &details.conditions).filter(|it| !it.excluded.is_empty());
+        let entry = Self::new(&puzzle.grid).symbols(puzzle.symbols).name(puzzle.name.as_deref()).rules(puzzle.rules());
+        Self { puzzle: Some(puzzle), marks, ..entry }
     }
 
-    /// The rules, which must suit the grid's shape. Every format but `csv` and `npy` shows them.
+    /// A full or partial answer to a puzzle. In the puzzle's own format, it says only what the puzzle's input said.
+    #[inline]
+    pub fn answer(puzzle: &'a Puzzle, grid: &'a Grid) -> Self {
+        Self { grid, ..Self::of(puzzle) }.givens(&puzzle.grid)
+    }
+
+    /// A grid in numbers from 1, under the rules that its shape implies.
+    #[inline]
+    pub fn new(grid: &'a Grid) -> Self {
+        let (puzzle, givens, symbols, name, note, is_last, marks, facts) = Default::default();
+        let rules = if grid.shape().has_boxes() { &Rules::Classic } else { &Rules::Latin };
+        Self { grid, puzzle, givens, symbols, name, note, is_last, rules, marks, facts }
+    }
+
+    /// The rules, which must suit the grid's shape.
     pub fn rules(self, rules: &'a Rules) -> Self {
         Self { rules, ..self }
     }
 
-    /// The puzzle that the grid answers, so that `xlsx` and `png` can show solved cells apart.
-    pub fn givens(self, puzzle: &'a Grid) -> Self {
-        Self { givens: Some(puzzle).filter(|puzzle| puzzle.shape() == self.grid.shape()), ..self }
+    /// Makes it an answer to these givens, which drawings show apart from solved cells.
+    pub fn givens(self, givens: &'a Grid) -> Self {
+        Self { givens: Some(givens).filter(|givens| givens.shape() == self.grid.shape()), ..self }
     }
 
-    /// The alphabet for `grid`, `line`, `json`, `xlsx` and `png`. Letters that are too few for the grid are ignored.
+    /// The alphabet. Letters that are too few for the grid are ignored.
+    #[inline]
     pub fn symbols(self, symbols: Symbols) -> Self {
         Self { symbols: symbols.reaching(self.grid.shape().side()), ..self }
     }
 
-    /// The name of the sheet in `xlsx`.
+    /// The name, for the formats that have room for one.
     pub fn name(self, name: impl Into<Option<&'a str>>) -> Self {
         Self { name: name.into(), ..self }
     }
 
-    /// What follows ` # ` in `line`.
+    /// What follows ` # ` in `line`, and the name in `pdf`.
     pub fn note(self, note: impl Into<Option<&'a str>>) -> Self {
         Self { note: note.into(), ..self }
+    }
+
+    /// The input and the place in it from 1, for a record.
+    pub fn source(self, source: &'a str, index: u64) -> Self {
+        Self { facts: Facts { place: Some((source, index)), ..self.facts }, ..self }
+    }
+
+    /// How solving it ended, for a record: the words of a report, and whether it has only one solution.
+    pub fn outcome(self, status: &'a str, is_unique: Option<bool>, method: Option<&'a str>) -> Self {
+        Self { facts: Facts { status: Some(status), is_unique, method, ..self.facts }, ..self }
+    }
+
+    /// A solution that goes with the puzzle, for a record and for the back of a book.
+    pub fn solution(self, solution: &'a Grid) -> Self {
+        let solution = Some(solution).filter(|solution| solution.shape() == self.shape());
+        Self { facts: Facts { solution, ..self.facts }, ..self }
+    }
+
+    /// Its rating, for a book.
+    pub fn rating(self, rating: impl Into<Option<f32>>) -> Self {
+        Self { facts: Facts { rating: rating.into(), ..self.facts }, ..self }
     }
 
     /// Promises that no grid follows, which spares `npy` and `json` a copy of their only one.
     pub(crate) fn last(self, is_last: bool) -> Self {
         Self { is_last, ..self }
+    }
+
+    /// The format to write it in if none is asked for.
+    pub(crate) fn own_format(&self) -> Format {
+        self.puzzle.map_or(Format::Csv, |puzzle| puzzle.format)
     }
 
     /// What reading it back from this format would miss, and what to do about that.

@@ -3,6 +3,7 @@
 mod cnf;
 mod entry;
 mod npy;
+mod options;
 mod pdf;
 mod png;
 mod text;
@@ -15,6 +16,7 @@ use std::num::NonZeroUsize;
 
 pub use entry::Entry;
 use entry::Origin;
+pub use options::{Paper, WriteOptions};
 
 use super::{Format, Symbols};
 use crate::model::{Grid, Shape};
@@ -37,18 +39,18 @@ pub enum WriteError {
 }
 
 impl Entry<'_> {
+    /// Checks that it could be written, which is worth knowing before long work. An empty grid stands for any.
     #[inline]
-    pub(crate) fn check_fit(&self, format: Format) -> Result<(), WriteError> {
+    pub fn check_fit(&self, format: Format, options: &WriteOptions) -> Result<(), WriteError> {
         if self.rules.fit(self.shape()) != Ok(self.shape()) {
             return Err(WriteError::DoesNotFit(format!("a grid of this shape cannot be a {}", self.rules.title())));
         }
-        format.check_fit(self.shape(), self.symbols)
+        format.check_fit(self.shape(), if options.bare { Symbols::default() } else { self.symbols })
     }
 }
 
 impl Format {
-    /// Checks that a grid of this shape can be written, which is worth knowing before a long solve.
-    pub fn check_fit(self, shape: Shape, symbols: Symbols) -> Result<(), WriteError> {
+    fn check_fit(self, shape: Shape, symbols: Symbols) -> Result<(), WriteError> {
         let side = shape.side();
         let reason = match self {
             Self::Line if symbols.reaching(side).character(side as u16).is_none() => {
@@ -84,7 +86,8 @@ pub struct Writer<W: Write> {
     #[cfg(feature = "excel")]
     book: Option<Box<xlsx::Book>>,
     document: pdf::Document,
-    per_page: NonZeroUsize,
+    options: WriteOptions,
+    loss: Option<String>,
 }
 
 impl<W: Write> Writer<W> {
@@ -101,19 +104,20 @@ impl<W: Write> Writer<W> {
             #[cfg(feature = "excel")]
             book: None,
             document: pdf::Document::default(),
-            per_page: NonZeroUsize::MIN,
+            options: WriteOptions::default(),
+            loss: None,
         }
     }
 
-    /// The grids on a page of `pdf`, as long as they stay large enough to read.
-    pub fn per_page(self, per_page: NonZeroUsize) -> Self {
-        Self { per_page, ..self }
+    /// How to write, besides the format.
+    pub fn with(self, options: WriteOptions) -> Self {
+        Self { options, ..self }
     }
 
     /// Adds a grid.
     pub fn write(&mut self, entry: &Entry<'_>) -> Result<(), WriteError> {
         let format = self.format;
-        entry.check_fit(format)?;
+        entry.check_fit(format, &self.options)?;
         if self.written > 0 && !format.holds_many() {
             return Err(WriteError::DoesNotFit(format!("a `{format}` file holds one puzzle, and there are more")));
         }
@@ -128,23 +132,45 @@ impl<W: Write> Writer<W> {
             Format::Xlsx => (),
             #[cfg(feature = "excel")]
             Format::Xlsx => self.book.get_or_insert_default().push(entry)?,
-            Format::Pdf => self.document.push(entry, self.per_page.get())?,
+            Format::Pdf => self.document.push(entry, self.options.per_page.map_or(1, NonZeroUsize::get))?,
             Format::Png => png::write(&mut self.out, entry)?,
             Format::Cnf => cnf::write(&mut self.out, entry)?,
         }
+        self.loss = self.loss.take().or_else(|| entry.loss(format));
         (self.written, self.latest) = (self.written + 1, Some(entry.shape()));
         Ok(())
     }
 
+    pub(crate) fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Goes on in another format if both are text. Nothing can be joined to a binary one.
+    pub(crate) fn switch_to(&mut self, format: Format) -> Result<(), WriteError> {
+        if format != self.format && !format.is_binary() && !self.format.is_binary() {
+            if self.format == Format::Json {
+                std::mem::take(&mut self.text).finish_json(&mut self.out, self.written)?;
+            }
+            self.out.write_all(b"\n")?;
+            (self.format, self.written, self.text) = (format, 0, text::Text::default());
+        }
+        Ok(())
+    }
+
+    /// What the format had no room for, in a result that was written all the same.
+    pub(crate) fn loss(&self) -> Option<&str> {
+        self.loss.as_deref()
+    }
+
     /// Keeps the place of a puzzle that has no result, by an empty grid like the one before it or else the `next`.
-    pub(crate) fn write_gap(&mut self, next: Option<Shape>) -> Result<(), WriteError> {
+    pub(crate) fn write_gap(&mut self, next: Option<Shape>, source: &str, index: u64) -> Result<(), WriteError> {
         let neighbour = self.latest.or(next);
         match self.format {
             Format::Line => Ok(self.out.write_all(b" # error\n")?),
             format if format.holds_many() => {
                 let like = neighbour.filter(|shape| format == Format::Npy || shape.side() <= LARGEST_PLACEHOLDER);
                 let shape = like.map_or_else(|| Shape::new(2, 2), Ok).map_err(io::Error::other)?;
-                self.write(&Entry::new(&Grid::empty(shape)))
+                self.write(&Entry::new(&Grid::empty(shape)).source(source, index))
             }
             format => Err(WriteError::DoesNotFit(format!("a `{format}` file holds one puzzle"))),
         }

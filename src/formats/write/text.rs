@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use tempfile::SpooledTempFile;
 
 use super::{Entry, SPOOL};
-use crate::formats::symbols::Spelling;
+use crate::model::Spelling;
 use crate::formats::{FirstSymbol, Format, Symbols};
 use crate::model::{CELLS_PER_TASK, Grid};
 

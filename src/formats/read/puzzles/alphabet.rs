@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use crate::engine::simd::Simd;
+use crate::simd::Simd;
 use crate::formats::read::error::ReadError;
 use crate::formats::read::tokens::token::{self, DOT, EMPTY, Token};
-use crate::formats::symbols::Spelling;
+use crate::model::Spelling;
 use crate::formats::{FirstSymbol, Symbols};
 use crate::model::{CELLS_PER_TASK, Cell};
 

@@ -12,40 +12,10 @@ use super::tables::draft::{Draft, Source};
 use super::tokens::marks::Mark;
 use super::tokens::token::{self, Token};
 use crate::formats::{FirstSymbol, Format, Symbols};
-use crate::model::{Conditions, Grid, Placement, Problem, Regions, Rules, Shape};
+use crate::model::{Conditions, Declared, Details, Grid, Placement, Puzzle, Regions, Rules, Shape};
 
 /// Up to this side, every grid is followed by a look for a map of regions. Above it, only one that is marked a jigsaw.
 const UNMARKED_JIGSAW_SIDE: usize = 100;
-
-/// A grid as it was read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Puzzle {
-    /// The cells, as numbers from 1.
-    pub grid: Grid,
-    /// Its title, label or sheet.
-    pub name: Option<String>,
-    /// The alphabet that it was written in.
-    pub symbols: Symbols,
-    /// The output format closest to the input.
-    pub format: Format,
-    /// Each choice that was made between two readings, to be shown to the user. The wording may change.
-    pub assumed: Vec<String>,
-    pub(crate) conditions: Conditions,
-}
-
-impl Puzzle {
-    /// The grid with its rules and candidates.
-    #[inline]
-    pub fn problem(&self) -> Problem<'_> {
-        Problem::under(self.conditions.clone(), &self.grid)
-    }
-
-    /// Its rules.
-    pub fn rules(&self) -> &Rules {
-        &self.conditions.rules
-    }
-}
 
 pub(super) struct Puzzles<'a> {
     tables: Box<dyn Source + 'a>,
@@ -112,9 +82,6 @@ fn finish(draft: &mut Draft, options: &ReadOptions) -> Result<Puzzle, alphabet::
         false => (Shape::without_boxes(side).map_err(|cause| at_top(ReadError::malformed(cause)))?, true),
     };
     let excluded = take_candidates(&mut draft.tokens, shape);
-    if !excluded.is_empty() && !options.variants {
-        return Err(at_top(ReadError::unsupported("this is a pencil-mark grid, with candidates in its cells")));
-    }
     // Latin squares are often numbered from 0.
     let is_full_from_zero =
         || !draft.tokens.contains(&(side as Token)) && alphabet::zero_is_once_a_row(&draft.tokens, side);
@@ -133,12 +100,10 @@ fn finish(draft: &mut Draft, options: &ReadOptions) -> Result<Puzzle, alphabet::
         other => other,
     };
     let (name, assumed) = (draft.name.take(), std::mem::take(&mut draft.assumed));
-    let mut puzzle = Puzzle { grid, name, symbols, format, assumed, conditions: Conditions { rules, excluded } };
-    if let Some(prose) = &draft.said.prose {
-        let note = rules::try_without_prose(&puzzle.problem(), prose).map_err(at_top)?;
-        puzzle.assumed.push(note);
-    }
-    Ok(puzzle)
+    let declared = Declared { boxes: draft.stated_shape.is_some(), rules: draft.said.mark.is_some(), symbols: false };
+    let (conditions, unread) = (Conditions { rules, excluded }, draft.said.prose.take());
+    let details = Details { conditions, unread, assumed, columns: Vec::new() };
+    Ok(Puzzle { grid, name, symbols, format, declared, details: (details != Details::default()).then(|| details.into()) })
 }
 
 /// Blanks the cells that list candidates, and returns the options that those leave out. One such cell alone is a slip.

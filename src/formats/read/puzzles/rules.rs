@@ -1,16 +1,11 @@
 //! The rules of a puzzle: from the user, from its marks, or from a map of regions.
 
-use crate::engine::control::Options;
 use crate::formats::read::error::ReadError;
 use crate::formats::read::options::ReadOptions;
 use crate::formats::read::tables::draft::Draft;
 use crate::formats::read::tokens::marks::Mark;
 use crate::formats::read::tokens::token::{self, Token};
-use crate::model::{Problem, Regions, Rules};
-use crate::solve::Uniqueness;
-
-/// The work allowed for showing that a puzzle with rules in prose has one solution without them: some seconds.
-const TRIAL_WORK: u64 = 5_000_000_000;
+use crate::model::{Regions, Rules};
 
 /// Whether a square labels regions or cages. It is full, and either its title says so or most cells equal a neighbour.
 pub(super) fn is_map(draft: &Draft) -> bool {
@@ -47,7 +42,7 @@ pub(super) fn settle(draft: &mut Draft, options: &ReadOptions) -> Result<Rules, 
     draft.said.add(regions.as_ref().map(|_| Mark::Jigsaw));
     let rules = match (&draft.said.mark, regions) {
         (None | Some(Mark::Rules(Rules::Classic)), _) => return Ok(Rules::Classic),
-        (Some(mark), _) if !options.variants || matches!(mark, Mark::Other(_)) => return Err(mark.refusal()),
+        (Some(mark), _) if matches!(mark, Mark::Other(_)) => return Err(mark.refusal()),
         (Some(Mark::Rules(rules)), _) => rules.clone(),
         (_, Some(regions)) => Rules::jigsaw(regions),
         (_, None) => {
@@ -63,17 +58,4 @@ fn are_square_boxes(regions: &Regions) -> bool {
     let (side, size) = (regions.side(), regions.side().isqrt());
     let box_of = |at: usize| at / side / size * size + at % side / size;
     regions.cells().iter().enumerate().all(|(at, &region)| usize::from(region) == box_of(at))
-}
-
-/// Rules that only add to the known ones cannot change a solution that is unique under those. Returns a note.
-pub(super) fn try_without_prose(problem: &Problem<'_>, prose: &str) -> Result<String, ReadError> {
-    let options = Options { unique: true, work_limit: Some(TRIAL_WORK), ..Options::default() };
-    let (known, prose) = (problem.rules(), prose.replace('`', "'"));
-    if problem.solve(&options).is_ok_and(|outcome| outcome.uniqueness == Uniqueness::Unique) {
-        return Ok(format!("its rules in words were not read, but under {known} rules it has exactly one solution"));
-    }
-    Err(ReadError::unsupported(format_args!(
-        "the puzzle states rules that cannot be read, and {known} rules alone do not give it exactly one solution: \
-         `{prose}` (--rules {known} overrides)"
-    )))
 }

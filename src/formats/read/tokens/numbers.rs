@@ -11,7 +11,7 @@
 
 use super::split::Split;
 use super::token::{DOT, EMPTY, Token};
-use crate::engine::simd::Simd;
+use crate::simd::Simd;
 
 const BLOCK: usize = 64;
 /// Bytes in view before and after a block.

@@ -1,6 +1,6 @@
 //! How the rows of one grid are written, and the parsing of a row so written.
 
-use crate::engine::simd::Simd;
+use crate::simd::Simd;
 use crate::formats::read::error::{ReadError, quoted};
 use crate::formats::read::limits;
 use crate::formats::read::tokens::numbers;

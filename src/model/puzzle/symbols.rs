@@ -20,7 +20,7 @@ pub enum FirstSymbol {
 
 impl FirstSymbol {
     /// Its value as a base-36 digit.
-    pub(super) fn digit(self) -> u32 {
+    pub(crate) fn digit(self) -> u32 {
         match self {
             Self::Zero => 0,
             Self::One => 1,
@@ -39,7 +39,7 @@ impl FromStr for FirstSymbol {
 
 /// How symbols past 9 are spelled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) enum Spelling {
+pub(crate) enum Spelling {
     #[default]
     Decimal,
     Uppercase,
@@ -49,8 +49,8 @@ pub(super) enum Spelling {
 /// The alphabet that a puzzle came in, so that its answer can go back in the same. The default is numbers from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Symbols {
-    pub(super) first: FirstSymbol,
-    pub(super) spelling: Spelling,
+    pub(crate) first: FirstSymbol,
+    pub(crate) spelling: Spelling,
 }
 
 impl Symbols {
@@ -68,12 +68,12 @@ impl Symbols {
     }
 
     /// This alphabet, or numbers from 1 if its letters run out before `side`.
-    pub(super) fn reaching(self, side: usize) -> Self {
+    pub(crate) fn reaching(self, side: usize) -> Self {
         if self.spelling == Spelling::Decimal || self.character(side as u16).is_some() { self } else { Self::default() }
     }
 
     /// A cell as one character, if the alphabet reaches that far.
-    pub(super) fn character(self, symbol: u16) -> Option<char> {
+    pub(crate) fn character(self, symbol: u16) -> Option<char> {
         if symbol == 0 {
             return Some('.');
         }

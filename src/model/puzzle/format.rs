@@ -37,7 +37,7 @@ pub struct UnknownName {
 }
 
 /// Looks a word up in any letter case.
-pub(super) fn by_name<T: Copy>(word: &str, names: &[(&str, T)]) -> Result<T, UnknownName> {
+pub(crate) fn by_name<T: Copy>(word: &str, names: &[(&str, T)]) -> Result<T, UnknownName> {
     let known = names.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
     known.map(|&(_, value)| value).ok_or_else(|| UnknownName {
         found: word.to_owned(),
