@@ -59,7 +59,8 @@ mod testing;
 pub use engine::control::{Limit, Method, Monitor, Options, Phase, Progress, UnknownMethod};
 pub use many::for_each_puzzle;
 pub use model::{
-    AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Puzzle, Regions, Rules, RulesError, Shape, ShapeError,
+    AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Puzzle, Regions, Rules, RulesError, Shape,
+    ShapeError,
 };
 pub use num_bigint::BigUint;
 pub use setting::explain;

@@ -20,10 +20,17 @@ pub(super) struct Best {
 
 impl Best {
     /// The extension of a file outranks `format`, which was chosen for the first output.
-    pub(super) fn open(path: &Path, is_folder: bool, format: Option<Format>, options: WriteOptions) -> io::Result<Self> {
+    pub(super) fn open(
+        path: &Path,
+        is_folder: bool,
+        format: Option<Format>,
+        options: WriteOptions,
+    ) -> io::Result<Self> {
         let output = match is_folder {
             true => prepare_folder(path).map(|()| None),
-            false => Output::open_as(Some(path), Format::from_path(path).or(format)).map(|output| Some(output.with(options))),
+            false => {
+                Output::open_as(Some(path), Format::from_path(path).or(format)).map(|output| Some(output.with(options)))
+            }
         };
         Ok(Self { output: output?, is_folder, format, options })
     }
@@ -41,7 +48,10 @@ impl Best {
         }
         let Some(output) = &mut self.output else { return Ok(()) };
         for (row, answer) in rows.iter().zip(answers) {
-            match answer.as_ref().map(|answer| output.write(&answer.guess_entry(row).source(&place.input.name, row.index))) {
+            match answer
+                .as_ref()
+                .map(|answer| output.write(&answer.guess_entry(row).source(&place.input.name, row.index)))
+            {
                 Some(Err(WriteError::DoesNotFit(reason))) => {
                     listener(Event::Failure(&format!("{}: the best guess: {reason}", row.label(&place.input.name))));
                     output.write_gap(&place.input.name, row.index)?;

@@ -103,10 +103,7 @@ pub(super) fn is_replaceable(path: &Path) -> bool {
 impl Job {
     pub(super) fn read_options(&self) -> ReadOptions {
         let spare = self.solve.memory_limit.map(|limit| spare_memory(limit, 0));
-        ReadOptions {
-            memory_limit: self.read.memory_limit.into_iter().chain(spare).min(),
-            ..self.read.clone()
-        }
+        ReadOptions { memory_limit: self.read.memory_limit.into_iter().chain(spare).min(), ..self.read.clone() }
     }
 
     /// For a puzzle that starts now.

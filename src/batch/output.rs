@@ -82,7 +82,8 @@ impl Output {
             self.withheld += 1;
             return Ok(());
         }
-        let own_format = if self.on_terminal && entry.own_format().is_binary() { Format::Grid } else { entry.own_format() };
+        let own_format =
+            if self.on_terminal && entry.own_format().is_binary() { Format::Grid } else { entry.own_format() };
         let wanted = self.format.unwrap_or(own_format);
         if let Some(destination) = self.unused.take() {
             self.writer = Some(Writer::new(destination, wanted).with(self.options));
@@ -121,10 +122,10 @@ impl Output {
     pub fn write_gap(&mut self, source: &str, index: u64) -> Result<(), WriteError> {
         self.gaps += 1;
         if self.written > 0 {
- return self.keep_place(None, source, index);
- }
- self.early_gaps.push((source.to_owned(), index));
- Ok(())
+            return self.keep_place(None, source, index);
+        }
+        self.early_gaps.push((source.to_owned(), index));
+        Ok(())
     }
 
     fn keep_place(&mut self, next: Option<Shape>, source: &str, index: u64) -> Result<(), WriteError> {
@@ -137,7 +138,8 @@ impl Output {
 
     /// What to tell the user about what the output lacks, unless it says so itself.
     pub fn caveats(&self) -> Vec<String> {
-        let loss = self.writer.as_ref().and_then(Writer::loss).map(|loss| format!("{} does not record {loss}", self.name));
+        let loss =
+            self.writer.as_ref().and_then(Writer::loss).map(|loss| format!("{} does not record {loss}", self.name));
         self.gap_caveat().into_iter().chain(loss).collect()
     }
 

@@ -47,8 +47,9 @@ impl<'a> Sink<'a> {
     pub(super) fn open(job: &'a Job, plan: &Plan, listener: Listener<'a>) -> io::Result<Self> {
         let in_this_round = |path: &'a Option<PathBuf>| path.as_deref().filter(|&path| job.round.writes_to(Some(path)));
         let output = Ok(plan.prepare_output(job)?);
-        let best =
-            in_this_round(&job.best).map(|path| Best::open(path, plan.has_best_folder, job.format, job.write)).transpose()?;
+        let best = in_this_round(&job.best)
+            .map(|path| Best::open(path, plan.has_best_folder, job.format, job.write))
+            .transpose()?;
         let report = in_this_round(&job.report).map(|path| Report::create(path, job)).transpose()?;
         let (peak_memory, input) = Default::default();
         Ok(Self { job, listener, output, flushed: Instant::now(), best, report, peak_memory, input })
@@ -166,7 +167,12 @@ impl<'a> Sink<'a> {
                     if answer.grid().shape().area() >= ANNOUNCED_AREA {
                         (self.listener)(Event::Writing(&place.input.name));
                     }
-                    output.write(&answer.entry(row).source(&place.input.name, row.index).last(ends_output && at + 1 == rows.len()))
+                    output.write(
+                        &answer
+                            .entry(row)
+                            .source(&place.input.name, row.index)
+                            .last(ends_output && at + 1 == rows.len()),
+                    )
                 }
                 (Goal::Solve, None) => output.write_gap(&place.input.name, row.index),
             };

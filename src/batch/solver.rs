@@ -78,7 +78,8 @@ impl<'a> Solver<'a> {
     fn admit(&self, puzzle: &Puzzle, row: &mut Row, source: &str) -> Result<(), Verdict> {
         (row.name, row.size) = (puzzle.name.clone(), Some((puzzle.grid.shape(), puzzle.grid.blanks())));
         row.rules = puzzle.rules().name();
-        let fits = self.format.map_or(Ok(()), |format| Entry::answer(puzzle, &puzzle.grid).check_fit(format, &self.job.write));
+        let fits =
+            self.format.map_or(Ok(()), |format| Entry::answer(puzzle, &puzzle.grid).check_fit(format, &self.job.write));
         fits.map_err(|cause| Verdict::Error(format!("{}: {cause}", row.label(source))))
     }
 

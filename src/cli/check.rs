@@ -55,7 +55,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         while let Some((mut found, index)) = grids.next() {
             let label = puzzle_label(&source, index, found.as_ref().and_then(|found| found.name.as_deref()));
             let puzzle = puzzles.as_mut().map(|puzzles| puzzles.next(&label)).transpose()?;
-            if let (None, Some(Err(error))) = (puzzle, found.as_mut().map(|found| found.settle_rules(&Options::default()))) {
+            if let (None, Some(Err(error))) =
+                (puzzle, found.as_mut().map(|found| found.settle_rules(&Options::default())))
+            {
                 say!("error: {label}: {error}");
                 found = None;
             }

@@ -87,7 +87,8 @@ impl OutputFlags {
     /// Fails if a flag does not suit the format.
     pub(super) fn options(&self) -> Result<WriteOptions, Failure> {
         let is_pdf = self.to.or_else(|| Format::from_path(self.path())) == Some(Format::Pdf);
-        let for_pdf = [("--per-page", self.per_page.is_some()), ("--paper", self.paper.is_some()), ("--answers", self.answers)];
+        let for_pdf =
+            [("--per-page", self.per_page.is_some()), ("--paper", self.paper.is_some()), ("--answers", self.answers)];
         if let Some((flag, _)) = for_pdf.iter().find(|(_, is_given)| *is_given && !is_pdf) {
             return Err(format!("{flag} is for pdf; add --to pdf").into());
         }

@@ -35,7 +35,7 @@ impl OutputFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
-        if target.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        if target.as_os_str().as_encoded_bytes().last().is_some_and(|&last| path::is_separator(last.into())) {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         let folder = fs::canonicalize(folder_of(&target))?;
@@ -47,7 +47,10 @@ impl OutputFile {
             }
         };
         if let Some(permissions) = existing {
-            file.set_permissions(permissions)?;
+            // The draft is ours, so only a file system whose mount sets all permissions can deny this.
+            let is_denied = |error: &io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+            unless_unsupported(file.set_permissions(permissions))
+                .or_else(|error| if is_denied(&error) { Ok(()) } else { Err(error) })?;
         }
         Ok(Self { file, target: Some(target), draft })
     }
@@ -69,8 +72,16 @@ impl OutputFile {
 
     /// Puts what was written on the disk under the file's name. Later writes are added to it.
     pub(crate) fn commit(&mut self) -> io::Result<()> {
+        self.commit_as(true)
+    }
+
+    /// Unless it `is_durable`, a new file is left for the system to write out, and a power cut may lose it. That saves
+    /// milliseconds for each of many small files. One that replaces another always reaches the disk first.
+    pub(crate) fn commit_as(&mut self, is_durable: bool) -> io::Result<()> {
         let Some(target) = self.target.take() else { return Ok(()) };
-        self.file.sync_data()?;
+        if is_durable || target.exists() {
+            Self::sync(&self.file)?;
+        }
         let link = |draft: &Path| nameless::link(&self.file, draft);
         match self.draft.take() {
             Some(draft) => draft.persist(&target)?,
@@ -79,8 +90,15 @@ impl OutputFile {
             None => draft_names().make_in(folder_of(&target), link)?.into_temp_path().persist(&target)?,
         }
         // The name is the folder's data. Some folders cannot be opened or synced, and the file is saved all the same.
-        File::open(folder_of(&target)).and_then(|folder| folder.sync_all()).ok();
+        if is_durable {
+            File::open(folder_of(&target)).and_then(|folder| folder.sync_all()).ok();
+        }
         Ok(())
+    }
+
+    /// Puts a file's data on the disk, where its file system can be asked to.
+    pub(crate) fn sync(file: &File) -> io::Result<()> {
+        unless_unsupported(file.sync_data())
     }
 
     pub(crate) fn truncate(&self, length: u64) -> io::Result<()> {
@@ -96,6 +114,18 @@ impl Write for OutputFile {
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
     }
+}
+
+/// Network shares and foreign file systems refuse some calls outright, which is no failure to write.
+fn unless_unsupported(result: io::Result<()>) -> io::Result<()> {
+    #[cfg(unix)]
+    const REFUSALS: &[i32] = &[libc::EINVAL, libc::ENOSYS, libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY];
+    // ERROR_INVALID_FUNCTION and ERROR_NOT_SUPPORTED.
+    #[cfg(not(unix))]
+    const REFUSALS: &[i32] = &[1, 50];
+    result.or_else(
+        |error| if error.raw_os_error().is_some_and(|code| REFUSALS.contains(&code)) { Ok(()) } else { Err(error) },
+    )
 }
 
 fn names_a_descriptor(path: &Path) -> bool {
@@ -204,6 +234,14 @@ mod tests {
         file.commit().unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_refusal_to_sync_is_no_failure_but_a_lost_write_is() {
+        let device = File::create("/dev/null").unwrap();
+        assert!(device.sync_data().is_err() && OutputFile::sync(&device).is_ok());
+        assert!(unless_unsupported(Err(io::Error::from_raw_os_error(libc::ENOSPC))).is_err());
     }
 
     #[test]

@@ -57,7 +57,8 @@ mod tests {
     #[test]
     fn only_a_unique_solution_outweighs_unread_rules() {
         let options = Options::default();
-        for (cells, is_unique) in [("1..4.41.2..3.32.", true), ("1...............", false), ("11..............", false)] {
+        for (cells, is_unique) in [("1..4.41.2..3.32.", true), ("1...............", false), ("11..............", false)]
+        {
             let grid: Grid = cells.parse().unwrap();
             let problem = Problem::from(&grid).doubting(Some("Digits rise."));
             let refusal = (!is_unique).then(|| SolveError::UnreadRules("Digits rise.".to_owned()));

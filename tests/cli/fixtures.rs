@@ -39,7 +39,11 @@ pub(crate) fn starting_with(symbol: u8) -> String {
 }
 
 pub(crate) fn grids(path: &Path) -> Vec<Grid> {
-    Reader::open(path, &ReadOptions::default()).unwrap().map(Result::unwrap).map(|puzzle| puzzle.givens().clone()).collect()
+    Reader::open(path, &ReadOptions::default())
+        .unwrap()
+        .map(Result::unwrap)
+        .map(|puzzle| puzzle.givens().clone())
+        .collect()
 }
 
 pub(crate) type ReportRow = HashMap<String, String>;

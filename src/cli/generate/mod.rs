@@ -39,7 +39,8 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
     let (shape, rules) = args.shape_and_rules(start.as_ref())?;
     let generator = args.generator(shape)?;
     let symbols = start.as_ref().map(|start| start.symbols).unwrap_or_default();
-    let (mut puzzles, mut solutions) = args.open_outputs(Entry::new(&Grid::empty(shape)).symbols(symbols).rules(&rules))?;
+    let (mut puzzles, mut solutions) =
+        args.open_outputs(Entry::new(&Grid::empty(shape)).symbols(symbols).rules(&rules))?;
     options.monitor = Some(Monitor::with_stop_flag(Arc::clone(stop)));
     let generator = match &start {
         Some(start) => generator.starting_from(&start.problem(), &options),
@@ -90,7 +91,8 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
         let is_printed = |output: &Output| output.format() == Some(Format::Pdf);
         puzzles.write(&entry(&puzzle).solution(&solution).name(name.as_deref().filter(|_| is_printed(&puzzles))))?;
         if let Some(solutions) = &mut solutions {
-            solutions.write(&entry(&solution).givens(&puzzle).name(name.as_deref().filter(|_| is_printed(solutions))))?;
+            solutions
+                .write(&entry(&solution).givens(&puzzle).name(name.as_deref().filter(|_| is_printed(solutions))))?;
         }
         made = Tally {
             puzzles: made.puzzles + 1,

@@ -8,9 +8,9 @@ mod snapshot;
 
 use std::time::Duration;
 
+pub(crate) use crate::machine::{available_memory, mappable_memory, own_size};
 pub use budget::Limit;
 pub(crate) use budget::{Budget, Reservation};
-pub(crate) use crate::machine::{available_memory, mappable_memory, own_size};
 pub use method::{Method, UnknownMethod};
 pub use monitor::{Monitor, Phase};
 pub use progress::Progress;

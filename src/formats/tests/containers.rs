@@ -166,8 +166,8 @@ fn a_sheet_that_leaves_a_grids_position_open_gets_a_note() {
     }
     let puzzle = only(workbook.save_to_buffer().unwrap());
     assert_eq!(puzzle.grid, grid);
-    assert!(puzzle.assumed[0].contains("first column is empty"));
-    assert!(only(write(Format::Xlsx, &[Entry::new(&grid)])).assumed.is_empty());
+    assert!(puzzle.assumed()[0].contains("first column is empty"));
+    assert!(only(write(Format::Xlsx, &[Entry::new(&grid)])).assumed().is_empty());
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn alphabets_are_recognised_and_given_back() {
 fn zero_is_a_blank_or_a_symbol_by_content_or_by_option() {
     let grid = random_puzzle(4, 4, 0.5);
     let puzzle = only(rows(&grid, " ", characters(".0123456789ABCDEF")).join("\n"));
-    assert!(puzzle.assumed[0].starts_with("0 is a symbol"));
+    assert!(puzzle.assumed()[0].starts_with("0 is a symbol"));
     assert_eq!(only(rows(&grid, " ", characters("0123456789ABCDEFG")).join("\n")).grid, grid);
     let text = "0 0 . .\n. . 1 .\n. 2 . .\n. . . 3";
     assert_refused(text, "--first-symbol");
@@ -139,7 +139,7 @@ fn rectangular_boxes_come_from_clashes_borders_or_a_header() {
         let grid = random_puzzle(height, width, 0.3);
         let puzzle = only(write(Format::Csv, &[Entry::new(&grid)]));
         assert_eq!(puzzle.grid, grid);
-        assert!(puzzle.assumed[0].starts_with(&format!("boxes are {height}x{width}")));
+        assert!(puzzle.assumed()[0].starts_with(&format!("boxes are {height}x{width}")));
         let empty = Grid::empty(grid.shape());
         let csv = rows(&empty, ",", numbers("0")).join("\n");
         assert_refused(&csv, "--box");

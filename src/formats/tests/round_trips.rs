@@ -4,8 +4,8 @@ use proptest::test_runner::{Config, RngSeed};
 use proptest::{prop_assert, proptest};
 
 use super::*;
-use crate::model::Spelling;
 use crate::formats::{FirstSymbol, Symbols, WriteError};
+use crate::model::Spelling;
 use crate::testing::{nine, small_puzzles, with_threads};
 
 const READABLE: [Format; 6] = [Format::Csv, Format::Grid, Format::Line, Format::Json, Format::Npy, Format::Xlsx];

@@ -86,7 +86,7 @@ fn rules_that_are_not_supported_are_refused_by_name() {
 #[test]
 fn rules_in_prose_pass_only_if_the_classic_solution_is_unique() {
     let with_rules = |puzzle: &str| format!(r#"{{"rules": "Digits on a slope must rise.", "puzzle": "{puzzle}"}}"#);
-    assert!(variant(with_rules(PUZZLE), None).unwrap().assumed[0].contains("exactly one solution"));
+    assert!(variant(with_rules(PUZZLE), None).unwrap().assumed()[0].contains("exactly one solution"));
     let open = with_rules(&PUZZLE.replace(['3', '5'], "."));
     assert!(variant(&open, None).unwrap_err().to_string().contains("`Digits on a slope must rise.`"));
     assert!(variant(&open, Some(Rules::Classic)).is_ok());

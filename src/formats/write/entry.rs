@@ -21,6 +21,7 @@ pub struct Entry<'a> {
 
 /// What records and books tell about a puzzle.
 #[derive(Clone, Copy, Debug, Default)]
+#[expect(dead_code)]
 pub(super) struct Facts<'a> {
     pub(super) place: Option<(&'a str, u64)>,
     pub(super) status: Option<&'a str>,

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use tempfile::SpooledTempFile;
 
 use super::{Entry, SPOOL};
-use crate::model::Spelling;
 use crate::formats::{FirstSymbol, Format, Symbols};
+use crate::model::Spelling;
 use crate::model::{CELLS_PER_TASK, Grid};
 
 /// The text of each symbol with its separator, ready to be stored in one move: up to seven bytes, then their count.

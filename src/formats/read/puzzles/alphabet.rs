@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use crate::simd::Simd;
 use crate::formats::read::error::ReadError;
 use crate::formats::read::tokens::token::{self, DOT, EMPTY, Token};
-use crate::model::Spelling;
 use crate::formats::{FirstSymbol, Symbols};
+use crate::model::Spelling;
 use crate::model::{CELLS_PER_TASK, Cell};
+use crate::simd::Simd;
 
 /// An error, and the row that it concerns.
 pub(super) type RowError = (usize, ReadError);

@@ -103,7 +103,14 @@ fn finish(draft: &mut Draft, options: &ReadOptions) -> Result<Puzzle, alphabet::
     let declared = Declared { boxes: draft.stated_shape.is_some(), rules: draft.said.mark.is_some(), symbols: false };
     let (conditions, unread) = (Conditions { rules, excluded }, draft.said.prose.take());
     let details = Details { conditions, unread, assumed, columns: Vec::new() };
-    Ok(Puzzle { grid, name, symbols, format, declared, details: (details != Details::default()).then(|| details.into()) })
+    Ok(Puzzle {
+        grid,
+        name,
+        symbols,
+        format,
+        declared,
+        details: (details != Details::default()).then(|| details.into()),
+    })
 }
 
 /// Blanks the cells that list candidates, and returns the options that those leave out. One such cell alone is a slip.

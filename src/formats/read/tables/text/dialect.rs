@@ -1,11 +1,11 @@
 //! How the rows of one grid are written, and the parsing of a row so written.
 
-use crate::simd::Simd;
 use crate::formats::read::error::{ReadError, quoted};
 use crate::formats::read::limits;
 use crate::formats::read::tokens::numbers;
 use crate::formats::read::tokens::split::{self, Split};
 use crate::formats::read::tokens::token::{self, EMPTY, Token};
+use crate::simd::Simd;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dialect {
