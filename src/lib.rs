@@ -17,6 +17,7 @@
 //! |---|---|
 //! | Solve one puzzle | [`solve()`] |
 //! | Solve many that are in memory | [`for_each_puzzle`] |
+//! | Solve or count in slices of time, saving in between | [`Run`] |
 //! | Count or list its solutions | [`count()`], [`solutions`] |
 //! | Do the same under other [`Rules`], or with candidates ruled out | [`Problem`] |
 //! | Check a grid or an answer | [`Grid::check`], [`Grid::check_answer_to`] |
@@ -47,7 +48,6 @@ mod engine;
 #[cfg(feature = "formats")]
 pub mod formats;
 mod machine;
-mod many;
 mod methods;
 mod model;
 mod setting;
@@ -57,7 +57,6 @@ mod solve;
 mod testing;
 
 pub use engine::control::{Limit, Method, Monitor, Options, Phase, Progress, UnknownMethod};
-pub use many::for_each_puzzle;
 pub use model::{
     AnswerError, Cell, Clash, Grid, GridError, House, MAX_SIDE, Problem, Puzzle, Regions, Rules, RulesError, Shape,
     ShapeError,
@@ -67,5 +66,6 @@ pub use setting::explain;
 pub use setting::generate::{Difficulty, GenerateError, Generated, Generator, Symmetry};
 pub use setting::rate::Rating;
 pub use solve::{
-    Count, CountError, Outcome, Solutions, SolveError, Status, Timings, Uniqueness, count, solutions, solve,
+    Count, CountError, Outcome, RestoreError, Run, Solutions, SolveError, Status, Timings, Uniqueness, count,
+    for_each_in_order, for_each_puzzle, solutions, solve,
 };

@@ -1,106 +1,158 @@
 //! One call of the engine, and what it means for a puzzle's row.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::time::Instant;
+use std::time::Duration;
 
-use super::Goal;
-use super::row::{Row, Tally, Verdict};
+use super::checkpoint::Snapshots;
+use super::item::Stopwatch;
+use super::row::{Effort, Row, Tally, Verdict};
 use super::sink::Sink;
-use crate::engine::control::{Monitor, Options};
-
+use super::{Event, Goal, Listener};
+use crate::engine::control::{Limit, Options};
 use crate::formats::{Entry, Puzzle};
 use crate::model::Grid;
-use crate::solve::{Count, CountError, Outcome, Status};
+use crate::solve::{Count, CountError, Outcome, Run, SolveError, Status};
 
 /// The answer or the proved cells, and the best guess at a puzzle that is not finished.
-type Grids = (Option<Grid>, Option<Grid>);
+pub(super) type Grids = (Option<Grid>, Option<Grid>);
 
-/// Fills in the row. A listing goes straight to `sink`. A fault in the engine costs only this puzzle.
-pub(super) fn attempt(
-    goal: Goal,
-    puzzle: &Puzzle,
-    options: &Options,
-    row: &mut Row,
-    source: &str,
-    sink: Option<&mut Sink<'_>>,
-) -> Grids {
-    let started = Instant::now();
-    let run = || match (goal, sink) {
-        (Goal::Solve, _) => find_answer(puzzle, options, row),
-        (Goal::Rate, _) => rate(puzzle, options, row),
-        (Goal::List(limit), Some(sink)) => note_count(list(puzzle, limit, options, sink), puzzle, options, row),
-        (Goal::Count(limit) | Goal::List(limit), _) => {
-            note_count(Ok(puzzle.problem().count(limit, options)), puzzle, options, row)
-        }
-    };
-    let crashed = |_| Err("the solver crashed, which is a bug".to_owned());
-    let grids = panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(crashed);
-    row.cost.solve = started.elapsed();
-    row.count_attempt(&puzzle.grid, options.monitor.as_ref().map(Monitor::peak_bytes));
-    grids.map_err(|cause| row.verdict = Verdict::Error(format!("{}: {cause}", row.label(source)))).unwrap_or_default()
+pub(super) struct Attempt<'a> {
+    pub(super) goal: Goal,
+    pub(super) puzzle: &'a Puzzle,
+    pub(super) options: &'a Options,
+    pub(super) source: &'a str,
+    pub(super) is_timed: bool,
+    pub(super) listener: Listener<'a>,
 }
 
-fn find_answer(puzzle: &Puzzle, options: &Options, row: &mut Row) -> Result<Grids, String> {
-    let Outcome { status, grid, best, uniqueness, method, .. } =
-        puzzle.problem().solve(options).map_err(|error| error.to_string())?;
-    (row.verdict, row.uniqueness, row.method) = (verdict(status, puzzle), uniqueness, method);
-    Ok((Some(grid), best))
-}
-
-fn rate(puzzle: &Puzzle, options: &Options, row: &mut Row) -> Result<Grids, String> {
-    let (problem, options) = match puzzle.problem().settled(options) {
-        Ok(settled) => settled,
-        Err(error) => return note_count(Ok(Err(error)), puzzle, options, row),
-    };
-    let rating = problem.rate(&options).map_err(|error| error.to_string())?;
-    (row.verdict, row.uniqueness) = (verdict(rating.status, puzzle), rating.uniqueness);
-    row.rating = Some(Box::new(rating));
-    Ok((None, None))
-}
-
-#[inline]
-fn verdict(status: Status, puzzle: &Puzzle) -> Verdict {
-    match status {
-        Status::Solved => Verdict::Solved,
-        Status::Invalid(clash) => Verdict::Invalid(puzzle.describe(&clash)),
-        Status::NoSolution => Verdict::NoSolution,
-        Status::GaveUp(limit) => Verdict::GaveUp(limit),
+impl Attempt<'_> {
+    /// In one go. A listing goes straight to `sink`.
+    #[inline]
+    pub(super) fn directly(&self, row: &mut Row, sink: Option<&mut Sink<'_>>) -> Grids {
+        let Self { puzzle, options, .. } = *self;
+        self.guarded(row, |row| match (self.goal, sink) {
+            (Goal::Solve, _) => self.note_outcome(puzzle.problem().solve(options), row),
+            (Goal::Rate, _) => self.rate(row),
+            (Goal::List(limit), Some(sink)) => self.list(limit, sink, row),
+            (Goal::Count(limit) | Goal::List(limit), _) => self.note_count(puzzle.problem().count(limit, options), row),
+        })
     }
-}
 
-/// The outer error is the output's.
-type Counted = Result<Result<Count, CountError>, String>;
-
-fn note_count(counted: Counted, puzzle: &Puzzle, options: &Options, row: &mut Row) -> Result<Grids, String> {
-    let progress = options.monitor.as_ref().map(Monitor::progress).unwrap_or_default();
-    let tally = |solutions, is_exact| Some(Tally { solutions, is_exact });
-    (row.verdict, row.tally, row.method) = match counted? {
-        Ok(count) if count.is_zero() => (Verdict::NoSolution, tally(0_u8.into(), true), progress.method),
-        Ok(Count::Exactly(solutions)) => (Verdict::Solved, tally(solutions, true), progress.method),
-        Ok(Count::AtLeast(limit)) => (Verdict::Solved, tally(limit.into(), false), progress.method),
-        Err(CountError::GaveUp(limit)) => (Verdict::GaveUp(limit), tally(progress.solutions, false), None),
-        Err(CountError::Invalid(clash)) => (Verdict::Invalid(puzzle.describe(&clash)), None, None),
-        Err(error) => return Err(error.to_string()),
-    };
-    Ok((None, None))
-}
-
-fn list(puzzle: &Puzzle, limit: Option<u64>, options: &Options, sink: &mut Sink<'_>) -> Counted {
-    let solutions = match puzzle.problem().solutions(options) {
-        Ok(solutions) => solutions,
-        Err(error) => return Ok(Err(error)),
-    };
-    let mut listed = 0;
-    for solution in solutions {
-        match solution {
-            Ok(grid) => sink.list(&Entry::answer(puzzle, &grid))?,
-            Err(error) => return Ok(Err(error)),
+    /// A solve or a count, in slices if there are `snapshots` to save between them.
+    pub(super) fn by(&self, run: &mut Run<'_>, row: &mut Row, mut snapshots: Option<&mut Snapshots<'_>>) -> Grids {
+        fn drive<T>(
+            run: &mut Run<'_>,
+            snapshots: Option<&mut Snapshots<'_>>,
+            row: &mut Row,
+            step: impl Fn(&mut Run<'_>, Duration) -> Option<T>,
+        ) -> Option<T> {
+            row.verdict = Verdict::GaveUp(Limit::ShareDone);
+            match snapshots {
+                Some(snapshots) => snapshots.drive(run, row.cost.effort, step),
+                None => step(run, Duration::MAX),
+            }
         }
-        listed += 1;
-        options.monitor.as_ref().inspect(|monitor| monitor.track(|tracker| tracker.offer_solutions(listed.into())));
-        if Some(listed) == limit {
-            return Ok(Ok(Count::AtLeast(listed)));
+        let grids = self.guarded(row, |row| match self.goal {
+            Goal::Count(limit) => {
+                let Some(count) = drive(run, snapshots.take(), row, |run, slice| run.count_for(limit, slice)) else {
+                    return Ok((None, None));
+                };
+                row.tally = Some(Tally { solutions: run.at_least.clone(), is_exact: false });
+                row.method = run.method.filter(|_| count.is_ok());
+                self.note_count(count, row)
+            }
+            _ => drive(run, snapshots.take(), row, |run, slice| run.solve_for(slice))
+                .map_or(Ok((None, None)), |outcome| self.note_outcome(outcome, row)),
+        });
+        let peak_bytes = Effort::of_attempt(Duration::ZERO, self.puzzle.givens(), Some(run.peak_bytes())).peak_bytes;
+        row.cost.effort.peak_bytes = row.cost.effort.peak_bytes.max(peak_bytes);
+        if let Some(method) = run.unsound {
+            let label = row.label(self.source);
+            (self.listener)(Event::Warning(&format!(
+                "{label}: {method} gave a result that failed its check, which is a bug; the other methods went on"
+            )));
+        }
+        grids
+    }
+
+    /// Times the work. A fault in the engine costs only this puzzle.
+    #[inline]
+    fn guarded(&self, row: &mut Row, work: impl FnOnce(&mut Row) -> Result<Grids, String>) -> Grids {
+        let stopwatch = Stopwatch::start(self.is_timed);
+        let crashed = |_| Err("the solver crashed, which is a bug".to_owned());
+        let grids = panic::catch_unwind(AssertUnwindSafe(|| work(row))).unwrap_or_else(crashed);
+        if self.is_timed {
+            row.cost.solve = stopwatch.elapsed();
+            row.cost.effort += Effort::of_attempt(row.cost.solve, self.puzzle.givens(), None);
+        }
+        grids.unwrap_or_else(|cause| {
+            (row.verdict, row.tally) = (Verdict::Error(format!("{}: {cause}", row.label(self.source))), None);
+            (None, None)
+        })
+    }
+
+    #[inline]
+    fn note_outcome(&self, outcome: Result<Outcome, SolveError>, row: &mut Row) -> Result<Grids, String> {
+        let Outcome { status, grid, best, uniqueness, method, .. } = outcome.map_err(|error| error.to_string())?;
+        (row.verdict, row.uniqueness, row.method) = (self.verdict(status), uniqueness, method);
+        Ok((Some(grid), best))
+    }
+
+    fn rate(&self, row: &mut Row) -> Result<Grids, String> {
+        let (problem, options) = match self.puzzle.problem().settled(self.options) {
+            Ok(settled) => settled,
+            Err(error) => return self.note_count(Err(error), row),
+        };
+        let rating = problem.rate(&options).map_err(|error| error.to_string())?;
+        (row.verdict, row.uniqueness) = (self.verdict(rating.status), rating.uniqueness);
+        row.rating = Some(Box::new(rating));
+        Ok((None, None))
+    }
+
+    #[inline]
+    fn verdict(&self, status: Status) -> Verdict {
+        match status {
+            Status::Solved => Verdict::Solved,
+            Status::Invalid(clash) => Verdict::Invalid(self.puzzle.describe(&clash)),
+            Status::NoSolution => Verdict::NoSolution,
+            Status::GaveUp(limit) => Verdict::GaveUp(limit),
         }
     }
-    Ok(Ok(Count::Exactly(listed.into())))
+
+    /// After giving up, the tally that the row has stands.
+    #[inline]
+    fn note_count(&self, count: Result<Count, CountError>, row: &mut Row) -> Result<Grids, String> {
+        let tally = |solutions, is_exact| Some(Tally { solutions, is_exact });
+        (row.verdict, row.tally) = match count {
+            Ok(count) if count.is_zero() => (Verdict::NoSolution, tally(0_u8.into(), true)),
+            Ok(Count::Exactly(solutions)) => (Verdict::Solved, tally(solutions, true)),
+            Ok(Count::AtLeast(limit)) => (Verdict::Solved, tally(limit.into(), false)),
+            Err(CountError::GaveUp(limit)) => (Verdict::GaveUp(limit), row.tally.take()),
+            Err(CountError::Invalid(clash)) => (self.verdict(Status::Invalid(clash)), None),
+            Err(error) => return Err(error.to_string()),
+        };
+        Ok((None, None))
+    }
+
+    fn list(&self, limit: Option<u64>, sink: &mut Sink<'_>, row: &mut Row) -> Result<Grids, String> {
+        let (mut listed, mut failure) = (0, Ok(()));
+        let count = self.puzzle.problem().solutions(self.options).and_then(|solutions| {
+            for solution in solutions {
+                failure = sink.list(&Entry::answer(self.puzzle, &solution?).source(self.source, row.index));
+                listed += 1;
+                self.options
+                    .monitor
+                    .as_ref()
+                    .inspect(|monitor| monitor.track(|tracker| tracker.offer_solutions(listed.into())));
+                if Some(listed) == limit || failure.is_err() {
+                    return Ok(Count::AtLeast(listed));
+                }
+            }
+            Ok(Count::Exactly(listed.into()))
+        });
+        row.tally = Some(Tally { solutions: listed.into(), is_exact: false });
+        row.method =
+            self.options.monitor.as_ref().and_then(|monitor| monitor.progress().method).filter(|_| count.is_ok());
+        failure.and_then(|()| self.note_count(count, row))
+    }
 }

@@ -1,19 +1,24 @@
 //! Where bytes go: standard output or a file.
 
-use std::io::{self, IsTerminal, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use xxhash_rust::xxh3::Xxh3Default;
+
 use super::error::cannot_write;
-use super::inputs::written_path;
+use super::paths::{resolved, written_path};
 use crate::formats::OutputFile;
 
 /// Standard output, or a file that appears on [`commit`](Self::commit). Its errors name it. Writes are not buffered.
-#[derive(Debug)]
 pub struct Destination {
+    path: PathBuf,
     name: String,
     /// Even standard output, since `io::Stdout` searches all that it is given for line ends.
     file: OutputFile,
     is_terminal: bool,
+    /// Of what was written, if a file that already has those bytes is to stay as it is.
+    digest: Option<Box<Xxh3Default>>,
 }
 
 impl Destination {
@@ -22,7 +27,13 @@ impl Destination {
         let path = path.unwrap_or(Path::new("-"));
         let name = if path == "-" { "standard output".to_owned() } else { path.display().to_string() };
         let file = OutputFile::create(written_path(path)).map_err(|cause| cannot_write(&name, cause))?;
-        Ok(Self { name, file, is_terminal: path == "-" && io::stdout().is_terminal() })
+        Ok(Self {
+            path: path.to_owned(),
+            digest: None,
+            name,
+            file,
+            is_terminal: path == "-" && io::stdout().is_terminal(),
+        })
     }
 
     /// Whether `path` cannot be written beside `others`, since one of them is the same place. `-` is standard output.
@@ -31,6 +42,14 @@ impl Destination {
         let is_device = path != "-" && path.exists() && !path.is_file();
         let place = resolved(written_path(path));
         !is_device && others.into_iter().any(|other| resolved(written_path(other)) == place)
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn spare_a_copy(&mut self) {
+        self.digest = Some(Box::default());
     }
 
     pub(super) fn name(&self) -> &str {
@@ -43,24 +62,42 @@ impl Destination {
     }
 
     /// Gives a file its name. Without this, it is discarded.
-    pub fn commit(mut self) -> io::Result<()> {
-        self.file.commit().map_err(|cause| cannot_write(self.name, cause))
+    pub fn commit(self) -> io::Result<()> {
+        self.commit_as(None, true)
+    }
+
+    /// The same, under another name in its folder if one is given.
+    pub(super) fn commit_as(mut self, path: Option<&Path>, is_durable: bool) -> io::Result<()> {
+        let digest_of = |path| {
+            let mut digest = Xxh3Default::new();
+            let mut file = BufReader::with_capacity(1 << 16, File::open(path).ok()?);
+            while let length @ 1.. = file.fill_buf().inspect(|bytes| digest.update(bytes)).ok()?.len() {
+                file.consume(length);
+            }
+            Some(digest.digest128())
+        };
+        if self.digest.is_some_and(|digest| digest_of(path.unwrap_or(&self.path)) == Some(digest.digest128())) {
+            return Ok(());
+        }
+        path.inspect(|path| self.file.rename(path));
+        self.file.commit_as(is_durable).map_err(|cause| cannot_write(self.name, cause))
+    }
+}
+
+impl std::fmt::Debug for Destination {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Destination").field(&self.name).finish()
     }
 }
 
 impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|cause| cannot_write(&self.name, cause))
+        let written = self.file.write(bytes).map_err(|cause| cannot_write(&self.name, cause))?;
+        self.digest.iter_mut().for_each(|digest| digest.update(&bytes[..written]));
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-/// One spelling for a file that may not exist yet.
-fn resolved(path: &Path) -> PathBuf {
-    let path = OutputFile::end_of_links(path);
-    let real = path.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)));
-    real.unwrap_or(path)
 }

@@ -14,12 +14,20 @@ pub enum BatchError {
     /// A result or the report would take the place of an input.
     #[error("{} is an input and would be overwritten; write somewhere else", .0.display())]
     OverwritesInput(PathBuf),
-    /// A result would take the place of the report.
-    #[error("{} would take both a result and the report; send one of them somewhere else", .0.display())]
-    OverwritesReport(PathBuf),
-    /// The best guesses would take the place of the results or the report.
-    #[error("{} would take both the best guess and a result or the report; send one somewhere else", .0.display())]
-    OverwritesBest(PathBuf),
+    /// Two things would be written to one place.
+    #[error("{} would take both {first} and {second}; send one of them somewhere else", path.display())]
+    #[non_exhaustive]
+    Collision {
+        /// The place.
+        path: PathBuf,
+        /// What it would take first.
+        first: &'static str,
+        /// What would replace that.
+        second: &'static str,
+    },
+    /// The extension of a file promises what cannot be written there.
+    #[error("this command cannot write the kind of file that {} names; choose another extension", .0.display())]
+    Extension(PathBuf),
     /// Another process holds the checkpoint.
     #[error("checkpoint {} is in use by another process", .0.display())]
     CheckpointInUse(PathBuf),

@@ -27,7 +27,7 @@ impl Feed {
         let (sender, items) = mpsc::sync_channel(BACKLOG);
         let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
         pool.spawn(move || {
-            for item in Item::read_all(&input, &options) {
+            for item in Item::read_all(&input, &options, true) {
                 let (token, taken) = (!item.is_tiny()).then(|| mpsc::sync_channel(0)).unzip();
                 if sender.send((item, token)).is_err() {
                     return;

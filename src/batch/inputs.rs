@@ -1,16 +1,14 @@
 //! From the paths that a user typed to files.
 
-use std::cell::LazyCell;
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use file_id::{FileId, get_file_id};
 use walkdir::{DirEntry, WalkDir};
 
 use super::BatchError;
 use super::error::cannot_write;
+use super::paths::check_paths;
 use crate::formats::{Puzzle, ReadError, ReadOptions, Reader};
 
 /// One file of puzzles, or standard input.
@@ -21,16 +19,6 @@ pub struct Input {
     is_empty_folder: bool,
     /// A file that holds all that a stream gave.
     copy: Option<PathBuf>,
-}
-
-/// What a path leads to, however it is spelled.
-pub(super) fn identity(path: &Path) -> Option<FileId> {
-    get_file_id(path).ok()
-}
-
-/// The path by which to reach a place to write, where `-` is standard output.
-pub(super) fn written_path(path: &Path) -> &Path {
-    if path == "-" { Path::new("/dev/stdout") } else { path }
 }
 
 /// Picks files and folders to leave out of a listing.
@@ -90,17 +78,19 @@ impl Input {
     }
 
     /// Fails if writing to one of `paths` would change one of `inputs`. The path `-` is standard output.
-    pub fn refuse_overwrite<'a>(inputs: &[Self], paths: impl IntoIterator<Item = &'a Path>) -> Result<(), BatchError> {
-        let inputs: LazyCell<HashMap<_, _>, _> =
-            LazyCell::new(|| inputs.iter().filter_map(|input| Some((input.identity()?, input))).collect());
-        for path in paths {
-            if written_path(path).is_file()
-                && let Some(input) = identity(written_path(path)).and_then(|place| inputs.get(&place))
-            {
-                return Err(BatchError::OverwritesInput(if path == "-" { input.path() } else { path }.to_owned()));
-            }
-        }
-        Ok(())
+    pub fn refuse_overwrite<'a>(
+        inputs: &'a [Self],
+        paths: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<(), BatchError> {
+        check_paths(
+            inputs.iter().map(Self::given_path),
+            Vec::from_iter(paths).into_iter().map(|path| (path, "a result")),
+        )
+    }
+
+    /// Whether there is anything to read at its path.
+    pub(super) fn is_there(&self) -> bool {
+        self.is_stdin() || !self.is_empty_folder && self.path.exists()
     }
 
     /// Whether it is a pipe or a device, which can keep a reader waiting and cannot be read twice.
@@ -125,8 +115,9 @@ impl Input {
         if self.is_stdin() { Path::new("stdin") } else { &self.path }
     }
 
-    fn identity(&self) -> Option<FileId> {
-        identity(if self.is_stdin() { Path::new("/dev/stdin") } else { &self.path })
+    /// As it was typed, with `-` for standard input.
+    pub fn given_path(&self) -> &Path {
+        &self.path
     }
 
     fn is_stdin(&self) -> bool {

@@ -5,20 +5,26 @@ use std::time::{Duration, Instant};
 use super::{Input, Row, Verdict};
 use crate::engine::control::{Limit, Method};
 use crate::formats::{Entry, Puzzle, ReadErrorKind, ReadOptions};
-use crate::model::{Grid, Shape};
+use crate::model::Grid;
 use crate::solve::Uniqueness;
 
 /// Up to this side a solve takes microseconds. Such puzzles travel together, and nothing watches them.
-const TINY_SIDE: usize = 9;
-/// A chunk keeps within one page of indexes, which bounds its size and tells where a checkpoint holds it.
-const PAGE: u64 = 256;
+pub(super) const TINY_SIDE: usize = 9;
 
-pub(super) fn page_of(index: u64) -> u64 {
-    (index - 1) / PAGE
-}
+/// Reads the clock only if it is on, since for a 9×9 that is a visible share of the work.
+#[derive(Clone, Copy)]
+pub(super) struct Stopwatch(Option<Instant>);
 
-pub(super) fn is_tiny(shape: Shape) -> bool {
-    shape.side() <= TINY_SIDE
+impl Stopwatch {
+    #[inline]
+    pub(super) fn start(is_on: bool) -> Self {
+        Self(is_on.then(Instant::now))
+    }
+
+    #[inline]
+    pub(super) fn elapsed(self) -> Duration {
+        self.0.map_or(Duration::ZERO, |started| started.elapsed())
+    }
 }
 
 /// One puzzle as it was read.
@@ -30,11 +36,15 @@ pub(super) struct Item {
 
 impl Item {
     /// Numbers the puzzles of one input and times their reading. Opening it counts towards the first.
-    pub(super) fn read_all(input: &Input, options: &ReadOptions) -> impl Iterator<Item = Self> + Send + use<> {
-        let mut opening = Some(Instant::now());
+    pub(super) fn read_all(
+        input: &Input,
+        options: &ReadOptions,
+        is_timed: bool,
+    ) -> impl Iterator<Item = Self> + Send + use<> {
+        let mut opening = Some(Stopwatch::start(is_timed));
         let mut puzzles = input.puzzles(options);
         (1..).map_while(move |index| {
-            let started = opening.take().unwrap_or_else(Instant::now);
+            let started = opening.take().unwrap_or_else(|| Stopwatch::start(is_timed));
             let puzzle = puzzles.next()?.map_err(|error| match error.kind() {
                 ReadErrorKind::OutOfMemory => Verdict::GaveUp(Limit::Memory),
                 _ => Verdict::Error(error.to_string()),
@@ -50,10 +60,6 @@ impl Item {
     pub(super) fn is_tiny(&self) -> bool {
         self.side() <= TINY_SIDE
     }
-
-    pub(super) fn can_share_a_chunk_with(&self, next: &Self) -> bool {
-        self.is_tiny() && next.is_tiny() && page_of(self.index) == page_of(next.index)
-    }
 }
 
 pub(super) struct Answer {
@@ -65,10 +71,6 @@ pub(super) struct Answer {
 }
 
 impl Answer {
-    pub(super) fn to(puzzle: Puzzle) -> Self {
-        Self { puzzle, filled: None, best: None }
-    }
-
     pub(super) fn grid(&self) -> &Grid {
         self.filled.as_ref().unwrap_or(&self.puzzle.grid)
     }

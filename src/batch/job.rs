@@ -19,6 +19,8 @@ pub struct Job {
     pub inputs: Vec<PathBuf>,
     /// How to read them.
     pub read: ReadOptions,
+    /// Other files that it depends on, such as a map of regions, and that nothing may overwrite.
+    pub also_read: Vec<PathBuf>,
     /// What to find out about each puzzle.
     pub goal: Goal,
     /// For each puzzle, except that the memory limit is for the whole process and the monitor is not used.
@@ -73,21 +75,20 @@ impl Goal {
 pub(super) enum Round {
     #[default]
     Only,
-    /// Ends by this time, and writes only what a later round can replace.
-    First(Instant),
-    /// The same, but what it writes replaces the files of the round before only once it is complete.
-    Later(Instant),
+    /// Gives each puzzle so long, and writes only what a later round can replace. After the first, what it writes
+    /// replaces the files of the round before only once it is complete.
+    Searching { limit: Duration, deadline: Instant, is_first: bool },
     /// Searches no more, and passes on what the others found. Nothing cuts it short.
     Closing,
 }
 
 impl Round {
     fn deadline(self) -> Option<Instant> {
-        if let Self::First(deadline) | Self::Later(deadline) = self { Some(deadline) } else { None }
+        if let Self::Searching { deadline, .. } = self { Some(deadline) } else { None }
     }
 
     pub(super) fn renews_files(self) -> bool {
-        matches!(self, Self::Later(_) | Self::Closing)
+        matches!(self, Self::Searching { is_first: false, .. } | Self::Closing)
     }
 
     /// No path is standard output.
@@ -106,18 +107,53 @@ impl Job {
         ReadOptions { memory_limit: self.read.memory_limit.into_iter().chain(spare).min(), ..self.read.clone() }
     }
 
+    /// Whether anything asks how long even a tiny puzzle takes.
+    pub(super) fn is_timed(&self) -> bool {
+        self.report.is_some() || self.checkpoint.is_some() || self.total_time.is_some()
+    }
+
+    /// The solutions that would settle a puzzle.
+    pub(super) fn wanted(&self) -> u64 {
+        match self.goal {
+            Goal::Count(limit) | Goal::List(limit) => limit.unwrap_or(u64::MAX),
+            _ => 1 + u64::from(self.solve.unique),
+        }
+    }
+
+    /// The flags that bear on a result and have no column of their own, for the report.
+    pub(super) fn settings(&self) -> String {
+        let Options { unique, memory_limit, without, .. } = &self.solve;
+        let time = |name, time: Option<Duration>| time.map(|time| format!("{name}={}s", time.as_secs_f64()));
+        let without = Vec::from_iter(without.iter().map(|method| method.name())).join(",");
+        let settings = [
+            unique.then(|| "unique".to_owned()),
+            if let Goal::Count(Some(limit)) | Goal::List(Some(limit)) = self.goal {
+                Some(format!("limit={limit}"))
+            } else {
+                None
+            },
+            time("time-limit", self.solve.time_limit),
+            time("total-time", self.total_time),
+            memory_limit.map(|bytes| format!("memory-limit={bytes}")),
+            (!without.is_empty()).then(|| format!("without={without}")),
+            self.split.map(|task| format!("split={task}")),
+        ];
+        Vec::from_iter(settings.into_iter().flatten()).join(" ")
+    }
+
     /// For a puzzle that starts now.
     pub(super) fn time_limit(&self) -> Option<Duration> {
-        let left = self.round.deadline().map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        self.solve.time_limit.into_iter().chain(left).min()
+        match self.round {
+            Round::Only => self.solve.time_limit,
+            Round::Searching { limit, deadline, .. } => {
+                Some(limit.min(deadline.saturating_duration_since(Instant::now())))
+            }
+            Round::Closing => Some(Duration::ZERO),
+        }
     }
 
     pub(super) fn is_stopped(&self) -> bool {
         let is_late = self.round.deadline().is_some_and(|deadline| Instant::now() >= deadline);
-        is_late || self.round != Round::Closing && self.is_interrupted()
-    }
-
-    pub(super) fn is_interrupted(&self) -> bool {
-        self.stop.load(Relaxed)
+        is_late || self.round != Round::Closing && self.stop.load(Relaxed)
     }
 }

@@ -4,12 +4,11 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use crate::engine::control::{available_memory, mappable_memory, own_size};
+use crate::solve::WAITING_BYTES;
 
 /// Code, stacks, buffers and the allocator's own pages.
 const PROCESS_BYTES: u64 = 15 << 20;
 const THREAD_BYTES: u64 = 2 << 20;
-/// The most that results may occupy while they wait for an earlier puzzle.
-pub(super) const WAITING_BYTES: u64 = 4 << 20;
 
 /// What a reader or a solver may allocate if the process must stay under `limit` while it holds grids of `cells` cells.
 ///
@@ -22,8 +21,8 @@ pub fn spare_memory(limit: u64, cells: usize) -> u64 {
 
 /// The limit on the whole process: the one that was stated, or less under `ulimit`.
 pub(super) fn process_limit(stated: Option<u64>) -> Option<u64> {
-    // Each thread of the pool may bring a lane, a saver and a reader, and all of their stacks are mapped.
-    let stacks = 3 * rayon::current_num_threads() as u64 * THREAD_BYTES;
+    // Each thread of the pool may bring a lane and a reader, and all of their stacks are mapped.
+    let stacks = 2 * rayon::current_num_threads() as u64 * THREAD_BYTES;
     stated.into_iter().chain(mappable_memory().map(|room| (room + PROCESS_BYTES).saturating_sub(stacks))).min()
 }
 
@@ -35,7 +34,7 @@ pub(super) fn lane_limit(limit: Option<u64>, lanes: usize, available: &OnceLock<
         return limit;
     }
     let limit = limit.unwrap_or_else(|| *available.get_or_init(available_memory));
-    Some(PROCESS_BYTES + limit.saturating_sub(PROCESS_BYTES + WAITING_BYTES) / lanes as u64)
+    Some(PROCESS_BYTES + limit.saturating_sub(PROCESS_BYTES + WAITING_BYTES as u64) / lanes as u64)
 }
 
 /// The most memory that this process has had resident, where the system tells.

@@ -14,10 +14,9 @@
 //! # Ok::<(), monster_sudoku::batch::BatchError>(())
 //! ```
 
-// The way through: `plan` lists the tasks, `source` cuts them into chunks, `schedule` hands those to `solver` on
-// one thread or many, and `sink` takes the results in order. `rounds` does that once, or until the time is up.
+// The way through: `plan` lists the tasks, `source` cuts them into chunks, `solver` works on those on one
+// thread or many, and `sink` takes the results in order. `rounds` does that once, or until the time is up.
 mod attempt;
-mod best;
 mod checkpoint;
 mod chunk;
 mod destination;
@@ -31,12 +30,13 @@ mod lock;
 mod memory;
 mod names;
 mod output;
+mod paths;
 mod plan;
 mod ratings;
+mod replacement;
 mod report;
 mod rounds;
 mod row;
-mod schedule;
 mod shard;
 mod sink;
 mod solver;
@@ -51,12 +51,20 @@ pub use row::{Row, Tally, Verdict};
 pub use shard::{Shard, ShardError};
 // Shared with the command line. These are no part of the library's interface, and may change in any release.
 #[doc(hidden)]
-pub use {destination::Destination, inputs::Input, memory::spare_memory, output::Output, row::puzzle_label};
+pub use {
+    destination::Destination,
+    inputs::Input,
+    memory::spare_memory,
+    output::Output,
+    paths::{check_extension, check_paths},
+    row::puzzle_label,
+};
 
 use checkpoint::Checkpoint;
 use event::Listener;
 use lock::locked;
-use plan::Plan;
+use plan::{Plan, Task};
+use report::EarlierReport;
 
 impl Job {
     /// Solves or counts every puzzle, on as many threads as the current rayon pool has.
@@ -70,8 +78,18 @@ impl Job {
             (job.checkpoint, job.split, job.total_time) = Default::default();
         }
         job.best.take_if(|_| job.goal != Goal::Solve || job.split.is_some());
-        let plan = Plan::new(&job)?;
-        let checkpoint = job.checkpoint.as_deref().map(|folder| Checkpoint::lock(folder, &job)).transpose()?;
+        let mut plan = Plan::new(&job, false)?;
+        // After a mistyped path, a report of nothing but errors would replace one of real work.
+        if !plan.tasks.iter().any(|task| task.input.is_there()) && job.shard == Shard::WHOLE
+            || !job.inputs.iter().any(|path| Input::new(path).is_there())
+        {
+            job.report.take_if(|report| report::is_report(report));
+        }
+        let checkpoint =
+            job.checkpoint.as_deref().map(|folder| Checkpoint::open(folder, &job, listener)).transpose()?;
+        let report = job.report.as_deref().filter(|_| checkpoint.as_ref().is_some_and(|it| !it.journals.is_empty()));
+        plan.earlier_report =
+            report.and_then(|path| EarlierReport::open(path, plan.tasks.iter().map(|task| &task.input)));
         match job.total_time {
             Some(total) => rounds::run_for(total, &job, plan, checkpoint, listener),
             None => rounds::run_once(&job, &plan, checkpoint.as_ref(), listener),
@@ -81,6 +99,10 @@ impl Job {
     /// Each input, with the file that its results would go to. It fails if one would replace an input.
     #[doc(hidden)]
     pub fn destinations(&self) -> Result<Vec<(Input, Option<PathBuf>)>, BatchError> {
-        Ok(Plan::new(self)?.tasks.into_iter().map(|task| (task.input, task.result)).collect())
+        Ok(Plan::new(self, true)?
+            .tasks
+            .into_iter()
+            .map(|Task { input, outputs: [result, _], .. }| (input, result))
+            .collect())
     }
 }

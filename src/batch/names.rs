@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
+use super::paths::folded;
 use crate::formats::Format;
 
 /// A different relative path for each input: its file name, with as many of its folders as tell it from the others.
@@ -12,21 +13,21 @@ pub(super) fn result_names(inputs: &[&Path], format: Option<Format>) -> Vec<Path
     let mut names: Vec<_> = choices.iter().map(|choices| &choices[0]).collect();
     for round in 1..choices.iter().map(Vec::len).max().unwrap_or(0) {
         let users = count_users(&names);
-        for (name, choices) in names.iter_mut().zip(&choices).filter(|(name, _)| users[**name] > 1) {
+        for (name, choices) in names.iter_mut().zip(&choices).filter(|(name, _)| users[&folded(name)] > 1) {
             *name = choices.get(round).unwrap_or(name);
         }
     }
-    // What still collides is one file given twice, or files that differ only in the extension that was replaced.
+    // What still collides is one file given twice, or files that differ only in case or in the extension that was replaced.
     let users = count_users(&names);
-    let mut taken: HashSet<_> = names.iter().filter(|&name| users[name] == 1).map(|&name| name.clone()).collect();
+    let mut taken: HashSet<_> = names.iter().map(|name| folded(name)).filter(|name| users[name] == 1).collect();
     let settle = |((&name, choices), input): ((&&PathBuf, &Vec<PathBuf>), &&Path)| {
-        if users[name] == 1 {
+        if users[&folded(name)] == 1 {
             return name.clone();
         }
         let replaced = input.extension().filter(|&own| Some(own) != name.extension());
         let base = replaced.map_or_else(|| choices[0].clone(), |own| tagged(&choices[0], &own.to_string_lossy()));
         let (mut name, mut copy) = (base.clone(), 1);
-        while !taken.insert(name.clone()) {
+        while !taken.insert(folded(&name)) {
             copy += 1;
             name = tagged(&base, &copy.to_string());
         }
@@ -35,9 +36,9 @@ pub(super) fn result_names(inputs: &[&Path], format: Option<Format>) -> Vec<Path
     names.iter().zip(&choices).zip(inputs).map(settle).collect()
 }
 
-fn count_users<'a>(names: &[&'a PathBuf]) -> HashMap<&'a PathBuf, usize> {
+fn count_users(names: &[&PathBuf]) -> HashMap<PathBuf, usize> {
     let mut users = HashMap::new();
-    names.iter().for_each(|&name| *users.entry(name).or_default() += 1);
+    names.iter().for_each(|name| *users.entry(folded(name)).or_default() += 1);
     users
 }
 
@@ -95,5 +96,6 @@ mod tests {
     #[test]
     fn names_never_repeat_or_leave_the_folder() {
         assert_eq!(names("a.csv ../a.csv ./a.csv a.2.csv", None), "a.csv a.3.csv a.4.csv a.2.csv");
+        assert_eq!(names("x/A.csv x/a.csv y/É.csv z/é.csv", None), "A.csv a.2.csv y/É.csv z/é.csv");
     }
 }

@@ -1,17 +1,25 @@
 //! Grids on their way out, and the choice of their format.
 
+use std::fmt::{self, Write as _};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
 
-use super::{Destination, Event, Listener};
-use crate::formats::{Entry, Format, WriteError, WriteOptions, Writer};
+use super::error::cannot_write;
+use super::job::is_replaceable;
+use super::replacement::Replacement;
+use super::{Destination, Event, Job, Listener, Row};
+use crate::formats::{Entry, Format, Puzzle, WriteError, WriteOptions, Writer};
 use crate::model::Shape;
 
 /// Rows of a larger grid wrap on any terminal.
 const LARGEST_SIDE_SHOWN: usize = 49;
+/// A new file whose results took less time is not worth the wait that would guard it against a power cut.
+const WORTH_SYNCING: Duration = Duration::from_millis(50);
 
 /// Grids on their way to a [`Destination`]. Giants and binary data are kept off a terminal.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Output {
     /// Moves into `writer` with the first grid.
     unused: Option<Destination>,
@@ -30,6 +38,11 @@ pub struct Output {
     options: WriteOptions,
     /// The extension of its file, if that names no format and none was chosen.
     unknown_extension: Option<String>,
+    /// Lines of text that are not yet passed on, and where the last of them starts.
+    text: (String, usize),
+    replacement: Option<Replacement>,
+    /// The time that a job's results took to find.
+    solve_time: Option<Duration>,
 }
 
 impl Output {
@@ -48,21 +61,34 @@ impl Output {
             return Err(io::Error::other(format!("`{format}` is not text; save it with -o FILE.{format}")));
         }
         let (name, unused) = (destination.name().to_owned(), Some(destination));
-        let (written, withheld, gaps, is_out_of_step, early_gaps, options, unknown_extension) = Default::default();
-        Ok(Self {
-            unused,
-            writer: None,
-            format,
-            on_terminal,
-            written,
-            withheld,
-            name,
-            gaps,
-            is_out_of_step,
-            early_gaps,
-            options,
-            unknown_extension,
-        })
+        Ok(Self { unused, format, on_terminal, name, ..Self::default() })
+    }
+
+    /// A file in an output folder, whose name is derived and decides nothing.
+    pub fn in_folder(path: &Path, format: Option<Format>) -> io::Result<Self> {
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| cannot_write(path.display(), cause))?;
+        Self::open_as(Some(path), format)
+    }
+
+    /// Makes it take the results of a job, which replace no finished work.
+    pub(super) fn of_job(mut self, job: &Job, is_for_all_inputs: bool) -> Self {
+        if let Some(destination) = self.unused.as_mut().filter(|destination| is_replaceable(destination.path())) {
+            self.replacement = Replacement::of(destination.path(), job, is_for_all_inputs);
+            if job.checkpoint.is_some() && self.replacement.is_some() {
+                destination.spare_a_copy();
+            }
+        }
+        Self { options: job.write, solve_time: Some(Duration::ZERO), ..self }
+    }
+
+    /// Notes what the result just written stands for.
+    #[inline]
+    pub(super) fn account_for(&mut self, row: &Row, puzzle: Option<&Puzzle>) {
+        self.solve_time = self.solve_time.map(|time| time.saturating_add(row.cost.solve));
+        if let Some(replacement) = &mut self.replacement {
+            let line = self.text.0[self.text.1..].strip_suffix('\n');
+            replacement.add((self.written + self.gaps).saturating_sub(1), row, puzzle, line);
+        }
     }
 
     /// How to write, besides the format.
@@ -103,10 +129,10 @@ impl Output {
         Ok(())
     }
 
-    /// Adds text, to an output that gets no grids.
-    pub(super) fn write_text(&mut self, text: &str) -> Result<(), WriteError> {
-        self.written += text.lines().count() as u64;
-        Ok(self.unused.as_mut().map_or(Ok(()), |destination| destination.write_all(text.as_bytes()))?)
+    /// Adds a line, to an output that gets no grids.
+    pub(super) fn write_line(&mut self, line: fmt::Arguments<'_>) -> Result<(), WriteError> {
+        (self.written, self.text.1) = (self.written + 1, self.text.0.len());
+        Ok(writeln!(self.text.0, "{line}").map_err(io::Error::other)?)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -160,6 +186,9 @@ impl Output {
 
     /// Passes on what is buffered.
     pub fn flush(&mut self) -> Result<(), WriteError> {
+        if let Some(destination) = self.unused.as_mut().filter(|_| !self.text.0.is_empty()) {
+            destination.write_all(std::mem::take(&mut self.text).0.as_bytes())?;
+        }
         self.writer.as_mut().map_or(Ok(()), Writer::flush)
     }
 
@@ -167,20 +196,50 @@ impl Output {
     ///
     /// Without any grid, no file is made and an existing one is left alone.
     pub fn finish(self) -> Result<u64, WriteError> {
-        if self.written > 0 {
-            let destination = self.writer.map(Writer::finish).transpose()?;
-            destination.or(self.unused).map(Destination::commit).transpose()?;
-        }
-        Ok(self.withheld)
+        let withheld = self.withheld;
+        self.complete(true, &|_| ()).map(|()| withheld)
     }
 
-    /// Completes the output, and tells `listener` what it lacks.
-    pub(super) fn finish_aloud(self, listener: Listener<'_>) -> Result<(), WriteError> {
+    /// Completes the output, and tells `listener` what it lacks. Unless it `is_whole`, a stop has cut it short.
+    pub(super) fn finish_aloud(self, is_whole: bool, listener: Listener<'_>) -> Result<(), WriteError> {
         self.note().inspect(|note| listener(Event::Note(note)));
-        let (caveats, withheld) = (self.caveats(), self.finish()?);
+        let (caveats, withheld) = (self.caveats(), self.withheld);
+        self.complete(is_whole, listener)?;
         caveats.iter().for_each(|caveat| listener(Event::Warning(caveat)));
         if withheld > 0 {
             listener(Event::Withheld(withheld));
+        }
+        Ok(())
+    }
+
+    fn complete(mut self, is_whole: bool, listener: Listener<'_>) -> Result<(), WriteError> {
+        if self.written == 0 {
+            return Ok(());
+        }
+        self.flush()?;
+        let (format, is_durable) =
+            (self.writer.as_ref().map(Writer::format), self.solve_time.is_none_or(|time| time >= WORTH_SYNCING));
+        let Some(destination) = self.writer.map(Writer::finish).transpose()?.or(self.unused) else { return Ok(()) };
+        let Some(replacement) = self.replacement else { return Ok(destination.commit_as(None, is_durable)?) };
+        // Shards that were given one file take turns to look at it. Where a folder cannot be locked, they just look.
+        let folder = std::path::absolute(destination.path()).ok().and_then(|path| File::open(path.parent()?).ok());
+        let _turn = folder.filter(|folder| replacement.is_shared() && folder.lock().is_ok());
+        let (name, choice) = (self.name, replacement.choose(self.written + self.gaps, is_whole, format));
+        let beside = Path::new(&name).with_file_name(choice.path.file_name().unwrap_or_default());
+        destination.commit_as(Some(&choice.path), is_durable || !choice.superseded.is_empty())?;
+        choice.superseded.iter().for_each(|partial| drop(fs::remove_file(partial)));
+        if choice.is_contested {
+            let message = format!(
+                "{name} holds the results of other puzzles, so this shard's are in {}; give each shard its own file, or all one folder",
+                beside.display()
+            );
+            listener(Event::Failure(&message));
+        } else if choice.is_partial {
+            let message = format!(
+                "{name} is kept, since it has results that this run did not reach; this run's are in {}",
+                beside.display()
+            );
+            listener(Event::Warning(&message));
         }
         Ok(())
     }

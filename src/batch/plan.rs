@@ -1,34 +1,30 @@
 //! Which inputs this process takes, and where their results go.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::{fmt, fs, io};
+use std::path::{self, Path, PathBuf};
+use std::{fs, io};
 
+use super::checkpoint::Checkpoint;
 use super::error::cannot_write;
-use super::inputs::identity;
 use super::job::is_replaceable;
 use super::names::{result_names, tagged};
-use super::report::is_report;
-use super::{BatchError, Destination, Goal, Input, Job, Output, Shard};
-use crate::formats::OutputFile;
+use super::paths::{check_extension, check_paths, identity, resolved};
+use super::report::{EarlierReport, is_report};
+use super::{BatchError, Goal, Input, Job, Output, Shard};
+use crate::formats::{Format, OutputFile, ReadOptions};
+use crate::model::Rules;
 
+/// Each pair is for the results and for the best guesses.
 pub(super) struct Plan {
     pub(super) tasks: Vec<Task>,
     /// Whether each input has a file of its own in an output folder.
-    pub(super) has_folder: bool,
-    /// The same for its best guesses.
-    pub(super) has_best_folder: bool,
+    pub(super) has_folder: [bool; 2],
+    /// The report that is replaced, if the checkpoint may know its rows.
+    pub(super) earlier_report: Option<EarlierReport>,
 }
 
-#[derive(Clone)]
 pub(super) struct Task {
     pub(super) input: Input,
-    /// How often the same path came earlier in the job.
-    pub(super) repeat: u64,
-    /// The file that its results go to.
-    pub(super) result: Option<PathBuf>,
-    /// The file that its best guesses go to.
-    pub(super) best: Option<PathBuf>,
+    pub(super) outputs: [Option<PathBuf>; 2],
     pub(super) share: Share,
 }
 
@@ -46,14 +42,9 @@ impl Share {
     }
 }
 
-impl fmt::Display for Share {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}+{}", self.shard, self.first)
-    }
-}
-
 impl Plan {
-    pub(super) fn new(job: &Job) -> Result<Self, BatchError> {
+    /// With `keeps_blanks`, the results are the puzzles themselves.
+    pub(super) fn new(job: &Job, keeps_blanks: bool) -> Result<Self, BatchError> {
         let output = job.output.as_deref().filter(|&path| path != "-" && job.split.is_none());
         let paths = [output, job.best.as_deref()];
         let folders = paths.map(|path| path.filter(|path| job.goal == Goal::Solve && is_folder(path, &job.inputs)));
@@ -62,10 +53,8 @@ impl Plan {
             [None, None] => Vec::new(),
             _ => result_names(&inputs.iter().map(Input::path).collect::<Vec<_>>(), job.format),
         };
-        let (splits_files, mut repeats) = (job.shard.splits_files(inputs.len()), HashMap::new());
-        let mut tasks = Vec::new();
+        let (splits_files, mut tasks) = (job.shard.splits_files(inputs.len()), Vec::new());
         for (input, position) in inputs.iter().zip(0..) {
-            let repeat = *repeats.entry(input.path()).and_modify(|repeat| *repeat += 1).or_insert(0);
             let (mut share, mut name) = (Share::default(), names.get(position as usize).cloned());
             if splits_files && (name.is_none() || holds_several(input, job)) {
                 share = Share { shard: job.shard, first: position };
@@ -73,29 +62,97 @@ impl Plan {
             } else if !job.shard.owns(position) {
                 continue;
             }
-            let [result, best] = [0, 1].map(|which| {
+            let outputs = [0, 1].map(|which| {
                 let in_folder = folders[which].zip(name.as_ref()).map(|(folder, name)| folder.join(name));
                 in_folder.or(paths[which].map(Path::to_owned))
             });
-            tasks.push(Task { input: input.clone(), repeat, result, best, share });
+            tasks.push(Task { input: input.clone(), outputs, share });
         }
-        check_overwrites(&inputs, &tasks, job)?;
-        Ok(Self { tasks, has_folder: folders[0].is_some(), has_best_folder: folders[1].is_some() })
+        let plan = Self { tasks, has_folder: folders.map(|folder| folder.is_some()), earlier_report: None };
+        plan.check_overwrites(&inputs, job)?;
+        for (which, folder) in folders.into_iter().enumerate() {
+            folder.map(|folder| plan.check_hidden_puzzles(folder, which, job, keeps_blanks)).transpose()?;
+        }
+        Ok(plan)
     }
 
     /// Opens the output that all inputs share, or else makes sure that the folder takes files.
-    pub(super) fn prepare_output(&self, job: &Job) -> io::Result<Option<Output>> {
-        let path = job.output.as_deref();
-        match (path.filter(|_| self.has_folder), job.goal) {
-            _ if job.split.is_some() || !job.round.writes_to(path) => Ok(None),
-            (Some(folder), _) => prepare_folder(folder).map(|()| None),
-            (None, Goal::Count(_) | Goal::Rate) => Output::open_as(path, None).map(Some),
-            (None, _) => Ok(Some(Output::open(path, job.format)?.with(job.write))),
+    pub(super) fn prepare_output(&self, job: &Job, which: usize) -> io::Result<Option<Output>> {
+        let path = [&job.output, &job.best][which].as_deref();
+        let output = match (path.filter(|_| self.has_folder[which]), job.goal) {
+            _ if job.split.is_some() || !job.round.writes_to(path) || which > 0 && path.is_none() => return Ok(None),
+            (Some(folder), _) => return prepare_folder(folder).map(|()| None),
+            (None, Goal::Count(_) | Goal::Rate) => Output::open_as(path, None),
+            // The extension outranks a format that was chosen for the results.
+            _ if which > 0 => Output::open_as(path, path.and_then(Format::from_path).or(job.format)),
+            _ => Output::open(path, job.format),
+        };
+        Ok(Some(output?.of_job(job, true)))
+    }
+
+    fn check_overwrites(&self, inputs: &[Input], job: &Job) -> Result<(), BatchError> {
+        let stdout = Path::new("-");
+        let (mut written, writes_grids) = (Vec::new(), matches!(job.goal, Goal::Solve | Goal::List(_)));
+        for (which, path, what) in
+            [(0, job.output.as_deref().or(Some(stdout)), "a result"), (1, job.best.as_deref(), "the best guess")]
+        {
+            match path.filter(|_| job.split.is_none()) {
+                Some(_) if self.has_folder[which] => {
+                    written.extend(self.tasks.iter().filter_map(|task| Some((task.outputs[which].as_deref()?, what))));
+                }
+                Some(path) => {
+                    check_extension(path, |extension| writes_grids && extension.parse::<Format>().is_ok())?;
+                    written.push((path, what));
+                }
+                None => (),
+            }
         }
+        if let Some(report) = &job.report {
+            check_extension(report, |_| false)?;
+            written.push((report, "the report"));
+        }
+        let is_of_checkpoint = |path: &Path| {
+            let is_inside = |folder: &Path| resolved(path).starts_with(resolved(folder));
+            (Checkpoint::names_a_file(path) || path.ends_with("lock"))
+                && job.checkpoint.as_deref().is_some_and(is_inside)
+        };
+        if let Some(&(path, first)) = written.iter().find(|(path, _)| is_of_checkpoint(path)) {
+            return Err(BatchError::Collision { path: path.to_owned(), first, second: "a file of the checkpoint" });
+        }
+        check_paths(inputs.iter().map(Input::given_path).chain(job.also_read.iter().map(PathBuf::as_path)), written)
+    }
+
+    /// An output folder inside an input folder is not read, so what it holds may be puzzles rather than earlier results.
+    fn check_hidden_puzzles(
+        &self,
+        folder: &Path,
+        which: usize,
+        job: &Job,
+        keeps_blanks: bool,
+    ) -> Result<(), BatchError> {
+        if !job.inputs.iter().any(|input| input.is_dir() && resolved(folder).starts_with(resolved(input))) {
+            return Ok(());
+        }
+        let (options, cells_alone) =
+            (job.read_options(), ReadOptions { rules: Some(Rules::Latin), ..ReadOptions::default() });
+        for Task { input, outputs, share } in &self.tasks {
+            let Some(path) = outputs[which].as_ref().filter(|path| path.is_file()) else { continue };
+            let mut ours = input.puzzles(&options).zip(1..).filter(|(_, index)| share.has(*index));
+            let is_result = Input::new(path).puzzles(&cells_alone).all(|held| match (held, ours.next()) {
+                (Err(_), _) | (_, Some((Err(_), _))) => true,
+                (Ok(held), Some((Ok(ours), _))) if keeps_blanks => held.givens().cells() == ours.givens().cells(),
+                (Ok(held), Some((Ok(ours), _))) if held.givens().keeps_givens_of(ours.givens()) => true,
+                (Ok(held), _) => !keeps_blanks && held.givens().blanks() == 0,
+            });
+            if !is_result {
+                return Err(BatchError::OverwritesInput(path.clone()));
+            }
+        }
+        Ok(())
     }
 }
 
-pub(super) fn prepare_folder(folder: &Path) -> io::Result<()> {
+fn prepare_folder(folder: &Path) -> io::Result<()> {
     if folder.is_file() {
         let cause = io::Error::other("it is a file, and a folder or several inputs need a folder for their results");
         return Err(cannot_write(format_args!("into {}", folder.display()), cause));
@@ -125,34 +182,13 @@ fn list_inputs(job: &Job, output_folders: [Option<&Path>; 2]) -> Vec<Input> {
 }
 
 fn is_folder(output: &Path, inputs: &[PathBuf]) -> bool {
-    let names_a_folder = output.is_dir() || output.as_os_str().as_encoded_bytes().ends_with(b"/");
-    let needs_a_folder = inputs.len() > 1 || inputs.iter().any(|input| input.is_dir());
-    // A device or a pipe takes everything.
-    names_a_folder || needs_a_folder && is_replaceable(output)
+    let ends_as_one = output.as_os_str().as_encoded_bytes().last().is_some_and(|&last| path::is_separator(last.into()));
+    let has_many = inputs.len() > 1 || inputs.iter().any(|input| input.is_dir());
+    // A device or a pipe takes everything, and so does a file whose extension says what it is.
+    let names_a_file = Format::from_path(output).is_some() || check_extension(output, |_| false).is_err();
+    output.is_dir() || ends_as_one || has_many && is_replaceable(output) && !names_a_file
 }
 
 fn holds_several(input: &Input, job: &Job) -> bool {
     input.is_stream() || input.puzzles(&job.read_options()).nth(1).is_some()
-}
-
-fn check_overwrites(inputs: &[Input], tasks: &[Task], job: &Job) -> Result<(), BatchError> {
-    let (report, tasks) = (job.report.as_deref(), tasks.iter().filter(|_| job.split.is_none()));
-    let mut places: Vec<_> = tasks.map(|task| (task.result.as_deref().unwrap_or(Path::new("-")), &task.best)).collect();
-    places.dedup();
-    let results = places.iter().map(|&(result, _)| result);
-    Input::refuse_overwrite(
-        inputs,
-        results.clone().chain(places.iter().filter_map(|(_, best)| best.as_deref())).chain(report),
-    )?;
-    for &(result, best) in &places {
-        if let Some(best) =
-            best.as_deref().filter(|best| Destination::collides(best, report.into_iter().chain([result])))
-        {
-            return Err(BatchError::OverwritesBest(best.to_owned()));
-        }
-    }
-    match report {
-        Some(report) if Destination::collides(report, results) => Err(BatchError::OverwritesReport(report.to_owned())),
-        _ => Ok(()),
-    }
 }

@@ -39,12 +39,23 @@ pub struct Row {
     pub rating: Option<Box<Rating>>,
     /// After giving up, the blanks that are not proved, and those that the best guess leaves.
     pub(super) open: Option<(usize, usize)>,
-    /// Whether the journal has it, from whichever run or round.
-    pub(super) is_kept: bool,
+    pub(super) kept: Kept,
+    /// Those of the run that made it, if it comes from a journal.
+    pub(super) settings: Option<Box<str>>,
     /// The name of its rules, unless it could not be read.
     pub(super) rules: &'static str,
     pub(super) cost: Cost,
     pub(super) seed: u64,
+}
+
+/// Whether a journal has a row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Kept {
+    #[default]
+    Not,
+    /// Under the name of another input, or at another place in it.
+    Elsewhere,
+    Here,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,11 +69,19 @@ pub(super) struct Cost {
 }
 
 /// What a puzzle has cost over all runs, rounds and tasks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(super) struct Effort {
     pub(super) attempts: u64,
     pub(super) solve: Duration,
     pub(super) peak_bytes: Option<u64>,
+}
+
+impl Effort {
+    /// A solve whose memory is not known holds only its answer.
+    pub(super) fn of_attempt(solve: Duration, puzzle: &Grid, reserved: Option<u64>) -> Self {
+        let grid = size_of_val(puzzle.cells()) as u64;
+        Self { attempts: 1, solve, peak_bytes: Some(grid + reserved.unwrap_or(0).max(grid)) }
+    }
 }
 
 impl AddAssign for Effort {
@@ -121,7 +140,7 @@ impl Row {
     /// As it would be if the solve were cut off.
     pub(super) fn new(index: u64, seed: u64) -> Self {
         let (verdict, uniqueness) = (Verdict::GaveUp(Limit::Stopped), Uniqueness::Unknown);
-        let (name, size, method, restored, tally, rating, open, is_kept, rules, cost) = Default::default();
+        let (name, size, method, restored, tally, rating, open, kept, settings, rules, cost) = Default::default();
         Self {
             index,
             name,
@@ -133,7 +152,8 @@ impl Row {
             tally,
             rating,
             open,
-            is_kept,
+            kept,
+            settings,
             rules,
             cost,
             seed,
@@ -156,16 +176,25 @@ impl Row {
         self.open.map(|(_, holes)| holes).or((self.verdict == Verdict::Solved).then_some(0))
     }
 
-    /// Adds the solve that has just been timed. One that nothing watched holds only its answer.
-    pub(super) fn count_attempt(&mut self, puzzle: &Grid, reserved: Option<u64>) {
-        let grid = size_of_val(puzzle.cells()) as u64;
-        self.cost.effort +=
-            Effort { attempts: 1, solve: self.cost.solve, peak_bytes: Some(grid + reserved.unwrap_or(grid)) };
+    pub(super) fn has_answer(&self) -> bool {
+        self.verdict == Verdict::Solved && self.tally.is_none()
+    }
+
+    /// Whether every solution has been seen.
+    pub(super) fn is_exhaustive(&self) -> bool {
+        let is_counted =
+            self.uniqueness == Uniqueness::Unique || self.tally.as_ref().is_some_and(|tally| tally.is_exact);
+        is_counted || matches!(self.verdict, Verdict::Invalid(_) | Verdict::NoSolution)
     }
 
     /// Whether another run of `job` could add nothing.
     pub(super) fn is_finished(&self, job: &Job) -> bool {
         match (&self.verdict, job.goal, &self.tally) {
+            (Verdict::Solved | Verdict::NoSolution, goal, tally)
+                if tally.is_some() != matches!(goal, Goal::Count(_) | Goal::List(_)) =>
+            {
+                false
+            }
             (Verdict::Solved, Goal::Count(limit), Some(Tally { solutions, is_exact })) => {
                 *is_exact || limit.is_some_and(|limit| *solutions >= limit.into())
             }

@@ -70,6 +70,11 @@ impl OutputFile {
         std::iter::successors(Some(start), follow).take(MOST_LINKS).last().unwrap_or_default()
     }
 
+    /// Gives the file another name in the same folder, to take on the commit.
+    pub(crate) fn rename(&mut self, path: &Path) {
+        self.target.iter_mut().for_each(|target| *target = path.to_owned());
+    }
+
     /// Puts what was written on the disk under the file's name. Later writes are added to it.
     pub(crate) fn commit(&mut self) -> io::Result<()> {
         self.commit_as(true)

@@ -175,6 +175,23 @@ impl Grid {
         fills
     }
 
+    /// Whether it has the side of `puzzle`, and all of its symbols in their places.
+    pub(crate) fn keeps_givens_of(&self, puzzle: &Self) -> bool {
+        let mut pairs = puzzle.cells().iter().zip(self.cells());
+        self.shape.side() == puzzle.shape.side() && pairs.all(|(&given, &held)| given == 0 || given == held)
+    }
+
+    /// The inverse of [`Self::fills`]. `None` unless there is a symbol or a 0 for each blank.
+    pub(crate) fn filled_with(&self, fills: &[u16]) -> Option<Self> {
+        let mut used = 0;
+        let fill = |&given: &u16| {
+            let symbol = fills.get(used).copied().unwrap_or(0);
+            used += usize::from(given == 0);
+            if given == 0 { symbol } else { given }
+        };
+        Self::from_cells(self.shape, self.cells().iter().map(fill).collect()).ok().filter(|_| used == fills.len())
+    }
+
     /// The same cells, in another shape of the same side.
     pub(crate) fn reshaped(self, shape: Shape) -> Self {
         Self { shape, ..self }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use xxhash_rust::xxh3::Xxh3Default;
+
 use super::{AnswerError, Cell, Clash, Grid, GridError, Placement, Rules, RulesError, Shape};
 
 /// Houses, givens and excluded candidates: the one input to solving, counting, listing and verifying.
@@ -144,6 +146,25 @@ impl<'a> Problem<'a> {
         }
         answer.check_answer_to(&self.givens)?;
         self.conditions.check(answer)
+    }
+
+    /// Ties stored work to the boxes, givens, rules and candidates. It is the same in every release.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let (mut hash, mut bytes) = (Xxh3Default::new(), [[0; 2]; 128]);
+        let mut add = |hash: &mut Xxh3Default, numbers: &[u16]| {
+            for numbers in numbers.chunks(bytes.len()) {
+                bytes.iter_mut().zip(numbers).for_each(|(bytes, number)| *bytes = number.to_le_bytes());
+                hash.update(bytes[..numbers.len()].as_flattened());
+            }
+        };
+        add(&mut hash, &[self.shape().box_rows() as u16]);
+        add(&mut hash, self.givens.cells());
+        if *self.rules() != Rules::Classic {
+            hash.update(self.rules().to_string().as_bytes());
+            self.rules().regions().inspect(|regions| add(&mut hash, regions.cells()));
+        }
+        self.conditions.excluded.iter().for_each(|option| add(&mut hash, &[option.symbol, option.row, option.col]));
+        hash.digest()
     }
 
     fn verify_reshaped(&self, answer: &Grid) -> Result<(), AnswerError> {

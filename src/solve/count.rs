@@ -1,11 +1,12 @@
 //! Counting solutions.
 
 use std::fmt;
+use std::time::Duration;
 
 use num_bigint::BigUint;
 
 use super::pipeline::{Pipeline, Refusal};
-use super::{SolveError, small};
+use super::{Run, SolveError, small};
 use crate::engine::control::{Limit, Options, Phase};
 use crate::engine::singles::Halt;
 use crate::model::{Clash, Grid, Problem};
@@ -89,18 +90,12 @@ impl Problem<'_> {
         if self.unread_rules().is_some() {
             return self.clone().settled(options).and_then(|(problem, options)| problem.count(limit, &options));
         }
-        if let Some(count) = limit.and_then(|limit| self.count_small(limit, options)) {
-            return count;
-        }
-        let count = match count_up_to(&mut Pipeline::new(self, options, false)?, limit) {
-            Ok(count) => count,
-            Err(Halt::NoSolution) => BigUint::ZERO,
-            Err(Halt::GaveUp(limit)) => return Err(limit.into()),
-        };
-        Ok(limit.filter(|&limit| count >= limit.into()).map_or(Count::Exactly(count), Count::AtLeast))
+        let searched =
+            || Run::unsaved(self, options).search_count(limit, Duration::MAX).expect("an endless slice has no pause");
+        limit.and_then(|limit| self.count_small(limit, options)).unwrap_or_else(searched)
     }
 
-    fn count_small(&self, limit: u64, options: &Options) -> Option<Result<Count, CountError>> {
+    pub(super) fn count_small(&self, limit: u64, options: &Options) -> Option<Result<Count, CountError>> {
         let found = (1..=FEW_SOLUTIONS).contains(&limit).then(|| small::search(self, limit as usize, options))??;
         let is_sound = match found.first {
             Some(cells) => self
@@ -115,9 +110,9 @@ impl Problem<'_> {
 }
 
 /// The count, or any number from `limit` up to it.
-fn count_up_to(pipeline: &mut Pipeline, limit: Option<u64>) -> Result<BigUint, Halt> {
+pub(super) fn count_up_to(pipeline: &mut Pipeline, limit: Option<u64>) -> Result<BigUint, Halt> {
     let tell = |pipeline: &Pipeline, at_least: BigUint, is_countless: bool| {
-        pipeline.budget.report(|monitor| {
+        pipeline.context.budget.report(|monitor| {
             monitor.track(|tracker| {
                 tracker.offer_solutions(at_least);
                 tracker.too_many_to_count |= is_countless;
@@ -129,8 +124,9 @@ fn count_up_to(pipeline: &mut Pipeline, limit: Option<u64>) -> Result<BigUint, H
     // An impossible part makes the others irrelevant, and counting one of those might never end.
     pipeline.find_answer()?;
     let doublings = u64::BITS - limit.unwrap_or(u64::MAX).saturating_sub(1).leading_zeros();
-    let swaps = pipeline.swaps(doublings as usize).unwrap_or_default();
-    let at_least = BigUint::from(1_u8) << swaps.len();
+    let swaps =
+        pipeline.known_swaps.is_none().then(|| pipeline.swaps(doublings as usize).ok()).flatten().unwrap_or_default();
+    let at_least = BigUint::from(1_u8) << *pipeline.known_swaps.get_or_insert(swaps.len());
     if limit.is_some_and(|limit| at_least >= limit.into()) {
         return Ok(at_least);
     }

@@ -16,6 +16,8 @@ pub(super) struct Findings {
     pub(super) exhausted: bool,
     /// The method that found the first solution, or proved that there is none.
     pub(super) method: Option<Method>,
+    /// The method that showed that there are no more.
+    pub(super) proof: Option<Method>,
     /// The fullest conflict-free guess, while there is no solution.
     pub(super) best: Vec<Placement>,
     pub(super) list: Option<List>,
@@ -71,7 +73,7 @@ impl Findings {
         }
         self.at_least = self.at_least.max(found);
         if is_all {
-            self.exhausted = true;
+            (self.exhausted, self.proof) = (true, self.proof.or(Some(method)));
             self.method.get_or_insert(method);
         }
         true

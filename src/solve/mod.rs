@@ -2,31 +2,35 @@
 
 mod count;
 mod findings;
-mod keeper;
+mod many;
 mod outcome;
 mod part;
 mod pipeline;
 mod race;
+mod run;
 mod runner;
 mod schedule;
 mod small;
+mod snapshot;
 mod solutions;
 #[cfg(test)]
 mod tests;
 mod unread;
 mod watch;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 #[cfg(feature = "formats")]
 pub(crate) use count::FEW_SOLUTIONS;
 pub use count::{Count, CountError, count};
+pub(crate) use many::{SMALL_SIDE, WAITING_BYTES, side_by_side};
+pub use many::{for_each_in_order, for_each_puzzle};
 pub use outcome::{Outcome, SolveError, Status, Timings, Uniqueness};
-use pipeline::{Pipeline, Refusal};
+pub use run::{RestoreError, Run};
+pub(crate) use snapshot::{Saved, Snapshot, Tag};
 pub use solutions::{Solutions, solutions};
 
-use crate::engine::control::{Options, Phase};
-use crate::engine::singles::Halt;
+use crate::engine::control::Options;
 use crate::model::{Grid, Problem};
 
 /// Solves a puzzle on the threads of the current rayon pool, choosing its own methods.
@@ -52,7 +56,12 @@ impl Problem<'_> {
         if self.unread_rules().is_some() {
             return self.settle_and_solve(options);
         }
-        let mut outcome = small::solve(self, options).unwrap_or_else(|| run_pipeline(self, options));
+        let searched = || Run::unsaved(self, options).search(Duration::MAX).expect("an endless slice has no pause");
+        self.verified(small::solve(self, options).unwrap_or_else(searched))
+    }
+
+    #[inline]
+    fn verified(&self, mut outcome: Outcome) -> Result<Outcome, SolveError> {
         if outcome.status == Status::Solved {
             let started = Instant::now();
             self.verify(&outcome.grid)?;
@@ -60,52 +69,4 @@ impl Problem<'_> {
         }
         Ok(outcome)
     }
-}
-
-fn run_pipeline(problem: &Problem<'_>, options: &Options) -> Outcome {
-    let as_given =
-        |status, method, timings| Outcome::unsolved(status, problem.givens().parallel_clone(), method, timings);
-    let mut pipeline = match Pipeline::new(problem, options, false) {
-        Ok(pipeline) => pipeline,
-        Err(Refusal::Invalid(clash)) => return as_given(Status::Invalid(clash), None, Timings::default()),
-        Err(Refusal::GaveUp(limit)) => return as_given(Status::GaveUp(limit), None, Timings::default()),
-    };
-    let started = Instant::now();
-    let found = pipeline.find_answer();
-    let method = Some(pipeline.method);
-    let found = found.map(|()| uniqueness(&mut pipeline, options.unique));
-    let timings = Timings {
-        singles: pipeline.singles_time,
-        search: started.elapsed(),
-        work: pipeline.work(),
-        ..Timings::default()
-    };
-    pipeline.budget.report(|monitor| monitor.set_phase(Phase::Verify));
-    match found {
-        Ok(uniqueness) => {
-            Outcome { status: Status::Solved, grid: pipeline.into_answer(), best: None, uniqueness, method, timings }
-        }
-        Err(Halt::GaveUp(limit)) => {
-            let best = pipeline.best();
-            Outcome { best, ..Outcome::unsolved(Status::GaveUp(limit), pipeline.into_proved(), None, timings) }
-        }
-        Err(Halt::NoSolution) => {
-            drop(pipeline);
-            as_given(Status::NoSolution, method, timings)
-        }
-    }
-}
-
-/// What is known about other solutions once there is an answer. With `prove`, it searches until that is settled, or
-/// until a limit leaves the question open. The answer stands either way.
-fn uniqueness(pipeline: &mut Pipeline, prove: bool) -> Uniqueness {
-    if prove && pipeline.differing_cell().is_none() && !pipeline.is_counted() {
-        pipeline.budget.report(|monitor| monitor.set_phase(Phase::Uniqueness));
-        if let Some(swap) = pipeline.swaps(1).unwrap_or_default().first() {
-            return Uniqueness::DiffersAt(swap.cell());
-        }
-        pipeline.count(Some(2), Phase::Uniqueness).ok();
-    }
-    let unless_second = if pipeline.is_counted() { Uniqueness::Unique } else { Uniqueness::Unknown };
-    pipeline.differing_cell().map_or(unless_second, Uniqueness::DiffersAt)
 }

@@ -19,15 +19,17 @@ pub struct Outcome {
     pub best: Option<Grid>,
     /// What is known about other solutions.
     pub uniqueness: Uniqueness,
-    /// The strongest method that the verdict needed. `None` for an invalid puzzle and after giving up.
+    /// The strongest method that the verdict needed, which for a unique answer is that of its proof. `None` for an invalid puzzle and after giving up.
     pub method: Option<Method>,
     /// Where the time went.
     pub timings: Timings,
+    /// A method that gave a result that failed its check, which is a bug. It was dropped, and the others went on.
+    pub unsound: Option<Method>,
 }
 
 impl Outcome {
     pub(super) fn unsolved(status: Status, grid: Grid, method: Option<Method>, timings: Timings) -> Self {
-        Self { status, grid, best: None, uniqueness: Uniqueness::Unknown, method, timings }
+        Self { status, grid, best: None, uniqueness: Uniqueness::Unknown, method, timings, unsound: None }
     }
 }
 

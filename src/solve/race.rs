@@ -4,14 +4,16 @@
 //! All that they find is gathered between rounds, on one thread. So there is no lock to wait for and no find to lose,
 //! and a race is just as correct when the pool is busy and only one thread turns up.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
 
 use super::findings::Findings;
-use super::keeper::Keeper;
 use super::part::Part;
-use super::runner::{Entry, Proves, Runner};
-use crate::engine::control::{Budget, Limit, Method, Options, Share};
-use crate::methods::{Fills, Headway, Round, Setup, Step, Turn, side_by_side};
+use super::runner::{Entry, Runner};
+use super::snapshot::{Archive, Tag};
+use crate::engine::control::{Budget, Limit, Method, Options, Proves, SearchState, Share};
+use crate::methods::{Fills, Headway, Round, Setup, Step, Turn, anneal, side_by_side};
 
 /// Rounds grow with the work done, so that tables seldom move between caches.
 const SHORTEST_ROUND: u64 = 4_000_000;
@@ -23,6 +25,8 @@ const FASTEST_SHARE: f32 = 4.0;
 const DECISIVE_LEAD: u64 = 1000;
 /// A list is extended by at most this many cells in a round.
 const LISTED_CELLS: usize = 1 << 18;
+/// Less work is repeated more cheaply than it is kept.
+const WORTH_KEEPING: u64 = 5_000_000;
 
 /// What every race of one solve has in common.
 #[derive(Clone, Copy)]
@@ -30,6 +34,16 @@ pub(super) struct Job<'a> {
     pub(super) options: &'a Options,
     pub(super) budget: &'a Budget,
     pub(super) threads: usize,
+    /// A list always starts from the beginning, so it has none.
+    pub(super) archive: Option<&'a Archive>,
+    /// From then on, a race returns between two rounds as if the time were up, and can be run again.
+    pub(super) pause: Option<Instant>,
+}
+
+impl Job<'_> {
+    pub(super) fn check_pause(&self) -> Result<(), Limit> {
+        if self.pause.is_some_and(|pause| Instant::now() >= pause) { Err(Limit::Time) } else { Ok(()) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,30 +58,70 @@ pub(super) struct Race {
     pub(super) findings: Findings,
     pub(super) share: Share,
     runners: Vec<Runner>,
-    keeper: Option<Keeper>,
+    /// It outlasted the first look.
+    pub(super) is_hard: bool,
+    /// The methods that were dropped for a result that failed its check.
+    pub(super) unsound: Vec<Method>,
+    /// The work that each runner had when it was last recorded, or `None` if it has retired.
+    ledger: BTreeMap<Tag, Option<u64>>,
+    /// The value of `spent` at that time.
+    recorded: u64,
     /// Why nothing more can be done, if it comes to that.
     refusal: Limit,
     pub(super) spent: u64,
 }
 
 /// How a runner's turn ended, its work, and the solutions that it kept.
-type Lap = (Result<Step, Limit>, u64, Vec<Fills>);
+type TurnEnd = (Result<Step, Limit>, u64, Vec<Fills>);
 
 impl Race {
-    /// A list always starts from the beginning, so it has no use for a checkpoint.
-    pub(super) fn new(part: Part, is_listing: bool, job: Job<'_>) -> Self {
-        let mut findings = Findings::new(is_listing);
-        let archive = job.budget.archive().filter(|_| !is_listing);
-        let keeper = archive.map(|archive| Keeper::resume(archive, &part, &mut findings, job.options.seed));
-        Self { part, findings, share: Share::ALL, runners: Vec::new(), keeper, refusal: Limit::NoMethod, spent: 0 }
+    /// It starts from what the archive has for this part.
+    pub(super) fn new(part: Part, is_listing: bool, share: Share, job: Job<'_>) -> Self {
+        let (mut findings, mut ledger) = (Findings::new(is_listing), BTreeMap::new());
+        if let Some(archive) = job.archive {
+            for state in archive.fillings(&part).filter(|state| state.placements.len() == part.cells) {
+                let (cells, fills): (Vec<u32>, _) = state.placements.iter().copied().unzip();
+                if part.cell_indices().eq(cells) {
+                    findings.offer(fills, Method::Checkpoint, &part, true);
+                }
+            }
+            // With another seed or share, a method that has failed may yet succeed.
+            let ledgers = archive.saved(&part, Tag::LEDGER).iter().filter_map(|bytes| postcard::from_bytes(bytes).ok());
+            let mut ledgers =
+                ledgers.filter(|(settings, _): &((u64, Share), _)| *settings == (job.options.seed, share));
+            ledger = ledgers.next().unwrap_or(((0, share), ledger)).1;
+        }
+        let (runners, is_hard, unsound, recorded, spent) = Default::default();
+        Self { part, findings, share, runners, is_hard, unsound, ledger, recorded, refusal: Limit::NoMethod, spent }
     }
 
+    /// Runners that an earlier run had go on from there, so that no lead is repeated.
     pub(super) fn enter(&mut self, entries: &'static [Entry], options: &Options) {
         let runners = entries.iter().filter_map(|entry| Runner::new(entry, &self.part, options));
-        self.runners.extend(runners.filter_map(|runner| match &self.keeper {
-            Some(keeper) => keeper.readmit(runner),
-            None => Some(runner),
-        }));
+        let resume = |runner: Runner| {
+            Some(Runner { spent: *self.ledger.get(&runner.tag()).unwrap_or(&Some(0)).as_ref()?, ..runner })
+        };
+        self.runners.extend(runners.filter_map(resume));
+    }
+
+    /// Puts its solutions and the state of its searches in the archive, so that no count is kept without its examples.
+    pub(super) fn record(&mut self, archive: &mut Archive, seed: u64) {
+        if self.spent == self.recorded || self.spent < WORTH_KEEPING && !self.is_hard && self.findings.exhausted {
+            return;
+        }
+        self.recorded = self.spent;
+        for fills in &self.findings.examples {
+            let placements = self.part.cell_indices().zip(fills.iter().copied()).collect();
+            archive.add_solution(SearchState { placements, ..SearchState::default() });
+        }
+        for runner in &self.runners {
+            self.ledger.insert(runner.tag(), Some(runner.spent));
+            if let Some(state) = runner.search.as_ref().and_then(|search| search.save()) {
+                archive.replace(&self.part, runner.tag(), state);
+            }
+        }
+        let ledger = postcard::to_allocvec(&((seed, self.share), &self.ledger));
+        archive.replace(&self.part, Tag::LEDGER, ledger.unwrap_or_default());
     }
 
     /// Starts a finished list again.
@@ -86,19 +140,12 @@ impl Race {
     /// Runs until `wanted` solutions are known or all are. `watch` looks on between rounds.
     pub(super) fn run(&mut self, wanted: u64, reach: Reach, job: Job<'_>, watch: impl Fn(&Self)) -> Result<(), Limit> {
         self.feed_starved();
-        self.keeper.iter_mut().for_each(Keeper::restart_clock);
         let mut end = Ok(true);
         while end == Ok(true) && !self.findings.settles(wanted) {
             watch(self);
             end = self.round(wanted, reach, job);
-            let is_over = end != Ok(true) || self.findings.settles(wanted);
-            // The answer to a whole grid is about to be returned, and is large.
-            let is_answered = self.part.stalled().is_some() && wanted == 1 && self.findings.settles(1);
-            if let Some((keeper, archive)) = self.keeper.as_mut().zip(job.budget.archive())
-                && !is_answered
-                && (keeper.is_due(is_over) || is_over && reach == Reach::All || end.is_err())
-            {
-                keeper.record(archive, &self.part, &self.findings, &self.runners);
+            if end == Ok(true) {
+                end = job.check_pause().map(|()| true);
             }
         }
         watch(self);
@@ -136,22 +183,22 @@ impl Race {
             None if reach == Reach::Leads => return Ok(false),
             None => self.furthest_behind(allowance),
         };
-        let (mut laps, mut seats, mut free) = (Vec::new(), Vec::new(), job.threads);
+        let (mut ends, mut grants, mut free) = (Vec::new(), Vec::new(), job.threads);
         for &place in &order {
             match self.prepare(place, wanted, job) {
-                Ok(width) => seats.push((place, width.clamp(1, free))),
+                Ok(width) => grants.push((place, width.clamp(1, free))),
                 Err(limit) => {
-                    laps.push((place, (Err(limit), 0, Vec::new())));
+                    ends.push((place, (Err(limit), 0, Vec::new())));
                     continue;
                 }
             }
-            free -= seats[seats.len() - 1].1;
+            free -= grants[grants.len() - 1].1;
             if free == 0 {
                 break;
             }
         }
-        laps.extend(self.take_turns(&seats, &Round::new(allowance, job.budget)));
-        self.gather(laps, reach == Reach::Leads || self.runners.len() > 1);
+        ends.extend(self.take_turns(&grants, &Round::new(allowance, job.budget)));
+        self.gather(ends, reach == Reach::Leads || self.runners.len() > 1);
         Ok(!order.is_empty())
     }
 
@@ -161,7 +208,7 @@ impl Race {
         let most = self.fastest().map_or(0, |place| self.runners[place].found());
         self.runners.retain(|runner| {
             let is_beaten = runner.spent > 0 && runner.search.is_some() && runner.found() + DECISIVE_LEAD <= most;
-            !is_beaten && (!is_solved || runner.entry.proves == Proves::Count)
+            !is_beaten && (!is_solved || runner.entry.method.proves() == Proves::Count)
         });
         if self.runners.len() < entered {
             self.feed_starved();
@@ -190,9 +237,12 @@ impl Race {
     fn prepare(&mut self, place: usize, wanted: u64, job: Job<'_>) -> Result<usize, Limit> {
         let runner = &mut self.runners[place];
         if runner.search.is_none() {
-            let keeping = self.keeper.as_ref().zip(job.budget.archive());
-            let saved = keeping.map(|(keeper, archive)| keeper.saved(archive, runner.entry.method)).unwrap_or_default();
-            let saved = saved.iter().map(Vec::as_slice).collect();
+            let archive = job.archive.into_iter();
+            let walks = archive.clone().filter(|_| runner.entry.method == Method::Annealing);
+            let walks = walks.flat_map(|archive| archive.fillings(&self.part)).filter(|state| state.activity > 0.0);
+            let walks: Vec<_> = walks.filter_map(anneal::encode).collect();
+            let saved = archive.flat_map(|archive| archive.saved(&self.part, runner.tag()));
+            let saved = saved.chain(&walks).map(Vec::as_slice).collect();
             runner.start(
                 &mut self.part,
                 &Setup { seed: job.options.seed, budget: job.budget, saved, share: self.share },
@@ -208,28 +258,28 @@ impl Race {
         Ok(runner.search.as_ref().map_or(1, |search| search.width()))
     }
 
-    fn take_turns(&mut self, seats: &[(usize, usize)], round: &Round) -> Vec<(usize, Lap)> {
+    fn take_turns(&mut self, grants: &[(usize, usize)], round: &Round) -> Vec<(usize, TurnEnd)> {
         let mut runners: Vec<_> = self.runners.iter_mut().map(Some).collect();
-        let mut seated: Vec<_> =
-            seats.iter().map(|&(place, threads)| (place, threads, runners[place].take())).collect();
+        let mut granted: Vec<_> =
+            grants.iter().map(|&(place, threads)| (place, threads, runners[place].take())).collect();
         let is_over = AtomicBool::new(false);
-        let laps = side_by_side(&mut seated, |(place, threads, runner)| {
-            // A seat was a spare thread, so a runner that finds none has no claim on this one.
-            let runner = runner.as_mut().filter(|_| *place == seats[0].0 || !is_over.load(Relaxed))?;
+        let ends = side_by_side(&mut granted, |(place, threads, runner)| {
+            // All but the first were given spare threads, and have no claim on this one if there are none.
+            let runner = runner.as_mut().filter(|_| *place == grants[0].0 || !is_over.load(Relaxed))?;
             let mut turn = Turn::new(round, &runner.tally, *threads);
             let step = runner.search.as_mut()?.advance(&mut turn);
             is_over.store(true, Relaxed);
             let (work, solutions) = turn.finish();
             Some((*place, (step, work, solutions)))
         });
-        laps.into_iter().flatten().collect()
+        ends.into_iter().flatten().collect()
     }
 
-    fn gather(&mut self, laps: Vec<(usize, Lap)>, may_recur: bool) {
+    fn gather(&mut self, ends: Vec<(usize, TurnEnd)>, may_recur: bool) {
         let mut leaving = Vec::new();
-        for (place, (step, work, solutions)) in laps {
+        for (place, (step, work, solutions)) in ends {
             let (runner, findings) = (&mut self.runners[place], &mut self.findings);
-            let Entry { method, proves, .. } = *runner.entry;
+            let (method, proves) = (runner.entry.method, runner.entry.method.proves());
             (runner.spent, self.spent) = (runner.spent + work.max(1), self.spent + work);
             let mut is_sound = solutions.into_iter().all(|fills| findings.offer(fills, method, &self.part, may_recur));
             if proves != Proves::Nothing {
@@ -243,13 +293,16 @@ impl Race {
             let is_answered = proves == Proves::Nothing && findings.at_least > 0;
             let is_shared = self.share != Share::ALL && headway.pieces.is_some() && !is_answered;
             match step {
-                _ if !is_sound => leaving.push(place),
+                _ if !is_sound => {
+                    self.unsound.push(method);
+                    leaving.push(place);
+                }
                 // The end of a round interrupts as a limit does. A real limit is met before the next round.
                 Ok(Step::Paused) | Err(Limit::Stopped | Limit::Time) => (),
                 Ok(Step::Retired) if is_shared => self.refusal = Limit::ShareDone,
                 Ok(Step::Exhausted) if findings.exhausted => (),
                 Ok(Step::Retired | Step::Exhausted) => {
-                    self.keeper.iter_mut().filter(|_| runner.found() == 0).for_each(|keeper| keeper.retire(method));
+                    self.ledger.extend((runner.found() == 0).then(|| (runner.tag(), None)));
                     leaving.push(place);
                 }
                 Err(Limit::Memory) => runner.is_starved = true,

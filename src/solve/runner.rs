@@ -4,24 +4,18 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::part::{Part, Stalled};
+use super::snapshot::Tag;
 use crate::engine::control::{Limit, Method, Options};
 use crate::engine::cover::Cover;
 use crate::methods::{Search, Setup, Tally};
 
 pub(super) struct Entry {
     pub(super) method: Method,
-    pub(super) proves: Proves,
+    /// That of its [`Tag`]. No two entries of a method have the same.
+    pub(super) variant: u8,
     /// Its work on a part, or `None` if it declines.
     pub(super) allot: fn(&Part, &Options) -> Option<Allotment>,
     pub(super) start: Start,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Proves {
-    Nothing,
-    NoSolution,
-    /// It can tell when it has found every solution.
-    Count,
 }
 
 pub(super) enum Start {
@@ -76,6 +70,10 @@ impl Runner {
             Start::OnCover(start) => start(part.cover(setup.budget)?, setup)?,
         });
         Ok(())
+    }
+
+    pub(super) fn tag(&self) -> Tag {
+        Tag::of(self.entry.method, self.entry.variant)
     }
 
     pub(super) fn is_leading(&self) -> bool {

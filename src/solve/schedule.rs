@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::part::{Part, Stalled};
-use super::runner::{Allotment, Entry, Proves, Start, Started};
+use super::runner::{Allotment, Entry, Start, Started};
 use crate::engine::control::{Budget, Limit, Method, Options};
 use crate::engine::cover::Cover;
 use crate::methods::anneal::Anneal;
@@ -26,7 +26,7 @@ use crate::model::{Grid, Shape};
 pub(super) const STRUCTURE: &[Entry] = &[
     Entry {
         method: Method::Backtracking,
-        proves: Proves::Count,
+        variant: 1,
         allot: |part, options| {
             (part.shape.side() == 9 && part.shape.has_boxes() && allows_shortcuts(options)).then_some(Allotment::ALONE)
         },
@@ -34,13 +34,13 @@ pub(super) const STRUCTURE: &[Entry] = &[
     },
     Entry {
         method: Method::Pattern,
-        proves: Proves::Nothing,
+        variant: 0,
         allot: unless_small,
         start: Start::OnGrid(|stalled, _| guess(stalled, pattern::complete)),
     },
     Entry {
         method: Method::Matching,
-        proves: Proves::Nothing,
+        variant: 0,
         allot: |part, options| unless_small(part, options).filter(|_| part.shape.has_boxes()),
         start: Start::OnGrid(|stalled, &Setup { seed, .. }| {
             guess(stalled, move |grid, budget| matching::fill(grid, seed, budget))
@@ -48,7 +48,7 @@ pub(super) const STRUCTURE: &[Entry] = &[
     },
     Entry {
         method: Method::Colouring,
-        proves: Proves::Nothing,
+        variant: 0,
         allot: |part, options| {
             unless_small(part, options).filter(|_| part.stalled().is_some_and(|it| colouring::is_promising(&it.grid)))
         },
@@ -56,7 +56,7 @@ pub(super) const STRUCTURE: &[Entry] = &[
     },
     Entry {
         method: Method::Deductions,
-        proves: Proves::NoSolution,
+        variant: 0,
         // One look follows the first turn of colouring, which often finishes the grid. The rest run beside the race.
         allot: |part, options| unless_small(part, options).map(|_| Allotment { lead: 1, ..Allotment::share(0.01) }),
         start: Start::OnGrid(|stalled, _| {
@@ -69,7 +69,7 @@ pub(super) const STRUCTURE: &[Entry] = &[
 pub(super) const SEARCH: &[Entry] = &[
     Entry {
         method: Method::Backtracking,
-        proves: Proves::Count,
+        variant: 0,
         allot: |part, _| {
             let lead = if part.cells < LARGE_PART { OPENING_WORK } else { 0 };
             let share = if fits_bitboard(part) { BITBOARD_SHARE } else { BACKTRACKING_SHARE };
@@ -87,7 +87,7 @@ pub(super) const SEARCH: &[Entry] = &[
     },
     Entry {
         method: Method::BeliefPropagation,
-        proves: Proves::Nothing,
+        variant: 0,
         allot: |part, _| {
             let suits = part.cells >= LARGE_PART && part.density < BELIEF_DENSITY && !part.has_extra_houses;
             suits.then_some(Allotment::ALONE)
@@ -100,14 +100,14 @@ pub(super) const SEARCH: &[Entry] = &[
     },
     Entry {
         method: Method::Probing,
-        proves: Proves::Count,
+        variant: 0,
         allot: |part, _| is_deductive(part, part.density).then(|| Allotment::share(probing_share(part))),
         start: Start::OnCover(|cover, setup| started(Probe::new(cover, setup)?)),
     },
     #[cfg(feature = "sat")]
     Entry {
         method: Method::ClauseLearning,
-        proves: Proves::Count,
+        variant: 0,
         allot: |part, _| {
             Some(racing(part, exact_share(part) * if fits_bitboard(part) { LEARNING_BESIDE_BITBOARD } else { 1.0 }))
         },
@@ -115,13 +115,13 @@ pub(super) const SEARCH: &[Entry] = &[
     },
     Entry {
         method: Method::Stacks,
-        proves: Proves::Nothing,
+        variant: 0,
         allot: |part, _| stacks_share(part).map(Allotment::share),
         start: Start::OnGrid(|stalled, setup| started(Stacks::new(&stalled.grid, setup)?)),
     },
     Entry {
         method: Method::Reinforcement,
-        proves: Proves::Nothing,
+        variant: 0,
         allot: |part, _| {
             let (head_start, usual) = (ANNEALING_HEAD_START * part.cells as f64, racing(part, 1.0));
             Some(Allotment { delay: usual.delay + if is_loose(part) { head_start } else { 0.0 }, ..usual })
@@ -130,7 +130,7 @@ pub(super) const SEARCH: &[Entry] = &[
     },
     Entry {
         method: Method::Annealing,
-        proves: Proves::Nothing,
+        variant: 0,
         allot: |part, _| {
             let usual = racing(part, if is_loose(part) { 1.0 } else { TIGHT_ANNEALING_SHARE });
             let delay = usual.delay + if is_loose(part) { 0.0 } else { ANNEALING_HEAD_START * part.cells as f64 };
@@ -140,9 +140,9 @@ pub(super) const SEARCH: &[Entry] = &[
     },
 ];
 
-/// Smaller grids, and small knots in larger ones, are left to exact search, which is instant there and proves more.
+/// Smaller grids, and small components in larger ones, are left to exact search, which is instant there and proves more.
 const STRUCTURE_SIDE: usize = 25;
-const KNOT_DENSITY: f32 = 3.0;
+const FRAGMENTED_DENSITY: f32 = 3.0;
 /// The hard band: grids at least this large, and too dense for beliefs to find the solution that they were dug from...
 const HARD_SIDE: usize = 100;
 const HARD_DENSITY: f32 = 8.3;
@@ -249,8 +249,8 @@ fn is_loose(part: &Part) -> bool {
 }
 
 fn unless_small(part: &Part, options: &Options) -> Option<Allotment> {
-    let is_knots = part.density < KNOT_DENSITY && part.cells < LARGE_PART;
-    let is_small = part.shape.side() < STRUCTURE_SIDE || is_knots;
+    let is_fragmented = part.density < FRAGMENTED_DENSITY && part.cells < LARGE_PART;
+    let is_small = part.shape.side() < STRUCTURE_SIDE || is_fragmented;
     (!is_small || !options.allows(Method::Backtracking)).then_some(Allotment::ALONE)
 }
 
@@ -285,11 +285,11 @@ fn suits_bitboard(shape: Shape, cells: usize) -> bool {
 fn team<P: Prover + 'static>(
     cover: Arc<Cover>,
     setup: &Setup<'_>,
-    hire: fn(Arc<Cover>, &Budget) -> Result<P, Limit>,
+    start_prover: fn(Arc<Cover>, &Budget) -> Result<P, Limit>,
 ) -> Started {
     let shared = Arc::clone(&cover);
     started(Team::new(&cover, rayon::current_num_threads(), setup, move |budget: &Budget| {
-        hire(Arc::clone(&shared), budget)
+        start_prover(Arc::clone(&shared), budget)
     })?)
 }
 

@@ -30,5 +30,5 @@ pub(super) fn solve(problem: &Problem<'_>, options: &Options) -> Option<Outcome>
         None => Uniqueness::Unknown,
     };
     let grid = Grid::from_valid_cells(puzzle.shape(), cells);
-    Some(Outcome { status: Status::Solved, grid, best: None, uniqueness, method, timings })
+    Some(Outcome { status: Status::Solved, grid, best: None, uniqueness, method, timings, unsound: None })
 }

@@ -6,7 +6,7 @@
 use std::fmt;
 use std::iter::FusedIterator;
 
-use super::pipeline::Pipeline;
+use super::pipeline::{Context, Pipeline};
 use super::{CountError, SolveError};
 use crate::engine::control::Options;
 use crate::engine::singles::Halt;
@@ -51,7 +51,7 @@ impl<'a> Problem<'a> {
     /// As [`solutions`](crate::solutions).
     pub fn solutions(self, options: &Options) -> Result<Solutions<'a>, CountError> {
         let (problem, options) = self.settled(options)?;
-        let pipeline = Pipeline::new(&problem, &options, true)?;
+        let pipeline = Pipeline::new(&problem, &mut Context::new(&options), true)?;
         Ok(Solutions { problem, pipeline, stage: Stage::Answer, answer: None, swaps: Vec::new() })
     }
 }
@@ -65,7 +65,7 @@ impl Solutions<'_> {
             return Ok(Some(self.answer.insert(pipeline.guess()).parallel_clone()));
         };
         if let Stage::Swaps(number) = self.stage {
-            pipeline.budget.check()?;
+            pipeline.context.budget.check()?;
             if number == 1 {
                 self.swaps = pipeline.swaps(MOST_SWAPS)?;
             }
@@ -85,7 +85,7 @@ impl Solutions<'_> {
             self.stage = Stage::Odometer(grid);
         }
         while let Stage::Odometer(grid) = &mut self.stage {
-            pipeline.budget.check()?;
+            pipeline.context.budget.check()?;
             let mut wheels = (0..pipeline.part_count()).map(|wheel| pipeline.turn_part(wheel, grid));
             if wheels.find(|has_turned| *has_turned != Ok(false)).transpose()?.is_none() {
                 break;
@@ -117,6 +117,7 @@ impl Iterator for Solutions<'_> {
             Ok(None) | Err(Halt::NoSolution) => None,
             Err(Halt::GaveUp(limit)) => Some(Err(limit.into())),
         };
+        debug_assert_eq!(self.pipeline.unsound(), None, "a method gave a result that failed its check");
         if !matches!(next, Some(Ok(_))) {
             self.stage = Stage::Ended;
         }

@@ -1,202 +1,232 @@
-//! The finished puzzles of one input.
+//! What became of each puzzle, found by the puzzle's content.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_64_with_seed};
+use positioned_io::ReadAt;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::Checkpoint;
 use super::record::{self, Record};
-use super::snapshots::Snapshots;
-use super::store::{Block, Fault, Seal, Store};
+use super::store::{self, Block, Header, Store};
+use super::{Checkpoint, damaged, unreadable};
 use crate::batch::error::cannot_write;
-use crate::batch::item::{Answer, Item, page_of};
-use crate::batch::job::is_replaceable;
-use crate::batch::plan::Task;
-use crate::batch::row::{Row, Verdict};
-use crate::batch::{Event, Goal, Job, Listener, locked};
-use crate::formats::{Format, Puzzle, ReadOptions};
-use crate::model::Grid;
+use crate::batch::row::Kept;
+use crate::batch::{Event, Listener, Row, Verdict, locked};
+use crate::model::{Grid, Problem, Puzzle};
+use crate::solve::Uniqueness;
 
-pub(in crate::batch) struct Journal<'a> {
-    checkpoint: &'a Checkpoint,
-    path: PathBuf,
-    owner: u64,
-    /// Made when there is a first result to keep.
-    store: Mutex<Option<Store>>,
-    /// What earlier runs left, by page and then from old to new.
-    earlier: BTreeMap<u64, Vec<Block>>,
-    /// Covers the input's bytes and the flags that shape its output. A stream has none.
-    input_digest: Option<u64>,
+/// An index of the records in all journals.
+#[derive(Default)]
+pub(in crate::batch) struct Journals {
+    /// Each with whether this run wrote it.
+    files: Vec<(PathBuf, bool)>,
+    /// Sorted.
+    entries: Vec<Entry>,
+    /// Counts are kept apart from answers.
+    counts: bool,
+    /// The places of the records whose puzzles have turned up under the name of a new input.
+    moved: Mutex<HashSet<u64>>,
+    sources: HashSet<u64>,
     has_warned: AtomicBool,
-    has_failed: AtomicBool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    fingerprint: u64,
+    /// How much the record settles. The highest counts, and among those the latest of the same place.
+    rank: u8,
+    place: u64,
+    file: u32,
+    offset: u64,
+    length: u32,
+    version: u8,
+}
+
+/// Names an input in a journal. Versions 1 and 2 had a journal for each, with this as its owner.
+fn source_hash(source: &str, counts: bool) -> u64 {
+    xxh3_64_with_seed(source.as_bytes(), if counts { u64::MAX } else { 0 })
+}
+
+fn place(source_hash: u64, index: u64) -> u64 {
+    xxh3_64_with_seed(&index.to_le_bytes(), source_hash)
+}
+
+/// Stands for the content of a puzzle that could not be read.
+fn unread_fingerprint(source: &str, index: u64) -> u64 {
+    xxh3_64(Path::new(source).file_name().unwrap_or_default().as_encoded_bytes()) ^ index
+}
+
+impl Journals {
+    pub(super) fn new(counts: bool) -> Self {
+        Self { counts, ..Self::default() }
+    }
+
+    /// Indexes one journal. Nothing is removed from it but bytes that were read and found damaged.
+    pub(super) fn add(&mut self, path: PathBuf, header: Header, checkpoint: &Checkpoint, listener: Listener<'_>) {
+        let (before, owner) = (self.entries.len(), if let Header::Sound { owner, .. } = header { owner } else { 0 });
+        let mut scanned = store::scan(&path, |block| self.add_block(&block, owner));
+        if let Ok(false) = scanned {
+            listener(Event::Warning(&damaged(&path)));
+            if checkpoint.may_change(&path) && repair(&path, owner).is_ok() {
+                self.entries.truncate(before);
+                scanned = store::scan(&path, |block| self.add_block(&block, owner));
+            }
+        }
+        if let Err(cause) = scanned {
+            listener(Event::Warning(&unreadable(&path, &cause)));
+        }
+        self.files.push((path, owner == checkpoint.run));
+    }
+
+    fn add_block(&mut self, block: &Block<'_>, owner: u64) -> io::Result<()> {
+        let mut rest = block.payload;
+        let version = record::take_version(&mut rest);
+        let (source, mut start) = (if version < 3 { owner } else { block.label }, block.payload.len() - rest.len());
+        while let Some(Record { row, fingerprint, .. }) = Record::take(&mut rest, version) {
+            let rank = match (&row.verdict, &row.tally) {
+                (Verdict::GaveUp(_) | Verdict::Error(_), _) => 0,
+                (Verdict::Solved, None) if row.uniqueness == Uniqueness::Unknown => 1,
+                (Verdict::Solved, Some(tally)) if !tally.is_exact => 1,
+                _ => 2,
+            };
+            let (end, file) = (block.payload.len() - rest.len(), self.files.len() as u32);
+            let (offset, length, place) = (block.offset + start as u64, (end - start) as u32, place(source, row.index));
+            if row.tally.is_some() == self.counts
+                || rank == 0 && row.tally.is_none()
+                || matches!(row.verdict, Verdict::Invalid(_))
+            {
+                self.entries.push(Entry { fingerprint, rank, place, file, offset, length, version });
+            }
+            start = end;
+        }
+        self.sources.insert(source);
+        Ok(())
+    }
+
+    pub(super) fn sort(&mut self) {
+        self.entries.sort_unstable();
+    }
+
+    pub(in crate::batch) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Whether a row of an earlier report is of this checkpoint, and no input of another name has taken its puzzle over.
+    pub(in crate::batch) fn still_has(&self, source: &str, index: u64) -> bool {
+        let source = source_hash(source, self.counts);
+        self.sources.contains(&source) && !locked(&self.moved).contains(&place(source, index))
+    }
+
+    /// For the puzzles of one input. `is_new` says that the earlier report has other inputs, and not this one.
+    pub(in crate::batch) fn of<'a>(&'a self, source: &'a str, is_new: bool, listener: Listener<'a>) -> Lookup<'a> {
+        Lookup { journals: self, source, is_new, open: None, listener }
+    }
+}
+
+fn repair(path: &Path, owner: u64) -> io::Result<()> {
+    let mut blocks = Vec::new();
+    store::scan(path, |block| {
+        blocks.push((block.label, block.payload.to_vec()));
+        Ok(())
+    })?;
+    Store::create(path, owner, &blocks).map(drop)
+}
+
+pub(in crate::batch) struct Lookup<'a> {
+    journals: &'a Journals,
+    source: &'a str,
+    is_new: bool,
+    open: Option<(u32, File)>,
     listener: Listener<'a>,
 }
 
-impl<'a> Journal<'a> {
-    pub(in crate::batch) fn open(checkpoint: &'a Checkpoint, task: &Task, job: &Job, listener: Listener<'a>) -> Self {
-        let input = task.input.path();
-        // The counts of an input are kept apart from its answers.
-        let seed = if job.goal == Goal::Solve { task.repeat } else { !task.repeat };
-        let owner = xxh3_64_with_seed(input.as_os_str().as_encoded_bytes(), seed);
-        let stem: String = input.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
-        let has_one_output = job.goal == Goal::Solve && task.best.is_none();
-        let is_sealable =
-            has_one_output && task.result.as_deref().is_some_and(is_replaceable) && !task.input.is_stream();
-        let mut journal = Self {
-            checkpoint,
-            path: checkpoint.folder.join(format!("{stem}-{owner:016x}.journal")),
-            owner,
-            store: Mutex::new(None),
-            earlier: BTreeMap::new(),
-            input_digest: is_sealable.then(|| digest(input, xxh3_64(output_flags(task, job).as_bytes()))).flatten(),
-            has_warned: AtomicBool::new(false),
-            has_failed: AtomicBool::new(false),
-            listener,
+impl Lookup<'_> {
+    /// The best row that there is for this puzzle and, if it has one, its answer, verified again.
+    pub(in crate::batch) fn find(&mut self, index: u64, problem: Option<&Problem<'_>>) -> Option<(Row, Option<Grid>)> {
+        let Journals { entries, files, counts, moved, has_warned, .. } = self.journals;
+        let fingerprint = (!entries.is_empty())
+            .then(|| problem.map_or_else(|| unread_fingerprint(self.source, index), Problem::fingerprint))?;
+        let all = &entries[entries.partition_point(|entry| entry.fingerprint < fingerprint)..];
+        let all = &all[..all.partition_point(|entry| entry.fingerprint == fingerprint)];
+        let (best, own) = (*all.last()?, place(source_hash(self.source, *counts), index));
+        let latest_here = |rank| {
+            all[..all.partition_point(|entry| (entry.rank, entry.place) <= (rank, own))]
+                .last()
+                .filter(|entry| (entry.rank, entry.place) == (rank, own))
         };
-        let mut blocks = Vec::new();
-        let loaded = Store::open(&journal.path, owner).and_then(|store| {
-            *locked(&journal.store) = store;
-            locked(&journal.store).as_mut().map_or(Ok(()), |store| store.scan(&mut blocks))
-        });
-        loaded.unwrap_or_else(|fault| journal.distrust(&fault));
-        blocks
-            .into_iter()
-            .for_each(|block| journal.earlier.entry(page_of(*block.indexes.start())).or_default().push(block));
-        journal
-    }
-
-    /// The records of earlier runs that cover these items, all of one page.
-    pub(in crate::batch) fn earlier_results(&self, items: &[Item]) -> Earlier<'_> {
-        let mut records = BTreeMap::new();
-        if let (Some(first), Some(last)) = (items.first(), items.last()) {
-            let overlaps = |block: &&Block| *block.indexes.start() <= last.index && first.index <= *block.indexes.end();
-            for block in self.earlier.get(&page_of(first.index)).into_iter().flatten().filter(overlaps) {
-                records.extend(self.records(block).into_iter().map(|record| (record.row.index, record)));
+        // The fingerprint is added too, so that many copies of one puzzle go through these entries only once.
+        if self.is_new && locked(moved).insert(fingerprint) {
+            locked(moved).extend(all.iter().map(|entry| entry.place));
+        }
+        let (entry, problem) = (*latest_here(best.rank).unwrap_or(&best), problem?);
+        let (path, is_of_this_run) = &files[entry.file as usize];
+        let record = self.read(entry, path).map(|bytes| Record::take(&mut &bytes[..], entry.version));
+        let fault = match record
+            .map(|record| record.filter(|record| record.fingerprint == fingerprint)?.restore(problem))
+        {
+            Ok(Some((row, answer))) => {
+                let kept = if (0..=2).any(|rank| latest_here(rank).is_some()) { Kept::Here } else { Kept::Elsewhere };
+                return Some((Row { index, restored: !is_of_this_run, kept, ..row }, answer));
             }
+            Ok(None) => damaged(path),
+            Err(cause) => unreadable(path, &cause),
+        };
+        if !has_warned.swap(true, Relaxed) {
+            (self.listener)(Event::Warning(&fault));
         }
-        Earlier { journal: self, records }
+        None
     }
 
-    /// Keeps those of the answers that are new and finished. `durable` also guards them against a power cut.
-    pub(in crate::batch) fn keep<'r>(&self, results: impl IntoIterator<Item = (&'r Row, &'r Answer)>, durable: bool) {
-        let (mut payload, mut first, mut last) = (Vec::new(), u64::MAX, 0);
-        let is_new_result = |row: &Row| !row.is_kept && !matches!(row.verdict, Verdict::GaveUp(_) | Verdict::Error(_));
-        for (row, answer) in results.into_iter().filter(|(row, _)| is_new_result(row)) {
-            record::encode(&mut payload, row, &answer.puzzle.problem(), answer.grid(), self.checkpoint.run);
-            (first, last) = (first.min(row.index), row.index);
+    fn read(&mut self, entry: Entry, path: &Path) -> io::Result<Vec<u8>> {
+        let open = self.open.take().filter(|(file, _)| *file == entry.file);
+        let (_, file) = self.open.insert(open.map_or_else(|| File::open(path).map(|file| (entry.file, file)), Ok)?);
+        let mut bytes = vec![0; entry.length as usize];
+        file.read_exact_at(entry.offset, &mut bytes).map(|()| bytes)
+    }
+}
+
+impl Checkpoint {
+    /// Adds the rows that are new to this run's journal. `durable` also guards them against a power cut.
+    ///
+    /// One that cannot be written is reported once and then left alone, and the batch goes on.
+    pub(in crate::batch) fn keep<'r>(
+        &self,
+        source: &str,
+        results: impl IntoIterator<Item = (&'r Row, Option<(&'r Puzzle, Option<&'r Grid>)>)>,
+        durable: bool,
+        listener: Listener<'_>,
+    ) {
+        let mut payload = record::SERIES.to_vec();
+        for (row, answer) in results.into_iter().filter(|(row, _)| row.kept != Kept::Here) {
+            let problem = answer.map(|(puzzle, _)| puzzle.problem());
+            let fingerprint =
+                problem.as_ref().map_or_else(|| unread_fingerprint(source, row.index), Problem::fingerprint);
+            // A result that is kept under another name needs only its new place noted.
+            let place_only = (row.kept == Kept::Elsewhere).then(|| Row::new(row.index, row.seed));
+            let row = place_only.as_ref().unwrap_or(row);
+            let fills =
+                answer.filter(|_| row.has_answer()).and_then(|(puzzle, filled)| Some(puzzle.givens().fills(filled?)));
+            Record::encode(
+                &mut payload,
+                row,
+                fingerprint,
+                fills.unwrap_or_default(),
+                row.settings.as_deref().unwrap_or(&self.settings),
+            );
         }
-        if !payload.is_empty() {
-            self.change(|store| store.append(&(first..=last), &payload, durable));
-        }
-    }
-
-    /// Notes that every puzzle up to `last_index` is finished and saved in `result`.
-    pub(in crate::batch) fn seal(&self, result: &Path, last_index: u64) {
-        if let Some(digest) = self.input_digest.and_then(|input| digest(result, input)) {
-            self.change(|store| store.set_seal(Seal { digest, last_index }));
-        }
-    }
-
-    /// Whether the input, the flags and `result` are just as they were when it was sealed.
-    pub(in crate::batch) fn is_sealed(&self, result: &Path) -> bool {
-        let seal = self.current_seal();
-        seal.last_index > 0 && self.input_digest.and_then(|input| digest(result, input)) == Some(seal.digest)
-    }
-
-    /// The rows of a sealed input in order, a page at a time.
-    pub(in crate::batch) fn sealed_rows(&self) -> impl Iterator<Item = Vec<Row>> {
-        let last_index = self.current_seal().last_index;
-        self.earlier.values().map(move |blocks| {
-            let rows = blocks.iter().flat_map(|block| self.records(block)).map(|record| record.row);
-            let latest: BTreeMap<_, _> = rows.map(|row| (row.index, row)).collect();
-            latest.into_values().filter(|row| row.index <= last_index).collect()
-        })
-    }
-
-    pub(in crate::batch) fn snapshots<'p>(&'p self, index: u64, puzzle: &'p Puzzle) -> Snapshots<'p> {
-        let plain = self.path.with_extension(format!("{index}.snapshot"));
-        Snapshots::new(self.checkpoint, plain, index, puzzle.problem(), self.listener)
-    }
-
-    pub(in crate::batch) fn has_failed(&self) -> bool {
-        self.has_failed.load(Relaxed)
-    }
-
-    fn current_seal(&self) -> Seal {
-        locked(&self.store).as_ref().map_or_else(Seal::default, |store| store.seal)
-    }
-
-    fn records(&self, block: &Block) -> Vec<Record> {
-        let payload = locked(&self.store).as_ref().map_or(Err(Fault::Damaged), |store| store.read(block));
-        payload
-            .and_then(|payload| record::decode(&payload, self.checkpoint.run))
-            .inspect_err(|fault| self.distrust(fault))
-            .unwrap_or_default()
-    }
-
-    /// A journal that cannot be written is reported once and then left alone, and the batch goes on.
-    /// The tasks of a split share it, so they only read it.
-    fn change(&self, change: impl FnOnce(&mut Store) -> io::Result<()>) {
-        let mut store = locked(&self.store);
-        if self.has_failed() || self.checkpoint.split.is_some() {
+        let (mut journal, label) = (locked(&self.journal), source_hash(source, self.counts));
+        if payload == record::SERIES || self.has_failed() {
             return;
         }
-        let changed = match &mut *store {
-            Some(store) => change(store),
-            None => Store::create(&self.path, self.owner, None).and_then(|new| change(store.insert(new))),
-        };
-        if let Err(cause) = changed {
+        let path = self.folder.join(format!("{:016x}.journal", self.run));
+        let store = journal.take().map_or_else(|| Store::create(&path, self.run, &[]), Ok);
+        if let Err(cause) = store.and_then(|store| journal.insert(store).append(label, &payload, durable)) {
             self.has_failed.store(true, Relaxed);
-            self.checkpoint.has_failed.store(true, Relaxed);
-            (self.listener)(Event::Failure(&cannot_write(self.path.display(), cause).to_string()));
-        }
-    }
-
-    fn distrust(&self, fault: &Fault) {
-        if !self.has_warned.swap(true, Relaxed) {
-            let path = self.path.display();
-            (self.listener)(Event::Warning(&format!("checkpoint {path} {fault}; those puzzles are solved afresh")));
-        }
-    }
-}
-
-/// Results that earlier runs left for one chunk.
-pub(in crate::batch) struct Earlier<'a> {
-    journal: &'a Journal<'a>,
-    records: BTreeMap<u64, Record>,
-}
-
-impl Earlier<'_> {
-    /// The row of this very puzzle and, if it was solved, its answer, verified again.
-    pub(in crate::batch) fn take(&mut self, index: u64, puzzle: &Puzzle) -> Option<(Row, Option<Grid>)> {
-        self.records.remove(&index)?.restore(&puzzle.problem()).inspect_err(|fault| self.journal.distrust(fault)).ok()
-    }
-}
-
-/// All that shapes an output besides its input. Seals depend on this very text.
-fn output_flags(task: &Task, job: &Job) -> String {
-    let ReadOptions { shape, first_symbol, layout, .. } = job.read;
-    let (shape, extension) = (shape.map(|shape| shape.to_string()), task.result.as_ref().and_then(Format::from_path));
-    let (format, extension) = (job.format.map(Format::name), extension.map(Format::name));
-    let rules = job.read.rules.as_ref().map(|rules| format!(" {:x}", xxh3_64(&record::rules_as_bytes(rules))));
-    let (unique, share, rules) = (job.solve.unique, task.share, rules.unwrap_or_default());
-    format!("{shape:?} {first_symbol:?} {layout:?} {format:?} {extension:?} {unique} {share}{rules} {:?}", job.write)
-}
-
-/// Hashes `seed` and then a plain file.
-fn digest(path: &Path, seed: u64) -> Option<u64> {
-    path.metadata().ok().filter(|found| found.is_file())?;
-    let (mut file, mut hash, mut buffer) = (File::open(path).ok()?, Xxh3Default::new(), vec![0; 1 << 16]);
-    hash.update(&seed.to_le_bytes());
-    loop {
-        match file.read(&mut buffer).ok()? {
-            0 => return Some(hash.digest()),
-            length => hash.update(&buffer[..length]),
+            listener(Event::Failure(&cannot_write(path.display(), cause).to_string()));
         }
     }
 }

@@ -1,237 +1,214 @@
-//! Saves and restores the state of one long solve.
+//! Drives one long run, and saves and restores its state.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use rayon::ThreadPoolBuilder;
-
-use super::Checkpoint;
-use super::record::{self, Stored};
-use super::store::{Fault, Store};
+use super::record::Record;
+use super::store::{self, Header, Store};
+use super::{Checkpoint, legacy, unreadable};
 use crate::batch::error::cannot_write;
-use crate::batch::row::{Effort, Row, Verdict};
+use crate::batch::row::{Effort, Row};
 use crate::batch::{Event, Job, Listener};
-use crate::engine::control::{Method, Monitor, Snapshot};
+use crate::engine::control::Method;
 use crate::model::{Grid, Problem};
+use crate::solve::{Run, Snapshot};
 
-/// A shorter solve is not worth saving.
-const FIRST_SAVE: Duration = Duration::from_millis(500);
-/// How often the saver looks for news.
-const POLL: Duration = Duration::from_millis(50);
+/// Between these, a kill costs at most a twentieth of the time spent so far.
+const SHORTEST_PERIOD: Duration = Duration::from_millis(500);
+const LONGEST_PERIOD: Duration = Duration::from_secs(60);
 /// The time between saves is at least this many times that of a save.
 const REST: u32 = 25;
 
-/// The files of one puzzle: that of a plain run, and one for each task of a split.
+/// The content of a snapshot file.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(super) struct Stored {
+    /// The most solutions that any run has been looking for. A run that wants fewer leaves the file in place.
+    pub(super) wanted: u64,
+    pub(super) effort: Effort,
+    pub(super) state: Snapshot,
+    /// What the best guess has in each blank.
+    pub(super) best: Option<Vec<u16>>,
+}
+
+/// The files of one puzzle. Each run writes its own, and removes those that it has taken over.
 pub(in crate::batch) struct Snapshots<'a> {
     checkpoint: &'a Checkpoint,
+    job: &'a Job,
+    problem: &'a Problem<'a>,
+    fingerprint: u64,
     own: PathBuf,
-    /// Where a task of a split leaves the puzzle if it finishes it.
-    finished: Option<PathBuf>,
-    /// What else to resume from. A plain run takes these over, and removes them.
-    others: Vec<PathBuf>,
-    index: u64,
-    problem: Problem<'a>,
-    best: Option<Grid>,
-    exist: bool,
-    was_finished: bool,
+    taken_over: Vec<PathBuf>,
+    wanted: u64,
     has_failed: bool,
     listener: Listener<'a>,
+    pub(in crate::batch) best: Option<Grid>,
 }
 
 /// What earlier attempts left.
 #[derive(Default)]
 pub(in crate::batch) struct Past {
     pub(in crate::batch) states: Vec<Snapshot>,
-    /// The row and the grid of an attempt that finished the puzzle, or else of this run's or task's latest.
-    pub(in crate::batch) ending: Option<(Row, Option<Grid>)>,
+    /// The result of a task that finished the puzzle, in version 2.
+    pub(in crate::batch) result: Option<(Row, Option<Grid>)>,
     pub(in crate::batch) effort: Effort,
     /// What to tell the user on resuming from another run.
     pub(in crate::batch) note: Option<String>,
 }
 
 impl<'a> Snapshots<'a> {
-    pub(super) fn new(
+    pub(in crate::batch) fn load(
         checkpoint: &'a Checkpoint,
-        plain: PathBuf,
-        index: u64,
-        problem: Problem<'a>,
+        problem: &'a Problem<'a>,
+        job: &'a Job,
         listener: Listener<'a>,
-    ) -> Self {
-        let (own, finished, others) = match checkpoint.split {
-            Some(task) => {
-                let finished = plain.with_extension("split-finished.snapshot");
-                let own = plain.with_extension(format!("{}.snapshot", task.tag("split")));
-                (own, Some(finished.clone()), vec![plain, finished])
-            }
-            None => (plain.clone(), None, checkpoint.of_tasks.get(&plain).cloned().unwrap_or_default()),
+    ) -> (Self, Past) {
+        let (fingerprint, task) = (problem.fingerprint(), job.split.map(|task| task.tag(".split")).unwrap_or_default());
+        let own = checkpoint.folder.join(format!("{fingerprint:016x}{task}.{:016x}.snapshot", checkpoint.run));
+        let (taken_over, best, has_failed) = Default::default();
+        let mut this = Self {
+            checkpoint,
+            job,
+            problem,
+            fingerprint,
+            own: own.clone(),
+            taken_over,
+            wanted: job.wanted(),
+            has_failed,
+            listener,
+            best,
         };
-        let (best, exist, was_finished, has_failed) = Default::default();
-        Self { checkpoint, own, finished, others, index, problem, best, exist, was_finished, has_failed, listener }
-    }
-
-    pub(in crate::batch) fn load(&mut self, job: &Job) -> Past {
-        let (mut past, mut is_from_this_run) = (Past::default(), false);
-        for path in [&self.own].into_iter().chain(&self.others).cloned().collect::<Vec<_>>() {
-            let Some(Stored { state, ending, best }) = self.read(&path) else { continue };
-            self.was_finished |= Some(&path) == self.finished.as_ref();
-            self.offer_best(best, None);
-            if let Some((row, answer)) = ending {
-                let is_own = path == self.own;
-                if is_own || self.finished.is_none() {
-                    past.effort += row.cost.effort;
-                }
-                is_from_this_run |= !row.restored;
-                if is_own || row.is_finished(job) {
-                    let proved = || (matches!(row.verdict, Verdict::GaveUp(_))).then(|| state.proved.clone());
-                    let filled = answer.or_else(proved);
-                    past.ending = Some((row, filled));
-                }
+        let (mut past, mut plain_effort) = (Past::default(), Effort::default());
+        let others = checkpoint.snapshots.get(&fingerprint).into_iter().flatten().filter(|&path| *path != own);
+        for path in [&own].into_iter().chain(others) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_share = name.contains(".split-");
+            // A task starts from the whole, and from its own share.
+            let is_ours = job.split.is_none() || name.contains(&format!("{task}."));
+            let Some((stored, ending)) = (is_ours || !is_share).then(|| this.read(path)).flatten() else { continue };
+            let result = ending.filter(|ending| ending.row.is_finished(job)).and_then(|ending| ending.restore(problem));
+            past.result = past.result.or(result);
+            match is_share {
+                true => past.effort += stored.effort,
+                false if is_ours => plain_effort = plain_effort.max(stored.effort),
+                false => (),
             }
-            past.states.push(state);
+            this.wanted = this.wanted.max(stored.wanted);
+            this.offer_best(stored.best.and_then(|fills| problem.givens().filled_with(&fills)), None);
+            this.taken_over.extend((is_ours && checkpoint.holds(path)).then(|| path.clone()));
+            past.states.push(stored.state);
         }
-        self.exist = !past.states.is_empty();
-        past.note = (self.exist && !is_from_this_run).then(|| resuming(self.problem.givens(), &past.states));
-        past
+        past.effort += plain_effort;
+        past.note = (!past.states.is_empty() && !this.taken_over.contains(&own)).then(|| resuming(&past.states));
+        (this, past)
     }
 
-    /// A file that is not sound, or not of this puzzle, is named and removed.
-    fn read(&self, path: &Path) -> Option<Stored> {
-        let read = || {
-            let Some(mut store) = Store::open(path, record::fingerprint(&self.problem))? else { return Ok(None) };
-            let mut blocks = Vec::new();
-            store.scan(&mut blocks)?;
-            let payload = store.read(blocks.first().ok_or(Fault::Damaged)?)?;
-            record::decode_snapshot(&self.problem, &payload, self.checkpoint.run).map(Some)
-        };
-        path.exists().then(read)?.unwrap_or_else(|fault| {
-            (self.listener)(Event::Warning(&format!("checkpoint {} {fault}; that work starts afresh", path.display())));
-            fs::remove_file(path).ok();
-            None
-        })
+    /// A file is removed only if all of it was read, and is damaged.
+    fn read(&self, path: &Path) -> Option<(Stored, Option<Record>)> {
+        let mut stored = None;
+        let read = Header::of(path).and_then(|header| {
+            store::scan(path, |block| {
+                stored = match header {
+                    Header::Sound { version: ..store::VERSION, .. } => legacy::snapshot(block.payload),
+                    _ => postcard::from_bytes(block.payload).ok().map(|stored| (stored, None)),
+                };
+                Ok(())
+            })
+        });
+        match read {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => (),
+            Err(cause) => (self.listener)(Event::Warning(&unreadable(path, &cause))),
+            Ok(_) if stored.is_some() => (),
+            Ok(_) => self.checkpoint.discard(path, self.listener),
+        }
+        stored
     }
 
     /// Keeps the fullest guess, of those that agree with what is `proved`.
     pub(in crate::batch) fn offer_best(&mut self, guess: Option<Grid>, proved: Option<&Grid>) {
-        let agrees = |guess: &Grid| {
-            proved.is_none_or(|proved| proved.cells().iter().zip(guess.cells()).all(|(&a, &b)| a == 0 || a == b))
-        };
+        let agrees = |guess: &Grid| proved.is_none_or(|proved| guess.keeps_givens_of(proved));
         self.best = guess.into_iter().chain(self.best.take().filter(agrees)).min_by_key(Grid::blanks);
     }
 
-    pub(in crate::batch) fn into_best(self) -> Option<Grid> {
-        self.best
-    }
-
-    /// Runs `solve` while another thread saves what `monitor` records, with `row` as it would be after a kill.
-    ///
-    /// That thread is a pool by itself. Any other would hand its parallel steps to the threads that are solving, and
-    /// then wait for them while they wait for it.
-    pub(in crate::batch) fn save_during<T>(
+    /// Takes `step` until it ends, and saves in between. `None` if another task has finished the puzzle.
+    pub(in crate::batch) fn drive<T>(
         &mut self,
-        monitor: &Monitor,
-        job: &Job,
-        row: Row,
-        solve: impl FnOnce() -> T,
-    ) -> T {
-        let Ok(saver) = ThreadPoolBuilder::new().num_threads(1).build() else { return solve() };
-        let (started, (running, ended)) = (Instant::now(), mpsc::channel::<()>());
-        saver.in_place_scope(|scope| {
-            scope.spawn(move |_| {
-                let (mut due, mut saved) = (FIRST_SAVE, 0);
-                while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                    if job.is_interrupted() || self.is_finished_elsewhere() {
-                        monitor.stop();
-                    }
-                    let (elapsed, number) = (started.elapsed(), monitor.snapshot_number());
-                    if let Some(state) = (elapsed >= due && number != saved).then(|| monitor.snapshot()).flatten() {
-                        let mut row = row.clone();
-                        row.cost.solve = elapsed;
-                        row.count_attempt(self.problem.givens(), Some(monitor.peak_bytes()));
-                        self.save(self.own.clone(), state, &row, None);
-                        (due, saved) = (elapsed + (started.elapsed() - elapsed) * REST, number);
-                    }
-                }
-            });
-            let _running = running;
-            solve()
-        })
+        run: &mut Run<'_>,
+        effort: Effort,
+        step: impl Fn(&mut Run<'_>, Duration) -> Option<T>,
+    ) -> Option<T> {
+        let (started, mut due) = (Instant::now(), SHORTEST_PERIOD);
+        while !self.finished_mark().is_some_and(|mark| mark.exists()) {
+            let slice = if self.job.split.is_some() { SHORTEST_PERIOD } else { due.saturating_sub(started.elapsed()) };
+            if let Some(end) = step(run, slice) {
+                return Some(end);
+            }
+            let elapsed = started.elapsed();
+            if elapsed >= due {
+                let mut effort = effort;
+                effort += Effort::of_attempt(elapsed, self.problem.givens(), Some(run.peak_bytes()));
+                self.save(run, effort);
+                let saving = started.elapsed() - elapsed;
+                due = elapsed + saving + (elapsed / 20).clamp(SHORTEST_PERIOD, LONGEST_PERIOD).max(saving * REST);
+            }
+        }
+        None
     }
 
-    /// Saves how an attempt ended, with `filled` as its answer or its proved cells.
-    pub(in crate::batch) fn save_ending(
-        &mut self,
-        monitor: Option<&Monitor>,
-        row: &Row,
-        filled: &Grid,
-        is_finished: bool,
-    ) {
-        let only = |proved: &Grid| Snapshot { proved: proved.clone(), searches: Vec::new(), saved: Vec::new() };
-        if let Some(finished) = self.finished.clone().filter(|_| is_finished) {
-            self.save(finished, only(self.problem.givens()), row, Some(filled));
-            return self.remove_unless(self.has_failed);
-        }
-        let proved = if matches!(row.verdict, Verdict::GaveUp(_)) { filled } else { self.problem.givens() };
-        // A solve that ended before it took up what there was must not replace that by less.
-        if let Some(state) = monitor.and_then(Monitor::snapshot).or_else(|| (!self.exist).then(|| only(proved))) {
-            self.save(self.own.clone(), state, row, Some(filled));
-        }
-    }
-
-    fn save(&mut self, path: PathBuf, state: Snapshot, row: &Row, answer: Option<&Grid>) {
-        let answer = answer.unwrap_or(self.problem.givens());
-        let payload =
-            record::encode_snapshot(&self.problem, state, self.best.as_ref(), (row, answer), self.checkpoint.run);
-        match Store::create(&path, record::fingerprint(&self.problem), Some((self.index, &payload))) {
+    /// The run has taken in all that there was, so its state is never less than the files that it replaces.
+    pub(in crate::batch) fn save(&mut self, run: &mut Run<'_>, effort: Effort) {
+        let best = self.best.as_ref().map(|best| self.problem.givens().fills(best));
+        let stored = Stored { wanted: self.wanted, effort, state: run.snapshot(), best };
+        let payload = postcard::to_allocvec(&stored).map_err(std::io::Error::other);
+        drop(stored);
+        match payload.and_then(|payload| Store::create(&self.own, self.fingerprint, &[(0, payload)])) {
             Ok(_) => {
-                self.exist = true;
-                self.remove_others();
+                let superseded = std::mem::replace(&mut self.taken_over, vec![self.own.clone()]);
+                superseded.iter().filter(|&path| *path != self.own).for_each(|path| drop(fs::remove_file(path)));
             }
             Err(cause) if !std::mem::replace(&mut self.has_failed, true) => {
-                (self.listener)(Event::Failure(&cannot_write(path.display(), cause).to_string()));
+                (self.listener)(Event::Failure(&cannot_write(self.own.display(), cause).to_string()));
             }
             Err(_) => {}
         }
     }
 
-    /// Whether another task of a split has finished the puzzle since this one began.
-    pub(in crate::batch) fn is_finished_elsewhere(&self) -> bool {
-        !self.was_finished && self.finished.as_deref().is_some_and(Path::exists)
+    /// Tells the other tasks of a split that the journal has what they are looking for.
+    fn finished_mark(&self) -> Option<PathBuf> {
+        let goal = if self.checkpoint.counts { "count" } else { "solve" };
+        self.job.split.map(|_| {
+            self.checkpoint.folder.join(format!("{:016x}.{goal}-{}.finished", self.fingerprint, self.job.wanted()))
+        })
     }
 
     pub(in crate::batch) fn exist(&self) -> bool {
-        self.exist
+        !self.taken_over.is_empty()
     }
 
-    /// One that cannot be removed does no harm: a finished result is looked for first.
-    pub(in crate::batch) fn remove_unless(&mut self, is_needed: bool) {
-        if !is_needed {
-            fs::remove_file(&self.own).ok();
-            self.remove_others();
-        }
-    }
-
-    fn remove_others(&mut self) {
-        if self.finished.is_none() {
-            self.others.drain(..).for_each(|path| drop(fs::remove_file(path)));
+    /// Once the journal has the result. A file that cannot be removed does no harm: a result is looked for first.
+    pub(in crate::batch) fn close(&self, row: &Row) {
+        self.finished_mark().map(File::create);
+        if self.wanted <= self.job.wanted() || row.is_exhaustive() {
+            self.taken_over.iter().for_each(|path| drop(fs::remove_file(path)));
         }
     }
 }
 
-fn resuming(puzzle: &Grid, states: &[Snapshot]) -> String {
-    let (blanks, open) = (puzzle.blanks(), states.iter().map(|state| state.proved.blanks()).min().unwrap_or(0));
-    let mut note =
-        format!("resuming from the checkpoint; of {blanks} blanks, {} are proved", blanks.saturating_sub(open));
-    let searches = states.iter().flat_map(|state| &state.searches);
-    let placed: BTreeSet<_> = searches.flat_map(|search| &search.placements).map(|&(cell, _)| cell).collect();
+fn resuming(states: &[Snapshot]) -> String {
+    let proved = states.iter().map(|state| state.proved.iter().filter(|&&symbol| symbol != 0).count()).max();
+    let mut note = format!(
+        "resuming from the checkpoint; of {} blanks, {} are proved",
+        states[0].proved.len(),
+        proved.unwrap_or(0)
+    );
+    let solutions = states.iter().flat_map(|state| &state.solutions);
+    let placed: BTreeSet<_> = solutions.flat_map(|solution| &solution.placements).map(|&(cell, _)| cell).collect();
     if !placed.is_empty() {
         note += &format!(" and {} are placed by search", placed.len());
     }
-    let methods = states.iter().flat_map(|state| &state.saved).map(|saved| saved.method);
-    let methods: BTreeSet<_> =
-        methods.filter(|&method| method != Method::Checkpoint).map(|it| it.to_string()).collect();
+    let methods = states.iter().flat_map(|state| &state.saved).filter_map(|saved| Method::from_code(saved.tag.method));
+    let methods: BTreeSet<_> = methods.filter(|&method| method != Method::Checkpoint).map(Method::name).collect();
     if !methods.is_empty() {
         note += &format!("; it holds the work of {}", Vec::from_iter(methods).join(", "));
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use super::{Archive, Monitor, Options, available_memory};
+use super::{Monitor, Options, available_memory};
 
 /// Without a stated limit, this much is taken on trust: asking the system costs more than a small solve.
 const ALWAYS_AVAILABLE: u64 = 32 << 20;
@@ -57,6 +57,7 @@ pub(crate) struct Budget {
 struct Memory {
     limit: OnceLock<u64>,
     used: AtomicU64,
+    peak: AtomicU64,
 }
 
 /// Bytes counted against a budget until this is dropped.
@@ -73,7 +74,7 @@ impl Budget {
         Self {
             deadline: options.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
             monitor: options.monitor.clone(),
-            memory: Arc::new(Memory { limit, used: AtomicU64::new(0) }),
+            memory: Arc::new(Memory { limit, used: AtomicU64::new(0), peak: AtomicU64::new(0) }),
             scopes: Vec::new(),
         }
     }
@@ -118,21 +119,21 @@ impl Budget {
         let used = self.memory.used.fetch_add(reservation.bytes, Relaxed) + reservation.bytes;
         let on_trust = used <= ALWAYS_AVAILABLE && self.memory.limit.get().is_none();
         if on_trust || used <= *self.memory.limit.get_or_init(available_memory) {
-            self.report(|monitor| monitor.peak_bytes.fetch_max(used, Relaxed));
+            self.memory.peak.fetch_max(used, Relaxed);
             Ok(reservation)
         } else {
             Err(Limit::Memory)
         }
     }
 
-    /// Tells or asks the monitor, if there is one.
+    /// Tells the monitor, if there is one.
     pub(crate) fn report<T>(&self, news: impl FnOnce(&Monitor) -> T) -> Option<T> {
         self.monitor.as_ref().map(news)
     }
 
-    /// Where the state of the solve is kept, if anyone wants it.
-    pub(crate) fn archive(&self) -> Option<&Archive> {
-        self.monitor.as_ref()?.archive()
+    /// The most that has been reserved at one time.
+    pub(crate) fn peak_bytes(&self) -> u64 {
+        self.memory.peak.load(Relaxed)
     }
 }
 

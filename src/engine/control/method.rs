@@ -1,38 +1,68 @@
-//! The names of the methods.
+//! The table of methods.
 
 use std::fmt;
 use std::str::FromStr;
 
-/// A way of solving. It prints as, and parses from, its name in a report's `method` column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Method {
+/// What the end of a method's search shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Proves {
+    /// It only guesses.
+    Nothing,
+    NoSolution,
+    /// It can tell when it has found every solution.
+    Count,
+}
+
+macro_rules! methods {
+    ($(#[doc = $doc:literal] $method:ident = $code:literal, $name:literal, $proves:ident;)*) => {
+        /// A way of solving. It prints as, and parses from, its name in a report's `method` column.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Method {
+            $(#[doc = $doc] $method,)*
+        }
+
+        impl Method {
+            /// Every method, from the lightest to the heaviest, as they compare.
+            pub const ALL: &[Self] = &[$(Self::$method,)*];
+
+            const fn row(self) -> (u8, &'static str, Proves) {
+                match self {
+                    $(Self::$method => ($code, $name, Proves::$proves),)*
+                }
+            }
+        }
+    };
+}
+
+// Checkpoints store the code, so one is never changed or used again. `solve::schedule` says when each method applies.
+methods! {
     /// Naked and hidden singles.
-    Singles,
+    Singles = 0, "singles", NoSolution;
     /// Intersections and all-different filtering.
-    Deductions,
+    Deductions = 1, "deductions", NoSolution;
     /// None: a checkpoint already held the answer.
-    Checkpoint,
-    /// Depth-first search.
-    Backtracking,
-    /// The embedded SAT solver.
-    ClauseLearning,
-    /// Reinforced belief propagation.
-    Reinforcement,
-    /// Weighted annealing.
-    Annealing,
-    /// Belief propagation.
-    BeliefPropagation,
-    /// Two-stage colouring.
-    Colouring,
+    Checkpoint = 7, "checkpoint", NoSolution;
     /// Trying an option, deducing, and removing it on a contradiction.
-    Probing,
+    Probing = 9, "probing", Count;
+    /// Depth-first search.
+    Backtracking = 2, "backtracking", Count;
+    /// The embedded SAT solver.
+    ClauseLearning = 3, "clause-learning", Count;
+    /// Reinforced belief propagation.
+    Reinforcement = 8, "reinforcement", Nothing;
+    /// Weighted annealing.
+    Annealing = 4, "annealing", Nothing;
+    /// Belief propagation.
+    BeliefPropagation = 5, "belief-propagation", Nothing;
     /// Completing a shuffled group table.
-    Pattern,
+    Pattern = 10, "pattern", Nothing;
     /// Filling blank bands or stacks by matchings.
-    Matching,
+    Matching = 11, "matching", Nothing;
+    /// Two-stage colouring.
+    Colouring = 6, "colouring", Nothing;
     /// Choosing rows, and then solving stack by stack.
-    Stacks,
+    Stacks = 12, "stacks", Nothing;
 }
 
 /// A name that no method has.
@@ -41,43 +71,20 @@ pub enum Method {
 pub struct UnknownMethod(String);
 
 impl Method {
-    /// Every method, from the lightest to the heaviest.
-    pub const ALL: &[Self] = &[
-        Self::Singles,
-        Self::Deductions,
-        Self::Checkpoint,
-        Self::Probing,
-        Self::Backtracking,
-        Self::ClauseLearning,
-        Self::Reinforcement,
-        Self::Annealing,
-        Self::BeliefPropagation,
-        Self::Pattern,
-        Self::Matching,
-        Self::Colouring,
-        Self::Stacks,
-    ];
+    pub(crate) const fn code(self) -> u8 {
+        self.row().0
+    }
 
-    pub(crate) fn heavier(self, other: Self) -> Self {
-        std::cmp::max_by_key(self, other, |method| Self::ALL.iter().position(|listed| listed == method))
+    pub(crate) fn from_code(code: u8) -> Option<Self> {
+        Self::ALL.iter().copied().find(|method| method.code() == code)
     }
 
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Singles => "singles",
-            Self::Deductions => "deductions",
-            Self::Checkpoint => "checkpoint",
-            Self::Backtracking => "backtracking",
-            Self::ClauseLearning => "clause-learning",
-            Self::Reinforcement => "reinforcement",
-            Self::Annealing => "annealing",
-            Self::BeliefPropagation => "belief-propagation",
-            Self::Colouring => "colouring",
-            Self::Probing => "probing",
-            Self::Pattern => "pattern",
-            Self::Matching => "matching",
-            Self::Stacks => "stacks",
-        }
+        self.row().1
+    }
+
+    pub(crate) fn proves(self) -> Proves {
+        self.row().2
     }
 }
 

@@ -4,17 +4,18 @@ mod budget;
 mod method;
 mod monitor;
 mod progress;
-mod snapshot;
+mod share;
 
 use std::time::Duration;
 
 pub(crate) use crate::machine::{available_memory, mappable_memory, own_size};
 pub use budget::Limit;
 pub(crate) use budget::{Budget, Reservation};
+pub(crate) use method::Proves;
 pub use method::{Method, UnknownMethod};
 pub use monitor::{Monitor, Phase};
 pub use progress::Progress;
-pub(crate) use snapshot::{Archive, Saved, SearchState, Share, Snapshot};
+pub(crate) use share::{SearchState, Share};
 
 /// Settings for one solve or count. Threads come from the rayon pool that the call runs in.
 ///
@@ -44,11 +45,8 @@ pub struct Options {
 impl Options {
     /// Leaves out the methods that only guess. On one thread, the others do the same on every machine.
     pub(crate) fn exact(self) -> Self {
-        use Method::{Annealing, BeliefPropagation, Colouring, Matching, Pattern, Reinforcement, Stacks};
-        Self {
-            without: vec![Annealing, BeliefPropagation, Colouring, Matching, Pattern, Reinforcement, Stacks],
-            ..self
-        }
+        let guessers = Method::ALL.iter().copied().filter(|method| method.proves() == Proves::Nothing);
+        Self { without: guessers.collect(), ..self }
     }
 
     #[inline]

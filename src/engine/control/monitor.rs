@@ -1,11 +1,11 @@
 //! A window on a running solve.
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::Progress;
 use super::progress::Tracker;
-use super::{Archive, Progress, Share, Snapshot};
 
 /// What a solve is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,8 +41,6 @@ impl fmt::Display for Phase {
 pub struct Monitor {
     stop: Arc<AtomicBool>,
     state: Arc<Mutex<State>>,
-    pub(super) peak_bytes: Arc<AtomicU64>,
-    archive: Option<Arc<Archive>>,
 }
 
 #[derive(Debug, Default)]
@@ -62,11 +60,6 @@ impl Monitor {
     /// One that shares only the request to stop.
     pub(super) fn unwatched(&self) -> Self {
         Self::with_stop_flag(Arc::clone(&self.stop))
-    }
-
-    /// Makes the solve do `share` of the work and record snapshots, starting from earlier ones of the same puzzle.
-    pub(crate) fn keeping_snapshots(self, resume_from: Vec<Snapshot>, share: Share) -> Self {
-        Self { archive: Some(Arc::new(Archive::new(resume_from, share))), ..self }
     }
 
     /// Asks the solve to give up.
@@ -92,25 +85,6 @@ impl Monitor {
     /// How far the search has come. It can still be read once the call has returned.
     pub fn progress(&self) -> Progress {
         self.state().tracker.progress()
-    }
-
-    /// The most memory that the call has had reserved at one time.
-    pub(crate) fn peak_bytes(&self) -> u64 {
-        self.peak_bytes.load(Relaxed)
-    }
-
-    /// The latest state recorded, which is exact once the solve has given up. `None` until singles have stalled.
-    pub(crate) fn snapshot(&self) -> Option<Snapshot> {
-        self.archive()?.snapshot()
-    }
-
-    /// Changes whenever [`Self::snapshot`] does.
-    pub(crate) fn snapshot_number(&self) -> u64 {
-        self.archive().map_or(0, Archive::number)
-    }
-
-    pub(super) fn archive(&self) -> Option<&Archive> {
-        self.archive.as_deref()
     }
 
     pub(super) fn is_stopped(&self) -> bool {

@@ -1,7 +1,9 @@
 use num_bigint::BigUint;
 
+use super::super::schedule;
 use super::*;
 use crate::engine::control::Share;
+use crate::model::Rules;
 
 #[test]
 fn counts_and_lists_match_the_naive_enumerator() {
@@ -68,7 +70,7 @@ fn roomy() -> (Grid, Count) {
 }
 
 #[test]
-fn a_count_in_the_thousands_is_the_same_listed_split_and_interrupted() {
+fn a_count_in_the_thousands_is_the_same_listed_and_split() {
     let (puzzle, expected) = roomy();
     let listed = with_threads(4, || {
         solutions(&puzzle, &Options::default()).unwrap().map(|grid| grid.unwrap().into_cells()).collect::<Vec<_>>()
@@ -76,24 +78,56 @@ fn a_count_in_the_thousands_is_the_same_listed_split_and_interrupted() {
     assert_eq!(Count::Exactly(listed.len().into()), expected);
     assert_eq!(listed.iter().collect::<std::collections::HashSet<_>>().len(), listed.len());
 
-    let run = |snapshots, share, time_limit| {
-        let monitor = Monitor::default().keeping_snapshots(snapshots, share);
-        let options = Options { monitor: Some(monitor.clone()), time_limit, ..Options::default() };
-        (with_threads(3, || count(&puzzle, None, &options)), monitor.snapshot().unwrap(), monitor.progress().solutions)
-    };
-    let tasks = [0, 1, 2].map(|index| run(Vec::new(), Share { index, count: 3 }, None));
-    assert!(tasks.iter().all(|task| task.0 == Err(Limit::ShareDone.into())));
-    assert_eq!(Count::Exactly(tasks.iter().map(|task| &task.2).sum()), expected);
-    assert_eq!(run(tasks.map(|task| task.1).to_vec(), Share::ALL, None).0, Ok(expected.clone()));
+    let (problem, options) = (Problem::from(&puzzle), Options::default());
+    let (mut whole, mut sum) = (Run::new(&problem, &options), BigUint::ZERO);
+    for index in 0..3 {
+        let mut task = Run::new(&problem, &options).sharing(Share { index, count: 3 });
+        assert_eq!(with_threads(3, || task.count_for(None, Duration::MAX)), Some(Err(Limit::ShareDone.into())));
+        sum += &task.at_least;
+        whole.restore(&task.save()).unwrap();
+    }
+    assert_eq!(Count::Exactly(sum), expected);
+    assert_eq!(whole.count_for(None, Duration::MAX), Some(Ok(expected)));
+    assert_eq!(Run::new(&Grid::empty(puzzle.shape()).into(), &options).restore(&whole.save()), Err(RestoreError));
+}
 
-    let mut last = run(Vec::new(), Share::ALL, Some(Duration::from_millis(1)));
-    for ms in (2..).take_while(|&ms| ms < 1000) {
-        last = run(vec![last.1], Share::ALL, Some(Duration::from_millis(ms)));
-        if last.0.is_ok() {
-            break;
+#[test]
+fn a_run_that_is_stopped_under_some_settings_and_finished_under_others_agrees_with_a_straight_one() {
+    let mut rng = Rng::new(23);
+    let optional =
+        [Method::Singles, Method::Deductions, Method::Probing, Method::ClauseLearning, Method::Reinforcement];
+    for case in 0..60 {
+        let (rows, cols, blanks) = [(3, 3, 0.73), (3, 3, 0.7), (2, 3, 0.85), (3, 4, 0.62)][case % 4];
+        let rules = if case % 5 == 4 { Rules::X } else { Rules::Classic };
+        let problem = Problem::from(planted(rows, cols, blanks, case as u64).0).with_rules(rules).unwrap();
+        let straight = problem.count(Some(30_000), &Options::default());
+        let mut saves: Vec<Vec<u8>> = Vec::new();
+        for stops_left in (0..4).rev() {
+            let without = optional.into_iter().filter(|_| rng.below(3) == 0).collect();
+            let options = Options { without, seed: rng.below(2) as u64, unique: true, ..Options::default() };
+            let count = if stops_left == 0 { 1 } else { [1, 2, 7][rng.below(3)] };
+            let mut run = Run::new(&problem, &options).sharing(Share { index: rng.below(count), count });
+            saves.iter().for_each(|saved| run.restore(saved).unwrap());
+            let (slices, solves) = (1 + rng.below(3), stops_left > 0 && rng.below(4) == 0);
+            with_threads(1 + rng.below(3), || match stops_left {
+                0 => assert_eq!(run.count_for(Some(30_000), Duration::MAX), Some(straight.clone()), "case {case}"),
+                _ if solves => drop(run.solve_for(Duration::ZERO)),
+                _ => drop((0..slices).find_map(|_| run.count_for(Some(30_000), Duration::ZERO))),
+            });
+            saves.push(run.save());
         }
     }
-    assert_eq!(last.0, Ok(expected));
+}
+
+#[test]
+fn no_two_entries_of_the_schedule_share_a_tag() {
+    let mut tags: Vec<_> = [schedule::STRUCTURE, schedule::SEARCH]
+        .into_iter()
+        .flatten()
+        .map(|entry| Tag::of(entry.method, entry.variant))
+        .collect();
+    tags.sort();
+    assert!(tags.is_sorted_by(|a, b| a < b), "{tags:?}");
 }
 
 #[test]

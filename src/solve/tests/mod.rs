@@ -7,7 +7,7 @@ mod schedule;
 use std::time::Duration;
 
 use super::*;
-use crate::engine::control::{Limit, Method, Monitor};
+use crate::engine::control::{Limit, Method, Monitor, Phase};
 use crate::engine::rng::Rng;
 use crate::model::Shape;
 use crate::testing::{dig, full_grid, nine, small_puzzles, with_threads};
@@ -25,7 +25,10 @@ fn verdicts_match_the_naive_enumerator() {
         with_threads(threads, || {
             let options = Options { unique, ..Options::default() };
             let both_ways = |case: (Grid, Vec<Grid>)| {
-                let (quick, staged) = (solve(&case.0, &options).unwrap(), run_pipeline(&(&case.0).into(), &options));
+                let (quick, staged) = (
+                    solve(&case.0, &options).unwrap(),
+                    Run::unsaved(&(&case.0).into(), &options).search(Duration::MAX).unwrap(),
+                );
                 if case.0.shape().side() != 9 {
                     assert_eq!(quick.method == Some(Method::Singles), staged.method == Some(Method::Singles));
                 }

@@ -1,0 +1,72 @@
+//! The one check of all that a command reads and writes.
+
+use std::cell::LazyCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use file_id::{FileId, get_file_id};
+
+use super::BatchError;
+use crate::formats::{Format, OutputFile};
+
+/// Besides those of the formats, extensions that promise a kind of file, which text under that name would not be.
+const OTHER_KINDS: [&str; 16] = [
+    "svg", "html", "htm", "jpg", "jpeg", "gif", "gz", "bz2", "xz", "zst", "zip", "xls", "ods", "docx", "npz", "parquet",
+];
+
+/// Fails if a write would change a file that is read, or two writes would go to one place.
+///
+/// Each write comes with what it is, for the message. The path `-` is standard input or output.
+pub fn check_paths<'a>(
+    read: impl IntoIterator<Item = &'a Path>,
+    written: impl IntoIterator<Item = (&'a Path, &'static str)>,
+) -> Result<(), BatchError> {
+    let with_identity =
+        |path: &'a Path| Some((identity(if path == "-" { Path::new("/dev/stdin") } else { path })?, path));
+    let read: LazyCell<HashMap<_, _>, _> = LazyCell::new(|| read.into_iter().filter_map(with_identity).collect());
+    let (written, mut taken) = (Vec::from_iter(written), HashMap::new());
+    for &(path, what) in &written {
+        let (is_file, place) = (written_path(path).is_file(), written_path(path));
+        if let Some(&input) = is_file.then(|| read.get(&identity(place)?)).flatten() {
+            return Err(BatchError::OverwritesInput(if path == "-" { input } else { path }.to_owned()));
+        }
+        // A device that is named outright takes everything.
+        if written.len() > 1
+            && (path == "-" || is_file || !path.exists())
+            && let Some(first) = taken.insert(folded(&resolved(place)), what)
+        {
+            return Err(BatchError::Collision { path: path.to_owned(), first, second: what });
+        }
+    }
+    Ok(())
+}
+
+/// Fails if the extension of `path` promises a kind of file other than those that the command can write there.
+pub fn check_extension(path: &Path, is_honoured: impl Fn(&str) -> bool) -> Result<(), BatchError> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_text = matches!(Format::from_path(path), Some(Format::Csv | Format::Line | Format::Grid));
+    let is_promise = Format::from_path(path).is_some() && !is_text || OTHER_KINDS.contains(&&*extension);
+    if is_promise && !is_honoured(&extension) { Err(BatchError::Extension(path.to_owned())) } else { Ok(()) }
+}
+
+/// What a path leads to, however it is spelled.
+pub(super) fn identity(path: &Path) -> Option<FileId> {
+    get_file_id(path).ok()
+}
+
+/// The path by which to reach a place to write, where `-` is standard output.
+pub(super) fn written_path(path: &Path) -> &Path {
+    if path == "-" { Path::new("/dev/stdout") } else { path }
+}
+
+/// One spelling for a file that may not exist yet.
+pub(super) fn resolved(path: &Path) -> PathBuf {
+    let path = OutputFile::end_of_links(path);
+    let real = path.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)));
+    real.unwrap_or(path)
+}
+
+/// Names that differ only in case are one file on macOS and Windows, and on many network shares.
+pub(super) fn folded(path: &Path) -> PathBuf {
+    path.to_str().map_or_else(|| path.as_os_str().to_ascii_lowercase().into(), |text| text.to_lowercase().into())
+}
