@@ -63,7 +63,7 @@ pub use model::{
 };
 pub use num_bigint::BigUint;
 pub use setting::explain;
-pub use setting::generate::{Difficulty, GenerateError, Generated, Generator, Symmetry};
+pub use setting::generate::{Difficulty, DigCheckpoint, GenerateError, Generated, Generator, Symmetry};
 pub use setting::rate::Rating;
 pub use solve::{
     Count, CountError, Outcome, RestoreError, Run, Solutions, SolveError, Status, Timings, Uniqueness, count,

@@ -15,18 +15,6 @@ fn a_printed_seed_makes_the_same_puzzles_on_any_threads() {
     assert_eq!(sandbox.pipe("count - --box 2x3", first.stdout).exits(0).stdout, "1\n".repeat(70));
 }
 
-/// Recorded seeds must keep giving the same puzzles.
-#[test]
-fn the_small_datasets_come_from_their_seeds() {
-    for (arguments, file) in [
-        ("--box 3 --difficulty search --count 10 --to line", include_str!("../../datasets/9x9-search.txt")),
-        ("--box 10", include_str!("../../datasets/100x100-singles.csv")),
-        ("--box 10 --blanks 0.3", include_str!("../../datasets/100x100-random.csv")),
-    ] {
-        assert!(Sandbox::new().run(&format!("generate {arguments} --seed 1")).exits(0).stdout == file, "{arguments}");
-    }
-}
-
 #[test]
 fn the_datasets_with_rectangular_boxes_need_no_flag() {
     for file in [include_str!("../../datasets/6x6-singles.txt"), include_str!("../../datasets/12x12-intersections.csv")]

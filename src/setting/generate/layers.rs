@@ -12,30 +12,39 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::digging::Digging;
+use super::exchange::Exchange;
 use crate::engine::control::Limit;
 use crate::engine::rng::Rng;
 use crate::model::{Cell, Grid, Shape};
 
-/// Up to this side, each refused hole is tried again by [`Digger::add_if_solvable`], whose cost grows as the side to the 4th.
-const RETRY_UP_TO: usize = 400;
-
-/// Turns a full grid into a puzzle.
-pub(super) fn dig(digging: &mut Digging<'_>, rng: &mut Rng) -> Result<(), Limit> {
-    let grid = &mut digging.puzzle;
-    let (shape, side) = (grid.shape(), grid.shape().side());
-    let columns = columns_of_symbols(grid);
-    let mut digger = Digger::new(shape);
-    for symbol in rng.permutation(0..side) {
-        digging.budget.check()?;
-        let bands = rng.permutation(0..shape.box_cols()).into_iter().map(|band| band * shape.box_rows());
-        let rows: Vec<_> = bands.flat_map(|top| rng.permutation(top..top + shape.box_rows())).collect();
-        let places = rows.into_iter().map(|row| Cell { row, col: columns[row * side + symbol].into() });
-        let places: Vec<_> = places.map(|cell| Place { cell, in_box: shape.box_of(cell) }).collect();
-        for hole in digger.dig_symbol(places, rng) {
-            grid.cells_mut()[shape.index_of(hole.cell)] = 0;
+/// Digs the full grid, and takes the result if it is sparser than the puzzle. Each symbol gets this many `sweeps` of
+/// [`Exchange`], whose cost grows as the side to the 4th.
+pub(super) fn dig(digging: &mut Digging<'_>, sweeps: usize, rng: &mut Rng) -> Result<(), Limit> {
+    let (shape, side) = (digging.shape(), digging.shape().side());
+    let (columns, mut digger) = (columns_of_symbols(&digging.solution), Digger::new(shape));
+    let (symbols, seed, height) = (rng.permutation(0..side), rng.next_u64(), shape.box_rows());
+    digging.stage.draft.iter().for_each(|&[row, col]| digger.blank(row.into(), col.into()));
+    let ended = symbols.into_iter().skip(digging.stage.tried).try_for_each(|symbol| {
+        let (rng, draft) = (&mut Rng::stream(seed, symbol as u64), &mut digging.stage.draft);
+        let cells = (0..side).map(|row| Cell { row, col: columns[row * side + symbol].into() });
+        let places: Vec<_> = cells.map(|cell| digger.place(cell)).collect();
+        let tops = rng.permutation(0..side / height).into_iter().map(|band| band * height);
+        let mut holes: Vec<_> = tops.flat_map(|top| rng.permutation(top..top + height)).map(|row| row as u16).collect();
+        holes.retain(|&row| digger.open_if_single(places[usize::from(row)]));
+        holes.iter().for_each(|&row| digger.flip(places[usize::from(row)]));
+        if sweeps > 0 {
+            let _memory = digging.budget.reserve(36 * draft.len())?;
+            holes = digger.exchange(&places, draft, holes).holes_after(sweeps, rng, digging.budget)?;
         }
-    }
-    Ok(())
+        for row in holes.into_iter().take((shape.area() - draft.len()).saturating_sub(digging.floor)) {
+            let cell = places[usize::from(row)].cell;
+            digger.blank(cell.row, cell.col);
+            draft.push([row, cell.col as u16]);
+        }
+        digging.advance(1, side)
+    });
+    digging.take_draft_if_sparser();
+    ended
 }
 
 /// For each row, the column of each symbol.
@@ -85,21 +94,22 @@ impl Digger {
         }
     }
 
-    /// Chooses holes among the places of one symbol, trying them in the order given.
-    fn dig_symbol(&mut self, places: Vec<Place>, rng: &mut Rng) -> Vec<Place> {
-        let (mut holes, mut refused): (Vec<_>, Vec<_>) =
-            places.into_iter().partition(|&place| self.open_if_single(place));
-        if self.shape.side() <= RETRY_UP_TO {
-            holes.reverse();
-            rng.shuffle(&mut refused);
-            refused.into_iter().for_each(|place| self.add_if_solvable(place, &mut holes));
-        }
-        for &hole in &holes {
-            self.flip(hole);
-            self.blanks_in_row[hole.cell.row].flip(hole.cell.col);
-            self.blanks_in_col[hole.cell.col].flip(hole.cell.row);
-        }
-        holes
+    fn place(&self, cell: Cell) -> Place {
+        Place { cell, in_box: self.box_of_row[cell.row] + self.box_of_col[cell.col] }
+    }
+
+    fn blank(&mut self, row: usize, col: usize) {
+        self.blanks_in_row[row].flip(col);
+        self.blanks_in_col[col].flip(row);
+    }
+
+    fn exchange(&self, places: &[Place], blanks: &[[u16; 2]], holes: Vec<u16>) -> Exchange {
+        let (mut of_col, mut of_box) = (vec![0; places.len()], vec![0; places.len()]);
+        places.iter().zip(0..).for_each(|(place, row)| (of_col[place.cell.col], of_box[place.in_box]) = (row, row));
+        let blanks = blanks.iter().map(|&[row, col]| {
+            [row, of_col[usize::from(col)], of_box[self.place(Cell { row: row.into(), col: col.into() }).in_box]]
+        });
+        Exchange::new(places.len(), blanks, holes.into_iter())
     }
 
     fn open_if_single(&mut self, place: Place) -> bool {
@@ -107,34 +117,6 @@ impl Digger {
         let single = self.is_hidden_single(place);
         if !single {
             self.flip(place);
-        }
-        single
-    }
-
-    /// Adds a hole if hidden singles can fill all the symbol's holes in some order, and leaves them in that order.
-    fn add_if_solvable(&mut self, place: Place, holes: &mut Vec<Place>) {
-        self.flip(place);
-        let mut open = [&holes[..], &[place]].concat();
-        let mut filled = Vec::with_capacity(open.len());
-        loop {
-            let before = filled.len();
-            filled.extend(open.extract_if(.., |hole| self.fill_if_single(*hole)));
-            if filled.len() == before {
-                break;
-            }
-        }
-        filled.iter().for_each(|&hole| self.flip(hole));
-        if open.is_empty() {
-            *holes = filled;
-        } else {
-            self.flip(place);
-        }
-    }
-
-    fn fill_if_single(&mut self, hole: Place) -> bool {
-        let single = self.is_hidden_single(hole);
-        if single {
-            self.flip(hole);
         }
         single
     }

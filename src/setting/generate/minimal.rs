@@ -1,23 +1,24 @@
 //! Digs until no clue can go.
 //!
-//! A clue can go if the puzzle without it, and with its symbol ruled out of its cell, has no solution. One that must
-//! stay must stay in every later puzzle too. Passes with ever more work for each clue take the easy ones first, so a
-//! limit leaves the best puzzle that the time allowed.
+//! A clue goes if the solver proves the puzzle without it unique. One that must stay must stay in every later puzzle
+//! too. The cheapest gains come first, so a limit leaves the best puzzle that the time allowed.
 
-use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
-use super::blocks;
 use super::digging::Digging;
+use super::singles::Singles;
+use super::thinning::{self, RETRY_UP_TO};
+use super::{blocks, layers, on_one_thread};
 use crate::engine::control::{Limit, Options};
 use crate::engine::rng::Rng;
-use crate::methods::nine;
-use crate::model::{Conditions, Problem};
-use crate::solve::Status;
+use crate::for_each_puzzle;
+use crate::model::Grid;
+use crate::solve::{Status, Uniqueness};
 
+/// Up to this side a proof takes microseconds, and needs neither a quick dig before it nor other threads.
+pub(super) const INSTANT_UP_TO: usize = 9;
+/// Sweeps for each symbol in each further dig of the full grid. The quick dig of a smaller grid has had one.
+const SWEEPS: [usize; 4] = [1, 6, 24, 96];
 /// Work for a clue in the first pass, and its growth from pass to pass.
 const FIRST_WORK: u64 = 1_000_000;
 const GROWTH: u64 = 6;
@@ -26,111 +27,77 @@ const ONE_PASS_UP_TO: usize = 16;
 /// Orbits for each thread that are tried on the same puzzle.
 const AHEAD: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
-    CanGo,
-    MustStay,
-    Undecided,
-}
-
-/// Returns once the puzzle is proved minimal.
+/// Returns once the puzzle is proved minimal, or has reached its floor or few enough clues.
 pub(super) fn dig(digging: &mut Digging<'_>, rng: &mut Rng) -> Result<(), Limit> {
-    let side = digging.puzzle.shape().side();
-    if side > ONE_PASS_UP_TO && digging.after_singles()?.1.blanks() == 0 {
-        blocks::dig(digging, rng)?;
-    }
-    let mut open = digging.orbits(rng);
-    if digging.conditions.are_plain() && side == 9 {
-        open.retain(|&first| {
-            digging.blank(first);
-            let solutions = nine::search(&digging.puzzle, 2).map(|found| found.count);
-            if solutions != Some(1) {
-                digging.restore(first);
-            }
-            solutions.is_none()
+    let side = digging.shape().side();
+    if side <= INSTANT_UP_TO {
+        // The solver starts at once only on a classic grid.
+        let singles = (!digging.conditions.are_plain() || !digging.shape().has_boxes())
+            .then(|| Singles::new(digging.shape(), &digging.conditions.rules));
+        let options = digging.options();
+        return thinning::thin(digging, rng, |digging, first| {
+            let is_easy = singles.as_ref().is_some_and(|singles| singles.put_back(digging, first));
+            Ok((is_easy || is_unique(digging, &digging.puzzle, &options)? == Some(true)).then_some(false))
         });
     }
-    // Each solve has one thread, so that its verdict within its work does not depend on the others.
-    let threads = if open.is_empty() { 0 } else { rayon::current_num_threads() };
-    let lanes: Vec<_> = (0..threads).map_while(|_| ThreadPoolBuilder::new().num_threads(1).build().ok()).collect();
-    let mut work = if side > ONE_PASS_UP_TO { FIRST_WORK } else { u64::MAX };
-    while !open.is_empty() {
-        open = pass(digging, open.into(), work, &lanes)?;
+    if thinning::suits_layers(digging) {
+        for &sweeps in &SWEEPS[usize::from(side <= RETRY_UP_TO)..] {
+            digging.run(rng, |digging, rng| layers::dig(digging, sweeps, rng))?;
+        }
+        digging.run(rng, blocks::dig)?;
+    }
+    let (orbits, mut work) = (digging.orbits(rng), if side > ONE_PASS_UP_TO { FIRST_WORK } else { u64::MAX });
+    while digging.clues > digging.enough && orbits.iter().any(|&first| is_open(digging, first)) {
+        digging.run(rng, |digging, _| pass(digging, &orbits, work))?;
         work = work.saturating_mul(GROWTH);
     }
     Ok(())
 }
 
-/// Returns the orbits that are left undecided. The puzzle comes out as if they were tried one after another.
-fn pass(
-    digging: &mut Digging<'_>,
-    mut waiting: VecDeque<usize>,
-    work: u64,
-    lanes: &[ThreadPool],
-) -> Result<Vec<usize>, Limit> {
-    let (all, mut undecided) = (waiting.len(), Vec::new());
-    while !waiting.is_empty() {
-        digging.report(all - waiting.len(), all);
-        let batch: Vec<usize> = waiting.drain(..waiting.len().min(AHEAD * lanes.len().max(1))).collect();
-        let (verdicts, mut again) = (judge_all(digging, &batch, work, lanes), Vec::new());
-        let mut is_changed = false;
-        for (&first, verdict) in batch.iter().zip(verdicts) {
-            match verdict {
-                Some(Ok(Verdict::MustStay)) => (),
-                Some(Err(limit)) => return Err(limit),
-                _ if is_changed => again.push(first),
-                Some(Ok(Verdict::CanGo)) => {
-                    digging.blank(first);
-                    is_changed = true;
-                }
-                Some(Ok(Verdict::Undecided)) => undecided.push(first),
-                None => return Err(Limit::Memory),
+fn is_open(digging: &Digging<'_>, first: u32) -> bool {
+    digging.can_blank(first) && !digging.needed.contains(&first)
+}
+
+/// The puzzle comes out as if the orbits were tried one after another.
+fn pass(digging: &mut Digging<'_>, orbits: &[u32], work: u64) -> Result<(), Limit> {
+    while digging.stage.tried < orbits.len() && digging.clues > digging.enough {
+        let open = (digging.stage.tried..orbits.len()).filter(|&at| is_open(digging, orbits[at]));
+        let mut batch: Vec<_> = open.take(AHEAD * rayon::current_num_threads()).map(|at| (at, Ok(None))).collect();
+        let (end, shared) = (AtomicUsize::new(batch.last().map_or(orbits.len(), |(at, _)| at + 1)), &*digging);
+        for_each_puzzle(batch.iter_mut(), 0, &digging.options(), |(at, verdict), lane| {
+            // A hole changes the puzzle, so the orbits after it wait for the next batch.
+            if *at < end.load(Relaxed) {
+                let mut puzzle = shared.puzzle.clone();
+                shared.orbit(orbits[*at]).for_each(|cell| puzzle.cells_mut()[cell] = 0);
+                let options =
+                    Options { work_limit: Some(work), memory_limit: lane.memory_limit, ..shared.options().exact() };
+                *verdict = on_one_thread(|| is_unique(shared, &puzzle, &options)).flatten();
+                end.fetch_min(if *verdict == Ok(Some(true)) { *at + 1 } else { usize::MAX }, Relaxed);
+            }
+        });
+        let end = end.into_inner();
+        for (at, verdict) in batch {
+            match verdict? {
+                Some(true) if at < end => _ = digging.blank(orbits[at]),
+                Some(false) => _ = digging.needed.insert(orbits[at]),
+                _ => (),
             }
         }
-        again.into_iter().rev().for_each(|first| waiting.push_front(first));
+        digging.advance(end - digging.stage.tried, orbits.len())?;
     }
-    Ok(undecided)
+    Ok(())
 }
 
-/// Stops at the first orbit that can go, since that changes the puzzle.
-fn judge_all(
-    digging: &Digging<'_>,
-    batch: &[usize],
-    work: u64,
-    lanes: &[ThreadPool],
-) -> Vec<Option<Result<Verdict, Limit>>> {
-    let (next, mut verdicts) = (AtomicUsize::new(0), vec![None; batch.len()]);
-    let take_turns = || {
-        let places = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&place| place < batch.len());
-        let judge = |place| {
-            let verdict = judge(digging, batch[place], work);
-            next.fetch_add(if verdict == Ok(Verdict::CanGo) { batch.len() } else { 0 }, Relaxed);
-            (place, verdict)
-        };
-        places.map(judge).collect::<Vec<(usize, _)>>()
-    };
-    thread::scope(|scope| {
-        let threads: Vec<_> = lanes.iter().map(|lane| scope.spawn(|| lane.install(take_turns))).collect();
-        for (place, verdict) in threads.into_iter().flat_map(|thread| thread.join().unwrap_or_default()) {
-            verdicts[place] = Some(verdict);
-        }
-    });
-    verdicts
-}
-
-fn judge(digging: &Digging<'_>, first: usize, work: u64) -> Result<Verdict, Limit> {
-    let mut puzzle = digging.puzzle.clone();
-    digging.orbit(first).for_each(|at| puzzle.cells_mut()[at] = 0);
-    for clue in digging.clues(first) {
-        let options = Options { work_limit: Some(work), ..digging.budget.options().exact() };
-        let conditions = Conditions { excluded: [clue].into(), ..digging.conditions.clone() };
-        match Problem::under(conditions, &puzzle).solve(&options).map(|outcome| outcome.status) {
-            // The rest of the orbit is judged with this clue known.
-            Ok(Status::NoSolution) => puzzle.cells_mut()[digging.puzzle.shape().index_of(clue.cell())] = clue.value(),
-            Ok(Status::Solved) => return Ok(Verdict::MustStay),
-            Ok(Status::GaveUp(limit)) if work == u64::MAX => return Err(limit),
-            _ => return digging.budget.check().map(|()| Verdict::Undecided),
-        }
+/// `None` if the work runs out.
+pub(super) fn is_unique(digging: &Digging<'_>, puzzle: &Grid, options: &Options) -> Result<Option<bool>, Limit> {
+    let outcome =
+        digging.problem(puzzle).solve(&Options { unique: true, ..options.clone() }).map_err(|_| Limit::NoMethod)?;
+    let has_all_work = options.work_limit.is_none_or(|work| work == u64::MAX);
+    match (outcome.status, outcome.uniqueness) {
+        (_, Uniqueness::Unique) => Ok(Some(true)),
+        (_, Uniqueness::DiffersAt(_)) => Ok(Some(false)),
+        (Status::GaveUp(Limit::Memory), _) => Err(Limit::Memory),
+        // A proof that ends early without a reason has run out of memory.
+        _ => digging.budget.check().and(if has_all_work { Err(Limit::Memory) } else { Ok(None) }),
     }
-    Ok(Verdict::CanGo)
 }

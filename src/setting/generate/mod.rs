@@ -1,37 +1,38 @@
 //! Making puzzles: a full grid, and then holes in it.
 
+mod attempts;
 mod blocks;
+mod checkpoint;
 mod difficulty;
 mod digging;
 mod error;
+mod exchange;
 mod layers;
+mod levels;
 mod minimal;
+mod ranges;
 mod ruled;
+mod singles;
 mod solution;
 mod symmetry;
 #[cfg(test)]
 mod tests;
 mod thinning;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+pub use checkpoint::DigCheckpoint;
 pub use difficulty::Difficulty;
-use digging::Digging;
 pub use error::GenerateError;
-use error::{LARGEST_HARD_SIDE, LARGEST_SEARCHED_SIDE};
+use error::{LARGEST_HARD_SIDE, LARGEST_JIGSAW_SIDE};
+use ranges::Ranges;
+use rayon::ThreadPoolBuilder;
 pub use symmetry::Symmetry;
 
-use crate::engine::control::{Budget, Limit, Options};
-use crate::engine::rng::Rng;
+use crate::engine::control::{Limit, Options};
 use crate::model::{Grid, Problem, Rules, Shape};
 use crate::solve::{Status, Uniqueness};
-
-/// Up to this side, every clue is tried in random order, at the cost of a solve for each.
-const RANDOM_ORDER_UP_TO: usize = 25;
-/// A level that this many grids have missed may be out of reach under the rules and the symmetry. Classic puzzles
-/// take some hundreds at worst. The same puzzle to start from gets fewer tries.
-const ATTEMPTS: usize = 100_000;
-const ATTEMPTS_FROM_START: usize = 20;
 
 /// A puzzle and the full grid that it was made from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,9 +42,11 @@ pub struct Generated {
     pub puzzle: Grid,
     /// A solution: the only one, unless the holes are random.
     pub solution: Grid,
-    /// Whether it is proved minimal, or of its level. If not, a limit came first or the level could not be reached;
-    /// the puzzle still has one solution.
+    /// Whether it is proved minimal, or of its level, and within its ranges. If not, a limit came first or they could
+    /// not be reached; the puzzle still has one solution.
     pub is_as_asked: bool,
+    /// The limit that came first, if one did.
+    pub limit: Option<Limit>,
 }
 
 /// Makes puzzles of one shape and kind.
@@ -67,19 +70,38 @@ pub struct Generator {
     symmetry: Symmetry,
     /// A puzzle to dig further, and its solution.
     start: Option<Arc<(Grid, Grid)>>,
+    ranges: Ranges,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The names of checkpoints depend on how this prints.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
 enum Holes {
+    #[strum(to_string = "{0} blank")]
     Random(f64),
-    Unique(Difficulty),
+    #[strum(to_string = "{0}")]
+    Level(Difficulty),
+    AnyLevel,
     Minimal,
+}
+
+impl Holes {
+    fn level(self) -> Option<Difficulty> {
+        if let Self::Level(level) = self { Some(level) } else { None }
+    }
 }
 
 impl Generator {
     /// Puzzles that are proved to have one solution, and whose hardest step is of this level.
     pub fn unique(shape: Shape, level: Difficulty) -> Result<Self, GenerateError> {
-        Self { holes: Holes::Unique(level), ..Self::minimal(shape) }.checked()
+        let generator = Self { holes: Holes::Level(level), ..Self::minimal(shape) };
+        // A grid without boxes may yet be given regions.
+        if shape.has_boxes() || shape.side() > LARGEST_HARD_SIDE { generator.checked() } else { Ok(generator) }
+    }
+
+    /// Puzzles that are proved to have one solution, of whatever level their ranges lead to. Without any range, they
+    /// are minimal.
+    pub fn any_level(shape: Shape) -> Self {
+        Self { holes: Holes::AnyLevel, ..Self::minimal(shape) }
     }
 
     /// Puzzles with this share of their cells blank, chosen at random. They have a solution, and often more than one.
@@ -91,7 +113,7 @@ impl Generator {
     /// seldom within reach: give [`Self::generate_within`] a time limit.
     pub fn minimal(shape: Shape) -> Self {
         let rules = if shape.has_boxes() { Rules::Classic } else { Rules::Latin };
-        Self { shape, holes: Holes::Minimal, rules, symmetry: Symmetry::None, start: None }
+        Self { shape, holes: Holes::Minimal, rules, symmetry: Symmetry::None, start: None, ranges: Ranges::default() }
     }
 
     /// Digs whole orbits of cells. A symmetric puzzle is minimal when no orbit can go.
@@ -99,16 +121,28 @@ impl Generator {
         Self { symmetry, ..self }
     }
 
-    /// Makes puzzles under other rules. For a jigsaw, it searches within `options` to see that the regions can be filled.
+    /// Makes only puzzles with this many clues. Call it once the rules and the symmetry are set.
+    ///
+    /// A range may be out of reach, so a puzzle gets 30 seconds unless there is a time limit.
+    pub fn with_clues(mut self, clues: RangeInclusive<usize>) -> Result<Self, GenerateError> {
+        self.ranges.clues = Some(clues);
+        self.checked()
+    }
+
+    /// Makes puzzles under other rules. Where they may have no full grid, it searches for one within `options`.
     pub fn with_rules(self, rules: Rules, options: &Options) -> Result<Self, GenerateError> {
-        let shape = rules.fit(self.shape)?;
-        if ![Rules::Classic, Rules::Latin, Rules::X].contains(&rules) && shape.side() > LARGEST_SEARCHED_SIDE {
+        let generator = Self { shape: rules.fit(self.shape)?, rules, start: None, ..self }.checked()?;
+        let Self { shape, rules, .. } = &generator;
+        if rules.regions().is_some() && shape.side() > LARGEST_JIGSAW_SIDE {
             return Err(GenerateError::NoFullGrid);
         }
-        if ![Rules::Classic, Rules::Latin, Rules::X, Rules::Windoku].contains(&rules) {
-            solved(&Problem::from(Grid::empty(shape)).with_rules(rules.clone())?, options, false)?;
+        if ruled::is_searched(*shape, rules) {
+            match solved(&Problem::from(Grid::empty(*shape)).with_rules(rules.clone())?, options, false) {
+                Err(GenerateError::NoSolution) => return Err(GenerateError::Unfillable),
+                filled => filled?,
+            };
         }
-        Self { shape, rules, start: None, ..self }.checked()
+        Ok(generator)
     }
 
     /// Digs this puzzle or full grid, in its own shape and rules. It is solved first, within `options`. Under a
@@ -119,20 +153,24 @@ impl Generator {
         }
         let generator = Self { shape: problem.shape(), rules: problem.rules().clone(), ..self }.checked()?;
         let solution = solved(problem, options, !matches!(generator.holes, Holes::Random(_)))?;
-        Ok(Self { start: Some(Arc::new((problem.givens().clone(), solution))), ..generator })
+        Self { start: Some(Arc::new((problem.givens().clone(), solution))), ..generator }.checked()
     }
 
     fn checked(self) -> Result<Self, GenerateError> {
         match (self.holes, self.shape.side()) {
             (Holes::Random(blanks), _) if !(0.0..=1.0).contains(&blanks) => Err(GenerateError::NotAFraction(blanks)),
-            (Holes::Unique(Difficulty::Singles), _) => Ok(self),
-            (Holes::Unique(level), 4) if self.rules == Rules::Classic => Err(GenerateError::TooSmall(level)),
-            (Holes::Unique(level), side) if side > LARGEST_HARD_SIDE => Err(GenerateError::TooLarge(level)),
-            (Holes::Unique(Difficulty::Intersections), _) if self.rules == Rules::Latin => {
+            (Holes::Random(_), _) if self.ranges.are_set() => Err(GenerateError::RandomHoles),
+            (Holes::Level(Difficulty::Singles), _) => Ok(()),
+            (Holes::Level(Difficulty::Intersections), _) if self.rules == Rules::Latin => {
                 Err(GenerateError::NoIntersections)
             }
-            _ => Ok(self),
-        }
+            (Holes::Level(level), side @ ..=4) if [Rules::Classic, Rules::Latin].contains(&self.rules) => {
+                Err(GenerateError::TooSmall(level, side))
+            }
+            (Holes::Level(level), side) if side > LARGEST_HARD_SIDE => Err(GenerateError::TooLarge(level)),
+            _ => Ok(()),
+        }?;
+        self.ranges.check(&self).map(|()| self)
     }
 
     /// The shape of its puzzles.
@@ -155,48 +193,16 @@ impl Generator {
     ///
     /// A limit gives the puzzle as dug so far, or an error if there is not yet a full grid.
     pub fn generate_within(&self, seed: u64, index: u64, options: &Options) -> Result<Generated, Limit> {
-        let (mut rng, budget) = (Rng::stream(seed, index), Budget::new(options));
-        let mut attempts = 1..if self.start.is_some() { ATTEMPTS_FROM_START } else { ATTEMPTS };
-        loop {
-            budget.check()?;
-            let solution = match &self.start {
-                Some(start) => start.1.parallel_clone(),
-                None => ruled::full_grid(self.shape, &self.rules, &mut rng, &budget)?,
-            };
-            let start = self.start.as_ref().map(|start| &start.0);
-            let mut digging = Digging::new(start, &solution, &self.rules, self.symmetry, &budget);
-            let reached = self.dig(&mut digging, &mut rng);
-            if reached != Ok(false) || attempts.next().is_none() {
-                return Ok(Generated { puzzle: digging.puzzle, is_as_asked: reached == Ok(true), solution });
-            }
-        }
+        self.make(seed, index, options, None, None)
     }
+}
 
-    /// False when the clues run out before the level is reached, which is common on small grids.
-    fn dig(&self, digging: &mut Digging<'_>, rng: &mut Rng) -> Result<bool, Limit> {
-        let is_small = self.shape.side() <= RANDOM_ORDER_UP_TO;
-        let level = match self.holes {
-            Holes::Random(blanks) => {
-                digging.blank_at_random((blanks * self.shape.area() as f64).round() as usize, rng);
-                return Ok(true);
-            }
-            Holes::Minimal => return minimal::dig(digging, rng).map(|()| true),
-            Holes::Unique(level) => level,
-        };
-        let is_full = self.start.as_ref().is_none_or(|start| start.0.blanks() == 0);
-        let before = if is_full { Some(Difficulty::Singles) } else { thinning::level_of(digging)? };
-        match before {
-            Some(Difficulty::Singles) if is_small => drop(thinning::thin(digging, Difficulty::Singles, false, rng)?),
-            Some(Difficulty::Singles) if is_full && self.symmetry == Symmetry::None => layers::dig(digging, rng)?,
-            Some(Difficulty::Singles) => blocks::dig(digging, rng)?,
-            _ => (),
-        }
-        let reached = match level {
-            Difficulty::Singles => None,
-            _ => thinning::thin(digging, level, !is_small, rng)?,
-        };
-        Ok(reached.or(before) == Some(level))
+/// A solve on one thread has the same result on every machine.
+fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Limit> {
+    if rayon::current_num_threads() == 1 {
+        return Ok(work());
     }
+    Ok(ThreadPoolBuilder::new().num_threads(1).build().map_err(|_| Limit::Memory)?.install(work))
 }
 
 fn solved(problem: &Problem<'_>, options: &Options, unique: bool) -> Result<Grid, GenerateError> {

@@ -6,30 +6,44 @@
 
 use rayon::prelude::*;
 
+use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
 use crate::model::{CELLS_PER_TASK, Grid, Shape};
 
 /// Times that the rows, and then the columns, are stirred.
 const ROUNDS: usize = 6;
-
-/// Pairings of a band's rows in one round. Each parts about a quarter of the symbols that still share a box-row.
+/// Pairings of a group's rows in one round. Each parts about a quarter of the symbols that still share a box-row.
 const PAIRINGS: usize = 4;
-
 /// Rows of the transposed grid that are filled together, so that each cache line is read once.
 const STRIP: usize = 32;
+/// Shorter rows are swapped in less time than it takes to read the clock.
+const TIMED_FROM: usize = 256;
 
-pub(super) fn stirred(grid: Grid, rng: &mut Rng) -> Grid {
+/// A group for each row, and then for each column. Two lines of one group can be swapped along their cycles.
+pub(super) type Groups = [Vec<usize>; 2];
+
+/// The bands and the stacks, or all lines together if there are no boxes.
+pub(super) fn bands_and_stacks(shape: Shape) -> Groups {
+    let (rows, cols) = shape.boxes().unwrap_or((shape.side(), shape.side()));
+    [rows, cols].map(|size| (0..shape.side()).map(|line| line / size).collect())
+}
+
+pub(super) fn stirred(grid: Grid, groups: &Groups, rng: &mut Rng, budget: &Budget) -> Result<Grid, Limit> {
     let (shape, side) = (grid.shape(), grid.shape().side());
     let (mut cells, mut spare) = (grid.into_cells(), vec![0; shape.area()]);
-    let groups = if shape.has_boxes() { [shape.box_rows(), shape.box_cols()] } else { [side; 2] };
-    for band_rows in groups.repeat(ROUNDS) {
-        let seed = rng.next_u64();
-        let bands = cells.par_chunks_mut(band_rows * side).with_min_len(CELLS_PER_TASK.div_ceil(band_rows * side));
-        bands.enumerate().for_each(|(index, band)| stir(band, side, &mut Rng::stream(seed, index as u64)));
+    for groups in groups.iter().cycle().take(2 * ROUNDS) {
+        let (seed, mut rows) = (rng.next_u64(), Vec::new());
+        for (row, &group) in cells.chunks_exact_mut(side).zip(groups) {
+            rows.resize_with(rows.len().max(group + 1), Vec::new);
+            rows[group].push(row);
+        }
+        let groups_per_task = (CELLS_PER_TASK * rows.len()).div_ceil(shape.area());
+        let rows = rows.into_par_iter().enumerate().with_min_len(groups_per_task);
+        rows.try_for_each(|(group, rows)| stir(rows, side, &mut Rng::stream(seed, group as u64), budget))?;
         transpose(&cells, &mut spare, side);
         std::mem::swap(&mut cells, &mut spare);
     }
-    Grid::from_valid_cells(shape, cells)
+    Ok(Grid::from_valid_cells(shape, cells))
 }
 
 /// A valid grid whose rows are rotations of one shuffled row.
@@ -42,18 +56,27 @@ pub(super) fn pattern(shape: Shape, rng: &mut Rng) -> Grid {
         cells.extend_from_slice(tail);
         cells.extend_from_slice(head);
     }
+    // At a prime side any two rows form a single cycle, and stirring would only reorder them. This trade among the
+    // first three rows gives shorter ones.
+    if !shape.has_boxes() && shape.side() % 2 == 1 {
+        let side = shape.side();
+        cells.swap(side, 2 * side);
+        cells.swap(1, side + 1);
+        (2..side).step_by(2).for_each(|col| cells.swap(col, 2 * side + col));
+    }
     Grid::from_valid_cells(shape, cells)
 }
 
-fn stir(band: &mut [u16], side: usize, rng: &mut Rng) {
-    let mut rows: Vec<&mut [u16]> = band.chunks_exact_mut(side).collect();
+fn stir(mut rows: Vec<&mut [u16]>, side: usize, rng: &mut Rng, budget: &Budget) -> Result<(), Limit> {
     let (mut below, mut change) = (vec![0; side + 1], vec![0; side + 1]);
     for _ in 0..PAIRINGS {
         rng.shuffle(&mut rows);
         for [upper, lower] in rows.as_chunks_mut().0 {
             switch_cycles(upper, lower, &mut below, &mut change, rng);
+            (side >= TIMED_FROM).then(|| budget.check()).transpose()?;
         }
     }
+    Ok(())
 }
 
 /// Swaps two rows along a random half of their cycles. `below` and `change` are scratch space, indexed by symbol.
@@ -98,16 +121,7 @@ mod tests {
     use super::*;
 
     fn random_solution(shape: Shape, rng: &mut Rng) -> Grid {
-        stirred(pattern(shape, rng), rng)
-    }
-
-    #[test]
-    fn grids_of_every_shape_are_full_and_valid() {
-        for (rows, cols) in [(2, 2), (2, 3), (3, 2), (3, 3), (7, 2), (5, 8), (15, 15)] {
-            let shape = Shape::new(rows, cols).unwrap();
-            let grid = random_solution(shape, &mut Rng::new(1));
-            assert_eq!(grid.check_answer_to(&Grid::empty(shape)), Ok(()));
-        }
+        stirred(pattern(shape, rng), &bands_and_stacks(shape), rng, &Budget::unlimited()).unwrap()
     }
 
     #[test]

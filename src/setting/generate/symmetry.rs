@@ -2,8 +2,9 @@
 
 use crate::model::Shape;
 
-/// A way of turning the grid that maps clues to clues.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// A way of turning the grid that maps clues to clues. It prints as and parses from its name in lower case.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Symmetry {
     /// The clues may lie anywhere.
@@ -20,6 +21,16 @@ pub enum Symmetry {
 }
 
 impl Symmetry {
+    /// Whether whole orbits can add up to this many cells.
+    pub(super) fn allows(self, shape: Shape, clues: usize) -> bool {
+        let centre = shape.side() % 2;
+        match self {
+            Self::Rotate90 => clues % 4 <= centre,
+            Self::Rotate180 | Self::Mirror => clues % 2 <= centre,
+            Self::None | Self::Diagonal => true,
+        }
+    }
+
     /// The cells that are dug together with one, starting with itself.
     #[inline]
     pub(super) fn orbit(self, shape: Shape, index: usize) -> impl Iterator<Item = usize> + Clone {

@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use super::*;
 use crate::engine::control::Options;
 use crate::setting::explain::{Ending, Explainer, Technique};
@@ -72,25 +74,29 @@ fn singles_solve_large_puzzles_of_any_shape() {
 #[test]
 fn levels_out_of_reach_are_refused() {
     let refusal = |order, level| Generator::unique(Shape::new(order, order).unwrap(), level).err();
-    assert_eq!(refusal(2, Difficulty::Subsets), Some(GenerateError::TooSmall(Difficulty::Subsets)));
+    assert_eq!(refusal(2, Difficulty::Subsets), Some(GenerateError::TooSmall(Difficulty::Subsets, 4)));
     assert_eq!(refusal(60, Difficulty::Search), Some(GenerateError::TooLarge(Difficulty::Search)));
     assert_eq!((refusal(2, Difficulty::Singles), refusal(128, Difficulty::Singles)), (None, None));
 }
 
-/// Every 4×4 grid is, up to symmetry, one of these two.
+/// Every 4×4 grid or Latin square is, up to symmetry, one of these two.
 #[test]
 fn singles_solve_every_four_by_four_puzzle_that_has_one_solution() {
-    let shape = Shape::new(2, 2).unwrap();
-    let all = naive_solutions(&Grid::empty(shape), 300);
-    for text in ["1234341221434321", "1234341223414123"] {
-        let cells: Vec<u16> = text.bytes().map(|digit| (digit - b'0').into()).collect();
-        let agreement = |other: &Grid| (0..16).filter(|&at| other.cells()[at] == cells[at]).map(|at| 1 << at).sum();
-        let agreements: Vec<u32> = all.iter().map(agreement).collect();
-        let is_unique = |clues: u32| agreements.iter().filter(|&&same| same & clues == clues).count() == 1;
-        let is_minimal = |clues: u32| (0..16).all(|at| clues >> at & 1 == 0 || !is_unique(clues ^ 1 << at));
-        for clues in (0..1 << 16).filter(|&clues| is_unique(clues) && is_minimal(clues)) {
-            let puzzle = (0..16).map(|at| cells[at] * (clues >> at & 1) as u16).collect();
-            assert_eq!(explained_level(&Grid::from_cells(shape, puzzle).unwrap()), Difficulty::Singles);
+    for (shape, rules) in
+        [(Shape::new(2, 2).unwrap(), Rules::Classic), (Shape::without_boxes(4).unwrap(), Rules::Latin)]
+    {
+        let all = solutions_under(&rules, &Grid::empty(shape), 600);
+        for text in ["1234341221434321", "1234341223414123"] {
+            let cells: Vec<u16> = text.bytes().map(|digit| (digit - b'0').into()).collect();
+            let agreement = |other: &Grid| (0..16).filter(|&at| other.cells()[at] == cells[at]).map(|at| 1 << at).sum();
+            let others: Vec<usize> = all.iter().map(agreement).filter(|&same| same != 0xffff).collect();
+            let is_unique: Vec<_> =
+                (0..1 << 16).map(|clues| others.iter().all(|&same| same & clues != clues)).collect();
+            let is_minimal = |clues: usize| (0..16).all(|at| clues >> at & 1 == 0 || !is_unique[clues ^ 1 << at]);
+            for clues in (0..1 << 16).filter(|&clues| is_unique[clues] && is_minimal(clues)) {
+                let puzzle = (0..16).map(|at| cells[at] * (clues >> at & 1) as u16).collect();
+                assert_eq!(explained_level(&Grid::from_cells(shape, puzzle).unwrap()), Difficulty::Singles);
+            }
         }
     }
 }
@@ -179,7 +185,7 @@ fn puzzles_under_other_rules_have_one_solution_and_their_level() {
 fn a_limit_leaves_a_thinner_puzzle_that_is_unique_and_not_called_minimal() {
     let shape = Shape::new(7, 7).unwrap();
     let start = Generator::unique(shape, Difficulty::Singles).unwrap().generate(1, 0);
-    let options = Options { time_limit: Some(std::time::Duration::from_secs(3)), ..Options::default() };
+    let options = Options { time_limit: Some(Duration::from_secs(3)), ..Options::default() };
     let generator =
         Generator::minimal(shape).starting_from(&Problem::from(&start.puzzle), &Options::default()).unwrap();
     let made = generator.generate_within(1, 0, &options).unwrap();
@@ -189,9 +195,90 @@ fn a_limit_leaves_a_thinner_puzzle_that_is_unique_and_not_called_minimal() {
 }
 
 #[test]
-fn a_giant_dug_towards_minimal_keeps_clues_of_every_symbol() {
-    let options = Options { time_limit: Some(std::time::Duration::from_secs(2)), ..Options::default() };
-    let puzzle = Generator::minimal(Shape::new(7, 7).unwrap()).generate_within(1, 0, &options).unwrap().puzzle;
-    assert!(puzzle.blanks() > 500);
-    assert!((1..=49).all(|symbol| puzzle.cells().iter().filter(|&&cell| cell == symbol).count() >= 10));
+fn full_grids_keep_any_rules_at_any_size() {
+    let (boxes, bare) = (|rows, cols| Shape::new(rows, cols).unwrap(), |side| Shape::without_boxes(side).unwrap());
+    for (rules, shapes) in [
+        ("classic", vec![boxes(2, 2), boxes(3, 2), boxes(7, 2), boxes(5, 8), boxes(15, 15)]),
+        ("latin", vec![bare(2), bare(3), bare(8), bare(13)]),
+        ("x", vec![boxes(2, 5), boxes(2, 9), boxes(16, 2), boxes(10, 10)]),
+        ("windoku", vec![boxes(4, 4), boxes(5, 5), boxes(20, 20)]),
+        ("x,windoku", vec![boxes(4, 4), boxes(5, 5), boxes(10, 10)]),
+        ("latin,x", vec![bare(4), bare(10), bare(11), bare(50)]),
+        ("latin,x,windoku", vec![bare(16), bare(36)]),
+    ] {
+        for (shape, rules) in shapes.into_iter().map(|shape| (shape, rules.parse::<Rules>().unwrap())) {
+            let generator = Generator::random_holes(shape, 0.0).unwrap().with_rules(rules.clone(), &Options::default());
+            let (generator, empty) = (generator.unwrap(), Problem::from(Grid::empty(shape)).with_rules(rules).unwrap());
+            for index in 0..if shape.side() < 40 { 30 } else { 1 } {
+                assert_eq!(empty.verify(&generator.generate(29, index).solution), Ok(()), "{shape} {}", empty.rules());
+            }
+        }
+    }
+    let unfillable = Generator::minimal(bare(3)).with_rules(Rules::X.and(Rules::Latin), &Options::default());
+    assert_eq!(unfillable.err(), Some(GenerateError::Unfillable));
+}
+
+fn clues(puzzle: &Grid) -> usize {
+    puzzle.shape().area() - puzzle.blanks()
+}
+
+#[test]
+fn clues_keep_to_their_range_with_every_kind_of_dig() {
+    let square = |size| Shape::new(size, size).unwrap();
+    let level = |size, level| Generator::unique(square(size), level).unwrap();
+    for (generator, range) in [
+        (Generator::any_level(square(3)), 0..=22),
+        (Generator::any_level(square(3)).with_symmetry(Symmetry::Rotate180), 22..=24),
+        (Generator::any_level(square(3)).with_symmetry(Symmetry::Rotate90), 30..=33),
+        (Generator::any_level(square(4)), 100..=120),
+        (Generator::any_level(square(6)), 900..=900),
+        (Generator::any_level(square(6)).with_symmetry(Symmetry::Mirror), 900..=901),
+        (Generator::minimal(square(3)), 28..=81),
+        (level(3, Difficulty::Subsets), 30..=31),
+    ] {
+        let generator = generator.with_clues(range.clone()).unwrap();
+        for made in (0..3).map(|index| generator.generate(1, index)) {
+            assert!(made.is_as_asked && range.contains(&clues(&made.puzzle)), "{range:?}");
+            assert!(is_symmetric(&made.puzzle, generator.symmetry));
+            assert_eq!(crate::count(&made.puzzle, Some(2), &Options::default()).unwrap().to_string(), "1");
+            assert!(generator.holes.level().is_none_or(|level| level == explained_level(&made.puzzle)));
+        }
+    }
+}
+
+#[test]
+fn a_limit_covers_the_full_grid() {
+    let generator = Generator::unique(Shape::new(60, 60).unwrap(), Difficulty::Singles).unwrap();
+    let hurried = Options { time_limit: Some(Duration::from_millis(5)), ..Options::default() };
+    assert_eq!(generator.generate_within(1, 0, &hurried).err(), Some(Limit::Time));
+    let cramped = Options { memory_limit: Some(50 << 20), ..Options::default() };
+    assert_eq!(generator.generate_within(1, 0, &cramped).err(), Some(Limit::Memory));
+}
+
+#[test]
+fn a_giant_on_its_way_to_minimal_soon_has_fewer_clues_than_the_quick_dig_leaves() {
+    let shape = Shape::new(8, 8).unwrap();
+    let quick = clues(&Generator::unique(shape, Difficulty::Singles).unwrap().generate(1, 0).puzzle);
+    let made = Generator::any_level(shape).with_clues(0..=quick * 95 / 100).unwrap().generate(1, 0);
+    assert!(made.is_as_asked);
+    assert_eq!(explained_level(&made.puzzle), Difficulty::Singles);
+}
+
+#[test]
+fn a_dig_that_is_stopped_again_and_again_comes_to_the_same_puzzle() {
+    let square = |size| Shape::new(size, size).unwrap();
+    for generator in [
+        Generator::minimal(Shape::new(3, 4).unwrap()),
+        Generator::any_level(square(7)).with_clues(0..=1120).unwrap(),
+        Generator::unique(square(6), Difficulty::Singles).unwrap().with_symmetry(Symmetry::Diagonal),
+        Generator::unique(square(5), Difficulty::Search).unwrap(),
+    ] {
+        let (folder, started) = (tempfile::tempdir().unwrap(), Instant::now());
+        let straight = generator.generate(3, 0);
+        let (checkpoint, turn) = (DigCheckpoint::open(folder.path(), &generator).unwrap(), started.elapsed() / 16);
+        let within = |turns| Options { time_limit: Some(turn * turns), ..Options::default() };
+        let mut made = (0..).filter_map(|turns| checkpoint.generate_within(3, 0, &within(turns)).ok());
+        assert_eq!(made.find(|made| made.is_as_asked), Some(straight));
+        assert!(checkpoint.close().is_ok() && folder.path().read_dir().unwrap().count() == 1);
+    }
 }
