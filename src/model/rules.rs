@@ -183,8 +183,8 @@ impl Rules {
         usual.into_iter().take(2 + usize::from(shape.has_boxes())).chain(self.extra_kinds().filter_map(extra))
     }
 
-    /// The shape that a grid of this one has under these rules.
-    pub(crate) fn fit(&self, shape: Shape) -> Result<Shape, RulesError> {
+    /// The shape that a grid of this one has under these rules: without its boxes, if they have none.
+    pub fn fit(&self, shape: Shape) -> Result<Shape, RulesError> {
         let (side, size) = (shape.side(), shape.side().isqrt());
         let is_square = if self.boxes { shape.boxes() == Some((size, size)) } else { size * size == side };
         match self.regions() {

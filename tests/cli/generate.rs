@@ -61,16 +61,70 @@ fn what_cannot_be_done_is_refused_before_any_work() {
         ("--box 2 --difficulty search", "no 4×4 puzzle has the difficulty `search`"),
         ("--box 3 --blanks 10", "a fraction from 0 to 1"),
         ("--box 3 --blanks 0.5 --difficulty search", "cannot be used with"),
+        ("--side 4 --difficulty search", "no 4×4 puzzle has the difficulty `search`"),
+        ("--side 6 --difficulty intersections", "no Latin square"),
+        ("--box 2 --rules x --difficulty subsets", "no 4×4 `x` puzzle of the difficulty `subsets`"),
+        ("--side 3 --rules latin,x", "no full grid"),
+        ("--box 3 --clues ..16", "at least 17"),
+        ("--box 3 --clues 24..22", "the lower end comes first"),
+        ("--box 3 --clues 22..23 --symmetry rotate90", "has the symmetry `rotate90`"),
+        ("--box 3 --rules x -o a.npy", "--bare"),
+        ("--box 3 -o a.svg", "a.svg"),
         ("--box 3 --count 0", "--count"),
         ("--box 128 --to line", "use --to csv"),
         ("--box 128 --count 2 -o a.png", "holds one puzzle"),
-        ("--box 128 -o a.csv --solution ./a.csv", "a file of its own"),
-        ("--box 128 --solution -", "a file of its own"),
+        ("--box 128 -o a.csv --solution ./a.csv", "the solution"),
+        ("--box 128 --solution -", "the solution"),
         ("--box 128 -o missing/a.csv", "missing/a.csv"),
     ] {
         sandbox.run(&format!("generate {arguments}")).exits(2).says(message);
     }
     assert_eq!(sandbox.path("").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn what_is_generated_under_any_rules_is_solved_under_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("regions.txt", "aaaabb\naabbbb\ncccddd\ncccddd\neeeeff\neeffff\n");
+    for kind in [
+        "--box 3 --rules x,windoku",
+        "--box 2x3 --minimal",
+        "--side 7 --clues 20..25",
+        "--box 6 --rules windoku",
+        "--regions regions.txt --difficulty intersections",
+    ] {
+        sandbox.run(&format!("generate {kind} --count 3 --seed 1 -o p.csv --solution s.csv")).exits(0);
+        assert_eq!(sandbox.run("solve p.csv --unique").exits(0).stdout, sandbox.read("s.csv"), "{kind}");
+    }
+}
+
+#[test]
+fn limits_end_it_with_no_output() {
+    let sandbox = Sandbox::new();
+    for (arguments, message) in [
+        ("--box 3 --clues 17 --count 5000 --time-limit 100ms", "before a puzzle was in range"),
+        ("--box 60 --time-limit 10ms", "the time limit was reached"),
+        ("--box 60 --memory-limit 60M", "the memory limit"),
+    ] {
+        sandbox.run(&format!("generate {arguments} --seed 1 -o p.csv")).exits(3).says(message);
+    }
+    assert_eq!(sandbox.path("").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_killed_dig_goes_on_from_its_checkpoint_with_the_same_seed() {
+    let sandbox = Sandbox::new();
+    let mut digging = sandbox.start("generate --box 8 --minimal --checkpoint kept -o p.csv");
+    let is_dig =
+        |file: std::fs::DirEntry| file.path().extension().is_some_and(|it| it.to_string_lossy().ends_with("-0"));
+    while !sandbox.path("kept").read_dir().is_ok_and(|files| files.flatten().any(is_dig)) {
+        assert!(digging.child().try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    digging.end_with(libc::SIGKILL);
+    sandbox.run("generate --box 8 --minimal --checkpoint kept -o p.csv --time-limit 0s").exits(0);
+    assert!(crate::fixtures::grids(&sandbox.path("p.csv"))[0].blanks() > 64 * 64 / 3);
+    sandbox.run("solve p.csv --unique -o a.csv").exits(0);
 }
 
 #[test]

@@ -1,18 +1,22 @@
 //! The flags of `generate`, and the generator that they ask for.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::str::FromStr;
 
-use monster_sudoku::batch::Input;
-use monster_sudoku::formats::{Puzzle, ReadOptions};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use monster_sudoku::batch::{BatchError, Input, check_extension, check_paths};
+use monster_sudoku::formats::{Format, Puzzle, ReadOptions};
 use monster_sudoku::{Difficulty, GenerateError, Generator, Options, Rules, Shape, Symmetry};
+use strum::{ParseError, VariantNames};
 
 use crate::cli::flags::RuleFlags;
-use crate::cli::quantities::parse_time;
+use crate::cli::limits::LimitFlags;
 use crate::cli::reading::Notes;
 use crate::cli::{Failure, OutputFlags, Threads};
 
 #[derive(clap::Args, Debug)]
+#[command(mut_arg("time_limit", |limit| limit.help("Stop digging a puzzle after this long: 500ms, 60s, 8h [default: never, or 30s for a range]")))]
 #[command(mut_arg("to", |to| to.help("The format to write [default: the extension of OUT, and then csv]")))]
 pub(in crate::cli) struct Args {
     /// The box: 3 for a 9×9 grid, 60 for 3600×3600, or 3x4 for 3 rows by 4 columns
@@ -25,19 +29,19 @@ pub(in crate::cli) struct Args {
     rules: RuleFlags,
     /// Dig this puzzle or full grid further; - is standard input
     #[arg(long, value_name = "FILE")]
-    from: Option<PathBuf>,
+    pub(super) from: Option<PathBuf>,
     /// Remove clues until none can go. Above 16×16, give a --time-limit or stop it with Ctrl-C
     #[arg(long, conflicts_with_all = ["difficulty", "blanks"])]
     pub(super) minimal: bool,
     /// Keep the clues in a pattern
-    #[arg(long, value_name = "KIND", ignore_case = true)]
-    symmetry: Option<Kind>,
-    /// Stop digging a puzzle after this long: 500ms, 60s, 8h [default: never]
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    time_limit: Option<Duration>,
-    /// The hardest method that the puzzle needs
-    #[arg(long, value_name = "LEVEL", default_value = "singles", ignore_case = true)]
-    pub(super) difficulty: Level,
+    #[arg(long, value_name = "KIND", ignore_case = true, value_parser = named::<Symmetry>())]
+    symmetry: Option<Symmetry>,
+    /// The hardest method that the puzzle needs; above singles, for sides up to 225 [default: singles, or any with a range]
+    #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = named::<Difficulty>())]
+    difficulty: Option<Difficulty>,
+    /// The number of clues, with both ends included: 22..24, ..22 or 30
+    #[arg(long, value_name = "A..B", conflicts_with = "blanks", value_parser = |text: &str| parse_range(text, 0..=usize::MAX))]
+    pub(super) clues: Option<RangeInclusive<usize>>,
     /// Blank this fraction of the cells at random, with no promise of one solution; 0 gives a full grid
     #[arg(long, value_name = "F", conflicts_with = "difficulty", allow_negative_numbers = true)]
     pub(super) blanks: Option<f64>,
@@ -50,72 +54,73 @@ pub(in crate::cli) struct Args {
     /// Save the solutions too, in the format of this file's extension or else that of the puzzles
     #[arg(long, value_name = "FILE")]
     pub(super) solution: Option<PathBuf>,
+    /// Keep each dig in this folder, and go on from there in a later run with the same flags
+    #[arg(long, value_name = "DIR")]
+    pub(super) checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) limits: LimitFlags,
     #[command(flatten)]
     pub(super) out: OutputFlags,
     #[command(flatten)]
     pub(super) threads: Threads,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy, Debug)]
-pub(super) enum Level {
-    /// Naked and hidden singles, at any size
-    Singles,
-    /// Pointing and claiming, for sides from 6 to 225
-    Intersections,
-    /// Pairs, triples and quads, for sides from 6 to 225
-    Subsets,
-    /// Trial and error, for sides from 6 to 225
-    Search,
+fn named<T: VariantNames + FromStr<Err = ParseError> + Clone + Send + Sync + 'static>()
+-> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
 }
 
-impl From<Level> for Difficulty {
-    fn from(level: Level) -> Self {
-        match level {
-            Level::Singles => Self::Singles,
-            Level::Intersections => Self::Intersections,
-            Level::Subsets => Self::Subsets,
-            Level::Search => Self::Search,
-        }
+/// An end that is left out is that of `widest`.
+fn parse_range<T: FromStr + PartialOrd + Copy>(
+    text: &str,
+    widest: RangeInclusive<T>,
+) -> Result<RangeInclusive<T>, &'static str> {
+    let (low, high) = ["..=", "..", "-"]
+        .iter()
+        .find_map(|dots| text.split_once(dots).filter(|_| !text.starts_with('-')))
+        .unwrap_or((text, text));
+    let end = |text: &str, open: &T| if text.trim().is_empty() { Some(*open) } else { text.trim().parse().ok() };
+    match (end(low, widest.start()), end(high, widest.end())) {
+        (Some(low), Some(high)) if low <= high => Ok(low..=high),
+        (Some(_), Some(_)) => Err("the lower end comes first"),
+        _ => Err("write two numbers with two dots between them, or leave one out"),
     }
-}
-
-#[derive(clap::ValueEnum, Clone, Copy, Debug)]
-enum Kind {
-    /// A half turn
-    Rotate180,
-    /// A quarter turn
-    Rotate90,
-    /// Left and right change places
-    Mirror,
-    /// Rows and columns change places
-    Diagonal,
 }
 
 impl Args {
-    pub(super) fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.time_limit = self.time_limit;
-        options
+    pub(super) fn has_ranges(&self) -> bool {
+        self.clues.is_some()
+    }
+
+    /// The level, unless other flags say what to dig to.
+    pub(super) fn level(&self) -> Option<Difficulty> {
+        self.difficulty
+            .or((!self.minimal && !self.has_ranges() && self.blanks.is_none()).then_some(Difficulty::Singles))
+    }
+
+    pub(super) fn check_paths(&self) -> Result<(), BatchError> {
+        let solutions = self.solution.as_deref().map(|path| (path, "the solution"));
+        let written = || [(self.out.path(), "the puzzle")].into_iter().chain(solutions);
+        written().try_for_each(|(path, _)| check_extension(path, |extension| extension.parse::<Format>().is_ok()))?;
+        check_paths(self.from.as_deref(), written())
     }
 
     /// The puzzle of `--from`.
-    pub(super) fn start(&self) -> Result<Option<Puzzle>, Failure> {
+    pub(super) fn start(&self, limits: &Options) -> Result<Option<Puzzle>, Failure> {
         let Some(input) = self.from.as_ref().map(Input::new) else { return Ok(None) };
-        let outputs = [Some(self.out.path()), self.solution.as_deref()];
-        Input::refuse_overwrite(std::slice::from_ref(&input), outputs.into_iter().flatten().collect::<Vec<&Path>>())?;
         let mut options = ReadOptions::default();
-        (options.shape, options.rules) = (self.shape, self.rules.rules());
+        (options.shape, options.rules, options.memory_limit) = (self.shape, self.rules.rules(), limits.memory_limit);
         let mut puzzles = input.puzzles(&options);
         let mut first = puzzles.next().transpose()?;
         if puzzles.next().is_some() {
             return Err(format!("--from takes one puzzle, and {} has more", input.name()).into());
         }
-        first.as_mut().map(|first| first.settle_rules(&self.options())).transpose()?;
+        first.as_mut().map(|first| first.settle_rules(limits)).transpose()?;
         Ok(first.inspect(|first| Notes::on(&input).add(first, |note| say!("{note}"))))
     }
 
     pub(super) fn shape_and_rules(&self, start: Option<&Puzzle>) -> Result<(Shape, Rules), Failure> {
-        Ok(match (start, self.shape, self.side, self.rules.rules()) {
+        let (shape, rules) = match (start, self.shape, self.side, self.rules.rules()) {
             (Some(start), ..) => (start.givens().shape(), start.rules().clone()),
             (_, Some(shape), _, rules) => (shape, rules.unwrap_or_default()),
             (_, _, Some(side), None) => (Shape::without_boxes(side)?, Rules::Latin),
@@ -124,21 +129,22 @@ impl Args {
                 (Shape::without_boxes(regions.side())?, rules.clone())
             }
             _ => return Err("--side is for Latin squares; these rules need --box".into()),
-        })
+        };
+        Ok((rules.fit(shape)?, rules))
     }
 
+    /// As yet without its rules and ranges.
     pub(super) fn generator(&self, shape: Shape) -> Result<Generator, GenerateError> {
-        let generator = match self.blanks {
-            Some(blanks) => Generator::random_holes(shape, blanks)?,
-            None if self.minimal => Generator::minimal(shape),
-            None => Generator::unique(shape, self.difficulty.into())?,
+        let generator = match (self.blanks, self.level()) {
+            (Some(blanks), _) => Generator::random_holes(shape, blanks)?,
+            (_, Some(level)) => Generator::unique(shape, level)?,
+            _ if self.minimal => Generator::minimal(shape),
+            _ => Generator::any_level(shape),
         };
-        Ok(generator.with_symmetry(match self.symmetry {
-            None => Symmetry::None,
-            Some(Kind::Rotate180) => Symmetry::Rotate180,
-            Some(Kind::Rotate90) => Symmetry::Rotate90,
-            Some(Kind::Mirror) => Symmetry::Mirror,
-            Some(Kind::Diagonal) => Symmetry::Diagonal,
-        }))
+        Ok(generator.with_symmetry(self.symmetry.unwrap_or_default()))
+    }
+
+    pub(super) fn with_ranges(&self, generator: Generator) -> Result<Generator, GenerateError> {
+        self.clues.clone().into_iter().try_fold(generator, Generator::with_clues)
     }
 }

@@ -1,160 +1,190 @@
 //! The `generate` command.
 
 mod args;
-mod series;
+mod outputs;
 
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use indicatif::HumanCount;
-use monster_sudoku::batch::{Destination, Goal, Output};
-use monster_sudoku::formats::{Entry, Format};
-use monster_sudoku::{Difficulty, GenerateError, Generated, Grid, Monitor, Shape};
+use monster_sudoku::batch::{Goal, spare_memory};
+use monster_sudoku::{
+    DigCheckpoint, GenerateError, Generated, Generator, Limit, Monitor, Options, Shape, for_each_in_order,
+};
 
 use super::progress::{Progress, Step};
 use super::summary::time_taken;
-use super::{Exit, Failure, finish_output};
+use super::{Exit, Failure};
 pub(super) use args::Args;
-use series::Series;
+use outputs::Outputs;
 
-/// Up to this side, a minimal puzzle is soon proved so. A larger one keeps every thread busy.
+/// Up to this side, a minimal puzzle is soon proved so.
 const QUICKLY_MINIMAL: usize = 16;
+/// Other digs use one thread, so up to the first side they run side by side, as the solves of the second do.
+const SIDE_BY_SIDE: (usize, usize) = (400, 49);
 
 #[derive(Clone, Copy, Default)]
 struct Tally {
     puzzles: u64,
-    blanks: usize,
+    clues: usize,
     /// Those that a limit kept from being proved minimal.
     unproved: u64,
 }
 
+impl Tally {
+    fn add(&mut self, made: &Generated) {
+        self.puzzles += 1;
+        self.clues += clues_of(made);
+        self.unproved += u64::from(!made.is_as_asked);
+    }
+}
+
+fn clues_of(made: &Generated) -> usize {
+    made.puzzle.shape().area() - made.puzzle.blanks()
+}
+
+/// Why a series ended early.
+enum Shortfall {
+    GaveUp(Limit),
+    OutOfReach,
+    Unwritten(Failure),
+}
+
 pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> {
-    let (started, mut options) = (Instant::now(), args.options());
+    let (started, mut options) = (Instant::now(), args.limits.options());
+    args.limits.prepare_process();
     args.threads.start()?;
-    let start = args.start()?;
-    let (shape, rules) = args.shape_and_rules(start.as_ref())?;
-    let generator = args.generator(shape)?;
-    let symbols = start.as_ref().map(|start| start.symbols).unwrap_or_default();
-    let (mut puzzles, mut solutions) =
-        args.open_outputs(Entry::new(&Grid::empty(shape)).symbols(symbols).rules(&rules))?;
+    options.memory_limit = options.memory_limit.map(|limit| spare_memory(limit, 0));
     options.monitor = Some(Monitor::with_stop_flag(Arc::clone(stop)));
-    let generator = match &start {
-        Some(start) => generator.starting_from(&start.problem(), &options),
-        None => generator.with_rules(rules.clone(), &options),
-    };
-    let generator = match generator {
-        Err(GenerateError::GaveUp(limit)) => {
-            say!("gave-up: {limit} before there was a solution to start from");
+    let (generator, mut outputs) = match prepare(args, &options) {
+        Err(failure) if matches!(failure.downcast_ref(), Some(GenerateError::GaveUp(_) | GenerateError::Memory(_))) => {
+            say!("gave-up before the first puzzle: {failure}");
             return Ok(Exit::GaveUp);
         }
-        Err(GenerateError::Invalid(clash)) => return Err(symbols.describe(&clash).into()),
-        generator => generator?,
+        prepared => prepared?,
     };
-    let seed = args.seed.unwrap_or_else(|| {
-        let seed = RandomState::new().hash_one(()) >> 24;
+    let checkpoint = args.checkpoint.as_deref().map(|folder| DigCheckpoint::open(folder, &generator)).transpose()?;
+    let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 24);
+    let seed = checkpoint.as_ref().map_or(Ok(seed), |checkpoint| checkpoint.seed(args.seed, seed))?;
+    if args.seed.is_none() {
         say!("seed: {seed}");
-        seed
-    });
-    if args.minimal && shape.side() > QUICKLY_MINIMAL && options.time_limit.is_none() {
+    }
+    let shape = generator.shape();
+    if args.minimal && shape.side() > QUICKLY_MINIMAL && options.time_limit.is_none() && !args.has_ranges() {
         say!("note: at this size digging may never end; Ctrl-C or --time-limit saves the puzzle as dug so far");
     }
 
     let progress = Progress::start(false, args.out.path() == "-", Goal::Solve);
-    let mut series = Series::new(generator, seed, args.count, options, stop, args.minimal && shape.side() > 9)?;
-    let (mut made, mut failure) = (Tally::default(), None);
-    while made.puzzles < args.count {
-        let is_stopped = stop.load(Relaxed);
-        let (puzzle, solution, is_as_asked) = match series.poll() {
-            Ok(Ok(Generated { puzzle, solution, is_as_asked, .. })) if is_as_asked || args.minimal => {
-                (puzzle, solution, is_as_asked)
-            }
-            Ok(unfinished) => {
-                failure =
-                    Some(unfinished.err().map_or("its level was not reached".to_owned(), |limit| limit.to_string()));
-                break;
-            }
-            Err(_) if is_stopped && !args.minimal => break,
-            Err(monitor) => {
-                monitor
-                    .inspect(|it| progress.begin(&format!("puzzle {}", made.puzzles + 1), Step::Digging(it.clone())));
-                puzzles.flush()?;
-                continue;
-            }
+    let first_failed = AtomicU64::new(u64::MAX);
+    let make = |index: u64, options: &Options| {
+        if index > first_failed.load(Relaxed) {
+            return Err(Shortfall::GaveUp(Limit::Stopped));
+        }
+        let (mut options, monitor) = (options.clone(), Monitor::with_stop_flag(Arc::clone(stop)));
+        progress.begin(&format!("puzzle {}", index + 1), Step::Digging(monitor.clone()));
+        options.monitor = Some(monitor);
+        let made = match &checkpoint {
+            Some(checkpoint) => checkpoint.generate_within(seed, index, &options),
+            None => generator.generate_within(seed, index, &options),
         };
         progress.idle();
-        let name = (args.count > 1).then(|| format!("Puzzle {}", made.puzzles + 1));
-        let entry = |grid| Entry::new(grid).symbols(symbols).rules(&rules);
-        let is_printed = |output: &Output| output.format() == Some(Format::Pdf);
-        puzzles.write(&entry(&puzzle).solution(&solution).name(name.as_deref().filter(|_| is_printed(&puzzles))))?;
-        if let Some(solutions) = &mut solutions {
-            solutions
-                .write(&entry(&solution).givens(&puzzle).name(name.as_deref().filter(|_| is_printed(solutions))))?;
+        args.accepted(made).inspect_err(|_| _ = first_failed.fetch_min(index, Relaxed))
+    };
+    let (mut tally, mut shortfall) = (Tally::default(), None);
+    let deliver = |made: Result<Generated, Shortfall>| {
+        match made.and_then(|made| outputs.write(&made, tally.puzzles + 1).map(|()| made).map_err(Shortfall::Unwritten))
+        {
+            Ok(made) => tally.add(&made),
+            Err(cause) => {
+                shortfall = Some(cause);
+                // This ends the puzzles that are under way.
+                stop.store(true, Relaxed);
+                return ControlFlow::Break(());
+            }
         }
-        made = Tally {
-            puzzles: made.puzzles + 1,
-            blanks: made.blanks + puzzle.blanks(),
-            unproved: made.unproved + u64::from(!is_as_asked),
-        };
-        progress.set_done(made.puzzles);
-        if is_stopped {
-            break;
-        }
-    }
+        progress.set_done(tally.puzzles);
+        ControlFlow::Continue(())
+    };
+    let is_light = !args.minimal && options.memory_limit.is_none() && shape.side() <= SIDE_BY_SIDE.0;
+    let side = if is_light { shape.side().min(SIDE_BY_SIDE.1) } else { shape.side() };
+    for_each_in_order(0..args.count, side, &options, make, deliver);
     drop(progress);
-    solutions.map(finish_output).transpose()?;
-    finish_output(puzzles)?;
-    if made.puzzles > 0 {
-        say!("{} in {}", args.summary(&made, shape), time_taken(started.elapsed()));
+
+    if let Some(Shortfall::Unwritten(failure)) = shortfall {
+        return Err(failure);
     }
-    match failure {
-        _ if made.puzzles == args.count => return Ok(Exit::Success),
-        Some(cause) if !stop.load(Relaxed) => say!("gave-up at puzzle {}: {cause}", made.puzzles + 1),
-        _ => say!("interrupted after {} of {}", made.puzzles, args.count),
+    outputs.finish()?;
+    if tally.puzzles > 0 {
+        say!("{} in {}", args.summary(tally, shape), time_taken(started.elapsed()));
+    }
+    checkpoint.map(DigCheckpoint::close).transpose()?;
+    let next = tally.puzzles + 1;
+    match shortfall {
+        None => return Ok(Exit::Success),
+        Some(Shortfall::GaveUp(Limit::Stopped)) => say!("interrupted after {} of {}", tally.puzzles, args.count),
+        Some(Shortfall::GaveUp(Limit::Time)) if args.has_ranges() => say!(
+            "gave-up at puzzle {next}: the time limit was reached before a puzzle was in range; \
+             widen the range, or give a longer --time-limit"
+        ),
+        Some(Shortfall::GaveUp(limit)) => say!("gave-up at puzzle {next}: {limit}"),
+        Some(_) if next == 1 => return Err(args.out_of_reach(&generator).into()),
+        Some(_) => say!("gave-up at puzzle {next}: {}", args.out_of_reach(&generator)),
     }
     Ok(Exit::GaveUp)
 }
 
+/// Whatever would stop the puzzles from being made or saved is reported before any work.
+fn prepare(args: &Args, options: &Options) -> Result<(Generator, Outputs), Failure> {
+    args.check_paths()?;
+    let start = args.start(options)?;
+    let (shape, rules) = args.shape_and_rules(start.as_ref())?;
+    let (generator, symbols) = (args.generator(shape)?, start.as_ref().map(|start| start.symbols).unwrap_or_default());
+    generator.check_memory(options)?;
+    let outputs = Outputs::open(args, shape, rules.clone(), symbols)?;
+    let generator = match &start {
+        Some(start) => generator.starting_from(&start.problem(), options),
+        None => generator.with_rules(rules, options),
+    };
+    match generator {
+        Err(GenerateError::Invalid(clash)) => Err(symbols.describe(&clash).into()),
+        generator => Ok((args.with_ranges(generator?)?, outputs)),
+    }
+}
+
 impl Args {
-    /// Whatever would stop the puzzles from being saved is reported before they are made.
-    fn open_outputs(&self, like: Entry<'_>) -> Result<(Output, Option<Output>), Failure> {
-        let options = self.out.options()?;
-        let path = self.out.path();
-        let for_reading = path == "-" && io::stdout().is_terminal();
-        let format = self.out.to.or_else(|| Format::from_path(path)).or(for_reading.then_some(Format::Grid));
-        let open = |path: &Path, format: Option<Format>| -> Result<Output, Failure> {
-            if let Some(format) = format {
-                like.check_fit(format, &options)?;
-                if self.count > 1 && !format.holds_many() {
-                    return Err(format!("a `{format}` file holds one puzzle, and --count is {}", self.count).into());
-                }
-            }
-            Ok(Output::open(Some(path), format)?.with(options))
-        };
-        let solutions = match &self.solution {
-            Some(other) if Destination::collides(other, [path]) => Err("--solution needs a file of its own".into()),
-            Some(other) => open(other, Format::from_path(other).or(format)).map(Some),
-            None => Ok(None),
-        }?;
-        Ok((open(path, format)?, solutions))
+    /// A puzzle on its way to minimal is worth having, unless it is outside a range.
+    fn accepted(&self, made: Result<Generated, Limit>) -> Result<Generated, Shortfall> {
+        let is_in_range = |made: &Generated| self.clues.as_ref().is_none_or(|range| range.contains(&clues_of(made)));
+        match made.map_err(Shortfall::GaveUp)? {
+            made if made.is_as_asked || self.minimal && is_in_range(&made) => Ok(made),
+            made => Err(made.limit.map_or(Shortfall::OutOfReach, Shortfall::GaveUp)),
+        }
     }
 
-    fn summary(&self, made: &Tally, shape: Shape) -> String {
-        let Tally { puzzles, blanks, unproved } = *made;
-        let (side, blanks) = (shape.side(), blanks as f64 / puzzles as f64);
-        let clues = HumanCount((shape.area() as f64 - blanks).round() as u64);
-        let kind = match self.blanks {
-            None if !self.minimal => format!("one solution, needs {}", Difficulty::from(self.difficulty)),
-            None if unproved == 0 => format!("one solution, {clues} clues, minimal"),
-            None if unproved == puzzles => format!("one solution, {clues} clues, and more may be able to go"),
-            None => format!("one solution, {clues} clues, and in {unproved} of them more may be able to go"),
-            Some(_) if blanks == 0.0 => "a full grid".to_owned(),
-            Some(_) => "random holes, so a unique solution is not promised".to_owned(),
+    fn out_of_reach(&self, generator: &Generator) -> String {
+        let (side, rules) = (generator.shape().side(), generator.rules());
+        let level = self.level().map(|level| format!(" of the difficulty `{level}`")).unwrap_or_default();
+        let range = if self.has_ranges() { " in that range" } else { "" };
+        let limit = if self.from.is_some() { "the puzzle to start from" } else { "these rules and this symmetry" };
+        format!("no {side}×{side} `{rules}` puzzle{level} turned up{range} in many tries; {limit} may allow none")
+    }
+
+    fn summary(&self, Tally { puzzles, clues, unproved }: Tally, shape: Shape) -> String {
+        let (side, clues) = (shape.side(), clues as f64 / puzzles as f64);
+        let (percent, clues) = (100.0 - 100.0 * clues / shape.area() as f64, HumanCount(clues.round() as u64));
+        let kind = match (self.blanks, self.level()) {
+            (Some(_), _) if percent == 0.0 => "a full grid".to_owned(),
+            (Some(_), _) => "random holes, so a unique solution is not promised".to_owned(),
+            (_, Some(level)) => format!("one solution, {clues} clues, needs {level}"),
+            _ if !self.minimal => format!("one solution, {clues} clues"),
+            _ if unproved == 0 => format!("one solution, {clues} clues, minimal"),
+            _ if unproved == puzzles => format!("one solution, {clues} clues, and more may be able to go"),
+            _ => format!("one solution, {clues} clues, and in {unproved} of them more may be able to go"),
         };
-        let (noun, percent) = (if puzzles == 1 { "puzzle" } else { "puzzles" }, 100.0 * blanks / shape.area() as f64);
+        let noun = if puzzles == 1 { "puzzle" } else { "puzzles" };
         format!("generated {puzzles} {noun} ({side}×{side}, {percent:.1}% blank; {kind})")
     }
 }

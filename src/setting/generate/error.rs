@@ -64,6 +64,9 @@ pub enum GenerateError {
     /// The puzzle to start from has candidates in its cells.
     #[error("a puzzle with pencil marks cannot be dug")]
     PencilMarks,
+    /// A puzzle takes this many mebibytes to make, which is more than there is.
+    #[error("the memory limit leaves less than the {0} MB that a puzzle of this size takes to make")]
+    Memory(usize),
     /// A limit came before there was a solution to start from.
     #[error(transparent)]
     GaveUp(#[from] Limit),

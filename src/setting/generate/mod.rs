@@ -30,7 +30,7 @@ use ranges::Ranges;
 use rayon::ThreadPoolBuilder;
 pub use symmetry::Symmetry;
 
-use crate::engine::control::{Limit, Options};
+use crate::engine::control::{Budget, Limit, Options};
 use crate::model::{Grid, Problem, Rules, Shape};
 use crate::solve::{Status, Uniqueness};
 
@@ -171,6 +171,12 @@ impl Generator {
             _ => Ok(()),
         }?;
         self.ranges.check(&self).map(|()| self)
+    }
+
+    /// Fails if a puzzle could not be made within the memory limit of `options`, or in the memory that there is.
+    pub fn check_memory(&self, options: &Options) -> Result<(), GenerateError> {
+        let bytes = self.bytes_for_a_puzzle();
+        Budget::new(options).reserve(bytes).map(drop).map_err(|_| GenerateError::Memory(bytes.div_ceil(1 << 20)))
     }
 
     /// The shape of its puzzles.

@@ -1,0 +1,72 @@
+//! Where the puzzles and their solutions go.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use monster_sudoku::batch::Output;
+use monster_sudoku::formats::{Entry, Format, Symbols, WriteOptions};
+use monster_sudoku::{Generated, Grid, Rules, Shape};
+
+use super::Args;
+use crate::cli::{Failure, finish_output};
+
+/// Puzzles that come faster than this share a write.
+const FLUSH_GAP: Duration = Duration::from_millis(20);
+
+pub(super) struct Outputs {
+    puzzles: Output,
+    solutions: Option<Output>,
+    rules: Rules,
+    symbols: Symbols,
+    /// Whether each puzzle has one solution.
+    are_unique: bool,
+    flushed: Instant,
+}
+
+impl Outputs {
+    /// Fails if a format has no room for what the puzzles mean, or for so many.
+    pub(super) fn open(args: &Args, shape: Shape, rules: Rules, symbols: Symbols) -> Result<Self, Failure> {
+        let (mut options, path, empty) = (args.out.options()?, args.out.path(), Grid::empty(shape));
+        let for_reading = path == "-" && io::stdout().is_terminal();
+        let format = args.out.to.or_else(|| Format::from_path(path)).or(for_reading.then_some(Format::Grid));
+        let open =
+            |path: &Path, format: Option<Format>, like: Entry<'_>, options: WriteOptions| -> Result<Output, Failure> {
+                like.check_fit(format.unwrap_or(Format::Csv), &options)?;
+                if let Some(format) = format.filter(|format| args.count > 1 && !format.holds_many()) {
+                    return Err(format!("a `{format}` file holds one puzzle, and --count is {}", args.count).into());
+                }
+                Ok(Output::open(Some(path), format)?.with(options))
+            };
+        let like = Entry::new(&empty).symbols(symbols).rules(&rules);
+        let puzzles = open(path, format, like, options)?;
+        options.answers = false;
+        let solutions = args
+            .solution
+            .as_deref()
+            .map(|path| open(path, Format::from_path(path).or(format), like.givens(&empty), options));
+        let solutions = solutions.transpose()?;
+        Ok(Self { puzzles, solutions, rules, symbols, are_unique: args.blanks.is_none(), flushed: Instant::now() })
+    }
+
+    /// `number` counts from 1.
+    pub(super) fn write(&mut self, made: &Generated, number: u64) -> Result<(), Failure> {
+        let entry = |grid| {
+            let entry = Entry::new(grid).symbols(self.symbols).rules(&self.rules).source("generate", number);
+            entry.outcome("solved", self.are_unique.then_some(true), None)
+        };
+        self.puzzles.write(&entry(&made.puzzle).solution(&made.solution))?;
+        if let Some(solutions) = &mut self.solutions {
+            solutions.write(&entry(&made.solution).givens(&made.puzzle))?;
+        }
+        if self.flushed.elapsed() > FLUSH_GAP {
+            self.puzzles.flush()?;
+            self.flushed = Instant::now();
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Result<(), Failure> {
+        self.solutions.into_iter().chain([self.puzzles]).try_for_each(finish_output)
+    }
+}
