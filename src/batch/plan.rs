@@ -94,7 +94,7 @@ impl Plan {
         let stdout = Path::new("-");
         let (mut written, writes_grids) = (Vec::new(), matches!(job.goal, Goal::Solve | Goal::List(_)));
         for (which, path, what) in
-            [(0, job.output.as_deref().or(Some(stdout)), "a result"), (1, job.best.as_deref(), "the best guess")]
+            [(1, job.best.as_deref(), "the best guess"), (0, job.output.as_deref().or(Some(stdout)), "a result")]
         {
             match path.filter(|_| job.split.is_none()) {
                 Some(_) if self.has_folder[which] => {

@@ -48,7 +48,7 @@ fn same_named_inputs_keep_apart_and_no_input_is_overwritten() {
         sandbox.run(&format!("solve {flags}")).exits(2).says("would be overwritten");
     }
     assert_eq!(sandbox.read("y/a.csv").as_bytes(), easy(4));
-    sandbox.run("solve x y -o x/a.csv").exits(2).says("need a folder");
+    sandbox.write("plain", "").run("solve x y -o plain").exits(2).says("need a folder");
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn the_report_has_its_columns_and_keeps_names_as_text() {
     sandbox.run("solve =a,\"b\".txt --report r.csv --unique --seed 9 --threads 1").exits(0);
     let expected = "source,index,name,box_rows,box_cols,blanks,status,unique,method,read_s,solve_s,write_s,total_s,\
         threads,peak_rss_bytes,seed,version,rules,proved_cells,best_holes,attempts,cumulative_solve_s,\
-        puzzle_peak_bytes,replayed\n\"'=a,\"\"b\"\".txt\",1,'@SUM(1),3,3,58,solved,yes,backtracking,";
+        puzzle_peak_bytes,replayed,message,settings\n\"'=a,\"\"b\"\".txt\",1,'@SUM(1),3,3,58,solved,yes,backtracking,";
     assert!(sandbox.read("r.csv").starts_with(expected), "{}", sandbox.read("r.csv"));
     let row = &sandbox.report("r.csv")[0];
     let seconds = |column: &str| row[column].parse::<f64>().unwrap();

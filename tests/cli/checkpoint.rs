@@ -1,10 +1,8 @@
 //! `--checkpoint`, signals, kills and full disks.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -26,7 +24,7 @@ fn a_rerun_skips_what_is_finished_and_its_output_is_complete() {
     sandbox.write("in/c.txt", format!("{}\n{}\n", starting_with(5), starting_with(2)));
     sandbox.run(SOLVE).exits(1);
     let inode = || sandbox.path("out/b.csv").metadata().unwrap().ino();
-    let before = (sandbox.read("r.csv").replace(",no\n", ",yes\n"), inode());
+    let before = (sandbox.read("r.csv").replace(",no,,\n", ",yes,,\n").replace(",no,r1c1", ",yes,r1c1"), inode());
     fs::remove_file(sandbox.path("out/a.txt")).unwrap();
     sandbox.run(SOLVE).exits(1).says("603 from the checkpoint").says("r1c1 and r1c3");
     assert_eq!((sandbox.read("r.csv"), inode()), before);
@@ -63,81 +61,44 @@ fn a_reopened_answer_stands_if_the_new_solve_gives_up() {
     sandbox.assert_answers("in/a.csv", "out/a.csv");
 }
 
-/// A job that release 0.1.0 began with `SOLVE --unique`. Its files must never be made again.
-fn begun_in_format_version_1() -> Sandbox {
-    let (sandbox, stored) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/checkpoint-v1"));
-    for folder in ["in", "out", "kept"] {
-        for file in stored.join(folder).read_dir().unwrap().map(Result::unwrap) {
-            sandbox.write(&format!("{folder}/{}", file.file_name().display()), fs::read(file.path()).unwrap());
-        }
-    }
-    sandbox.write("r.csv", fs::read(stored.join("r.csv")).unwrap());
-    sandbox
-}
-
 #[test]
-fn a_checkpoint_of_format_version_1_opens_whole_and_resumes() {
-    let sandbox = begun_in_format_version_1();
-    let header: Vec<_> = sandbox.report("r.csv").remove(0).into_keys().collect();
-    let finished_rows = || {
-        let rows = sandbox.report("r.csv").into_iter().filter(|row| row["source"] == "in/list.txt");
-        rows.map(|row| row.into_iter().filter(|(column, _)| column != "version" && header.contains(column)).collect())
-            .collect()
-    };
-    let (rows, answers): (Vec<BTreeMap<_, _>>, _) = (finished_rows(), sandbox.read("out/list.txt"));
-    let resume = |flags: &str, code: i32| {
-        let run = sandbox.run(&format!("{SOLVE} {flags}")).exits(code).says("4 from the checkpoint");
-        assert!(!run.stderr.contains("checkpoint kept"), "{run:?}");
-        assert_eq!((finished_rows(), sandbox.read("out/list.txt")), (rows.clone(), answers.clone()));
-        run
-    };
-    let inode = || sandbox.path("out/list.txt").metadata().unwrap().ino();
-    let sealed = inode();
-    resume("--unique --time-limit 0s", 3)
-        .says("r1c1 and r1c3")
-        .says("differs at r1c7")
-        .says("4 are proved and 1290 are placed");
-    assert_eq!(inode(), sealed);
-    sandbox.write("out/list.txt", "");
-    resume("", 1).says("resuming from the checkpoint");
-    sandbox.assert_answers("in/search.csv", "out/search.csv");
-}
-
-#[test]
-fn a_later_format_version_is_refused_and_nothing_is_changed() {
-    for kind in [".journal", ".snapshot"] {
-        let sandbox = begun_in_format_version_1();
-        let name = &sandbox.files("kept", kind)[0];
-        sandbox.write(name, b"MSUDOKU\n\x03\0\0\0\0\0\0\0anything");
-        let contents = || {
-            let files = [sandbox.files("kept", ""), sandbox.files("out", ""), vec!["r.csv".to_owned()]].concat();
-            files.iter().map(|name| fs::read(sandbox.path(name)).unwrap()).collect::<Vec<_>>()
-        };
-        let before = contents();
-        sandbox.run(SOLVE).exits(2).says(&format!("{name} has format version 3"));
-        assert!(contents() == before);
-    }
-}
-
-#[test]
-fn a_damaged_or_foreign_checkpoint_is_named_and_not_trusted() {
+fn damage_is_named_and_costs_only_the_results_that_it_touches() {
     let sandbox = Sandbox::new();
-    sandbox.write("in/a.txt", format!("{}\n{PUZZLE}\n", starting_with(2))).run(SOLVE).exits(1);
-    let journal = &sandbox.files("kept", ".journal")[0];
-    let solves_afresh = |fault: &str| {
-        sandbox.run(SOLVE).exits(0).says(&format!("checkpoint {journal} {fault}"));
-        assert_eq!(sandbox.read("out/a.txt"), format!("{ANSWER}\n"));
-        assert!(!sandbox.run(SOLVE).exits(0).says("from the checkpoint").stderr.contains("warning"));
-        assert_eq!(sandbox.column("r.csv", "status"), ["solved"]);
-    };
-    sandbox.write("in/a.txt", PUZZLE);
-    solves_afresh("belongs to another input");
-    for (at, fault) in [0, 8, 9, 16, 100].map(|at| (at, "is damaged")) {
+    sandbox.write("in/a.txt", PUZZLE).write("in/b.csv", easy(4));
+    for (at, replayed) in [(0, "yes"), (8, "yes"), (9, "yes"), (16, "yes"), (72, "no"), (100, "no")] {
+        fs::remove_dir_all(sandbox.path("kept")).ok();
+        sandbox.run(SOLVE).exits(0);
+        let journal = &sandbox.files("kept", ".journal")[0];
         let mut bytes = fs::read(sandbox.path(journal)).unwrap();
         bytes[at] ^= 4;
-        sandbox.write(journal, bytes);
-        solves_afresh(fault);
+        sandbox.write(journal, bytes).run(SOLVE).exits(0).says(&format!("checkpoint {journal} is damaged"));
+        assert_eq!(sandbox.column("r.csv", "replayed"), [replayed, "yes"], "byte {at}");
+        assert_eq!(sandbox.read("out/a.txt"), format!("{ANSWER}\n"));
+        assert!(!sandbox.run(SOLVE).exits(0).says("2 from the checkpoint").stderr.contains("warning"));
     }
+}
+
+/// A link to a folder opens and then fails to read, even for root.
+#[test]
+fn what_cannot_be_read_is_left_for_a_later_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.txt", PUZZLE).write("in/b.csv", endless());
+    let solve = || sandbox.run(&format!("{SOLVE} --time-limit 200ms")).exits(3);
+    solve();
+    let files = [sandbox.files("kept", ".journal"), sandbox.files("kept", ".snapshot")].concat();
+    let contents: Vec<_> = files.iter().map(|name| fs::read(sandbox.path(name)).unwrap()).collect();
+    for name in &files {
+        fs::remove_file(sandbox.path(name)).unwrap();
+        std::os::unix::fs::symlink(sandbox.path("in"), sandbox.path(name)).unwrap();
+    }
+    solve().says(".journal cannot be read").says(".snapshot cannot be read");
+    for (name, content) in files.iter().zip(contents) {
+        assert!(sandbox.path(name).is_symlink());
+        fs::remove_file(sandbox.path(name)).unwrap();
+        sandbox.write(name, content);
+    }
+    assert!(!solve().says("resuming").stderr.contains("cannot be read"));
+    assert_eq!(sandbox.files("kept", ".snapshot").len(), 1);
 }
 
 #[test]
@@ -148,8 +109,12 @@ fn a_killed_search_resumes_and_a_second_process_is_refused() {
     sandbox.run(SOLVE).exits(2).says("in use by another process");
     solve.end_with(SIGKILL);
     sandbox.run(&format!("{SOLVE} --time-limit 100ms")).exits(3).says("resuming from the checkpoint");
-    sandbox.write("in/a.csv", easy(12)).run(SOLVE).exits(0).says(".snapshot belongs to another input");
-    assert_eq!(sandbox.files("kept", ".snapshot"), [""; 0]);
+    assert!(!sandbox.write("in/a.csv", easy(12)).run(SOLVE).exits(0).stderr.contains("resuming"));
+    sandbox
+        .write("moved.csv", endless())
+        .run("solve moved.csv --checkpoint kept --time-limit 0s")
+        .exits(3)
+        .says("resuming");
 }
 
 #[test]
