@@ -31,10 +31,10 @@ pub(crate) struct Backtrack {
 
 impl Backtrack {
     /// A search of less than `solo_work` is not divided.
-    pub(crate) fn new(cover: Arc<Cover>, solo_work: u64, budget: &Budget) -> Result<Self, Limit> {
+    pub(crate) fn prover(cover: Arc<Cover>, solo_work: u64, budget: &Budget) -> Result<Box<dyn Prover>, Limit> {
         let weights = vec![1.0; cover.constraints().len()];
         let deducer = Deducer::new(cover, Strength::Subsets, budget)?;
-        Ok(Self { deducer, marks: Vec::new(), valid_steps: 0, weights, solo_work, is_refuted: false })
+        Ok(Box::new(Self { deducer, marks: Vec::new(), valid_steps: 0, weights, solo_work, is_refuted: false }))
     }
 
     /// Moves the path past the node in hand. False when nothing is left.
@@ -91,8 +91,6 @@ impl Backtrack {
 }
 
 impl Prover for Backtrack {
-    const MAY_REPEAT: bool = false;
-
     fn leave_cube(&mut self) {
         self.valid_steps = 0;
     }

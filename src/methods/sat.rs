@@ -77,7 +77,7 @@ impl Terminator for Deadline {
 }
 
 impl Sat {
-    pub(crate) fn new(cover: Arc<Cover>, pace: Pace, budget: &Budget) -> Result<Self, Limit> {
+    pub(crate) fn prover(cover: Arc<Cover>, pace: Pace, budget: &Budget) -> Result<Box<dyn Prover>, Limit> {
         let clauses = cnf::rough_clauses(&cover);
         if clauses > MOST_CLAUSES {
             return Err(Limit::NoMethod);
@@ -89,7 +89,7 @@ impl Sat {
         }
         solver.declare_more_variables(cover.options().len() as i32);
         let (encoder, solver) = (Encoder::new(&cover), Solver(solver));
-        Ok(Self {
+        Ok(Box::new(Self {
             cover,
             pace,
             solver,
@@ -98,7 +98,7 @@ impl Sat {
             found: Vec::new(),
             _memory: memory,
             learned_memory: None,
-        })
+        }))
     }
 
     fn conflicts(&self) -> i64 {
@@ -107,7 +107,9 @@ impl Sat {
 }
 
 impl Prover for Sat {
-    const MAY_REPEAT: bool = true;
+    fn may_repeat(&self) -> bool {
+        true
+    }
 
     fn leave_cube(&mut self) {
         self.cube_started = self.conflicts();

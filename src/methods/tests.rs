@@ -1,13 +1,12 @@
 use std::sync::Arc;
 
 use super::backtrack::Backtrack;
-use super::bitboard::{Narrow, Wide};
 use super::nine::Nine;
 use super::probe::Probe;
 #[cfg(feature = "sat")]
 use super::sat::{Pace, Sat};
 use super::swaps::independent_swaps;
-use super::team::{Prover, Team};
+use super::team::Team;
 use super::*;
 use crate::engine::cover::Cover;
 use crate::engine::rng::Rng;
@@ -18,27 +17,18 @@ use crate::testing::{dig, fills_of, full_grid, naive_candidates, setup, small_pu
 #[cfg(feature = "sat")]
 pub(crate) const HASTY: Pace = Pace { per_call: 1, solo: -1, per_cube: 3 };
 
-type Hire<P> = fn(Arc<Cover>, u64, &Budget) -> Result<P, Limit>;
-
-/// A depth-first search that divides its cube at every chance.
-fn team<P: Prover + 'static>(
-    hire: Hire<P>,
-    cover: &Arc<Cover>,
-    size: usize,
-    setup: &Setup<'_>,
-) -> impl Search + use<P> {
-    let shared = cover.clone();
-    Team::new(cover, size, setup, move |budget: &Budget| hire(shared.clone(), 0, budget)).unwrap()
+/// Like the next two, it divides its cube at every chance.
+pub(crate) fn backtrackers(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> Team {
+    Team::new(cover.clone(), size, setup, |cover, budget| Backtrack::prover(cover, 0, budget)).unwrap()
 }
 
-pub(crate) fn backtrackers(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
-    team(Backtrack::new, cover, size, setup)
+fn bitboards(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> Team {
+    Team::new(cover.clone(), size, setup, |cover, budget| bitboard::prover(cover, 0, budget)).unwrap()
 }
 
 #[cfg(feature = "sat")]
-pub(crate) fn learners(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> impl Search + use<> {
-    let shared = cover.clone();
-    Team::new(cover, size, setup, move |budget: &Budget| Sat::new(shared.clone(), HASTY, budget)).unwrap()
+pub(crate) fn learners(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> Team {
+    Team::new(cover.clone(), size, setup, |cover, budget| Sat::prover(cover, HASTY, budget)).unwrap()
 }
 
 fn open_puzzles(seed: u64, count: usize) -> impl Iterator<Item = (Grid, Arc<Cover>, Vec<Fills>)> {
@@ -77,11 +67,7 @@ fn the_exact_methods_list_the_naive_solutions_however_often_they_are_saved_and_r
             for (puzzle, cover, solutions) in open_puzzles(12, 150) {
                 let is_right = |(step, found, _)| (step, &found) == (Step::Exhausted, &solutions);
                 assert!(is_right(interrupted(Share::ALL, |setup| backtrackers(&cover, threads, setup))), "{puzzle}");
-                assert!(
-                    is_right(interrupted(Share::ALL, |setup| team(Narrow::new, &cover, threads, setup))),
-                    "{puzzle}"
-                );
-                assert!(is_right(interrupted(Share::ALL, |setup| team(Wide::new, &cover, threads, setup))), "{puzzle}");
+                assert!(is_right(interrupted(Share::ALL, |setup| bitboards(&cover, threads, setup))), "{puzzle}");
                 #[cfg(feature = "sat")]
                 assert!(is_right(interrupted(Share::ALL, |setup| learners(&cover, threads, setup))), "{puzzle}");
                 if puzzle.shape().side() == 9 {
@@ -95,9 +81,9 @@ fn the_exact_methods_list_the_naive_solutions_however_often_they_are_saved_and_r
 #[test]
 fn bitboards_agree_with_backtracking_on_every_shape_that_fits() {
     let (mut rng, budget, mut seen) = (Rng::new(18), Budget::unlimited(), [0; 3]);
-    let shapes = (2..=8).flat_map(|rows| (2..=8).map(move |cols| Shape::new(rows, cols).unwrap()));
-    for shape in shapes.filter(|&shape| Wide::fits(shape)).flat_map(|shape| [shape; 6]) {
-        let mut puzzle = dig(&full_grid(shape, &mut rng), 0.3 + 0.15 * rng.unit(), &mut rng);
+    let shapes = (2..=6).flat_map(|rows| (2..=6).map(move |cols| Shape::new(rows, cols).unwrap()));
+    for shape in shapes.flat_map(|shape| [shape; 6]) {
+        let mut puzzle = dig(&full_grid(shape, &mut rng), 0.28 + 0.15 * rng.unit(), &mut rng);
         let at = puzzle.cells().iter().rposition(|&symbol| symbol == 0).unwrap();
         puzzle.cells_mut()[at] = *naive_candidates(&puzzle, at).last().unwrap();
         let (cover, fresh) = (Cover::of(&puzzle), setup(&budget, None));
@@ -106,9 +92,9 @@ fn bitboards_agree_with_backtracking_on_every_shape_that_fits() {
             continue;
         }
         solutions.sort();
-        assert!(interrupted(Share::ALL, |setup| team(Wide::new, &cover, 2, setup)).1 == solutions, "{puzzle}");
-        if Narrow::fits(shape) {
-            assert!(interrupted(Share::ALL, |setup| team(Narrow::new, &cover, 2, setup)).1 == solutions, "{puzzle}");
+        assert!(interrupted(Share::ALL, |setup| bitboards(&cover, 2, setup)).1 == solutions, "{puzzle}");
+        if let Some(found) = bitboard::search(&puzzle, usize::MAX) {
+            assert_eq!((found.count, found.exhausted), (solutions.len(), true), "{puzzle}");
         }
         seen[solutions.len().min(2)] += 1;
     }
@@ -124,7 +110,7 @@ fn a_bitboard_keeps_its_place_when_a_later_trial_refutes_a_node() {
     let cells = text.chars().map(|symbol| symbol.to_digit(17).unwrap_or(0) as u16).collect();
     let puzzle = Grid::from_cells(Shape::new(4, 4).unwrap(), cells).unwrap();
     let cover = Cover::of(&puzzle);
-    assert_eq!(interrupted(Share::ALL, |setup| team(Wide::new, &cover, 1, setup)).1.len(), 1);
+    assert_eq!(interrupted(Share::ALL, |setup| bitboards(&cover, 1, setup)).1.len(), 1);
     assert_eq!(bitboard::search(&puzzle, 2).map(|found| (found.count, found.exhausted)), Some((1, true)));
 }
 

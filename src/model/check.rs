@@ -101,6 +101,9 @@ impl Grid {
         if self.shape != puzzle.shape {
             return Err(AnswerError::OtherShape { answer: self.shape, puzzle: puzzle.shape });
         }
+        if self.is_small_answer_to(puzzle) {
+            return Ok(());
+        }
         let is_wrong = |found, given| (found == 0) | ((given != 0) & (given != found));
         if let Some(index) = first_wrong(self.cells(), puzzle.cells(), is_wrong) {
             let (cell, found, given) = (self.shape.cell_at(index), self.cells()[index], puzzle.cells()[index]);
@@ -111,6 +114,16 @@ impl Grid {
             });
         }
         Ok(self.check()?)
+    }
+
+    /// Lists hold millions of small grids, so those are first tested without threads or tables.
+    #[inline]
+    fn is_small_answer_to(&self, puzzle: &Grid) -> bool {
+        match (self.shape.box_rows(), self.shape.box_cols()) {
+            (3, 3) => is_answer::<9>(3, 3, self.cells(), puzzle.cells()),
+            (4, 4) => is_answer::<16>(4, 4, self.cells(), puzzle.cells()),
+            (height, width) => height * width <= 25 && is_answer::<25>(height, width, self.cells(), puzzle.cells()),
+        }
     }
 
     /// The first hit of `test` on `0..count`, where each call reads `cells_each` cells and gets `marks` spare bytes.
@@ -232,6 +245,31 @@ fn extra_houses(rules: &Rules, shape: Shape) -> Vec<(House, Vec<Cell>)> {
     houses
 }
 
+/// Whether the givens are kept and every house has every symbol, on a grid whose side is at most `MOST`.
+#[inline(always)]
+fn is_answer<const MOST: usize>(height: usize, width: usize, cells: &[u16], givens: &[u16]) -> bool {
+    let side = height * width;
+    let (cells, all) = (&cells[..side * side], (2_u32 << side) - 2);
+    let (mut columns, mut lacking) = ([0; MOST], 0);
+    for band in 0..width {
+        let mut boxes = [0; MOST];
+        for row in band * height..(band + 1) * height {
+            let mut in_row = 0;
+            for (stack, in_box) in boxes[..height].iter_mut().enumerate() {
+                for col in stack * width..(stack + 1) * width {
+                    let symbol = 1 << (cells[row * side + col] % 32);
+                    (in_row, columns[col], *in_box) = (in_row | symbol, columns[col] | symbol, *in_box | symbol);
+                }
+            }
+            lacking |= in_row ^ all;
+        }
+        lacking = boxes[..height].iter().fold(lacking, |lacking, symbols| lacking | symbols ^ all);
+    }
+    let is_changed =
+        cells.iter().zip(givens).fold(false, |any, (&found, &given)| any | (given != 0) & (given != found));
+    !is_changed && lacking == 0 && columns[..side].iter().all(|&symbols| symbols == all)
+}
+
 #[inline]
 fn mark(cells: &[u16], marks: &mut [u8]) {
     for &symbol in cells {
@@ -270,6 +308,28 @@ mod tests {
                     assert_eq!(clash.symbol, symbol);
                     assert!([clash.first, clash.second].contains(&shape.cell_at(at)));
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn the_test_for_small_answers_agrees_with_the_general_one() {
+        let mut rng = Rng::new(2);
+        for (rows, cols) in [(2, 2), (2, 3), (3, 2), (3, 3), (4, 4), (3, 7), (5, 5)] {
+            let shape = Shape::new(rows, cols).unwrap();
+            for _ in 0..100 {
+                let mut grid = full_grid(shape, &mut rng);
+                let puzzle = dig(&grid, 0.99, &mut rng);
+                assert!(grid.is_small_answer_to(&puzzle));
+                // Two cells of a row or a column, or two whole rows, break only some kinds of house.
+                let (side, [a, b]) = (shape.side(), [(); 2].map(|()| rng.below(shape.side())));
+                match rng.below(3) {
+                    0 => grid.cells_mut().swap(a, b),
+                    1 => grid.cells_mut().swap(a * side, b * side),
+                    _ => (0..side).for_each(|col| grid.cells_mut().swap(a * side + col, b * side + col)),
+                }
+                let keeps = grid.cells().iter().zip(puzzle.cells()).all(|(found, given)| [0, *found].contains(given));
+                assert_eq!(grid.is_small_answer_to(&puzzle), keeps && grid.check().is_ok());
             }
         }
     }

@@ -10,17 +10,16 @@ use crate::engine::control::{Budget, Limit, Method, Options};
 use crate::engine::cover::Cover;
 use crate::methods::anneal::Anneal;
 use crate::methods::backtrack::Backtrack;
-use crate::methods::bitboard::{Narrow, Wide};
 use crate::methods::colouring::Colouring;
 use crate::methods::nine::Nine;
 use crate::methods::probe::Probe;
 #[cfg(feature = "sat")]
 use crate::methods::sat::{Pace, Sat};
 use crate::methods::stacks::Stacks;
-use crate::methods::team::{Prover, Team};
+use crate::methods::team::{NewProver, Team};
 use crate::methods::tight::Tight;
-use crate::methods::{Once, Search, Setup, belief, colouring, matching, pattern, reinforce, tight};
-use crate::model::{Grid, Shape};
+use crate::methods::{Once, Search, Setup, belief, bitboard, colouring, matching, pattern, reinforce, tight};
+use crate::model::Grid;
 
 /// These come first, one after another, on the whole grid. None lists the options.
 pub(super) const STRUCTURE: &[Entry] = &[
@@ -75,14 +74,11 @@ pub(super) const SEARCH: &[Entry] = &[
             let share = if fits_bitboard(part) { BITBOARD_SHARE } else { BACKTRACKING_SHARE };
             Some(Allotment { lead, ..racing(part, exact_share(part) * share) })
         },
-        start: Start::OnCover(|cover, setup| match (cover.has_extras(), cover.shape()) {
-            (false, shape) if Narrow::fits(shape) => {
-                team(cover, setup, |cover, budget| Narrow::new(cover, SOLO_WORK, budget))
-            }
-            (false, shape) if suits_bitboard(shape, cover.cells()) => {
-                team(cover, setup, |cover, budget| Wide::new(cover, SOLO_WORK, budget))
-            }
-            _ => team(cover, setup, |cover, budget| Backtrack::new(cover, SOLO_WORK, budget)),
+        start: Start::OnCover(|cover, setup| {
+            team(cover, setup, |cover, budget| {
+                let fits = !cover.has_extras() && bitboard::suits(cover.shape(), cover.cells());
+                (if fits { bitboard::prover } else { Backtrack::prover })(cover, SOLO_WORK, budget)
+            })
         }),
     },
     Entry {
@@ -111,7 +107,9 @@ pub(super) const SEARCH: &[Entry] = &[
         allot: |part, _| {
             Some(racing(part, exact_share(part) * if fits_bitboard(part) { LEARNING_BESIDE_BITBOARD } else { 1.0 }))
         },
-        start: Start::OnCover(|cover, setup| team(cover, setup, |cover, budget| Sat::new(cover, Pace::USUAL, budget))),
+        start: Start::OnCover(|cover, setup| {
+            team(cover, setup, |cover, budget| Sat::prover(cover, Pace::USUAL, budget))
+        }),
     },
     Entry {
         method: Method::Stacks,
@@ -177,8 +175,6 @@ const BACKTRACKING_SHARE: f32 = if cfg!(feature = "sat") { 0.01 } else { 1.0 };
 const BITBOARD_SHARE: f32 = 1.5;
 #[cfg(feature = "sat")]
 const LEARNING_BESIDE_BITBOARD: f32 = 0.1;
-/// A wide bitboard sweeps the whole grid at every step, which does not pay for a part with fewer cells.
-const WIDE_CELLS: usize = 128;
 /// The density at which clause learning gets as much work as reinforcement.
 const EVEN_DENSITY: f32 = 5.3;
 /// A part with this many cells is beyond a first look, and has few enough short loops for belief propagation...
@@ -274,23 +270,12 @@ fn probing_share(part: &Part) -> f32 {
 }
 
 fn fits_bitboard(part: &Part) -> bool {
-    !part.has_extra_houses && suits_bitboard(part.shape, part.cells)
-}
-
-fn suits_bitboard(shape: Shape, cells: usize) -> bool {
-    Narrow::fits(shape) || Wide::fits(shape) && cells >= WIDE_CELLS
+    !part.has_extra_houses && bitboard::suits(part.shape, part.cells)
 }
 
 /// An exhaustive search, with a prover for each thread.
-fn team<P: Prover + 'static>(
-    cover: Arc<Cover>,
-    setup: &Setup<'_>,
-    start_prover: fn(Arc<Cover>, &Budget) -> Result<P, Limit>,
-) -> Started {
-    let shared = Arc::clone(&cover);
-    started(Team::new(&cover, rayon::current_num_threads(), setup, move |budget: &Budget| {
-        start_prover(Arc::clone(&shared), budget)
-    })?)
+fn team(cover: Arc<Cover>, setup: &Setup<'_>, new_prover: NewProver) -> Started {
+    started(Team::new(cover, rayon::current_num_threads(), setup, new_prover)?)
 }
 
 fn started(search: impl Search + 'static) -> Started {

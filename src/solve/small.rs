@@ -10,8 +10,7 @@ use crate::model::{Grid, Problem};
 /// Looks for at least `wanted` solutions. `None` for other puzzles, and for the rare one that needs stronger methods.
 pub(super) fn search(problem: &Problem<'_>, wanted: usize, options: &Options) -> Option<Found> {
     let puzzle = (problem.conditions().are_plain() && schedule::allows_shortcuts(options)).then(|| problem.givens())?;
-    // Like the pipeline, the bitboard goes on to a second solution.
-    if puzzle.shape().side() == 9 { nine::search(puzzle, wanted) } else { bitboard::search(puzzle, wanted.max(2)) }
+    if puzzle.shape().side() == 9 { nine::search(puzzle, wanted) } else { bitboard::search(puzzle, wanted) }
 }
 
 pub(super) fn solve(problem: &Problem<'_>, options: &Options) -> Option<Outcome> {

@@ -1,6 +1,8 @@
-//! Backtracking for grids up to 32×32, where the options are few enough to copy at every guess and to sweep in full.
+//! Backtracking for boxes up to 6 by 6, where the options are few enough to copy at every guess and to sweep in full.
 
 mod board;
+mod deduce;
+pub(super) mod lanes;
 mod quick;
 mod tree;
 
@@ -12,43 +14,58 @@ use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::cover::Cover;
 use crate::engine::simd::vectorised;
 use crate::model::Shape;
-use board::{Board, LONGEST_BOX, Word};
+use board::Board;
+use lanes::Word;
 pub(crate) use quick::search;
 use tree::{Node, Tree};
 
-/// Up to 16×16.
-pub(crate) type Narrow = Bitboard<u16, 16>;
-/// Up to 32×32.
-pub(crate) type Wide = Bitboard<u32, 64>;
-
 /// Work between two looks at the turn.
 const WORK_PER_POLL: u64 = 100_000;
+/// Above 16×16, sweeping the whole grid at every step does not pay for a part with fewer cells.
+const FEWEST_CELLS: usize = 128;
 
-pub(crate) struct Bitboard<W, const N: usize> {
+/// Whether a bitboard is the way to backtrack on so many open cells. It knows no houses but the usual ones.
+pub(crate) fn suits(shape: Shape, cells: usize) -> bool {
+    longest_box(shape) <= if cells < FEWEST_CELLS { 4 } else { 6 }
+}
+
+/// The smallest bitboard that fits. A search of less than `solo_work` is not divided.
+pub(crate) fn prover(cover: Arc<Cover>, solo_work: u64, budget: &Budget) -> Result<Box<dyn Prover>, Limit> {
+    Ok(match longest_box(cover.shape()) {
+        ..=4 => Box::new(Bitboard::<u16, 4, 1>::new(cover, solo_work, budget)?),
+        5 => Box::new(Bitboard::<u32, 5, 5>::new(cover, solo_work, budget)?),
+        6 => Box::new(Bitboard::<u64, 6, 6>::new(cover, solo_work, budget)?),
+        _ => return Err(Limit::NoMethod),
+    })
+}
+
+fn longest_box(shape: Shape) -> usize {
+    if shape.has_boxes() { shape.box_rows().max(shape.box_cols()) } else { usize::MAX }
+}
+
+struct Bitboard<W: Word, const B: usize, const G: usize> {
     cover: Arc<Cover>,
-    root: Board<W, N>,
-    tree: Tree<W, N>,
+    root: Board<W, B, G>,
+    tree: Tree<W, B, G>,
     /// The tree is at the end of the cube's path.
     is_in_cube: bool,
-    solved: Board<W, N>,
+    solved: Board<W, B, G>,
     solo_work: u64,
     _memory: Reservation,
 }
 
-impl<W: Word, const N: usize> Bitboard<W, N> {
-    /// It knows no houses but the usual ones.
-    pub(crate) fn fits(shape: Shape) -> bool {
-        shape.has_boxes() && shape.side() <= W::BITS && shape.box_rows().max(shape.box_cols()) <= LONGEST_BOX
+impl<W: Word, const B: usize, const G: usize> Bitboard<W, B, G> {
+    fn new(cover: Arc<Cover>, solo_work: u64, budget: &Budget) -> Result<Self, Limit> {
+        // A pending board for each cell, and a merit for each spot.
+        let memory = budget.reserve((cover.cells() + 32) * size_of::<Board<W, B, G>>())?;
+        let spots = (0..cover.options().len() as u32).map(|option| Self::spot(&cover, option));
+        let root = Board::of(spots.map(|spot| (spot, Board::<W, B, G>::bit(spot))));
+        let tree = vectorised!(simd => Tree::new(simd, root));
+        Ok(Self { cover, root, tree, is_in_cube: false, solved: root, solo_work, _memory: memory })
     }
 
-    /// A search of less than `solo_work` is not divided.
-    pub(crate) fn new(cover: Arc<Cover>, solo_work: u64, budget: &Budget) -> Result<Self, Limit> {
-        // A pending board for each cell, and a merit for each spot.
-        let memory = budget.reserve((cover.cells() + 32) * size_of::<Board<W, N>>())?;
-        let spots = (0..cover.options().len() as u32).map(|option| Board::<W, N>::spot(cover.placement(option)));
-        let root = Board::of(spots);
-        let tree = Tree::new(cover.shape(), root);
-        Ok(Self { cover, root, tree, is_in_cube: false, solved: root, solo_work, _memory: memory })
+    fn spot(cover: &Cover, option: u32) -> usize {
+        Board::<W, B, G>::spot(cover.shape(), cover.placement(option))
     }
 
     /// The cube holds only guesses. What the trials forced on the way is found again.
@@ -56,7 +73,7 @@ impl<W: Word, const N: usize> Bitboard<W, N> {
         self.tree.board = self.root;
         self.tree.pending.clear();
         for (depth, &(option, placed)) in cube.steps.iter().enumerate() {
-            let spot = Board::<W, N>::spot(self.cover.placement(option));
+            let spot = Self::spot(&self.cover, option);
             if placed && depth >= cube.assumed {
                 self.tree.pending.push_mut(self.tree.board).assume(spot, false);
             }
@@ -68,7 +85,8 @@ impl<W: Word, const N: usize> Bitboard<W, N> {
         while self.tree.work() < work_limit {
             let node = vectorised!(simd => self.tree.visit(simd));
             if let Node::Guessed(spot) = node {
-                cube.steps.extend(self.cover.option_for(Board::<W, N>::placement(spot)).map(|option| (option, true)));
+                let option = self.cover.option_for(Board::<W, B, G>::placement(self.cover.shape(), spot));
+                cube.steps.extend(option.map(|option| (option, true)));
                 continue;
             }
             if node == Node::Solved {
@@ -85,9 +103,7 @@ impl<W: Word, const N: usize> Bitboard<W, N> {
     }
 }
 
-impl<W: Word, const N: usize> Prover for Bitboard<W, N> {
-    const MAY_REPEAT: bool = false;
-
+impl<W: Word, const B: usize, const G: usize> Prover for Bitboard<W, B, G> {
     fn leave_cube(&mut self) {
         self.is_in_cube = false;
     }
@@ -105,9 +121,9 @@ impl<W: Word, const N: usize> Prover for Bitboard<W, N> {
     }
 
     fn solution(&self) -> Fills {
-        let mut options = Vec::with_capacity(self.cover.cells());
-        self.solved.for_each_spot(|spot| options.extend(self.cover.option_for(Board::<W, N>::placement(spot))));
-        self.cover.fills(options)
+        let first_spots =
+            (0..self.cover.cells() as u32).map(|cell| Self::spot(&self.cover, self.cover.members(cell)[0]));
+        first_spots.map(|spot| self.solved.word(spot).trailing_zeros() as u16 + 1).collect()
     }
 
     fn halve(&mut self, cube: &mut Cube, is_needed: bool, _: &Budget) -> Option<Cube> {

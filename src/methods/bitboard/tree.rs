@@ -5,32 +5,37 @@
 
 use fearless_simd::Simd;
 
-use super::board::{Board, Frame, Word};
-use crate::model::Shape;
+use super::board::Board;
+use super::deduce::Frame;
+use super::lanes::Word;
 
 /// The most options tried at one node.
 const MOST_TRIALS: usize = 8;
 /// The fewest, until so many solutions show that the tree has little to prune.
-const FEWEST_TRIALS: usize = 3;
+const FEWEST_TRIALS: usize = 4;
 const MANY_SOLUTIONS: u64 = 3;
-/// The merit of a spot that forced a side, and of one not yet tried, as multiples of the usual one.
+/// The merit of a spot that forced a side, as a multiple of the usual one, and that of one not yet tried.
 const FORCING: f32 = 2.0;
-const UNTRIED: f32 = 100.0;
+const UNTRIED: f32 = f32::MAX;
 /// The usual merit is a mean over about this many guesses.
 const MEMORY: f32 = 64.0;
 
-pub(super) struct Tree<W, const N: usize> {
-    frame: Frame<W, N>,
-    pub(super) board: Board<W, N>,
+/// The best spot of each of 16 random classes, below its merit, or 0. That is near enough to the best 16.
+type Shortlist = [u64; 16];
+
+pub(super) struct Tree<W: Word, const B: usize, const G: usize> {
+    frame: Frame<W, B, G>,
+    pub(super) board: Board<W, B, G>,
     /// The other side of each guess on the path.
-    pub(super) pending: Vec<Board<W, N>>,
-    /// For each spot, what its trials have lately removed, or 0 before the first.
+    pub(super) pending: Vec<Board<W, B, G>>,
+    /// For each spot, what its trials have lately removed.
     merits: Vec<f32>,
     usual_merit: f32,
+    queue: Vec<(u64, usize)>,
     solutions: u64,
     /// Nodes since the last solution.
     drought: u64,
-    passes: u64,
+    sweeps: u64,
 }
 
 /// How a visit to the board in hand ended.
@@ -42,14 +47,15 @@ pub(super) enum Node {
     Guessed(usize),
 }
 
-impl<W: Word, const N: usize> Tree<W, N> {
-    pub(super) fn new(shape: Shape, board: Board<W, N>) -> Self {
-        let (frame, merits) = (Frame::new(shape, &board), vec![0.0; Board::<W, N>::SPOTS]);
-        Self { frame, board, pending: Vec::new(), merits, usual_merit: 10.0, solutions: 0, drought: 0, passes: 0 }
+impl<W: Word, const B: usize, const G: usize> Tree<W, B, G> {
+    #[inline(always)]
+    pub(super) fn new(simd: impl Simd, board: Board<W, B, G>) -> Self {
+        let (frame, pending, merits, queue) = (Frame::new(simd, &board), Vec::new(), Vec::new(), Vec::new());
+        Self { frame, board, pending, merits, usual_merit: 10.0, queue, solutions: 0, drought: 0, sweeps: 0 }
     }
 
     pub(super) fn work(&self) -> u64 {
-        self.passes * (size_of::<Board<W, N>>() as u64 / 4)
+        self.sweeps * (B * B * size_of::<W::Array>() / 4) as u64
     }
 
     /// Takes up the other side of the last guess. False when there is none.
@@ -57,59 +63,66 @@ impl<W: Word, const N: usize> Tree<W, N> {
         self.pending.pop().map(|board| self.board = board).is_some()
     }
 
+    #[inline(never)]
     pub(super) fn visit(&mut self, simd: impl Simd) -> Node {
         if !self.deduce(simd, None) {
             return Node::Failed;
         }
         self.drought += 1;
+        self.merits.resize(Board::<W, B, G>::SPOTS, UNTRIED);
         simd.vectorize(
             #[inline(always)]
             || self.branch(simd),
         )
     }
 
-    /// Narrows the board in hand by singles alone.
-    pub(super) fn place_singles(&mut self, simd: impl Simd) -> bool {
-        simd.vectorize(
-            #[inline(always)]
-            || self.frame.deduce::<_, false>(simd, &mut self.board, &mut self.passes),
-        )
-    }
-
     /// Narrows the given board, or else the one in hand. It is too large to copy into every caller.
     #[inline(never)]
-    pub(super) fn deduce(&mut self, simd: impl Simd, board: Option<&mut Board<W, N>>) -> bool {
+    pub(super) fn deduce(&mut self, simd: impl Simd, board: Option<&mut Board<W, B, G>>) -> bool {
         simd.vectorize(
             #[inline(always)]
-            || self.frame.deduce::<_, true>(simd, board.unwrap_or(&mut self.board), &mut self.passes),
+            || self.frame.deduce(simd, board.unwrap_or(&mut self.board), &mut self.sweeps),
         )
     }
 
     #[inline(always)]
     fn branch(&mut self, simd: impl Simd) -> Node {
-        let depth = self.pending.len();
+        // The harder the search has proved, the more it tries.
+        let fewest = if self.solutions < MANY_SOLUTIONS { FEWEST_TRIALS } else { 1 };
+        let (depth, trials) = (self.pending.len(), (fewest + self.drought.ilog2() as usize / 4).min(MOST_TRIALS));
         'forced: loop {
-            let (trials, count) = self.trials(simd);
-            let (options, mut best) = (self.board.count(), None);
-            for &(_, spot) in &trials[..count] {
+            self.pending.truncate(depth);
+            let (mut shortlist, options, mut best) = (self.shortlist(simd), self.board.count(simd), None);
+            for _ in 0..trials {
+                let Some(spot) = take_best(&mut shortlist) else { break };
                 let (mut sides, mut holds) = ([self.board; 2], [false; 2]);
                 for (side, placed) in [(0, true), (1, false)] {
-                    sides[side].assume(spot as usize, placed);
+                    sides[side].assume(spot, placed);
                     holds[side] = self.deduce(simd, Some(&mut sides[side]));
                 }
                 if holds != [true; 2] {
-                    self.pending.truncate(depth);
                     self.remember(spot, FORCING * self.usual_merit);
-                    let Some(forced) = holds.iter().position(|&holds| holds) else { return Node::Failed };
+                    let Some(forced) = holds.iter().position(|&holds| holds) else {
+                        self.pending.truncate(depth);
+                        return Node::Failed;
+                    };
                     self.board = sides[forced];
                     continue 'forced;
                 }
-                let merit = ((options - sides[0].count()) as f32 * (options - sides[1].count()) as f32).sqrt();
-                let merit = self.remember(spot, merit);
-                self.board.keep_either(&sides[0], &sides[1]);
+                let removed = (options - sides[0].count(simd)) * (options - sides[1].count(simd));
+                let merit = self.remember(spot, (removed as f32).sqrt());
+                // A spot that both sides decide would only repeat this trial.
+                for entry in &mut shortlist {
+                    let other = *entry as u32 as usize;
+                    if (*entry != 0) & sides[0].is_decided(other) & sides[1].is_decided(other) {
+                        (self.merits[other], *entry) = (merit, 0);
+                    }
+                }
+                self.board.keep_either(simd, &sides[0], &sides[1]);
                 if best.is_none_or(|(_, most)| merit > most) {
                     self.pending.truncate(depth);
-                    self.pending.extend([sides[1], sides[0]]);
+                    self.pending.push(sides[1]);
+                    self.pending.push(sides[0]);
                     best = Some((spot, merit));
                 }
             }
@@ -118,44 +131,44 @@ impl<W: Word, const N: usize> Tree<W, N> {
                 return Node::Solved;
             };
             self.usual_merit += (merit - self.usual_merit) / MEMORY;
-            self.pending[depth..].iter_mut().for_each(|side| side.keep_either(&self.board, &self.board));
+            for side in &mut self.pending[depth..] {
+                side.keep_either(simd, &self.board, &self.board);
+            }
             self.back_up();
-            return Node::Guessed(spot as usize);
+            return Node::Guessed(spot);
         }
     }
 
     #[inline(always)]
-    fn remember(&mut self, spot: u32, merit: f32) -> f32 {
-        let kept = &mut self.merits[spot as usize];
-        *kept = if *kept == 0.0 { merit } else { kept.midpoint(merit) };
+    fn remember(&mut self, spot: usize, merit: f32) -> f32 {
+        let kept = &mut self.merits[spot];
+        *kept = if *kept == UNTRIED { merit } else { kept.midpoint(merit) };
         *kept
     }
 
-    /// The most promising spots, best first. The harder the search has proved, the more there are.
+    /// It is empty only if the board is full.
     #[inline(always)]
-    fn trials(&self, simd: impl Simd) -> ([(f32, u32); MOST_TRIALS], usize) {
-        let fewest = if self.solutions < MANY_SOLUTIONS { FEWEST_TRIALS } else { 1 };
-        let wanted = (fewest + self.drought.ilog2() as usize / 4).min(MOST_TRIALS);
-        let (mut trials, mut count) = ([(0.0, 0); MOST_TRIALS], 0);
-        let untried = UNTRIED * self.usual_merit;
-        self.frame.pairs(simd, &self.board).for_each_spot(
+    fn shortlist(&mut self, simd: impl Simd) -> Shortlist {
+        let (mut shortlist, merits) = (Shortlist::default(), self.merits.as_slice());
+        self.board.for_each_pair(
+            simd,
+            &mut self.queue,
             #[inline(always)]
             |spot| {
-                let merit = if self.merits[spot] == 0.0 { untried } else { self.merits[spot] };
-                if merit > trials[wanted - 1].0 {
-                    count = wanted.min(count + 1);
-                    let mut place = count - 1;
-                    while place > 0 && trials[place - 1].0 < merit {
-                        trials[place] = trials[place - 1];
-                        place -= 1;
-                    }
-                    trials[place] = (merit, spot as u32);
-                }
+                let best = &mut shortlist[((spot as u32).wrapping_mul(0x9e37_79b1) >> 28) as usize];
+                *best = (*best).max(u64::from(merits[spot].to_bits()) << 32 | spot as u64);
             },
         );
-        if let Some(spot) = (count == 0).then(|| self.board.tightest_spot()).flatten() {
-            (trials[0], count) = ((0.0, spot as u32), 1);
+        if shortlist == Shortlist::default() {
+            shortlist[0] = self.board.tightest_spot().map_or(0, |spot| 1 << 32 | spot as u64);
         }
-        (trials, count)
+        shortlist
     }
+}
+
+#[inline(always)]
+fn take_best(shortlist: &mut Shortlist) -> Option<usize> {
+    let best = shortlist.iter().copied().fold(0, u64::max);
+    shortlist.iter_mut().for_each(|entry| *entry *= u64::from(*entry != best));
+    (best != 0).then_some(best as u32 as usize)
 }

@@ -1,7 +1,6 @@
 //! Depth-first search for the classic 9×9 grid. Lists hold millions of these, so nothing is set up or allocated.
 
 mod board;
-mod lanes;
 
 use std::mem::MaybeUninit;
 
@@ -11,7 +10,7 @@ use super::{Found, Search, Setup, Step, Turn};
 use crate::engine::control::{Limit, Method, Share};
 use crate::engine::simd::vectorised;
 use crate::model::Grid;
-use board::{Bits, Board};
+use board::{Bits, Board, Failures, SPOTS, bits_of};
 
 /// Guesses allowed between one solution and the next. The hardest known puzzles need a few thousand, but a sparse
 /// grid can hide a small contradiction behind billions, and clause learning finds that at once.
@@ -30,15 +29,15 @@ fn explore<S: Simd>(simd: S, cells: &[u16; 81], wanted: usize) -> Option<Found> 
     let mut found = Found::nothing_yet(Method::Deductions);
     // Each pending board was left by a guess that filled another cell. Zeroing them would cost as much as a solve.
     let mut pending = [const { MaybeUninit::<Board<S>>::uninit() }; 81];
-    let (mut board, mut depth, mut patience) = (Board::new(simd, cells), 0, PATIENCE);
-    let (mut path, mut last, mut failures) = ([0_u8; 81], 0, [0_u8; 96]);
+    let (mut board, mut depth, mut patience) = (Board::new(simd, bits_of(cells)), 0, PATIENCE);
+    let (mut path, mut last, mut failures) = ([0_u8; 81], 0, Failures::none(simd));
     while found.count < wanted {
-        if !board.deduce(found.work > 0) {
-            failures[last] = failures[last].saturating_add(1);
+        if !board.deduce() {
+            failures.add(last);
         } else if let Some(spot) = board.choose(&failures) {
             patience = patience.checked_sub(1)?;
             (found.method, found.work) = (Method::Backtracking, found.work + NODE_COST);
-            pending[depth].write(board.split(spot));
+            board.split(pending[depth].write(board), spot);
             (path[depth], last) = (spot as u8, spot);
             depth += 1;
             continue;
@@ -71,24 +70,26 @@ impl Nine {
     /// It declines other shapes, and a share of the work, since it has no pieces.
     pub(crate) fn new(puzzle: &Grid, setup: &Setup<'_>) -> Result<Self, Limit> {
         let cells = puzzle.cells().try_into().ok().filter(|_| setup.share == Share::ALL).ok_or(Limit::NoMethod)?;
-        let fresh = || (vec![vectorised!(simd => Board::new(simd, cells).bits())], 0);
-        let (pending, found) =
-            setup.saved.iter().find_map(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_else(fresh);
+        let saved = setup.saved.iter().find_map(|bytes| postcard::from_bytes::<(Vec<Stored>, u64)>(bytes).ok());
+        let restored = saved.map(|(pending, found)| (pending.iter().map(restore).collect(), found));
+        let (pending, found) = restored.unwrap_or_else(|| (vec![bits_of(cells)], 0));
         Ok(Self { puzzle: puzzle.clone(), pending, found, found_earlier: found, patience: PATIENCE })
     }
 
     #[inline(always)]
     fn explore<S: Simd>(&mut self, simd: S, turn: &mut Turn<'_>) -> Step {
         while let Some(bits) = self.pending.pop() {
-            let (mut board, mut nodes) = (Board::from_bits(simd, bits), 1);
-            while board.deduce(true) {
-                let Some(spot) = board.choose(&[0; 96]) else {
+            let (mut board, mut nodes) = (Board::new(simd, bits), 1);
+            while board.deduce() {
+                let Some(spot) = board.choose(&Failures::none(simd)) else {
                     (self.found, self.patience) = (self.found + 1, PATIENCE);
                     let answer = || Grid::from_valid_cells(self.puzzle.shape(), board.cells().to_vec());
                     turn.found(|| self.puzzle.fills(&answer()));
                     break;
                 };
-                self.pending.push(board.split(spot).bits());
+                let mut otherwise = board;
+                board.split(&mut otherwise, spot);
+                self.pending.push(otherwise.bits());
                 (nodes, self.patience) = (nodes + 1, self.patience.saturating_sub(1));
             }
             if self.patience == 0 {
@@ -109,8 +110,34 @@ impl Search for Nine {
     }
 
     fn save(&self) -> Option<Vec<u8>> {
-        postcard::to_extend(&(&self.pending, self.found), Vec::new()).ok()
+        postcard::to_extend(&(self.pending.iter().map(store).collect::<Vec<_>>(), self.found), Vec::new()).ok()
     }
+}
+
+/// A board in a checkpoint: four words for each digit, of which three are its bands, with ten bits to a row.
+type Stored = [[u32; 8]; 5];
+
+/// For each option, its spot and digit, and its word and bit when stored.
+fn stored_places() -> impl Iterator<Item = [usize; 4]> {
+    (0..81).flat_map(|cell| {
+        (0..9).map(move |digit| [SPOTS[cell], digit, 4 * digit + cell / 27, cell / 9 % 3 * 10 + cell % 9])
+    })
+}
+
+fn store(bits: &Bits) -> Stored {
+    let mut stored = Stored::default();
+    for [spot, digit, word, bit] in stored_places() {
+        stored.as_flattened_mut()[word] |= u32::from(bits.as_flattened()[spot] >> digit & 1) << bit;
+    }
+    stored
+}
+
+fn restore(stored: &Stored) -> Bits {
+    let mut bits = Bits::default();
+    for [spot, digit, word, bit] in stored_places() {
+        bits.as_flattened_mut()[spot] |= ((stored.as_flattened()[word] >> bit & 1) as u16) << digit;
+    }
+    bits
 }
 
 #[cfg(test)]

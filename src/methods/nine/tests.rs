@@ -77,7 +77,7 @@ fn patience_is_renewed_by_each_solution() {
 #[test]
 fn a_hidden_contradiction_is_handed_on_and_then_refuted() {
     // The digits 1 to 4 have only the first row left in the first box.
-    let puzzle = nine(&format!("{:.<81}", "............1234.....4..123...............................9"));
+    let puzzle = nine("............1234.....4..123........8.........7....5.....5.......................4");
     assert_eq!(search(&puzzle, 1), None);
     assert_eq!(crate::solve(&puzzle, &Default::default()).unwrap().status, crate::Status::NoSolution);
 }
@@ -85,4 +85,14 @@ fn a_hidden_contradiction_is_handed_on_and_then_refuted() {
 #[test]
 fn other_shapes_are_declined() {
     assert_eq!(search(&Grid::empty(Shape::new(2, 3).unwrap()), 1), None);
+}
+
+#[test]
+fn a_stored_board_has_a_word_for_each_digit_and_band() {
+    let mut cells = [1; 81];
+    cells[4 * 9 + 7] = 6;
+    let (bits, full) = (bits_of(&cells), 0o777 | 0o777 << 10 | 0o777 << 20);
+    let mut expected = Stored::default();
+    (expected[0], expected[2][5]) = ([full, full ^ 1 << 17, full, 0, 0, 0, 0, 0], 1 << 17);
+    assert_eq!((store(&bits), restore(&expected)), (expected, bits));
 }

@@ -21,7 +21,9 @@ use crate::engine::cover::Cover;
 /// An exact method that can be confined to a cube.
 pub(crate) trait Prover: Send {
     /// Whether a solution can be met again once its cube has changed hands.
-    const MAY_REPEAT: bool;
+    fn may_repeat(&self) -> bool {
+        false
+    }
 
     /// Forgets the last cube.
     fn leave_cube(&mut self);
@@ -46,9 +48,12 @@ pub(crate) enum Event {
     LastSolution,
 }
 
-pub(crate) struct Team<P, F> {
-    hire: F,
-    members: Vec<Member<P>>,
+pub(crate) type NewProver = fn(Arc<Cover>, &Budget) -> Result<Box<dyn Prover>, Limit>;
+
+pub(crate) struct Team {
+    cover: Arc<Cover>,
+    new_prover: NewProver,
+    members: Vec<Member>,
     pool: Pool,
     share: Share,
     /// Names the way in which the shares were divided.
@@ -57,29 +62,38 @@ pub(crate) struct Team<P, F> {
     found_earlier: u64,
 }
 
-struct Member<P> {
-    prover: Option<P>,
+struct Member {
+    prover: Option<Box<dyn Prover>>,
     /// The ticket of the cube that it last gave back.
     ticket: Option<u64>,
 }
 
-impl<P: Prover, F: Fn(&Budget) -> Result<P, Limit>> Team<P, F> {
-    pub(crate) fn new(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>, hire: F) -> Result<Self, Limit> {
-        let (state, plan) = State::resume(cover, setup)?;
+impl Team {
+    pub(crate) fn new(cover: Arc<Cover>, size: usize, setup: &Setup<'_>, new_prover: NewProver) -> Result<Self, Limit> {
+        let (state, plan) = State::resume(&cover, setup)?;
         let members = (0..size).map(|_| Member { prover: None, ticket: None }).collect();
-        Ok(Self { hire, members, share: setup.share, plan, found_earlier: state.found, pool: Pool::new(state) })
+        Ok(Self {
+            cover,
+            new_prover,
+            members,
+            share: setup.share,
+            plan,
+            found_earlier: state.found,
+            pool: Pool::new(state),
+        })
     }
 }
 
-impl<P: Prover, F: Fn(&Budget) -> Result<P, Limit> + Send + Sync> Search for Team<P, F> {
+impl Search for Team {
     fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
         turn.found_earlier(std::mem::take(&mut self.found_earlier));
-        let (size, pool, hire) = (self.members.len(), &self.pool, &self.hire);
+        let (size, pool) = (self.members.len(), &self.pool);
+        let start = |budget: &Budget| (self.new_prover)(Arc::clone(&self.cover), budget);
         // All take up their own cubes before any looks for another.
         let present = self.members.iter_mut().take(turn.threads);
         let mut present: Vec<_> =
             present.map(|member| (member.ticket.and_then(|own| pool.reclaim(own)), member)).collect();
-        let ends = turn.each(&mut present, |(lease, member), turn| member.work(lease.take(), pool, size, hire, turn));
+        let ends = turn.each(&mut present, |(lease, member), turn| member.work(lease.take(), pool, size, start, turn));
         drop(present);
         if self.pool.open() == 0 {
             return Ok(if self.share == Share::ALL { Step::Exhausted } else { Step::Retired });
@@ -109,28 +123,28 @@ impl<P: Prover, F: Fn(&Budget) -> Result<P, Limit> + Send + Sync> Search for Tea
     }
 }
 
-impl<P: Prover> Member<P> {
+impl Member {
     fn work<'a>(
         &mut self,
         mut held: Option<Lease<'a>>,
         pool: &'a Pool,
         team_size: usize,
-        hire: impl Fn(&Budget) -> Result<P, Limit>,
+        start: impl Fn(&Budget) -> Result<Box<dyn Prover>, Limit>,
         turn: &mut Turn<'_>,
     ) -> Result<(), Limit> {
-        let mut prover = self.prover.take().map_or_else(|| hire(turn.budget), Ok)?;
+        let mut prover = self.prover.take().map_or_else(|| start(turn.budget), Ok)?;
         loop {
             let Some(mut lease) = held.take().or_else(|| pool.take().inspect(|_| prover.leave_cube())) else {
                 turn.cut_short();
                 break;
             };
             self.ticket = Some(lease.ticket());
-            if P::MAY_REPEAT {
+            if prover.may_repeat() {
                 pool.make_room(team_size, turn.budget)?;
             }
             let (event, work) = prover.search(lease.cube(), turn.budget)?;
             if matches!(event, Event::Solution | Event::LastSolution)
-                && pool.register(P::MAY_REPEAT.then(|| prover.solution()))
+                && pool.register(prover.may_repeat().then(|| prover.solution()))
             {
                 turn.found(|| prover.solution());
             }
