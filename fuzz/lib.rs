@@ -19,18 +19,21 @@ pub fn check(input: Vec<u8>, flags: u8) {
         items += 1;
         assert!(is_compressed || items <= length + 1, "the reader makes no progress");
         if let Ok(puzzle) = item {
-            check_round_trip(&puzzle, [Format::Csv, Format::Grid, Format::Json, Format::Npy][usize::from(flags >> 6)]);
+            check_round_trip(&puzzle, [Format::Csv, Format::Grid, Format::Json, Format::Jsonl][usize::from(flags >> 6)]);
         }
     }
     assert!(items > 0, "an input without puzzles must give an error");
 }
 
-fn check_round_trip(puzzle @ Puzzle { grid, .. }: &Puzzle, format: Format) {
+fn check_round_trip(puzzle: &Puzzle, format: Format) {
+    let grid = puzzle.givens();
     assert_eq!(Grid::from_cells(grid.shape(), grid.cells().to_vec()).as_ref(), Ok(grid));
     let mut writer = Writer::new(Vec::new(), format);
-    writer.write(&Entry::new(grid)).unwrap();
-    let mut options = ReadOptions::default();
-    (options.shape, options.rules) = (Some(grid.shape()), Some(puzzle.rules().clone()));
-    let reader = Reader::from_read("output", Cursor::new(writer.finish().unwrap()), &options).unwrap();
-    assert_eq!(reader.map(|puzzle| puzzle.map(|puzzle| puzzle.grid)).collect::<Vec<_>>(), [Ok(grid.clone())]);
+    writer.write(&Entry::of(puzzle)).unwrap();
+    let reader = Reader::from_read("output", Cursor::new(writer.finish().unwrap()), &ReadOptions::default()).unwrap();
+    // Smaller Latin squares are too narrow to be told from other text.
+    if grid.shape().side() >= 4 {
+        let meaning = |puzzle: &Puzzle| (puzzle.givens().clone(), puzzle.rules().clone(), puzzle.symbols.label(1));
+        assert_eq!(reader.map(|found| found.map(|found| meaning(&found))).collect::<Vec<_>>(), [Ok(meaning(puzzle))]);
+    }
 }

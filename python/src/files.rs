@@ -93,7 +93,7 @@ pub(crate) fn write(
                     return Ok(Vec::new());
                 }
                 let problem = stack.problem(index).map_err(|cause| value_error(format!("grid {index}: {cause}")))?;
-                output.write(&Entry::new(problem.givens()).rules(problem.rules())).map_err(refusal)?;
+                output.write(&Entry::of(&problem.into())).map_err(refusal)?;
             }
             let notes = output.note().into_iter().chain(output.caveats()).collect();
             output.finish().map(|_| notes).map_err(refusal)

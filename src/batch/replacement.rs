@@ -179,6 +179,7 @@ impl Replacement {
         let options = ReadOptions {
             rules: Some(Rules::Latin),
             layout,
+            solutions: true,
             memory_limit: self.memory_limit,
             ..ReadOptions::default()
         };

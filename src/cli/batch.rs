@@ -71,6 +71,7 @@ impl RunFlags {
         let (started, limits) = (Instant::now(), self.limits.options());
         self.limits.prepare_process();
         self.threads.start()?;
+        job.also_read = self.read.files().map(Into::into).collect();
         (job.read, job.solve.time_limit, job.solve.memory_limit) =
             (self.read.options(), limits.time_limit, limits.memory_limit);
 

@@ -1,17 +1,16 @@
 //! The `check` command.
 
 use std::io::{BufWriter, Write};
-use std::iter::Peekable;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use monster_sudoku::batch::{Destination, Input, puzzle_label};
-use monster_sudoku::formats::{Puzzle, ReadOptions};
-use monster_sudoku::{AnswerError, Options, Rules};
+use monster_sudoku::batch::{Destination, Input, check_paths, puzzle_label};
+use monster_sudoku::formats::Puzzle;
+use monster_sudoku::{AnswerError, CountError, Options};
 
 use super::quantities::parse_time;
-use super::reading::puzzles_aloud;
+use super::reading::Puzzles;
 use super::{Exit, Failure, ReadFlags, Threads};
 
 #[derive(clap::Args, Debug)]
@@ -28,8 +27,8 @@ pub(super) struct Args {
     /// List the givens whose removal alone gives a puzzle a solution, each with a symbol that would fit
     #[arg(long, conflicts_with = "puzzle")]
     suspects: bool,
-    /// Stop looking for the suspects of a puzzle after this long
-    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = parse_time, requires = "suspects")]
+    /// Stop looking for the suspects of a puzzle, or testing whether words about its rules matter, after this long
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = parse_time)]
     time_limit: Duration,
     #[command(flatten)]
     threads: Threads,
@@ -39,58 +38,124 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let inputs = Input::list(&args.paths);
-    let all_read: Vec<_> = inputs.iter().cloned().chain(args.puzzle.iter().map(Input::new)).collect();
-    Input::refuse_overwrite(&all_read, [Path::new("-")])?;
+    let read = inputs.iter().map(Input::given_path).chain(args.puzzle.as_deref()).chain(args.read.files());
+    check_paths(read, [(Path::new("-"), "the verdicts")])?;
     args.threads.start()?;
-    let mut options = args.read.options();
-    let mut puzzles = args.puzzle.as_ref().map(|path| Puzzles::open(path, &options));
-    // An answer is judged by its puzzle's rules, and its own file need not state them.
-    if puzzles.as_mut().is_some_and(Puzzles::lack_boxes) {
-        options.rules = Some(Rules::Latin);
-    }
-    let (mut out, mut exit) = (BufWriter::new(Destination::open(None)?), Exit::Success);
-    for input in &inputs {
-        let source = input.name();
-        let mut grids = puzzles_aloud(input, &options).zip(1..).peekable();
-        while let Some((mut found, index)) = grids.next() {
-            let label = puzzle_label(&source, index, found.as_ref().and_then(|found| found.name.as_deref()));
-            let puzzle = puzzles.as_mut().map(|puzzles| puzzles.next(&label)).transpose()?;
-            if let (None, Some(Err(error))) =
-                (puzzle, found.as_mut().map(|found| found.settle_rules(&Options::default())))
-            {
-                say!("error: {label}: {error}");
-                found = None;
-            }
-            exit = exit.max(match (&found, puzzle) {
-                (None, _) if args.suspects => Exit::Error,
-                (None, _) | (_, Some(None)) => writeln!(out, "error").map(|()| Exit::Error)?,
-                (Some(found), _) if args.suspects => {
-                    let is_alone = inputs.len() == 1 && index == 1 && grids.peek().is_none();
-                    list_suspects(found, &label, is_alone, args.time_limit, &mut out)?
+    let mut limits = Options::default();
+    limits.time_limit = Some(args.time_limit);
+    let mut out = BufWriter::new(Destination::open(None)?);
+    let exit = match &args.puzzle {
+        Some(path) => check_answers(args, &inputs, &Input::new(path), &limits, &mut out),
+        None => check_puzzles(args, &inputs, &limits, &mut out),
+    };
+    out.flush()?;
+    exit
+}
+
+fn check_puzzles(args: &Args, inputs: &[Input], limits: &Options, out: &mut impl Write) -> Result<Exit, Failure> {
+    let (options, mut exit) = (args.read.options(), Exit::Success);
+    for input in inputs {
+        let (source, mut puzzles) = (input.name(), Puzzles::open(input, &options).zip(1..).peekable());
+        while let Some((puzzle, index)) = puzzles.next() {
+            let label = label(&source, index, puzzle.as_ref());
+            exit = exit.max(match settled(puzzle, &label, limits) {
+                Ok(puzzle) if args.suspects => {
+                    let is_alone = inputs.len() == 1 && index == 1 && puzzles.peek().is_none();
+                    list_suspects(&puzzle, &label, is_alone, limits, out)?
                 }
-                (Some(found), puzzle) => {
-                    let faults = faults(found, puzzle.flatten(), args.all);
-                    faults.iter().for_each(|fault| say!("{label}: invalid: {fault}"));
-                    writeln!(out, "{}", if faults.is_empty() { "valid" } else { "invalid" })?;
-                    if faults.is_empty() { Exit::Success } else { Exit::Rejected }
-                }
+                Err(exit) if args.suspects => exit,
+                puzzle => tell(puzzle.map(|puzzle| faults(&puzzle, None, args.all)), &label, out)?,
             });
         }
     }
-    out.flush()?;
-    Ok(exit.max(puzzles.map_or(Exit::Success, Puzzles::finish)))
+    Ok(exit)
+}
+
+fn check_answers(
+    args: &Args,
+    inputs: &[Input],
+    posed: &Input,
+    limits: &Options,
+    out: &mut impl Write,
+) -> Result<Exit, Failure> {
+    let (mut options, mut exit) = (args.read.options(), Exit::Success);
+    let (source, puzzles) = (posed.name(), Puzzles::open(posed, &options).zip(1..));
+    options.solutions = true;
+    let mut puzzles = puzzles.map(|(puzzle, index)| {
+        let label = label(&source, index, puzzle.as_ref());
+        settled(puzzle, &label, limits)
+    });
+    // The puzzle for the next grid, and how many have had one.
+    let (mut puzzle, mut answered) = (puzzles.next(), 0);
+    let mut second = puzzles.next();
+    let serves_all = second.is_none();
+    for input in inputs {
+        let (name, mut answers, mut index) = (input.name(), Puzzles::open(input, &options), 0);
+        while let Some(answer) = answers.next_answering(puzzle.as_ref().and_then(|puzzle| puzzle.as_ref().ok())) {
+            (index, answered) = (index + 1, answered + 1);
+            let label = label(&name, index, answer.as_ref());
+            let found = match (&puzzle, &answer) {
+                (None, _) => return Err(format!("{label}: {source} has only {} puzzles", answered - 1).into()),
+                (Some(Err(exit)), _) => Err(*exit),
+                (_, None) => Err(Exit::Error),
+                (Some(Ok(puzzle)), Some(answer)) => Ok(faults(answer, Some(puzzle), args.all)),
+            };
+            exit = exit.max(tell(found, &label, out)?);
+            if !serves_all {
+                puzzle = second.take().or_else(|| puzzles.next());
+            }
+        }
+    }
+    Ok(exit.max(match puzzle.filter(|_| !serves_all) {
+        None => Exit::Success,
+        Some(Err(exit)) => exit,
+        Some(Ok(_)) => {
+            say!("{source}: the puzzles after number {answered} have no answer");
+            Exit::Rejected
+        }
+    }))
+}
+
+fn label(source: &str, index: u64, puzzle: Option<&Puzzle>) -> String {
+    puzzle_label(source, index, puzzle.and_then(|puzzle| puzzle.name.as_deref()))
+}
+
+/// A puzzle that was read, and whose rules are all known.
+fn settled(puzzle: Option<Puzzle>, label: &str, limits: &Options) -> Result<Puzzle, Exit> {
+    let mut puzzle = puzzle.ok_or(Exit::Error)?;
+    match puzzle.settle_rules(limits) {
+        Ok(()) => Ok(puzzle),
+        Err(CountError::GaveUp(limit)) => {
+            say!("{label}: gave-up: {limit} before it was known whether the words about its rules matter");
+            Err(Exit::GaveUp)
+        }
+        Err(error) => {
+            say!("error: {label}: {error}");
+            Err(Exit::Error)
+        }
+    }
+}
+
+/// Prints the verdict on a grid.
+fn tell(faults: Result<Vec<String>, Exit>, label: &str, out: &mut impl Write) -> Result<Exit, Failure> {
+    faults.iter().flatten().for_each(|fault| say!("{label}: invalid: {fault}"));
+    let (word, exit) = match faults {
+        Ok(faults) if faults.is_empty() => ("valid", Exit::Success),
+        Ok(_) => ("invalid", Exit::Rejected),
+        Err(exit) => (if exit == Exit::GaveUp { "gave-up" } else { "error" }, exit),
+    };
+    Ok(writeln!(out, "{word}").map(|()| exit)?)
 }
 
 fn faults(found: &Puzzle, puzzle: Option<&Puzzle>, all: bool) -> Vec<String> {
+    let problem = found.problem();
     let first = match puzzle {
         Some(puzzle) => check_answer(found, puzzle),
-        None => found.problem().check().map_err(|clash| found.symbols.describe(&clash)),
+        None => problem.check().map_err(|clash| found.describe(&clash)),
     };
     let Err(first) = first else { return Vec::new() };
-    let rules = puzzle.unwrap_or(found).rules().clone();
-    let problem = found.problem().with_rules(rules).ok().filter(|_| all);
-    let clashes = problem.iter().flat_map(|problem| problem.clashes()).map(|clash| found.symbols.describe(&clash));
-    [first.clone()].into_iter().chain(clashes.filter(|clash| *clash != first)).collect()
+    let clashes = all.then(|| problem.clashes()).into_iter().flatten().map(|clash| found.symbols.describe(&clash));
+    [first.clone()].into_iter().chain(clashes.filter(|clash| !first.starts_with(clash))).collect()
 }
 
 /// Prints each suspect as it is found.
@@ -98,12 +163,11 @@ fn list_suspects(
     puzzle: &Puzzle,
     label: &str,
     is_alone: bool,
-    limit: Duration,
+    options: &Options,
     out: &mut impl Write,
 ) -> Result<Exit, Failure> {
-    let (problem, mut options) = (puzzle.problem(), Options::default());
-    options.time_limit = Some(limit);
-    let mut suspects = match problem.suspects(&options) {
+    let problem = puzzle.problem();
+    let mut suspects = match problem.suspects(options) {
         Ok(Some(suspects)) => suspects,
         Ok(None) => {
             say!("{label}: it has a solution, so no given is to blame");
@@ -146,45 +210,4 @@ fn check_answer(answer: &Puzzle, puzzle: &Puzzle) -> Result<(), String> {
         }
         other => other.to_string(),
     })
-}
-
-/// The puzzles that the grids should answer.
-struct Puzzles {
-    source: String,
-    rest: Peekable<Box<dyn Iterator<Item = Option<Puzzle>>>>,
-    current: Option<Puzzle>,
-    taken: usize,
-}
-
-impl Puzzles {
-    fn open(path: &Path, options: &ReadOptions) -> Self {
-        let input = Input::new(path);
-        let rest: Box<dyn Iterator<Item = _>> = Box::new(puzzles_aloud(&input, options));
-        Self { source: input.name(), rest: rest.peekable(), current: None, taken: 0 }
-    }
-
-    fn lack_boxes(&mut self) -> bool {
-        self.rest.peek().and_then(Option::as_ref).is_some_and(|first| !first.givens().shape().has_boxes())
-    }
-
-    /// The puzzle for the grid with this label, or `None` if it was unreadable.
-    fn next(&mut self, label: &str) -> Result<Option<&Puzzle>, Failure> {
-        match self.rest.next() {
-            Some(puzzle) => (self.current, self.taken) = (puzzle, self.taken + 1),
-            None if self.taken == 1 => {}
-            None => return Err(format!("{label}: {} has only {} puzzles", self.source, self.taken).into()),
-        }
-        Ok(self.current.as_ref())
-    }
-
-    fn finish(mut self) -> Exit {
-        match self.rest.next() {
-            None => Exit::Success,
-            Some(None) => Exit::Error,
-            Some(Some(_)) => {
-                say!("{}: the puzzles after number {} have no answer", self.source, self.taken);
-                Exit::Rejected
-            }
-        }
-    }
 }

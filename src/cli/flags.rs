@@ -28,10 +28,14 @@ pub(super) struct ReadFlags {
 }
 
 impl ReadFlags {
+    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.rules.files()
+    }
+
     pub(super) fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         (options.shape, options.first_symbol, options.layout) = (self.shape, self.first_symbol, self.layout);
-        (options.rules, options.memory_map) = (self.rules.rules(), true);
+        (options.rules, options.regions, options.memory_map) = (self.rules.rules.clone(), self.rules.regions(), true);
         options
     }
 }
@@ -43,18 +47,28 @@ pub(super) struct RuleFlags {
     rules: Option<Rules>,
     /// Jigsaw rules, with the regions in this file: a square of labels
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(regions_in))]
-    regions: Option<Regions>,
+    regions: Option<(PathBuf, Regions)>,
 }
 
 impl RuleFlags {
     pub(super) fn rules(&self) -> Option<Rules> {
-        self.rules.clone().into_iter().chain(self.regions.clone().map(Rules::jigsaw)).reduce(Rules::and)
+        self.rules.clone().into_iter().chain(self.regions().map(Rules::jigsaw)).reduce(Rules::and)
+    }
+
+    fn regions(&self) -> Option<Regions> {
+        self.regions.as_ref().map(|(_, regions)| regions.clone())
+    }
+
+    /// The files that these flags have read, which no output may replace.
+    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.regions.iter().map(|(path, _)| path.as_path())
     }
 }
 
 /// On a thread of its own, since reading would start the global pool before its size is known.
-fn regions_in(path: PathBuf) -> Result<Regions, Failure> {
-    Ok(rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| read_regions(path))?)
+fn regions_in(path: PathBuf) -> Result<(PathBuf, Regions), Failure> {
+    let regions = rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| read_regions(&path))?;
+    Ok((path, regions))
 }
 
 #[derive(clap::Args, Debug)]
@@ -86,7 +100,8 @@ fn format_names() -> impl TypedValueParser<Value = Format> {
 impl OutputFlags {
     /// Fails if a flag does not suit the format.
     pub(super) fn options(&self) -> Result<WriteOptions, Failure> {
-        let is_pdf = self.to.or_else(|| Format::from_path(self.path())) == Some(Format::Pdf);
+        let format = self.to.or_else(|| Format::from_path(self.path()));
+        let is_pdf = format == Some(Format::Pdf);
         let for_pdf =
             [("--per-page", self.per_page.is_some()), ("--paper", self.paper.is_some()), ("--answers", self.answers)];
         if let Some((flag, _)) = for_pdf.iter().find(|(_, is_given)| *is_given && !is_pdf) {
@@ -95,7 +110,10 @@ impl OutputFlags {
         let mut options = WriteOptions::default();
         (options.bare, options.per_page) = (self.bare, self.per_page);
         (options.paper, options.answers) = (self.paper.unwrap_or_default(), self.answers);
-        Ok(options)
+        match format.filter(|&format| self.bare && !options.is_bare_in(format)) {
+            Some(format) => Err(format!("`{format}` has no bare form; leave out --bare").into()),
+            None => Ok(options),
+        }
     }
 
     /// `-` for standard output.

@@ -1,7 +1,7 @@
 //! Reading that tells the user what the reader assumed.
 
 use monster_sudoku::batch::Input;
-use monster_sudoku::formats::{Puzzle, ReadOptions};
+use monster_sudoku::formats::{Puzzle, ReadError, ReadOptions, Reader};
 
 /// The notes that one input has drawn so far.
 pub(super) struct Notes {
@@ -26,11 +26,32 @@ impl Notes {
 }
 
 /// The puzzles of an input, with `None` for each bad one. Prints the errors and the notes.
-pub(super) fn puzzles_aloud(input: &Input, options: &ReadOptions) -> impl Iterator<Item = Option<Puzzle>> + use<> {
-    let mut notes = Notes::on(input);
-    input.puzzles(options).map(move |puzzle| {
-        let puzzle = puzzle.inspect_err(|error| say!("error: {error}")).ok()?;
-        notes.add(&puzzle, |note| say!("{note}"));
-        Some(puzzle)
-    })
+pub(super) struct Puzzles {
+    reader: Result<Reader, Option<ReadError>>,
+    notes: Notes,
+}
+
+impl Puzzles {
+    pub(super) fn open(input: &Input, options: &ReadOptions) -> Self {
+        Self { reader: input.open(options).map_err(Some), notes: Notes::on(input) }
+    }
+
+    /// The next grid, as an answer to `puzzle` if there is one.
+    pub(super) fn next_answering(&mut self, puzzle: Option<&Puzzle>) -> Option<Option<Puzzle>> {
+        let found = match (&mut self.reader, puzzle) {
+            (Ok(reader), Some(puzzle)) => reader.next_answer(puzzle)?,
+            (Ok(reader), None) => reader.next()?,
+            (Err(failure), _) => Err(failure.take()?),
+        };
+        let found = found.inspect_err(|error| say!("error: {error}")).ok();
+        Some(found.inspect(|found| self.notes.add(found, |note| say!("{note}"))))
+    }
+}
+
+impl Iterator for Puzzles {
+    type Item = Option<Puzzle>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_answering(None)
+    }
 }

@@ -14,7 +14,7 @@ impl Shape {
 
 impl Grid {
     /// The same cells with square boxes if the side allows, and otherwise with the only boxes in which no givens clash.
-    /// If they clash in all, the squarest are taken.
+    /// The squarest are taken if they clash in all, or if one mistyped given would explain their clashes.
     pub fn with_likely_boxes(self) -> Result<Self, GridError> {
         let side = self.shape.side();
         let squarest = Shape::with_side(side).next().ok_or(GridError::NoBoxes { side })?;
@@ -24,7 +24,17 @@ impl Grid {
         let mut fitting = Shape::with_side(side).filter(|&shape| self.clone().reshaped(shape).check().is_ok());
         match (fitting.next(), fitting.next()) {
             (Some(one), Some(other)) => Err(GridError::AmbiguousBoxes { one, other }),
-            (only, _) => Ok(self.reshaped(only.unwrap_or(squarest))),
+            (Some(only), _) if only != squarest && !self.is_one_slip_from(squarest) => Ok(self.reshaped(only)),
+            _ => Ok(self.reshaped(squarest)),
         }
+    }
+
+    fn is_one_slip_from(&self, shape: Shape) -> bool {
+        let grid = self.clone().reshaped(shape);
+        let is_sound_without = |cell| {
+            let mut grid = grid.clone();
+            grid.set(cell, 0).is_ok() && grid.check().is_ok()
+        };
+        grid.check().is_err_and(|clash| is_sound_without(clash.first) || is_sound_without(clash.second))
     }
 }

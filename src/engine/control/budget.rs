@@ -80,6 +80,7 @@ impl Budget {
     }
 
     /// No time limit, and the memory of the machine.
+    #[cfg(test)]
     pub(crate) fn unlimited() -> Self {
         Self::new(&Options::default())
     }

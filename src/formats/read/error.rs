@@ -52,6 +52,12 @@ impl ReadError {
         Self::new(ReadErrorKind::Unsupported, cause)
     }
 
+    pub(super) fn marked(variant: &str) -> Self {
+        Self::unsupported(format_args!(
+            "the puzzle is marked {variant}, whose rules are not supported; --rules overrides"
+        ))
+    }
+
     pub(super) fn too_large(cause: impl fmt::Display) -> Self {
         Self::new(ReadErrorKind::TooLarge, cause).ending()
     }

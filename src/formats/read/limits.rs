@@ -25,6 +25,8 @@ pub(super) const JSON_ITEMS: usize = 1 << 20;
 pub(super) const NPY_HEADER: usize = 4096;
 /// Cells held at once: one grid of the largest side.
 pub(super) const CELLS: usize = MAX_SIDE * MAX_SIDE;
+/// Candidates that a puzzle rules out.
+pub(super) const EXCLUDED: usize = 1 << 22;
 /// Bytes of a workbook's sheets, unpacked.
 pub(super) const XLSX_SHEETS: u64 = 1 << 30;
 /// Bytes of the workbook itself, and of its other parts unpacked.

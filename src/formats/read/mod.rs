@@ -54,6 +54,11 @@ impl Reader {
         Reading::new(name, container::open_stream(Box::new(input)), options).map(Self)
     }
 
+    /// The next grid, read with the symbols, box and rules of the puzzle that it answers, if it has that side.
+    pub fn next_answer(&mut self, puzzle: &Puzzle) -> Option<Result<Puzzle, ReadError>> {
+        self.0.next_answering(Some(puzzle))
+    }
+
     /// Reads a borrowed buffer in the same way.
     pub fn from_slice<'a>(
         name: &str,
@@ -78,9 +83,19 @@ pub fn read_regions(path: impl AsRef<Path>) -> Result<Regions, ReadError> {
     tables.and_then(puzzles::first_map).map_err(|error| error.in_input(&path.as_ref().display().to_string()))
 }
 
+/// Whether a name would be read as rules, unless a key states those.
+pub(super) fn is_read_as_rules(name: &str) -> bool {
+    let mut said = tokens::said::SaidRules::default();
+    name.starts_with("Sudoku X ")
+        || said.add_title(name.as_bytes())
+        || said.add_title(name.replace('_', " ").as_bytes())
+        || said.unread.is_some()
+}
+
 impl Iterator for Reader {
     type Item = Result<Puzzle, ReadError>;
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         self.0.next()
     }
@@ -89,9 +104,16 @@ impl Iterator for Reader {
 impl Iterator for Reading<'_> {
     type Item = Result<Puzzle, ReadError>;
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
+        self.source.as_mut()?.next_plain(&self.options).map(Ok).or_else(|| self.next_answering(None))
+    }
+}
+
+impl Reading<'_> {
+    fn next_answering(&mut self, puzzle: Option<&Puzzle>) -> Option<Result<Puzzle, ReadError>> {
         let started = std::mem::replace(&mut self.started, true);
-        let error = match self.source.as_mut()?.next_puzzle(&self.options) {
+        let error = match self.source.as_mut()?.next_puzzle(&self.options, puzzle) {
             Ok(Some(puzzle)) => return Some(Ok(puzzle)),
             Ok(None) if started => {
                 self.source = None;

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::model::{FirstSymbol, Rules, Shape, UnknownName, by_name};
+use crate::model::{FirstSymbol, Regions, Rules, Shape, UnknownName, by_name};
 
 /// What a line of sixteen characters, or of any other length that could be either, stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,10 +32,15 @@ pub struct ReadOptions {
     pub first_symbol: Option<FirstSymbol>,
     /// Whether a line is a row or a puzzle.
     pub layout: Option<Layout>,
+    /// Whether to read the solution of a row or an object that has one, in place of its puzzle.
+    pub solutions: bool,
     /// Bytes that reading one grid may take. By default, what the machine or its cgroup has available.
     pub memory_limit: Option<u64>,
-    /// The rules of every puzzle, whatever the file says.
+    /// The rules of every puzzle, in place of those that the file names. Its map of regions stands beside diagonals or
+    /// windows, and otherwise does not.
     pub rules: Option<Rules>,
+    /// The regions of every puzzle, in place of its boxes or its map.
+    pub regions: Option<Regions>,
     /// Whether to memory-map the text of a giant file, on Unix, which is faster. The first mapping installs a `SIGBUS`
     /// handler, which turns a file truncated meanwhile into an error and leaves other faults to the handler before it.
     pub memory_map: bool,

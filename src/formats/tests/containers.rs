@@ -99,7 +99,6 @@ fn a_damaged_json_puzzle_is_an_error_and_costs_no_other() {
         assert_refused(format!("{{\"puzzle\": {damaged}, \"solution\": \"{full}\"}}"), "missing or damaged");
     }
     assert_eq!(only(format!("{{\"grid_size\": 9, \"solution\": \"{full}\"}}")).grid.blanks(), 0);
-    assert_refused(format!("{{\"Sudoku X\": \"{PUZZLE}\"}}"), "marked Sudoku X");
     let found = grids(format!("{{\"puzzles\": [\"{PUZZLE}\", \"lost\", \"{PUZZLE}\"]}}\n{{,}}"));
     assert_eq!(found.iter().map(Result::is_ok).collect::<Vec<_>>(), [true, false, true, false]);
     assert!(found[3].as_ref().unwrap_err().contains("after grid 3: bad JSON"));
@@ -181,15 +180,35 @@ fn a_formula_gives_its_result_and_is_no_blank_without_one() {
         workbook.save_to_buffer().unwrap()
     };
     assert_eq!(only(with_result("5")).grid, grid);
-    let empty_text = with_result("");
-    assert_eq!(only(&empty_text).grid.blanks(), grid.blanks() + 1);
-    let mut archive = ZipArchive::new(Cursor::new(empty_text)).unwrap();
-    let without_result = zip((0..archive.len()).map(|index| {
-        let part = archive.by_index(index).unwrap();
-        let name = String::from_utf8_lossy(part.name_raw()).into_owned();
-        (name, std::io::read_to_string(part).unwrap().replace(" t=\"str\"", ""))
-    }));
-    assert_refused(without_result, "row 1, column 3 has never been calculated");
+    let edited = |result: &str, from: &str, to: &str| {
+        let mut archive = ZipArchive::new(Cursor::new(with_result(result))).unwrap();
+        zip((0..archive.len()).map(|index| {
+            let part = archive.by_index(index).unwrap();
+            let name = String::from_utf8_lossy(part.name_raw()).into_owned();
+            (name, std::io::read_to_string(part).unwrap().replace(from, to))
+        }))
+    };
+    let manual = edited("0", r#"fullCalcOnLoad="1""#, r#"calcMode="manual""#);
+    for bytes in [with_result(""), with_result("0"), edited("", " t=\"str\"", ""), manual] {
+        assert_refused(bytes, "never calculated, such as the formula in row 1, column 3");
+    }
+}
+
+#[test]
+fn formatting_far_beyond_a_grid_does_not_enlarge_it() {
+    let (grid, centred) =
+        (nine(PUZZLE), rust_xlsxwriter::Format::new().set_align(rust_xlsxwriter::FormatAlign::Center));
+    for (area, corner) in [(16, 0), (25, 0), (16, 2)] {
+        let mut workbook = Workbook::new();
+        let sheet = workbook.add_worksheet();
+        sheet.set_range_format(0, 0, area - 1, area as u16 - 1, &centred).unwrap();
+        let mut full = grid.clone();
+        full.cells_mut()[80] = 4;
+        for (at, &symbol) in (0..).zip(full.cells()).filter(|&(_, &symbol)| symbol != 0) {
+            sheet.write(corner + at / 9, (corner + at % 9) as u16, symbol).unwrap();
+        }
+        assert_eq!(only(workbook.save_to_buffer().unwrap()).grid, full);
+    }
 }
 
 #[test]

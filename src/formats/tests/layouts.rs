@@ -37,7 +37,7 @@ fn every_separator_blank_and_dress_gives_the_same_grid() {
     for grid in [nine(PUZZLE), random_puzzle(2, 2, 0.4), random_puzzle(4, 4, 0.5)] {
         for separator in [",", ", ", ";", "\t", " ", " | ", ""] {
             let is_table = [",", ";", "\t"].contains(&separator);
-            for blank in ["0", ".", "_", "*", "-", "+", "X", "x", "-1", "0.0", ""] {
+            for blank in ["0", ".", "_", "*", "-", "+", "%", "X", "x", "-1", "0.0", ""] {
                 let fits = blank.len() == 1 || (!separator.is_empty() && (is_table || !blank.is_empty()));
                 if !fits || (separator.is_empty() && grid.shape().side() > 9) {
                     continue;
@@ -115,7 +115,7 @@ fn alphabets_are_recognised_and_given_back() {
                 let puzzle = only(text);
                 assert_eq!(puzzle.grid, grid, "{text}");
                 let written = write(Format::Line, &[Entry::new(&grid).symbols(puzzle.symbols)]);
-                assert_eq!(String::from_utf8(written).unwrap().trim(), line.replace(&alphabet[..1], "."));
+                assert!(written.starts_with(line.replace(&alphabet[..1], ".").as_bytes()));
             }
         }
     }
@@ -137,7 +137,7 @@ fn zero_is_a_blank_or_a_symbol_by_content_or_by_option() {
 fn rectangular_boxes_come_from_clashes_borders_or_a_header() {
     for (height, width) in [(3, 4), (4, 3), (2, 6)] {
         let grid = random_puzzle(height, width, 0.3);
-        let puzzle = only(write(Format::Csv, &[Entry::new(&grid)]));
+        let puzzle = only(rows(&grid, ",", numbers("0")).join("\n"));
         assert_eq!(puzzle.grid, grid);
         assert!(puzzle.assumed()[0].starts_with(&format!("boxes are {height}x{width}")));
         let empty = Grid::empty(grid.shape());
@@ -146,6 +146,18 @@ fn rectangular_boxes_come_from_clashes_borders_or_a_header() {
         assert_eq!(only(format!("{height}\n{width}\n{csv}")).grid, empty);
         assert_eq!(only(write(Format::Grid, &[Entry::new(&empty)])).grid, empty);
     }
+}
+
+#[test]
+fn one_slip_does_not_turn_the_boxes() {
+    let shape = |cells: &str| only(format!("{cells:.<36}")).grid.shape().to_string();
+    assert_eq!([shape("1.......1"), shape("1..2....1..2")], ["2x3", "3x2"]);
+}
+
+#[test]
+fn full_rows_of_source_code_may_end_in_commas() {
+    let grid = random_puzzle(3, 3, 0.0);
+    assert_eq!(only(format!("g = [\n{}\n];", rows(&grid, ", ", numbers("_")).join(",\n"))).grid, grid);
 }
 
 #[test]

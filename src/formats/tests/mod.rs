@@ -2,6 +2,7 @@
 
 mod containers;
 mod layouts;
+mod records;
 mod refusals;
 mod round_trips;
 mod rules;
@@ -51,6 +52,10 @@ fn write(format: Format, entries: &[Entry<'_>]) -> Vec<u8> {
     let mut writer = Writer::new(Vec::new(), format);
     entries.iter().for_each(|entry| writer.write(entry).unwrap());
     writer.finish().unwrap()
+}
+
+fn text(format: Format, entries: &[Entry<'_>]) -> String {
+    String::from_utf8(write(format, entries)).unwrap()
 }
 
 fn random_puzzle(box_rows: usize, box_cols: usize, blanks: f32) -> Grid {

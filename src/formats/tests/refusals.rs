@@ -83,20 +83,16 @@ fn a_bad_first_row_is_passed_whatever_it_looks_like() {
 }
 
 #[test]
-fn other_rules_are_refused_by_name() {
-    let grid = csv_rows().join("\n");
-    for text in [
-        format!("Sudoku X\n{grid}"),
-        format!("# x-sudoku\n{grid}"),
-        format!("{grid}\nSudoku-X"),
-        format!("{PUZZLE} # SudokuX"),
-    ] {
-        assert_refused(text, "Sudoku X");
-    }
-    let found = grids(format!("One\n{grid}\nSudoku X\n{grid}\nThree\n{grid}"));
-    assert_eq!(found.iter().map(Result::is_ok).collect::<Vec<_>>(), [true, false, true]);
-    assert!(grids(format!("Sudoku X\nOne\n{grid}\nTwo\n{grid}")).iter().all(Result::is_err));
-    only(format!("# https://example.org/sudoku-x\nSudoku X-Wing practice\n{grid}"));
+fn a_samurai_and_a_game_id_are_refused_by_name() {
+    let row = |(at, row): (usize, &String)| {
+        if (9..12).contains(&at) { format!("0,0,0,0,0,0,{row},0,0,0,0,0,0") } else { format!("{row},0,0,0,{row}") }
+    };
+    assert_refused(Vec::from_iter(csv_rows().iter().cycle().take(21).enumerate().map(row)).join("\n"), "Samurai");
+    assert_refused(PUZZLE.repeat(5), "Samurai");
+    assert_refused("2x2k:p,a__a_aa___a_,3_7a5_4", "Killer");
+    assert_refused("3x3::k:2304:2304:2305:2305", "Killer");
+    assert_refused(format!(":0100:3:{PUZZLE}:311::355:"), "pencil-mark");
+    only(format!("9x9:{}", PUZZLE.replace('.', "_")));
 }
 
 #[test]
@@ -108,15 +104,6 @@ fn killer_sudoku_in_json_is_refused_by_its_type_or_its_cages() {
     for member in [r#""type": "classic""#, r#""difficulty": "killer""#, r#""cages": []"#, r#""cages": null"#] {
         assert_eq!(only(with(member)).grid, nine(PUZZLE), "{member}");
     }
-}
-
-#[test]
-fn pencil_marks_are_refused_by_name() {
-    for candidates in ["126", "1246789", "{126}"] {
-        assert_refused(rows(&nine(PUZZLE), "  ", numbers(candidates)).join("\n"), "pencil-mark");
-    }
-    assert_refused("1.3.5....".repeat(81), "pencil-mark");
-    assert_refused(format!(":0100:3:{PUZZLE}:311::355:"), "pencil-mark");
 }
 
 #[test]

@@ -1,55 +1,124 @@
 //! What is written reads back, or means what it should.
 
-use proptest::test_runner::{Config, RngSeed};
-use proptest::{prop_assert, proptest};
-
 use super::*;
-use crate::formats::{FirstSymbol, Symbols, WriteError};
-use crate::model::Spelling;
-use crate::testing::{nine, small_puzzles, with_threads};
+use crate::formats::{FirstSymbol, Symbols, WriteError, WriteOptions};
+use crate::model::{Problem, Regions, Rules, Spelling};
+use crate::testing::ruled::ruled_puzzles;
+use crate::testing::{nine, with_threads};
 
-const READABLE: [Format; 6] = [Format::Csv, Format::Grid, Format::Line, Format::Json, Format::Npy, Format::Xlsx];
+const READABLE: [Format; 8] =
+    [Format::Csv, Format::Grid, Format::Line, Format::Json, Format::Npy, Format::Xlsx, Format::Jsonl, Format::Records];
+const NAMES: [&str; 16] = [
+    "Monday",
+    "Sudoku X",
+    "Sudoku X wing",
+    "Latin square 3",
+    "Killer Sudoku",
+    "Weekend set, after the Sudoku X-Wing lesson, no. 4",
+    "regions",
+    "Sheet2",
+    "rules: windoku # box: 2x2",
+    "1 2 3 4 5 6 7 8 9",
+    "7",
+    "=1+1",
+    "a,\"b",
+    "Müller – <b>&amp; 数独",
+    "x",
+    PUZZLE,
+];
 
-proptest! {
-    #![proptest_config(Config { cases: 250, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+fn pick<T: Clone>(items: &[T], rng: &mut Rng) -> T {
+    items[rng.below(items.len())].clone()
+}
 
-    #[test]
-    fn every_readable_format_round_trips(
-        (height, width) in (2..=5_usize, 2..=6_usize),
-        blanks in proptest::sample::select(vec![0.0, 0.1, 0.5, 0.9, 0.99, 1.0]),
-        count in 1..=3_usize,
-        is_broken: bool,
-        seed: u64,
-    ) {
-        let (shape, mut rng) = (Shape::new(height, width).unwrap(), Rng::new(seed));
-        let mut written: Vec<_> = (0..count).map(|_| dig(&full_grid(shape, &mut rng), blanks, &mut rng)).collect();
-        if is_broken {
-            written[0].cells_mut()[rng.below(shape.area())] = 1;
+/// Any rules, boxes, symbols, candidates and name. It need not be solvable, or even valid.
+fn any_puzzle(shape: Shape, rng: &mut Rng) -> Puzzle {
+    let (side, blanks) = (shape.side(), pick(&[0.0, 0.1, 0.25, 0.5, 0.9, 0.99, 1.0], rng));
+    let mut grid = dig(&full_grid(shape, rng), blanks, rng);
+    if rng.below(8) == 0 {
+        grid.cells_mut()[rng.below(shape.area())] = 1;
+    }
+    let jigsaw = Rules::jigsaw(Regions::new(full_grid(shape, rng).cells()).unwrap());
+    let all = [Rules::X, Rules::Windoku, Rules::Latin, jigsaw];
+    let rules = all.into_iter().filter(|_| rng.below(5) == 0).fold(Rules::Classic, Rules::and);
+    let mut problem = Problem::from(grid.clone()).with_rules(rules).unwrap_or_else(|_| grid.into());
+    for _ in 0..pick(&[0, 0, 0, 1, 30, 200], rng) {
+        let (cell, symbol) = (shape.cell_at(rng.below(shape.area())), rng.below(side) as u16 + 1);
+        if problem.givens()[cell] == 0 {
+            problem.exclude(cell, symbol).unwrap();
         }
-        let options = ReadOptions { shape: Some(shape).filter(|_| height != width), ..ReadOptions::default() };
-        for format in READABLE {
-            let bytes = write(format, &written.iter().map(Entry::new).collect::<Vec<_>>());
-            let found: Vec<_> = read_with(&bytes, &options).into_iter().map(|puzzle| puzzle.map(|puzzle| puzzle.grid)).collect();
-            let expected: Vec<_> = written.iter().cloned().map(Ok).collect();
-            prop_assert!(found == expected, "{format}: {:?}\n{}", found[0].as_ref().err(), String::from_utf8_lossy(&bytes));
-        }
+    }
+    let ranges = ["1-9", "1-9", "1-9", "0-8", "0-F", "1-g", "A-Y", "a-y"];
+    let symbols = Symbols::of_range(pick(&ranges, rng)).unwrap().reaching(side);
+    let name = (rng.below(2) == 0).then(|| pick(&NAMES, rng).to_owned());
+    Puzzle { name, symbols, ..problem.doubting(pick(&[None, None, None, None, Some("Latin square.")], rng)).into() }
+}
+
+fn round_trip(puzzles: &[Puzzle], format: Format) -> Result<(), String> {
+    let mut writer = Writer::new(Vec::new(), format);
+    let fits = |puzzle: &&Puzzle| match writer.write(&Entry::of(puzzle)) {
+        Err(WriteError::LosesMeaning(reason)) if format == Format::Npy && reason.contains("--bare") => false,
+        Err(WriteError::DoesNotFit(_)) if matches!(format, Format::Npy | Format::Line) => false,
+        written => written.map(|()| true).unwrap(),
+    };
+    let written: Vec<_> = puzzles.iter().filter(fits).collect();
+    let bytes = writer.finish().unwrap();
+    let (mut found, shown) =
+        (read(&bytes).into_iter(), String::from_utf8_lossy(if format.is_binary() { b"" } else { &bytes }));
+    let has_room = !matches!(format, Format::Csv | Format::Line | Format::Json | Format::Npy);
+    for puzzle in written {
+        let fault = match found.next().unwrap() {
+            Err(error) => error.to_string(),
+            Ok(found) if found.problem() != puzzle.problem() => format!("another {} puzzle", found.rules()),
+            Ok(found) if found.symbols.first != puzzle.symbols.first => format!("{:?}", found.symbols),
+            Ok(found) if found.name != puzzle.name && (has_room || found.name.is_some()) => format!("{:?}", found.name),
+            Ok(_) => continue,
+        };
+        return Err(format!("{format}: {} {:?}: {fault}\n{shown:.400}", puzzle.grid.shape(), puzzle.name));
+    }
+    found.flatten().next().map_or(Ok(()), |_| Err(format!("{format}: one too many\n{shown:.400}")))
+}
+
+#[test]
+fn what_is_written_reads_back_as_the_same_puzzle_or_is_refused() {
+    let (mut rng, mut faults) = (Rng::new(7), Vec::new());
+    for _ in 0..400 {
+        let mut shape =
+            || Shape::new(pick(&[2, 2, 3, 3, 3, 4], &mut rng), pick(&[2, 3, 3, 3, 4, 9], &mut rng)).unwrap();
+        let (one, other) = (shape(), shape());
+        let shapes = [one, one, other].into_iter().take(1 + rng.below(3));
+        let puzzles: Vec<_> = shapes.map(|shape| any_puzzle(shape, &mut rng)).collect();
+        faults.extend(READABLE.into_iter().filter_map(|format| round_trip(&puzzles, format).err()));
+    }
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(30)].join("\n"));
+}
+
+#[test]
+fn an_answer_in_its_own_format_says_what_its_input_said() {
+    let answer: Grid = "1234341221434321".parse().unwrap();
+    let options = ReadOptions { rules: Some(Rules::X), ..ReadOptions::default() };
+    let (cells, from_zero) =
+        ("0,-1,-1,-1\n-1,3,-1,-1\n-1,-1,-1,-1\n-1,-1,-1,-1\n", "0,1,2,3\n2,3,0,1\n1,0,3,2\n3,2,1,0\n");
+    for said in ["", "# rules: x\n", "# rules: x\n# symbols: 0-3\n"] {
+        let puzzle = read_with(format!("{said}{cells}"), &options).remove(0).unwrap();
+        let entry = Entry::answer(&puzzle, &answer);
+        assert_eq!(text(Format::Csv, &[entry]), format!("{said}{from_zero}"));
+        assert_eq!(text(Format::Line, &[entry]), "0123230110323210 # rules: x # symbols: 0-3\n");
+        assert!(write(Format::Npy, &[entry]).ends_with(&[3_i16, 2, 1, 0].map(i16::to_ne_bytes).concat()));
     }
 }
 
 #[test]
-fn alphabets_round_trip_where_the_format_keeps_them() {
-    let grid = random_puzzle(4, 4, 0.4);
-    let alphabets = [
-        (FirstSymbol::Zero, Spelling::Uppercase),
-        (FirstSymbol::One, Spelling::Lowercase),
-        (FirstSymbol::A, Spelling::Uppercase),
-    ];
-    for symbols in alphabets.map(|(first, spelling)| Symbols { first, spelling }) {
-        for format in READABLE {
-            let puzzle = only(write(format, &[Entry::new(&grid).symbols(symbols)]));
-            let kept = if matches!(format, Format::Csv | Format::Npy) { Symbols::default() } else { symbols };
-            assert_eq!((&puzzle.grid, puzzle.symbols), (&grid, kept), "{format}");
-        }
+fn bare_output_is_cells_alone() {
+    let puzzle = only("# name: Monday\n# rules: x\n# candidates: r1c2=B,C\nA..D.DA.B..C.CB.");
+    let bare = |format| {
+        let mut writer = Writer::new(Vec::new(), format).with(WriteOptions { bare: true, ..WriteOptions::default() });
+        writer.write(&Entry::of(&puzzle).note("gave-up")).and_then(|()| writer.finish()).unwrap()
+    };
+    assert_eq!(bare(Format::Line), b"1004041020030320\n");
+    for format in [Format::Csv, Format::Grid, Format::Json, Format::Npy, Format::Xlsx] {
+        let found = only(bare(format));
+        assert_eq!((found.problem(), found.symbols, &found.name), (puzzle.givens().into(), Symbols::default(), &None));
     }
 }
 
@@ -107,8 +176,8 @@ fn a_map_gives_given_solved_and_open_cells_a_colour_each() {
 }
 
 /// Every grid that satisfies the formula of a puzzle, by the map in its comments.
-fn models(puzzle: &Grid) -> Vec<Grid> {
-    let text = String::from_utf8(write(Format::Cnf, &[Entry::new(puzzle)])).unwrap();
+fn models(problem: Problem<'_>) -> Vec<Grid> {
+    let (puzzle, text) = (problem.givens(), text(Format::Cnf, &[Entry::of(&problem.clone().into())]));
     let numbers = |line: &str| line.split(' ').filter_map(|word| word.parse().ok()).collect::<Vec<i32>>();
     let lines = |start: &'static str| text.lines().filter(move |line| line.starts_with(start)).map(numbers);
     let clauses: Vec<_> = text.lines().filter(|line| !line.starts_with(['c', 'p'])).map(numbers).collect();
@@ -135,11 +204,14 @@ fn models(puzzle: &Grid) -> Vec<Grid> {
 
 #[test]
 fn a_formula_has_exactly_the_solutions_of_its_puzzle() {
-    for (puzzle, solutions) in small_puzzles(3, 28) {
-        assert_eq!(models(&puzzle), solutions);
+    let classic =
+        crate::testing::small_puzzles(3, 28).into_iter().map(|(puzzle, solutions)| (puzzle.into(), solutions));
+    for (problem, mut solutions) in classic.chain(ruled_puzzles(1, 3)).filter(|(_, solutions)| solutions.len() < 400) {
+        solutions.sort_by(|a, b| a.cells().cmp(b.cells()));
+        assert_eq!(models(problem), solutions);
     }
-    assert_eq!(models(&nine(&PUZZLE.replacen('.', "5", 1))), []);
+    assert_eq!(models(nine(&PUZZLE.replacen('.', "5", 1)).into()), []);
     // Every group of an empty 9×9 is large enough to take the counter.
-    let many = models(&Grid::empty(Shape::new(3, 3).unwrap()));
+    let many = models(Grid::empty(Shape::new(3, 3).unwrap()).into());
     assert!(many.len() == 400 && many.iter().all(|grid| grid.blanks() == 0 && grid.check().is_ok()));
 }

@@ -2,9 +2,8 @@
 
 use super::*;
 use crate::formats::ReadErrorKind;
-use crate::model::{Cell, Rules};
+use crate::model::{Cell, Regions, Rules};
 use crate::testing::nine;
-use crate::testing::ruled::ruled_puzzles;
 
 fn variant(bytes: impl AsRef<[u8]>, rules: Option<Rules>) -> Result<Puzzle, ReadError> {
     let mut found = read_with(bytes, &ReadOptions { rules, ..ReadOptions::default() });
@@ -17,37 +16,15 @@ fn spaced() -> String {
 }
 
 #[test]
-fn a_format_keeps_the_rules_or_owns_to_losing_them() {
-    for (problem, _) in ruled_puzzles(1, 3).iter().filter(|(problem, _)| problem.shape().side() >= 4) {
-        for format in [Format::Csv, Format::Grid, Format::Line, Format::Json, Format::Npy, Format::Xlsx] {
-            let entry = Entry::new(problem.givens()).rules(problem.rules());
-            let rules = entry.loss(format).map(|_| problem.rules().clone());
-            assert!(rules.is_none() || !matches!(format, Format::Grid | Format::Json));
-            let shape = Some(problem.shape()).filter(|shape| shape.has_boxes());
-            let options = ReadOptions { rules, shape, ..ReadOptions::default() };
-            let found: Vec<_> =
-                read_with(write(format, &[entry, entry]), &options).into_iter().map(Result::unwrap).collect();
-            assert_eq!(
-                Vec::from_iter(found.iter().map(Puzzle::problem)),
-                [problem.clone(), problem.clone()],
-                "{format}"
-            );
-        }
-    }
-}
-
-#[test]
-fn a_classic_grid_after_a_variant_reads_back_as_classic() {
-    let grid = nine(PUZZLE);
-    for format in [Format::Grid, Format::Line, Format::Json, Format::Xlsx] {
-        let bytes = write(
-            format,
-            &[Entry::new(&grid).rules(&Rules::X), Entry::new(&grid), Entry::new(&grid).rules(&Rules::Windoku)],
-        );
-        let found = read_with(bytes, &ReadOptions { ..ReadOptions::default() });
-        let rules = Vec::from_iter(found.into_iter().map(|puzzle| puzzle.unwrap().rules().clone()));
-        assert_eq!(rules, [Rules::X, Rules::Classic, Rules::Windoku], "{format}");
-    }
+fn a_title_heads_one_grid_or_the_whole_file() {
+    let names = |text: String| Vec::from_iter(read(text).into_iter().map(|puzzle| puzzle.unwrap().rules().name()));
+    let grid = spaced();
+    assert_eq!(names(format!("One\n{grid}\nSudoku X\n{grid}\nThree\n{grid}")), ["classic", "x", "classic"]);
+    assert_eq!(names(format!("Sudoku X\nOne\n{grid}\nTwo\n{grid}")), ["x", "x"]);
+    assert_eq!(
+        names(format!("# rules: x\n{grid}\nTwo\n{grid}\n# rules: latin\n{PUZZLE}\n{PUZZLE}\n")),
+        ["x", "x", "latin", "latin"]
+    );
 }
 
 #[test]
@@ -56,6 +33,15 @@ fn titles_kinds_and_flags_name_the_rules_and_the_user_outranks_them() {
         (format!("SUDOKU-X\n\n{}", spaced()), Rules::X),
         (format!("# Diagonal sudoku no. 4\n{PUZZLE}"), Rules::X),
         (format!("{PUZZLE} # Hyper Sudoku"), Rules::Windoku),
+        (format!("{PUZZLE} # Sudoku X # no-solution"), Rules::X),
+        (format!("{}\nSudoku-X", spaced()), Rules::X),
+        (format!("# X-Windoku\n{PUZZLE}"), Rules::X.and(Rules::Windoku)),
+        (format!("Windoku\n% Sudoku X (hard)\nproblem(1, [\n{}", spaced()), Rules::X.and(Rules::Windoku)),
+        (format!("# Quasigroup completion, 9 x 9\n{}", spaced()), Rules::Latin),
+        (format!("puzzle,rules\n{PUZZLE},\"x,latin\""), Rules::X.and(Rules::Latin)),
+        (format!(r#"{{"Sudoku X": "{PUZZLE}"}}"#), Rules::X),
+        (format!(r#"{{"variant": ["x", "windoku"], "puzzle": "{PUZZLE}"}}"#), Rules::X.and(Rules::Windoku)),
+        (format!("# https://example.org/sudoku-x\n{PUZZLE}"), Rules::Classic),
         (format!("order 9\n{}", spaced()), Rules::Latin),
         (format!(r#"{{"diagonal": true, "puzzle": "{PUZZLE}"}}"#), Rules::X),
         (format!(r#"{{"diagonal": false, "difficulty": "killer", "puzzle": "{PUZZLE}"}}"#), Rules::Classic),
@@ -63,8 +49,6 @@ fn titles_kinds_and_flags_name_the_rules_and_the_user_outranks_them() {
     ] {
         assert_eq!(variant(&text, None).unwrap().rules(), &rules, "{text}");
         assert_eq!(variant(&text, Some(Rules::Classic)).unwrap().problem(), nine(PUZZLE).into());
-        // A program that solves only the grid must not be given a variant.
-        assert_eq!(read(&text)[0].is_ok(), rules == Rules::Classic);
     }
 }
 
@@ -73,7 +57,6 @@ fn rules_that_are_not_supported_are_refused_by_name() {
     for (text, name) in [
         (format!("Anti-Knight Sudoku\n{}", spaced()), "Anti-knight"),
         (format!("Jigsaw Sudoku\n{}", spaced()), "--regions"),
-        (format!("# Windoku and Sudoku X\n{PUZZLE}"), "both Windoku and Sudoku X"),
         (format!(r#"{{"puzzle": "{PUZZLE}", "cages": [[1, 2]]}}"#), "cages"),
         (format!(r#"{{"puzzle": "{PUZZLE}", "thermometer": [{{"lines": [["R1C1"]]}}]}}"#), "Thermometer"),
     ] {
@@ -84,12 +67,37 @@ fn rules_that_are_not_supported_are_refused_by_name() {
 }
 
 #[test]
-fn rules_in_prose_pass_only_if_the_classic_solution_is_unique() {
-    let with_rules = |puzzle: &str| format!(r#"{{"rules": "Digits on a slope must rise.", "puzzle": "{puzzle}"}}"#);
-    assert!(variant(with_rules(PUZZLE), None).unwrap().assumed()[0].contains("exactly one solution"));
-    let open = with_rules(&PUZZLE.replace(['3', '5'], "."));
-    assert!(variant(&open, None).unwrap_err().to_string().contains("`Digits on a slope must rise.`"));
-    assert!(variant(&open, Some(Rules::Classic)).is_ok());
+fn a_mention_in_a_sentence_or_in_code_is_kept_as_unread_rules() {
+    let above = |lines: &str| format!("{lines}\n{}\nNext\n{}", spaced(), spaced());
+    let with = |key: &str, words: &str| format!(r#"{{"{key}": "{words}", "puzzle": "{PUZZLE}"}}"#);
+    for (text, words) in [
+        (above("# A Sudoku is a Latin square with boxes\nFirst"), "A Sudoku is a Latin square with boxes"),
+        (above("latin_square(M) =>\n  true."), "latin_square(M) =>"),
+        (above("% Latin square\nrows(M) :- true.\nproblem(1, ["), "% Latin square"),
+        (above("# rules: no diagonal"), "no diagonal"),
+        (with("rules", "Digits on a slope must rise."), "Digits on a slope must rise."),
+        (with("name", "Not a Killer Sudoku"), "Not a Killer Sudoku"),
+    ] {
+        for puzzle in read(&text).into_iter().map(Result::unwrap) {
+            assert_eq!((puzzle.rules(), puzzle.unread_rules()), (&Rules::Classic, Some(words)), "{text}");
+        }
+        let options = ReadOptions { rules: Some(Rules::Classic), ..ReadOptions::default() };
+        assert_eq!(read_with(&text, &options)[0].as_ref().unwrap().problem(), nine(PUZZLE).into());
+    }
+}
+
+#[test]
+fn diagonals_and_regions_may_come_one_from_the_file_and_one_from_the_user() {
+    let regions = Regions::new([1, 1, 1, 2, 1, 2, 2, 2, 3, 3, 3, 4, 3, 4, 4, 4]).unwrap();
+    let (grid, map) = ("1 . . .\n. . . .\n. . . .\n. . . .\n", "\n1 1 1 2\n1 2 2 2\n3 3 3 4\n3 4 4 4\n");
+    for (text, rules, given) in [
+        (format!("Sudoku X\n{grid}{map}"), None, None),
+        (format!("Sudoku X\n{grid}"), None, Some(regions.clone())),
+        (format!("{grid}{map}"), Some(Rules::X), None),
+    ] {
+        let found = read_with(&text, &ReadOptions { rules, regions: given, ..ReadOptions::default() });
+        assert_eq!(found[0].as_ref().unwrap().rules(), &Rules::X.and(Rules::jigsaw(regions.clone())), "{text}");
+    }
 }
 
 #[test]
@@ -107,7 +115,7 @@ fn candidates_are_read_and_written_as_a_line_and_as_a_grid() {
     for format in [Format::Line, Format::Grid] {
         assert_eq!(variant(write(format, &[Entry::of(&puzzle)]), None).unwrap().problem(), expected);
     }
-    assert!(Entry::of(&puzzle).loss(Format::Csv).unwrap().contains("candidates"));
+    assert!(text(Format::Csv, &[Entry::of(&puzzle)]).starts_with("# candidates: r1c1=1,9\n0,0,5,"));
 }
 
 #[test]
@@ -119,6 +127,9 @@ fn a_grid_is_found_in_source_code_links_and_logs() {
     for text in [
         format!("int board[9][9] = {{\n{}\n}};\n", wrapped("0", "  {", "}").join(",\n")),
         format!("problem(1, [{}]).\n", wrapped("_", "[", "]").join(",\n")),
+        format!("% 1 2 3 4 5 6 7 8 9\n% red = 1\n{}", wrapped("_", "[", "], % a row").join("\n")),
+        format!("{{\"puzzle\": {:?}}}", spaced()),
+        format!("{{\"puzzle\": {:?}}}", rows(&grid, "", numbers(".")).join("\n")),
         format!("n = 9;\nstart = [|\n{}];\n", wrapped("0", "", "|").join("\n")),
         format!("name: daily\nrows:\n{}\n", wrapped("0", "  - [", "]").join("\n")),
         format!("https://example.org/play?level=3&board={PUZZLE}\n"),

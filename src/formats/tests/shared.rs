@@ -19,12 +19,13 @@ fn puzzles(name: &str) -> Vec<Puzzle> {
 }
 
 /// The start of a file's name, and the number and the boxes of its puzzles.
-const READ: [(&str, usize, &str); 25] = [
+const READ: [(&str, usize, &str); 26] = [
     ("ascii-box--", 1, "3x3"),
     ("csv-grid--12x12", 1, "3x4"),
     ("csv-grid--spaced", 1, "3x3"),
     ("euler96--", 50, "3x3"),
     ("excel--sudoku", 1, "3x3"),
+    ("giant--16x16_X", 1, "4x4"),
     ("giant--36x36", 1, "6x6"),
     ("giant--hn_singles", 1, "20x20"),
     ("hex-0F--", 1, "4x4"),
@@ -47,11 +48,8 @@ const READ: [(&str, usize, &str); 25] = [
     ("ss--", 1, "3x3"),
 ];
 
-const REFUSED: [(&str, &str); 3] = [
-    ("giant--16x16_X_1.txt", "Sudoku X"),
-    ("excel--kaggle_ruined_by_excel.csv", "rounded number"),
-    ("pandas--9x9-roundtrip.csv", "leading zeros were lost"),
-];
+const REFUSED: [(&str, &str); 2] =
+    [("excel--kaggle_ruined_by_excel.csv", "rounded number"), ("pandas--9x9-roundtrip.csv", "leading zeros were lost")];
 
 #[test]
 #[ignore = "reads ../shared"]
@@ -90,6 +88,7 @@ fn real_files_have_the_expected_cells_names_and_solutions() {
     }
     assert_eq!(first("excel--sudoku.xlsx").grid, first("excel--sudoku.csv").grid);
     assert_eq!(puzzles("euler96--p096_sudoku.txt")[49].name.as_deref(), Some("Grid 50"));
+    assert_eq!(first("giant--16x16_X_1.txt").rules(), &crate::Rules::X);
     assert_eq!(first("hex-0F--easy.txt").symbols.label(1), "0");
     assert_eq!(first("letters-25--sudoku.csv").grid.cells()[..2], [24, 0]);
     let counts = |name| puzzles(name).into_iter().flat_map(|puzzle| count(&puzzle.grid, Some(2), &Options::default()));

@@ -13,6 +13,7 @@ pub struct Entry<'a> {
     pub(super) name: Option<&'a str>,
     pub(super) note: Option<&'a str>,
     pub(super) is_last: bool,
+    pub(super) is_bare: bool,
     pub(super) rules: &'a Rules,
     /// Those of a puzzle with candidates in its cells.
     pub(super) marks: Option<&'a Conditions>,
@@ -21,7 +22,6 @@ pub struct Entry<'a> {
 
 /// What records and books tell about a puzzle.
 #[derive(Clone, Copy, Debug, Default)]
-#[expect(dead_code)]
 pub(super) struct Facts<'a> {
     pub(super) place: Option<(&'a str, u64)>,
     pub(super) status: Option<&'a str>,
@@ -49,9 +49,9 @@ impl<'a> Entry<'a> {
     /// A grid in numbers from 1, under the rules that its shape implies.
     #[inline]
     pub fn new(grid: &'a Grid) -> Self {
-        let (puzzle, givens, symbols, name, note, is_last, marks, facts) = Default::default();
+        let (puzzle, givens, symbols, name, note, is_last, is_bare, marks, facts) = Default::default();
         let rules = if grid.shape().has_boxes() { &Rules::Classic } else { &Rules::Latin };
-        Self { grid, puzzle, givens, symbols, name, note, is_last, rules, marks, facts }
+        Self { grid, puzzle, givens, symbols, name, note, is_last, is_bare, rules, marks, facts }
     }
 
     /// The rules, which must suit the grid's shape.
@@ -111,25 +111,9 @@ impl<'a> Entry<'a> {
         self.puzzle.map_or(Format::Csv, |puzzle| puzzle.format)
     }
 
-    /// What reading it back from this format would miss, and what to do about that.
-    pub(crate) fn loss(&self, format: Format) -> Option<String> {
-        match (self.rules, format) {
-            (_, Format::Cnf) => None,
-            _ if self.marks.is_some() && !self.shows_marks(format) => {
-                Some("the candidates in the cells; --to grid keeps them".to_owned())
-            }
-            (rules, Format::Csv | Format::Npy | Format::Line | Format::Xlsx) if rules.regions().is_some() => {
-                Some("the regions; read it with --regions, or write --to grid or json".to_owned())
-            }
-            (&Rules::Classic, _) => None,
-            (rules, Format::Csv | Format::Npy) => Some(format!("the rules; read it with --rules {rules}")),
-            _ => None,
-        }
-    }
-
-    #[inline]
-    pub(super) fn shows_marks(&self, format: Format) -> bool {
-        self.marks.is_some() && (format == Format::Grid || format == Format::Line && self.shape().side() == 9)
+    /// The cells alone, in numbers from 1.
+    pub(super) fn stripped(&self) -> Self {
+        Self { givens: self.givens, is_last: self.is_last, is_bare: true, ..Self::new(self.grid) }
     }
 
     /// The title that announces the rules, unless they are classic.
@@ -138,17 +122,23 @@ impl<'a> Entry<'a> {
         (*self.rules != Rules::Classic).then(|| self.rules.title())
     }
 
-    /// A jigsaw's regions as a grid.
-    pub(super) fn map(&self) -> Option<Grid> {
-        let regions = self.rules.regions()?;
-        Some(Grid::from_valid_cells(self.shape(), regions.cells().iter().map(|region| region + 1).collect()))
+    /// The symbols that the marks of a cell leave it.
+    pub(super) fn unmarked(&self, cell: Cell) -> impl Iterator<Item = u16> {
+        let is_left =
+            move |&symbol: &u16| self.marks.is_none_or(|it| !it.excluded.contains(&Placement::new(cell, symbol)));
+        (1..=self.shape().side() as u16).filter(is_left)
     }
 
-    /// The symbols that a cell holds, or that its pencil marks leave it.
+    /// The same for a blank, and otherwise its symbol.
     pub(super) fn candidates(&self, cell: Cell) -> impl Iterator<Item = u16> {
-        let is_marked = move |symbol| self.marks.is_none_or(|it| !it.excluded.contains(&Placement::new(cell, symbol)));
-        let is_left = move |&symbol: &u16| self.grid[cell] == symbol || self.grid[cell] == 0 && is_marked(symbol);
-        (1..=self.shape().side() as u16).filter(is_left)
+        self.unmarked(cell).filter(move |&symbol| [0, symbol].contains(&self.grid[cell]))
+    }
+
+    /// The candidates to draw small, each with its column and row of three in its cell.
+    pub(super) fn pencil_marks(&self) -> impl Iterator<Item = (Cell, u16, [usize; 2])> {
+        let cells = self.marked_cells().filter(|&cell| self.shape().side() <= 9 && self.grid[cell] == 0);
+        let place = |symbol: u16| [usize::from(symbol - 1) % 3, usize::from(symbol - 1) / 3];
+        cells.flat_map(move |cell| self.unmarked(cell).map(move |symbol| (cell, symbol, place(symbol))))
     }
 
     /// Whether the top, bottom, left and right edges of a cell are those of a box, a region or the grid.

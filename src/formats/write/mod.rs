@@ -1,18 +1,19 @@
-//! Grids to bytes.
+//! Puzzles to bytes.
 
 mod cnf;
 mod entry;
+mod meaning;
 mod npy;
 mod options;
 mod pdf;
 mod png;
+mod records;
 mod text;
 #[cfg(feature = "excel")]
 mod xlsx;
 
 use std::fmt;
 use std::io::{self, BufWriter, Write};
-use std::num::NonZeroUsize;
 
 pub use entry::Entry;
 use entry::Origin;
@@ -36,6 +37,9 @@ pub enum WriteError {
     /// The format cannot hold this grid. Nothing of it was written, and the writer can take others.
     #[error("{0}")]
     DoesNotFit(String),
+    /// The format has no room for something that was asked for, or without which this is another puzzle.
+    #[error("{0}")]
+    LosesMeaning(String),
 }
 
 impl Entry<'_> {
@@ -45,7 +49,15 @@ impl Entry<'_> {
         if self.rules.fit(self.shape()) != Ok(self.shape()) {
             return Err(WriteError::DoesNotFit(format!("a grid of this shape cannot be a {}", self.rules.title())));
         }
-        format.check_fit(self.shape(), if options.bare { Symbols::default() } else { self.symbols })
+        let is_bare = options.is_bare_in(format);
+        // A result is written even without its meaning, since it would otherwise be lost.
+        if let Some(loss) = (!is_bare && self.givens.is_none()).then(|| self.loss(format)).flatten() {
+            let way_out = if format == Format::Npy { ", or --bare for the cells alone" } else { "" };
+            return Err(WriteError::LosesMeaning(format!(
+                "`{format}` has no room for {loss}; use --to csv or json{way_out}"
+            )));
+        }
+        format.check_fit(self.shape(), if is_bare { Symbols::default() } else { self.symbols })
     }
 }
 
@@ -61,6 +73,9 @@ impl Format {
             #[cfg(feature = "excel")]
             Self::Xlsx if shape.area() > xlsx::MAX_CELLS => {
                 format!("`xlsx` takes at most {} cells, and a {side}×{side} grid has more", xlsx::MAX_CELLS)
+            }
+            Self::Records if side > records::MAX_CSV_SIDE => {
+                format!("`records` takes sides up to {}, and `jsonl` any", records::MAX_CSV_SIDE)
             }
             Self::Pdf if shape.area() > pdf::MAX_CELLS => {
                 format!("`pdf` takes at most {} cells, and a {side}×{side} grid has more", pdf::MAX_CELLS)
@@ -82,6 +97,7 @@ pub struct Writer<W: Write> {
     /// The shape of the grid written last.
     latest: Option<Shape>,
     text: text::Text,
+    records: records::Records,
     array: npy::Stack,
     #[cfg(feature = "excel")]
     book: Option<Box<xlsx::Book>>,
@@ -100,6 +116,7 @@ impl<W: Write> Writer<W> {
             written: 0,
             latest: None,
             text: text::Text::default(),
+            records: records::Records::default(),
             array: npy::Stack::default(),
             #[cfg(feature = "excel")]
             book: None,
@@ -115,9 +132,22 @@ impl<W: Write> Writer<W> {
     }
 
     /// Adds a grid.
+    #[inline]
     pub fn write(&mut self, entry: &Entry<'_>) -> Result<(), WriteError> {
+        if self.format == Format::Line
+            && !self.options.bare
+            && let Some(line) = self.text.plain_line(entry)
+        {
+            self.written += 1;
+            return Ok(self.out.write_all(&line)?);
+        }
+        self.write_any(entry)
+    }
+
+    fn write_any(&mut self, entry: &Entry<'_>) -> Result<(), WriteError> {
         let format = self.format;
         entry.check_fit(format, &self.options)?;
+        let entry = &if self.options.is_bare_in(format) { entry.stripped() } else { *entry };
         if self.written > 0 && !format.holds_many() {
             return Err(WriteError::DoesNotFit(format!("a `{format}` file holds one puzzle, and there are more")));
         }
@@ -126,13 +156,13 @@ impl<W: Write> Writer<W> {
             Format::Grid => self.text.boxed(&mut self.out, entry, self.written)?,
             Format::Line => self.text.line(&mut self.out, entry)?,
             Format::Json => self.text.json(&mut self.out, entry, self.written)?,
-            Format::Npy if entry.is_last && self.written == 0 => npy::write_only(&mut self.out, entry.grid)?,
-            Format::Npy => self.array.push(entry.grid)?,
+            Format::Jsonl | Format::Records => self.records.write(&mut self.out, entry, format, false)?,
+            Format::Npy => self.array.push(&mut self.out, entry, self.written)?,
             #[cfg(not(feature = "excel"))]
             Format::Xlsx => (),
             #[cfg(feature = "excel")]
             Format::Xlsx => self.book.get_or_insert_default().push(entry)?,
-            Format::Pdf => self.document.push(entry, self.options.per_page.map_or(1, NonZeroUsize::get))?,
+            Format::Pdf => self.document.push(&mut self.out, entry, self.written, &self.options)?,
             Format::Png => png::write(&mut self.out, entry)?,
             Format::Cnf => cnf::write(&mut self.out, entry)?,
         }
@@ -149,17 +179,17 @@ impl<W: Write> Writer<W> {
     pub(crate) fn switch_to(&mut self, format: Format) -> Result<(), WriteError> {
         if format != self.format && !format.is_binary() && !self.format.is_binary() {
             if self.format == Format::Json {
-                std::mem::take(&mut self.text).finish_json(&mut self.out, self.written)?;
+                self.text.finish_json(&mut self.out, self.written)?;
             }
             self.out.write_all(b"\n")?;
-            (self.format, self.written, self.text) = (format, 0, text::Text::default());
+            (self.format, self.written) = (format, 0);
         }
         Ok(())
     }
 
     /// What the format had no room for, in a result that was written all the same.
     pub(crate) fn loss(&self) -> Option<&str> {
-        self.loss.as_deref()
+        self.loss.as_deref().or(self.records.left_out.as_deref())
     }
 
     /// Keeps the place of a puzzle that has no result, by an empty grid like the one before it or else the `next`.
@@ -170,13 +200,18 @@ impl<W: Write> Writer<W> {
             format if format.holds_many() => {
                 let like = neighbour.filter(|shape| format == Format::Npy || shape.side() <= LARGEST_PLACEHOLDER);
                 let shape = like.map_or_else(|| Shape::new(2, 2), Ok).map_err(io::Error::other)?;
-                self.write(&Entry::new(&Grid::empty(shape)).source(source, index))
+                let empty = Grid::empty(shape);
+                let entry = Entry::new(&empty).givens(&empty).source(source, index).outcome("error", None, None);
+                match format {
+                    Format::Jsonl | Format::Records => Ok(self.records.write(&mut self.out, &entry, format, true)?),
+                    _ => self.write(&entry),
+                }
             }
             format => Err(WriteError::DoesNotFit(format!("a `{format}` file holds one puzzle"))),
         }
     }
 
-    /// Passes on what is buffered. `npy`, `xlsx` and `pdf` yield nothing before [`finish`](Self::finish).
+    /// Passes on what is buffered. `npy` and `xlsx` yield nothing before [`finish`](Self::finish).
     pub fn flush(&mut self) -> Result<(), WriteError> {
         Ok(self.out.flush()?)
     }
@@ -186,7 +221,7 @@ impl<W: Write> Writer<W> {
         match self.format {
             Format::Json => self.text.finish_json(&mut self.out, self.written)?,
             Format::Npy => self.array.finish(&mut self.out, self.written)?,
-            Format::Pdf => self.document.finish(&mut self.out)?,
+            Format::Pdf => self.document.finish(&mut self.out, &self.options)?,
             #[cfg(feature = "excel")]
             Format::Xlsx => self.book.unwrap_or_default().finish(&mut self.out)?,
             _ => {}

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use crate::model::{UnknownName, by_name};
+use crate::model::{Format, UnknownName, by_name};
 
 /// The size of a page.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,4 +36,11 @@ pub struct WriteOptions {
     pub paper: Paper,
     /// Whether a `pdf` has the puzzles first and their answers at the back.
     pub answers: bool,
+}
+
+impl WriteOptions {
+    /// A drawing, a formula and a record have no bare form.
+    pub fn is_bare_in(&self, format: Format) -> bool {
+        self.bare && !matches!(format, Format::Png | Format::Pdf | Format::Cnf | Format::Jsonl | Format::Records)
+    }
 }

@@ -99,6 +99,10 @@ fn draw_symbols(entry: &Entry<'_>) -> (usize, Vec<u8>) {
         let (left, top) = (left + (pitch + dot - 6 * dot * label.len()) / 2, top + (pitch - 7 * dot) / 2);
         label.chars().enumerate().for_each(|(at, letter)| canvas.letter((left + 6 * dot * at, top), dot, letter, ink));
     }
+    for (cell, symbol, [across, down]) in entry.pencil_marks() {
+        let corner = (cell.col * pitch + 10 + 15 * across, cell.row * pitch + 9 + 15 * down);
+        entry.symbols.label(symbol).chars().for_each(|letter| canvas.letter(corner, 1, letter, Ink::Black));
+    }
     let length = canvas.width;
     for offset in (0..=side).map(|line| line * pitch + BORDER / 2) {
         canvas.fill((0, offset), (length, 1), Ink::Grey);

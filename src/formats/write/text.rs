@@ -3,31 +3,36 @@
 use std::io::{self, Seek, Write};
 
 use rayon::prelude::*;
+use serde_json::Value;
 use tempfile::SpooledTempFile;
 
+use super::meaning::joined;
 use super::{Entry, SPOOL};
 use crate::formats::{FirstSymbol, Format, Symbols};
 use crate::model::Spelling;
-use crate::model::{CELLS_PER_TASK, Grid};
+use crate::model::{CELLS_PER_TASK, Declared, Grid, Rules};
 
 /// The text of each symbol with its separator, ready to be stored in one move: up to seven bytes, then their count.
 #[derive(Default)]
-struct Labels {
-    made_for: Option<(usize, Symbols)>,
+pub(super) struct Labels {
+    made_for: Option<(usize, Symbols, Format, bool)>,
     words: Vec<[u8; 8]>,
 }
 
 impl Labels {
-    /// Fills the table, unless the last grid left the right one. A writer keeps to one format.
-    fn prepare(&mut self, entry: &Entry<'_>, format: Format) -> &Self {
+    /// Fills the table, unless the last grid left the right one.
+    pub(super) fn prepare(&mut self, entry: &Entry<'_>, format: Format) -> &Self {
         let (side, symbols) = (entry.grid.shape().side(), entry.symbols);
-        if self.made_for.replace((side, symbols)) != Some((side, symbols)) {
+        let wanted = (side, symbols, format, entry.is_bare);
+        if self.made_for.replace(wanted) != Some(wanted) {
             let width = symbols.label(side as u16).len();
             let text = |symbol: u16| match format {
+                Format::Grid if entry.is_bare => format!("{symbol:>width$} "),
+                Format::Line if entry.is_bare && symbol == 0 => "0".to_owned(),
                 Format::Grid => format!("{:>width$} ", symbols.label(symbol)),
                 Format::Line => symbols.character(symbol).into_iter().collect(),
                 Format::Json if symbols.spelling != Spelling::Decimal => format!("\"{}\",", symbols.label(symbol)),
-                Format::Json if symbols.first == FirstSymbol::Zero => format!("{},", i32::from(symbol) - 1),
+                _ if symbols.first == FirstSymbol::Zero => format!("{},", i32::from(symbol) - 1),
                 _ => format!("{symbol},"),
             };
             let word = |text: String| {
@@ -41,7 +46,7 @@ impl Labels {
     }
 
     #[inline]
-    fn push(&self, cells: &[u16], text: &mut Vec<u8>) {
+    pub(super) fn push(&self, cells: &[u16], text: &mut Vec<u8>) {
         text.reserve(8 * cells.len());
         let (start, mut length, words) = (text.as_mut_ptr(), text.len(), &self.words[..]);
         for &symbol in cells {
@@ -62,16 +67,36 @@ pub(super) struct Text {
     scratch: Vec<u8>,
     /// JSON's first grid, held until it is known whether the array has two dimensions or three.
     first: Option<SpooledTempFile>,
-    /// A title stands until the next, so after a variant even a classic grid needs one.
-    has_titles: bool,
+    /// What a comment has said stands until it is said anew, so after a variant even a classic grid needs one.
+    standing: Declared,
 }
 
 impl Text {
-    pub(super) fn csv(&mut self, out: &mut impl Write, entry: &Entry<'_>, written: usize) -> io::Result<()> {
-        let labels = self.labels.prepare(entry, Format::Csv);
+    /// Starts a grid with an empty line, and with comments for what is to be said of it.
+    fn head(&mut self, out: &mut impl Write, entry: &Entry<'_>, format: Format, written: usize) -> io::Result<()> {
         if written > 0 {
             out.write_all(b"\n")?;
         }
+        let mut parts = entry.parts_to_state(format);
+        // A frame shows the boxes.
+        parts.boxes &= format == Format::Csv || entry.shows_marks(format);
+        self.standing = self.standing.or(parts);
+        let mut statements = entry.statements(self.standing, format);
+        if format == Format::Grid || !statements.is_empty() {
+            entry.add_name(&mut statements);
+        }
+        self.standing.rules |= statements.iter().any(|(key, _)| *key == "rules");
+        // People read a grid, and a title suits them better. Only a key outranks a name.
+        let is_titled = format == Format::Grid && entry.name.is_none();
+        statements.iter().try_for_each(|(key, value)| match *key {
+            "rules" if is_titled => writeln!(out, "{}", entry.rules.title()),
+            _ => writeln!(out, "# {key}: {value}"),
+        })
+    }
+
+    pub(super) fn csv(&mut self, out: &mut impl Write, entry: &Entry<'_>, written: usize) -> io::Result<()> {
+        self.head(out, entry, Format::Csv, written)?;
+        let labels = self.labels.prepare(entry, Format::Csv);
         write_rows(out, entry.grid, &mut self.scratch, |_, cells, text| {
             labels.push(cells, text);
             end_row(text, b"\n");
@@ -79,18 +104,10 @@ impl Text {
     }
 
     pub(super) fn boxed(&mut self, out: &mut impl Write, entry: &Entry<'_>, written: usize) -> io::Result<()> {
-        if written > 0 {
-            out.write_all(b"\n")?;
+        self.head(out, entry, Format::Grid, written)?;
+        if entry.shows_marks(Format::Grid) {
+            return pencil_marks(out, entry);
         }
-        self.has_titles |= entry.variant().is_some();
-        if self.has_titles {
-            writeln!(out, "{}", entry.rules.title())?;
-        }
-        if entry.shows_marks(Format::Grid) { pencil_marks(out, entry) } else { self.frame(out, entry) }?;
-        entry.map().map_or(Ok(()), |map| out.write_all(b"Regions\n").and_then(|()| self.frame(out, &Entry::new(&map))))
-    }
-
-    fn frame(&mut self, out: &mut impl Write, entry: &Entry<'_>) -> io::Result<()> {
         let (labels, shape) = (self.labels.prepare(entry, Format::Grid), entry.grid.shape());
         let dashes = "-".repeat(usize::from(labels.words[0][7]) * shape.box_cols() + 1);
         let rule = format!("+{dashes}").repeat(shape.box_rows()) + "+\n";
@@ -108,40 +125,60 @@ impl Text {
         })
     }
 
+    /// The whole of a line that long lists have: a classic 9×9 in digits, with nothing to be said of it.
+    #[inline]
+    pub(super) fn plain_line(&self, entry: &Entry<'_>) -> Option<[u8; 82]> {
+        let cells: &[u16; 81] = entry.grid.cells().try_into().ok()?;
+        let is_plain = entry.puzzle.is_none_or(|puzzle| puzzle.details.is_none()) && entry.note.is_none();
+        let has_defaults = *entry.rules == Rules::Classic && entry.symbols == Symbols::default();
+        (is_plain && has_defaults && entry.shape().has_boxes() && self.standing == Declared::default()).then(|| {
+            let mut line = [b'\n'; 82];
+            for (character, &symbol) in line.iter_mut().zip(cells) {
+                *character = if symbol as u8 == 0 { b'.' } else { b'0'.wrapping_add(symbol as u8) };
+            }
+            line
+        })
+    }
+
     pub(super) fn line(&mut self, out: &mut impl Write, entry: &Entry<'_>) -> io::Result<()> {
         let (words, text) = (&self.labels.prepare(entry, Format::Line).words[..], &mut self.scratch);
         text.clear();
-        let cells = entry.grid.cells().iter();
         if entry.shows_marks(Format::Line) {
             text.resize(729, b'.');
             for (at, marks) in text.chunks_mut(9).enumerate() {
                 let digits = entry.candidates(entry.shape().cell_at(at));
                 digits.for_each(|digit| marks[usize::from(digit) - 1] = b'0' + digit as u8);
             }
-        } else if let [_, [first, ..], ..] = *words
-            && words.len() <= 10
-        {
-            // Up to nine symbols are consecutive characters, and arithmetic vectorises where a look-up does not.
-            text.extend(cells.map(|&symbol| if symbol == 0 { b'.' } else { (first - 1).wrapping_add(symbol as u8) }));
         } else {
-            text.extend(cells.map(|&symbol| words[usize::from(symbol)][0]));
+            text.extend(entry.grid.cells().iter().map(|&symbol| words[usize::from(symbol)][0]));
         }
-        for note in [entry.variant().as_deref(), entry.note].into_iter().flatten() {
-            text.extend_from_slice(b" # ");
-            text.extend(note.bytes().map(|byte| if byte.is_ascii_control() { b' ' } else { byte }));
+        // Comments at its end stay with a line that is sorted or picked out.
+        let mut statements =
+            joined(entry.statements(self.standing.or(entry.parts_to_state(Format::Line)), Format::Line));
+        if !statements.is_empty() {
+            entry.add_name(&mut statements);
         }
+        entry.note.iter().try_for_each(|note| write!(text, " # {}", note.replace(char::is_control, " ")))?;
+        statements.iter().try_for_each(|(key, value)| write!(text, " # {key}: {value}"))?;
         text.push(b'\n');
         out.write_all(text)
     }
 
     pub(super) fn json(&mut self, out: &mut impl Write, entry: &Entry<'_>, written: usize) -> io::Result<()> {
         let (labels, side) = (self.labels.prepare(entry, Format::Json), entry.grid.shape().side());
-        let regions = entry.map().map(|map| {
-            let rows: Vec<_> = map.cells().chunks(side).map(|row| format!("{row:?}").replace(' ', "")).collect();
-            format!(" \"regions\":\n[{}],\n", rows.join(",\n "))
-        });
-        let object = |title| format!("{{\"rules\": \"{title}\",{} \"grid\":\n[[", regions.unwrap_or_default());
-        let (opening, closing) = entry.variant().map_or(("[[".to_owned(), "]]"), |title| (object(title), "]]}"));
+        let mut statements = entry.statements(entry.parts_to_state(Format::Json), Format::Json);
+        let (mut opening, mut closing) = ("[[".to_owned(), "]]");
+        if !statements.is_empty() {
+            entry.add_name(&mut statements);
+            let map = statements.extract_if(.., |(key, _)| *key == "regions").map(|(_, row)| row.replace(' ', ","));
+            let map = Vec::from_iter(map).join("],\n [");
+            let member = |(key, value)| {
+                format!("\"{key}\": {}, ", Value::String(if key == "rules" { entry.rules.title() } else { value }))
+            };
+            let members = String::from_iter(joined(statements).into_iter().map(member));
+            let map = if map.is_empty() { map } else { format!("\"regions\":\n[[{map}]],\n ") };
+            (opening, closing) = (format!("{{{members}{map}\"grid\":\n[["), "]]}");
+        }
         let row_text = |row: usize, cells: &[u16], text: &mut Vec<u8>| {
             text.extend_from_slice(if row == 0 { opening.as_bytes() } else { b" [" });
             labels.push(cells, text);
@@ -160,8 +197,8 @@ impl Text {
         write_rows(out, entry.grid, &mut self.scratch, row_text)
     }
 
-    pub(super) fn finish_json(self, out: &mut impl Write, written: usize) -> io::Result<()> {
-        pass_on(self.first, out)?;
+    pub(super) fn finish_json(&mut self, out: &mut impl Write, written: usize) -> io::Result<()> {
+        pass_on(self.first.take(), out)?;
         out.write_all(match written {
             0 => b"[]\n",
             1 => b"\n",
@@ -174,9 +211,7 @@ impl Text {
 fn pencil_marks(out: &mut impl Write, entry: &Entry<'_>) -> io::Result<()> {
     let (shape, side) = (entry.shape(), entry.shape().side());
     let digits = |at| entry.candidates(shape.cell_at(at)).map(|digit| digit.to_string()).collect::<String>();
-    // A cell without candidates would vanish.
-    let cells: Vec<_> =
-        (0..shape.area()).map(digits).map(|text| if text.is_empty() { "(0)".into() } else { text }).collect();
+    let cells: Vec<_> = (0..shape.area()).map(digits).collect();
     let width = cells.iter().map(String::len).max().unwrap_or(1);
     for (row, cells) in cells.chunks(side).enumerate() {
         let gap = if row > 0 && shape.has_boxes() && row % shape.box_rows() == 0 { "\n" } else { "" };
@@ -192,14 +227,14 @@ fn pass_on(held: Option<SpooledTempFile>, out: &mut impl Write) -> io::Result<()
 }
 
 /// Replaces the separator after the last cell.
-fn end_row(text: &mut Vec<u8>, ending: &[u8]) {
+pub(super) fn end_row(text: &mut Vec<u8>, ending: &[u8]) {
     text.pop();
     text.extend_from_slice(ending);
 }
 
 /// Writes what `row_text` makes of each row. A giant goes in rounds: the pool formats one while this thread writes
 /// the one before, so the same few buffers serve throughout and stay in cache.
-fn write_rows(
+pub(super) fn write_rows(
     out: &mut impl Write,
     grid: &Grid,
     scratch: &mut Vec<u8>,

@@ -4,11 +4,14 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use strum::{IntoStaticStr, VariantArray};
+
 /// A way of writing grids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Format {
-    /// One row a line, numbers from 1 and `0` for a blank, with an empty line between grids.
+    /// One row a line, in numbers, with an empty line between grids.
     Csv,
     /// Aligned text with the boxes drawn.
     Grid,
@@ -16,7 +19,7 @@ pub enum Format {
     Line,
     /// An array of rows, or an array of those for several grids.
     Json,
-    /// A NumPy array of `uint16`: 2-D, or 3-D for several grids.
+    /// A NumPy array of 16-bit numbers: 2-D, or 3-D for several grids.
     Npy,
     /// An Excel workbook with a sheet for each grid.
     Xlsx,
@@ -26,6 +29,10 @@ pub enum Format {
     Cnf,
     /// Pages to print. They cannot be read back.
     Pdf,
+    /// A JSON object a line, with a puzzle, its answer and how solving it ended.
+    Jsonl,
+    /// The same as rows of CSV.
+    Records,
 }
 
 /// A word that is not one of an option's values.
@@ -47,32 +54,26 @@ pub(crate) fn by_name<T: Copy>(word: &str, names: &[(&str, T)]) -> Result<T, Unk
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] =
-        &[Self::Csv, Self::Grid, Self::Line, Self::Json, Self::Npy, Self::Xlsx, Self::Png, Self::Cnf, Self::Pdf];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The format that a file's extension names. `.txt` names none, since it suits several.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
-        path.as_ref().extension()?.to_str()?.parse().ok()
+        let extension = path.as_ref().extension()?.to_str()?;
+        if extension.eq_ignore_ascii_case("ndjson") { Some(Self::Jsonl) } else { extension.parse().ok() }
     }
 
     /// The word that [`FromStr`] reads.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Csv => "csv",
-            Self::Grid => "grid",
-            Self::Line => "line",
-            Self::Json => "json",
-            Self::Npy => "npy",
-            Self::Xlsx => "xlsx",
-            Self::Png => "png",
-            Self::Cnf => "cnf",
-            Self::Pdf => "pdf",
-        }
+        self.into()
     }
 
     /// The usual extension of a file, without the dot.
     pub fn extension(self) -> &'static str {
-        if matches!(self, Self::Grid | Self::Line) { "txt" } else { self.name() }
+        match self {
+            Self::Grid | Self::Line => "txt",
+            Self::Records => "csv",
+            _ => self.name(),
+        }
     }
 
     /// Whether the bytes are unfit for a terminal.

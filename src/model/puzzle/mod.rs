@@ -39,6 +39,10 @@ pub(crate) struct Declared {
 
 impl Declared {
     pub(crate) const ALL: Self = Self { boxes: true, rules: true, symbols: true };
+
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self { boxes: self.boxes | other.boxes, rules: self.rules | other.rules, symbols: self.symbols | other.symbols }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

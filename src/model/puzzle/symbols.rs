@@ -67,6 +67,33 @@ impl Symbols {
         clash.in_words(&self.label(clash.symbol))
     }
 
+    /// The first and the last symbol, as in `0-F`.
+    pub(crate) fn range(self, side: usize) -> String {
+        format!("{}-{}", self.label(1), self.label(side as u16))
+    }
+
+    /// The inverse of [`Self::range`].
+    pub(crate) fn of_range(range: &str) -> Option<Self> {
+        let (first, last) = range.split_once('-')?;
+        let spelling = match last.trim().as_bytes() {
+            [b'a'..=b'z'] => Spelling::Lowercase,
+            [b'A'..=b'Z'] => Spelling::Uppercase,
+            _ => last.trim().parse::<u16>().ok().map(|_| Spelling::Decimal)?,
+        };
+        let first =
+            first.trim().parse().ok().filter(|&first| first != FirstSymbol::A || spelling != Spelling::Decimal)?;
+        Some(Self { first, spelling })
+    }
+
+    /// The inverse of [`Self::label`], for a symbol in either spelling.
+    pub(crate) fn symbol(self, label: &str) -> Option<u16> {
+        let place = match label.parse::<u32>() {
+            Ok(number) => number.checked_sub(self.first.digit().min(1)),
+            Err(_) => label.parse::<char>().ok()?.to_digit(36)?.checked_sub(self.first.digit()),
+        };
+        u16::try_from(place?).ok()?.checked_add(1)
+    }
+
     /// This alphabet, or numbers from 1 if its letters run out before `side`.
     pub(crate) fn reaching(self, side: usize) -> Self {
         if self.spelling == Spelling::Decimal || self.character(side as u16).is_some() { self } else { Self::default() }

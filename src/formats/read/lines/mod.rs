@@ -58,6 +58,12 @@ impl<'a> Lines<'a> {
         self.number
     }
 
+    /// What has arrived and is unread.
+    #[inline]
+    pub(crate) fn buffered(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
     /// The line that follows `skipped`, without its ending, and the span that includes it.
     #[inline]
     pub(crate) fn peek(&mut self, skipped: Span) -> Result<Option<(&[u8], Span)>, ReadError> {

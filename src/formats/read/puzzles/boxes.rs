@@ -35,7 +35,7 @@ pub(super) fn settle(grid: Grid, assumed: &mut Vec<String>) -> Result<Grid, Read
     })?;
     let reason = match grid.check() {
         Ok(()) => "the only shape in which no givens clash",
-        Err(_) => "the usual shape, since givens clash in every shape",
+        Err(_) => "the usual shape, since givens clash in every shape or one of them is mistyped",
     };
     assumed.push(format!("boxes are {} (rows by columns), {reason} (--box overrides)", grid.shape()));
     Ok(grid)

@@ -2,8 +2,9 @@
 
 use crate::formats::read::error::ReadError;
 use crate::formats::read::options::ReadOptions;
-use crate::formats::read::tables::draft::Draft;
-use crate::formats::read::tokens::marks::Mark;
+use crate::formats::read::tables::draft::{Draft, repeats};
+use crate::formats::read::tokens::said::SaidRules;
+use crate::formats::read::tokens::sides;
 use crate::formats::read::tokens::token::{self, Token};
 use crate::model::{Regions, Rules};
 
@@ -31,27 +32,47 @@ pub(super) fn regions(labels: &[Token]) -> Result<Regions, ReadError> {
     Regions::new(labels).map_err(ReadError::malformed)
 }
 
+/// `--rules` replaces the rules that the file names, and `--regions` its map.
 pub(super) fn settle(draft: &mut Draft, options: &ReadOptions) -> Result<Rules, ReadError> {
-    if let Some(rules) = &options.rules {
-        draft.said.prose = None;
-        return Ok(rules.clone());
+    let said = &mut draft.said.rules;
+    if let Some(name) = draft.said.name.as_ref().filter(|_| !said.is_keyed) {
+        said.add_title(name.as_bytes());
     }
-    let mut regions = draft.regions.as_deref().map(regions).transpose()?;
-    // Some programs list the regions of a classic grid too.
-    regions.take_if(|regions| draft.said.mark != Some(Mark::Jigsaw) && are_square_boxes(regions));
-    draft.said.add(regions.as_ref().map(|_| Mark::Jigsaw));
-    let rules = match (&draft.said.mark, regions) {
-        (None | Some(Mark::Rules(Rules::Classic)), _) => return Ok(Rules::Classic),
-        (Some(mark), _) if matches!(mark, Mark::Other(_)) => return Err(mark.refusal()),
-        (Some(Mark::Rules(rules)), _) => rules.clone(),
-        (_, Some(regions)) => Rules::jigsaw(regions),
-        (_, None) => {
-            let cause = "the puzzle is marked Jigsaw Sudoku, and has no map of regions; give one with --regions FILE";
-            return Err(ReadError::unsupported(cause));
-        }
+    if let Some(rules) = &options.rules {
+        let keeps_map = rules.has_boxes() && *rules != Rules::Classic;
+        let regions = if keeps_map { std::mem::take(&mut said.regions) } else { Vec::new() };
+        *said = SaidRules { known: Some(rules.clone()), regions, ..SaidRules::default() };
+    }
+    if let Some(name) = &said.unsupported {
+        return Err(ReadError::marked(name));
+    }
+    let mut regions = match &options.regions {
+        None if !said.regions.is_empty() => Some(regions(&said.regions)?),
+        given => given.clone(),
     };
-    draft.assumed.push(format!("the rules are those of {}, as the file says (--rules overrides)", rules.title()));
+    // Some programs list the regions of a classic grid too.
+    regions.take_if(|regions| !said.is_jigsaw && options.regions.is_none() && are_square_boxes(regions));
+    if said.is_jigsaw && regions.is_none() {
+        let cause = "the puzzle is marked Jigsaw Sudoku, and has no map of regions; give one with --regions FILE";
+        return Err(ReadError::unsupported(cause));
+    }
+    let rules = said.known.clone().unwrap_or_default().and(regions.map(Rules::jigsaw).unwrap_or_default());
+    if rules != Rules::Classic && options.rules.is_none() && options.regions.is_none() && !said.is_keyed {
+        draft.assumed.push(format!("the rules are those of {}, as the file says (--rules overrides)", rules.title()));
+    }
+    draft.assumed.extend(said.unread.as_ref().map(|words| {
+        format!("`{words}` cannot be read as rules, so a puzzle must have exactly one solution without it (--rules overrides)")
+    }));
     Ok(rules)
+}
+
+/// Whether a grid too large for its digits repeats them along several rows.
+pub(super) fn are_overlapping_grids(tokens: &[Token], side: usize) -> bool {
+    let has_only_digits = || tokens.iter().all(|&cell| cell <= 9 || token::is_sign(cell));
+    side >= 12
+        && !sides::is_square(side)
+        && has_only_digits()
+        && tokens.chunks(side).filter(|row| repeats(row)).count() >= 3
 }
 
 fn are_square_boxes(regions: &Regions) -> bool {

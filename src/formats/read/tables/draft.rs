@@ -3,15 +3,20 @@
 use crate::formats::Format;
 use crate::formats::read::error::ReadError;
 use crate::formats::read::options::{Layout, ReadOptions};
-use crate::formats::read::tokens::marks::Said;
+use crate::formats::read::tokens::said::Said;
 use crate::formats::read::tokens::sides::{self, not_a_square};
 use crate::formats::read::tokens::token::{self, Token};
-use crate::model::Shape;
+use crate::model::{Column, Shape};
 
 /// What each format's reader offers.
 pub(crate) trait Source: Send {
     /// The next square of cells, or `None` at the end. It is not called again after an error that is final.
     fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>, ReadError>;
+
+    /// The cells of the next puzzle, if it is a 9×9 about which nothing is said or in doubt. Long lists are of those.
+    fn next_plain_nine(&mut self) -> Option<Vec<u16>> {
+        None
+    }
 }
 
 pub(crate) struct Draft {
@@ -28,15 +33,14 @@ pub(crate) struct Draft {
     pub(crate) place: Option<(&'static str, usize)>,
     pub(crate) sheet: Option<String>,
     pub(crate) said: Said,
-    /// A label for the region of each cell.
-    pub(crate) regions: Option<Vec<Token>>,
+    pub(crate) columns: Vec<Column>,
     pub(crate) assumed: Vec<String>,
 }
 
 impl Draft {
     pub(crate) fn new(tokens: Vec<Token>, side: usize, format: Format) -> Self {
-        let (name, stated_shape, lines, place, sheet, said, regions, assumed) = Default::default();
-        Self { tokens, side, format, name, stated_shape, lines, place, sheet, said, regions, assumed }
+        let (name, stated_shape, lines, place, sheet, said, columns, assumed) = Default::default();
+        Self { tokens, side, format, name, stated_shape, lines, place, sheet, said, columns, assumed }
     }
 
     /// A whole puzzle from one row of cells.
@@ -106,7 +110,7 @@ impl Sample<'_> {
     }
 }
 
-fn repeats(row: &[Token]) -> bool {
+pub(crate) fn repeats(row: &[Token]) -> bool {
     let is_symbol = |&token: &Token| token != 0 && !token::is_sign(token) && !token::is_x(token);
     let mut symbols: Vec<_> = row.iter().copied().filter(is_symbol).collect();
     symbols.sort_unstable();

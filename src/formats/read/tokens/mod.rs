@@ -1,9 +1,10 @@
 //! What a line holds: cells, a whole puzzle in one word, or words about puzzles.
 
-pub(super) mod marks;
 pub(super) mod numbers;
 pub(super) mod packed;
+pub(super) mod said;
 pub(super) mod sides;
 pub(super) mod split;
 pub(super) mod token;
+pub(super) mod variants;
 pub(super) mod words;

@@ -26,6 +26,33 @@ fn tokens(word: &[u8]) -> Vec<Token> {
     word.iter().map(|&character| token::of_character(character)).collect()
 }
 
+/// The cells of a line of 81 digits with one kind of blank, and its length. Without a 9, zeros might be symbols.
+#[inline]
+pub(crate) fn plain_nine(text: &[u8; 83]) -> Option<(Vec<u16>, usize)> {
+    let length = match text[81..] {
+        [b'\n', _] => 82,
+        [b'\r', b'\n'] => 83,
+        _ => return None,
+    };
+    let kind = |byte: u8| {
+        let is_other = (byte.wrapping_sub(b'0') > 9) & (byte != b'.');
+        u8::from(byte == b'.') | u8::from(byte == b'0') << 1 | u8::from(byte == b'9') << 2 | u8::from(is_other) << 3
+    };
+    let kinds = text[..80].iter().fold(kind(text[80]), |kinds, &byte| kinds | kind(byte));
+    let cells = || text[..81].iter().map(|byte| u16::from(byte.saturating_sub(b'0'))).collect();
+    matches!(kinds, 0b000 | 0b001 | 0b100 | 0b101 | 0b110).then(|| (cells(), length))
+}
+
+/// Whether a text is the cells of a grid with gaps between them.
+pub(crate) fn is_spelled_out(text: &[u8]) -> bool {
+    let fields = text.split(|byte| b" \t\r\n,|[]".contains(byte)).filter(|field| !field.is_empty());
+    let is_cells = |field: &[u8]| field.iter().all(|&character| token::is_cell_character(character));
+    let is_long = fields.clone().count() >= if text.contains(&b'\n') { 4 } else { 16 };
+    is_long
+        && fields.clone().all(is_cells)
+        && !text.windows(3).any(|letters| letters.iter().all(u8::is_ascii_lowercase))
+}
+
 pub(crate) fn packed_row(word: &[u8]) -> Option<Vec<Token>> {
     word.iter().all(|&character| token::is_cell_character(character)).then(|| tokens(word))
 }

@@ -23,7 +23,16 @@ pub(crate) fn any_side_for(cells: usize) -> Option<usize> {
     side_for(cells).or_else(|| Some(cells.isqrt()).filter(|&side| side >= 4 && side * side == cells))
 }
 
+pub(crate) fn overlapping_grids() -> ReadError {
+    ReadError::unsupported(
+        "this is a Samurai Sudoku or another puzzle of overlapping 9×9 grids, which is not supported",
+    )
+}
+
 pub(crate) fn not_a_square(cells: usize) -> ReadError {
+    if [369, 405].contains(&cells) {
+        return overlapping_grids();
+    }
     ReadError::malformed(format_args!(
         "found {cells} cells, but a puzzle has 16, 36, 64, 81 or another square that boxes fit"
     ))

@@ -5,6 +5,8 @@ use std::cell::RefCell;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
+use super::{sides, token};
+
 pub(crate) type Field<'a> = Cow<'a, [u8]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,8 +94,8 @@ fn trim(field: &[u8]) -> &[u8] {
         [b'"', inside @ .., b'"'] | [b'\'', inside @ .., b'\''] | [b'=', b'"', inside @ .., b'"'] => {
             inside.trim_ascii()
         }
-        // How a spreadsheet is told to keep digits as text.
-        [b'\'', digits @ ..] if digits.first().is_some_and(u8::is_ascii_digit) => digits,
+        // How a spreadsheet is told to keep text as text.
+        [b'\'', text @ ..] if matches!(text, [b'0'..=b'9' | b'=' | b'+' | b'-' | b'@', ..]) => text,
         other => other,
     }
 }
@@ -142,7 +144,22 @@ pub(crate) fn tidy(line: &[u8]) -> Field<'_> {
 }
 
 pub(crate) fn without_comment(line: &[u8]) -> &[u8] {
-    &line[..memchr::memchr2_iter(b'#', b'/', line).find(|&at| is_comment(&line[at..])).unwrap_or(line.len())]
+    let starts_comment = |&at: &usize| is_comment(&line[at..]) || line[at] == b'%' && has_word(&line[at..]);
+    &line[..memchr::memchr3_iter(b'#', b'/', b'%', line).find(starts_comment).unwrap_or(line.len())]
+}
+
+pub(crate) fn has_word(text: &[u8]) -> bool {
+    text.windows(3).any(|letters| letters.iter().all(u8::is_ascii_alphabetic))
+}
+
+/// `%` and `$` start comments in some languages, and are blanks in some grids. A row has more of them, or is square.
+fn is_row_with_blank(sign: u8, text: &[u8]) -> bool {
+    let fields = groups(text, b" \t,;|").count();
+    let rest = &text[text.iter().take_while(|&&byte| byte == sign).count()..];
+    let is_cells =
+        !has_word(text) && text.iter().all(|&byte| token::is_cell_character(byte) || b" \t,;|".contains(&byte));
+    is_cells
+        && (rest.is_empty() || rest.contains(&sign) || sides::is_square(if fields == 1 { text.len() } else { fields }))
 }
 
 fn is_comment(text: &[u8]) -> bool {
@@ -165,8 +182,7 @@ pub(crate) fn kind(line: &[u8]) -> Kind {
     match line.trim_ascii_start() {
         [] if !line.contains(&b'\t') => Kind::Empty,
         text if is_comment(text.strip_prefix(b"\"").unwrap_or(text)) => Kind::Comment,
-        // These signs start comments in some languages, and are blanks in some grids.
-        [b'%' | b'$', text @ ..] if matches!(text.trim_ascii(), [b'[' | b']' | b'{' | b'}', ..]) => Kind::Comment,
+        text @ &[sign @ (b'%' | b'$'), ..] if !is_row_with_blank(sign, text) => Kind::Comment,
         text if text.iter().any(u8::is_ascii_alphanumeric) => Kind::Content,
         text => {
             let text = tidy(text);

@@ -34,6 +34,25 @@ pub(crate) fn is_puzzle(heading: &str) -> bool {
     PUZZLE_WORDS.iter().any(|word| word.eq_ignore_ascii_case(heading))
 }
 
+/// Whether these are the headings or keys of the records that this program writes.
+pub(crate) fn is_record<'a>(headings: impl Iterator<Item = &'a str>) -> bool {
+    headings.filter(|heading| ["puzzle", "rules", "status", "method"].contains(heading)).count() == 4
+}
+
+/// The kind of puzzle, if a line is a game ID of Solo or SumoCue, such as `3x3k:…`, which does not list cells.
+pub(crate) fn game_id(line: &[u8]) -> Option<&'static str> {
+    let (head, rest) = str::from_utf8(line).ok()?.rsplit('#').next()?.trim().split_once(':')?;
+    let flags =
+        head.strip_prefix(|first: char| first.is_ascii_digit())?.trim_start_matches(|c| matches!(c, '0'..='9' | 'x'));
+    match flags {
+        _ if rest.starts_with(":k:") => Some("Killer Sudoku"),
+        _ if flags.len() > 3 || !rest.contains('_') || rest.contains(' ') => None,
+        _ if flags.contains('k') => Some("Killer Sudoku"),
+        _ if flags.contains('j') => Some("Jigsaw Sudoku in Solo's notation"),
+        _ => rest.contains(['a', 'b', 'c']).then_some("Sudoku in Solo's notation").filter(|_| rest.len() != 256),
+    }
+}
+
 /// Text as the name of a puzzle: on one line and of modest length.
 pub(crate) fn name(text: &[u8]) -> Option<String> {
     const LONGEST: usize = 200;

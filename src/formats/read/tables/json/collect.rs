@@ -8,11 +8,14 @@ use crate::formats::read::error::ReadError;
 use crate::formats::read::limits;
 use crate::formats::read::options::{Layout, ReadOptions};
 use crate::formats::read::tables::draft::{Draft, Sample, oblong};
-use crate::formats::read::tokens::marks::{Mark, Said};
-use crate::formats::read::tokens::packed::{is_plain, packed_puzzle};
+use crate::formats::read::tables::text::spelled_out;
+use crate::formats::read::tokens::packed::{is_plain, is_spelled_out, packed_puzzle};
+use crate::formats::read::tokens::said::Said;
 use crate::formats::read::tokens::sides;
 use crate::formats::read::tokens::token::Token;
+use crate::formats::read::tokens::variants::Variant;
 use crate::formats::read::tokens::words::{self, Role};
+use crate::model::{Column, Rules};
 
 /// Finds the puzzles in a value.
 pub(super) fn collect(
@@ -28,10 +31,15 @@ pub(super) fn collect(
         }
         Node::List(rows) => from_rows(rows, options).unwrap_or_else(|error| vec![Err(error)]),
         Node::Row(cells) => vec![Draft::flat(cells, Format::Json)],
+        Node::Text(text) if is_spelled_out(text.as_bytes()) => {
+            vec![spelled_out(text.as_bytes()).map(|draft| Draft { format: Format::Json, ..draft })]
+        }
         Node::Text(puzzle) => {
             vec![packed_puzzle(puzzle.trim().as_bytes()).and_then(|cells| Draft::flat(cells, Format::Json))]
         }
-        Node::Cell(_) => vec![Err(ReadError::malformed("expected an array of rows, but found one cell"))],
+        Node::Cell(_) | Node::Literal(_) => {
+            vec![Err(ReadError::malformed("expected an array of rows, but found one cell"))]
+        }
     };
     let name = name.and_then(|name| words::name(name.as_bytes()));
     found.extend(drafts.into_iter().map(|draft| Ok(Draft { name: name.clone(), ..draft? })));
@@ -43,50 +51,61 @@ fn collect_members(
     options: &ReadOptions,
     found: &mut VecDeque<Result<Draft, ReadError>>,
 ) {
-    let (said, first) = (said_by(&members), found.len());
+    let is_ours = words::is_record(members.iter().map(|(key, _)| key.as_str()));
+    let columns: Vec<_> = members.iter().filter_map(column).collect();
+    let (mut said, first) = (Said::default(), found.len());
+    said.add_columns(&columns);
+    members.retain(|(key, _)| !is_ours || ["puzzle", "solution", "regions"].contains(&key.as_str()));
+    add_flags(&mut said, &members);
     let is_map = |(key, node): &mut (String, Node)| key.to_lowercase().contains("region") && node.may_hold_puzzles();
-    let map = members.extract_if(.., is_map).map(|(_, node)| node).last();
     let mut maps = VecDeque::new();
-    map.into_iter().for_each(|map| collect(map, None, &ReadOptions::default(), &mut maps));
-    collect_holders(members, outer_name, options, found);
-    if let Some(mark @ Mark::Other(_)) = said.mark.as_ref().filter(|_| options.rules.is_none()) {
-        // Its cells may be in a form that means nothing here.
-        found.truncate(first);
-        return found.push_back(Err(mark.refusal()));
+    members.extract_if(.., is_map).for_each(|(_, map)| collect(map, None, &ReadOptions::default(), &mut maps));
+    match maps.pop_back() {
+        Some(Ok(map)) => said.rules.regions = map.tokens,
+        Some(Err(error)) => return found.push_back(Err(error.at("the regions"))),
+        None => {}
     }
-    for result in found.range_mut(first..) {
-        match (&mut *result, maps.front()) {
-            (Ok(_), Some(Err(error))) => *result = Err(error.clone().at("the regions")),
-            (Ok(draft), map) => {
-                draft.said.add(said.mark.clone());
-                draft.said.prose = draft.said.prose.take().or_else(|| said.prose.clone());
-                draft.regions = draft.regions.take().or_else(|| Some(map?.as_ref().ok()?.tokens.clone()));
-            }
-            (Err(_), _) => (),
+    if let Some(name) = said.rules.unsupported.as_ref().filter(|_| options.rules.is_none()) {
+        // Its cells may be in a form that means nothing here.
+        return found.push_back(Err(ReadError::marked(name)));
+    }
+    collect_holders(members, outer_name, options, found);
+    for draft in found.range_mut(first..).flatten() {
+        draft.said.merge(&said);
+        if is_ours {
+            draft.format = Format::Jsonl;
+        }
+        if draft.columns.is_empty() {
+            draft.columns.clone_from(&columns);
         }
     }
 }
 
-/// What the members of an object say about the rules of the puzzles in it.
-fn said_by(members: &[(String, Node)]) -> Said {
-    let mut said = Said::default();
+/// A member that is neither a list, an object nor a puzzle.
+fn column((key, node): &(String, Node)) -> Option<Column> {
+    let (Node::Text(value) | Node::Literal(value)) = node else { return None };
+    let is_puzzle = words::role(key.as_bytes()) == Role::Puzzle && node.may_hold_puzzles();
+    (!is_puzzle).then(|| Column {
+        heading: key.as_str().into(),
+        value: value.clone(),
+        is_literal: node.text().is_none(),
+    })
+}
+
+/// What members say about the rules by being set, or in a list of texts.
+fn add_flags(said: &mut Said, members: &[(String, Node)]) {
     let is_set = |key: &str| members.iter().any(|(other, node)| other == key && !node.is_empty());
     for (key, node) in members.iter().filter(|(_, node)| !node.is_empty()) {
-        let mut texts = node.texts();
-        match &*key.to_lowercase() {
-            // Under another key, `killer` may be a level of difficulty.
-            "type" | "variant" | "kind" => texts.for_each(|kind| said.add(Mark::of_kind(&kind))),
-            "diagonal+" | "diagonal-" if is_set("diagonal+") && is_set("diagonal-") => said.add(Mark::of_kind("x")),
-            _ if words::role(key.as_bytes()) == Role::Rules => {
-                said.add_rules(Vec::from_iter(texts).join(" ").as_bytes())
+        match node {
+            _ if key.starts_with("diagonal") && is_set("diagonal+") && is_set("diagonal-") => {
+                said.rules.add(Variant::Known(Rules::X));
             }
-            _ if matches!(node, Node::Cell(_) | Node::Text(_)) && node.text() != Some("true") => {
-                said.add(texts.find_map(|text| Mark::in_text(text.as_bytes())));
-            }
-            _ => said.add(Mark::of_flag(key)),
+            Node::Text(value) | Node::Literal(value) if value != "true" => {}
+            Node::List(_) | Node::Row(_)
+                if node.texts().filter(|text| said.declare(key, text.as_bytes())).count() > 0 => {}
+            _ => Variant::of_flag(key).into_iter().for_each(|variant| said.rules.add(variant)),
         }
     }
-    said
 }
 
 fn collect_holders(
@@ -100,8 +119,15 @@ fn collect_holders(
     let has_puzzle_key = members.iter().any(|(key, _)| words::is_puzzle(key));
     let holders = members.into_iter().filter(|(_, node)| node.may_hold_puzzles());
     let mut holders: Vec<_> = holders.map(|(key, node)| (words::role(key.as_bytes()), key, node)).collect();
+    if options.solutions && holders.iter().any(|(role, ..)| *role == Role::Solution) {
+        holders.retain(|(role, ..)| *role == Role::Solution);
+    }
     // Beside a sound puzzle, a long string that is none is some other data.
-    let is_sound = |node: &Node| node.text().is_none_or(|text| packed_puzzle(text.trim().as_bytes()).is_ok());
+    let is_sound = |node: &Node| {
+        node.text()
+            .map(|text| text.trim().as_bytes())
+            .is_none_or(|text| packed_puzzle(text).is_ok() || is_spelled_out(text))
+    };
     if holders.iter().any(|(role, _, node)| *role == Role::Puzzle && is_sound(node)) {
         holders.retain(|(_, key, node)| {
             is_sound(node) || node.text().is_some_and(|text| is_plain(text.as_bytes())) || words::is_puzzle(key)
@@ -110,7 +136,7 @@ fn collect_holders(
     let Some(best) = holders.iter().map(|&(role, ..)| role).min() else {
         return found.push_back(Err(ReadError::malformed("the object holds no puzzle")));
     };
-    if best == Role::Solution && has_puzzle_key {
+    if best == Role::Solution && has_puzzle_key && !options.solutions {
         return found
             .push_back(Err(ReadError::malformed("the object has a solution, but its puzzle is missing or damaged")));
     }
@@ -118,7 +144,9 @@ fn collect_holders(
     for (_, key, node) in holders.into_iter().filter(|(role, ..)| *role == best) {
         let first = found.len();
         collect(node, name.as_deref().or(is_keyed.then_some(&key)).or(outer_name), options, found);
-        found.range_mut(first..).flatten().for_each(|draft| draft.said.add(Mark::in_text(key.as_bytes())));
+        found.range_mut(first..).flatten().for_each(|draft| {
+            draft.said.rules.add_title(key.replace('_', " ").as_bytes());
+        });
     }
 }
 

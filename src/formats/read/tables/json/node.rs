@@ -6,14 +6,18 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
 use crate::formats::read::error::{ReadError, quoted};
 use crate::formats::read::limits;
-use crate::formats::read::tokens::packed::{WIDEST_PACKED_ROW, packed_row, resembles_a_puzzle, spell_number};
+use crate::formats::read::tokens::packed::{
+    WIDEST_PACKED_ROW, is_spelled_out, packed_row, resembles_a_puzzle, spell_number,
+};
 use crate::formats::read::tokens::token::{self, Token};
 
 /// A value, kept compactly: a giant takes two bytes a cell.
 pub(super) enum Node {
     Cell(Token),
-    /// A string or another scalar that is not one cell.
+    /// A string or another scalar that is not one cell. A member's string is never taken for a cell.
     Text(String),
+    /// A member that is a number, a truth value or `null`, in JSON's spelling.
+    Literal(String),
     Row(Vec<Token>),
     List(Vec<Node>),
     Object(Vec<(String, Node)>),
@@ -22,27 +26,29 @@ pub(super) enum Node {
 impl Node {
     /// Reads one value from inside the outermost array.
     pub(super) fn parse<'de, D: de::Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
-        Seed { depth: 1, cells: &std::cell::Cell::new(0) }.deserialize(parser)
+        Seed { depth: 1, is_member: false, cells: &std::cell::Cell::new(0) }.deserialize(parser)
     }
 
     pub(super) fn text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    /// Its text, or that of its items.
-    pub(super) fn texts(&self) -> impl Iterator<Item = String> {
-        let items = if let Self::List(items) = self { items } else { std::slice::from_ref(self) };
-        items.iter().filter_map(|item| match item {
-            Self::Cell(cell) => token::is_x(*cell).then(|| "x".to_owned()),
-            other => other.text().map(str::to_owned),
-        })
+    /// The texts in a list.
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+        let items = if let Self::List(items) = self { &items[..] } else { &[] };
+        let is_x = matches!(self, Self::Row(cells) if matches!(cells[..], [cell] if token::is_x(cell)));
+        let texts = items.iter().filter_map(|item| match item {
+            Self::Cell(cell) => token::is_x(*cell).then_some("x"),
+            other => other.text(),
+        });
+        texts.chain(is_x.then_some("x"))
     }
 
     /// Whether this stands for nothing, as `[]`, `null`, `0` and `false` do.
     pub(super) fn is_empty(&self) -> bool {
         match self {
-            Self::Cell(cell) => [0, token::DOT, token::EMPTY].contains(cell),
-            Self::Text(text) => text == "false",
+            Self::Cell(_) => false,
+            Self::Text(text) | Self::Literal(text) => ["", "0", "false", "null"].contains(&text.as_str()),
             Self::Row(cells) => cells.is_empty(),
             Self::List(items) => items.is_empty(),
             Self::Object(members) => members.is_empty(),
@@ -52,7 +58,7 @@ impl Node {
     /// Whether this is at least a puzzle, rather than a row or a cell of one.
     pub(super) fn is_whole(&self) -> bool {
         match self {
-            Self::Cell(_) | Self::Row(_) => false,
+            Self::Cell(_) | Self::Literal(_) | Self::Row(_) => false,
             Self::Text(text) => text.len() > WIDEST_PACKED_ROW,
             Self::List(items) => {
                 let is_one_cell = |item: &Self| matches!(item, Self::Cell(_));
@@ -65,8 +71,8 @@ impl Node {
     /// Tells a member that should be read, and complained of if it is bad, from a note beside it.
     pub(super) fn may_hold_puzzles(&self) -> bool {
         match self {
-            Self::Cell(_) => false,
-            Self::Text(text) => resembles_a_puzzle(text.trim().as_bytes()),
+            Self::Cell(_) | Self::Literal(_) => false,
+            Self::Text(text) => resembles_a_puzzle(text.trim().as_bytes()) || is_spelled_out(text.as_bytes()),
             Self::Row(cells) => cells.len() >= 16,
             Self::List(items) => {
                 items.len() >= 4 && !items.iter().any(Self::is_whole) || items.iter().any(Self::may_hold_puzzles)
@@ -82,9 +88,13 @@ impl Node {
             || ReadError::unsupported("lists in the cells are not read; write pencil-marks as numbers, as in 127");
         match self {
             Self::Row(cells) => Ok(cells),
+            Self::Text(row) if row.contains([' ', ',']) => {
+                let fields = row.split([' ', ',']).filter(|field| !field.is_empty());
+                fields.map(|field| token::of_field(field.as_bytes()).ok_or_else(|| not_a_cell(field))).collect()
+            }
             Self::Text(row) => packed_row(row.as_bytes()).ok_or_else(|| not_a_cell(&row)),
             Self::List(items) => Err(items.iter().find_map(Self::text).map_or_else(lists, not_a_cell)),
-            Self::Cell(_) | Self::Object(_) => Err(ReadError::malformed("expected an array of cells")),
+            _ => Err(ReadError::malformed("expected an array of cells")),
         }
     }
 
@@ -118,6 +128,7 @@ impl Node {
 #[derive(Clone, Copy)]
 struct Seed<'a> {
     depth: usize,
+    is_member: bool,
     /// The size of the whole value so far, in cells or their equal in memory.
     cells: &'a std::cell::Cell<usize>,
 }
@@ -127,7 +138,7 @@ impl Seed<'_> {
         if self.depth == limits::JSON_DEPTH {
             return Err(E::custom(format_args!("nested too deeply: the limit is {} levels", limits::JSON_DEPTH)));
         }
-        Ok(Self { depth: self.depth + 1, ..self })
+        Ok(Self { depth: self.depth + 1, is_member: false, ..self })
     }
 
     fn count<E: de::Error>(self, node: Node) -> Result<Node, E> {
@@ -156,29 +167,33 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_unit<E>(self) -> Result<Node, E> {
-        Ok(Node::Cell(token::DOT))
+        Ok(if self.is_member { Node::Literal("null".to_owned()) } else { Node::Cell(token::DOT) })
     }
 
     fn visit_bool<E>(self, value: bool) -> Result<Node, E> {
-        Ok(Node::Text(value.to_string()))
+        Ok(if self.is_member { Node::Literal } else { Node::Text }(value.to_string()))
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<Node, E> {
-        self.visit_f64(number as f64)
+        if self.is_member { Ok(Node::Literal(number.to_string())) } else { self.visit_f64(number as f64) }
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<Node, E> {
-        self.visit_f64(number as f64)
+        if self.is_member { Ok(Node::Literal(number.to_string())) } else { self.visit_f64(number as f64) }
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Node, E> {
+        // A number too long for its digits to be kept may have been a puzzle.
+        if self.is_member && number.abs() < 1e15 {
+            return Ok(Node::Literal(format!("{number:?}")));
+        }
         Ok(token::of_number(number).map_or_else(|| Node::Text(spell_number(number)), Node::Cell))
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Node, E> {
         let cell = token::of_field(text.trim().as_bytes());
         // In quotes, "1234" is more likely a row than a number, and the grid around it will tell.
-        Ok(cell.filter(|_| text.len() < 4).map_or_else(|| Node::Text(text.to_owned()), Node::Cell))
+        Ok(cell.filter(|_| text.len() < 4 && !self.is_member).map_or_else(|| Node::Text(text.to_owned()), Node::Cell))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Node, A::Error> {
@@ -193,7 +208,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
         let (mut members, inner) = (Vec::new(), self.inner()?);
         while let Some(key) = entries.next_key::<String>()? {
             self.cells.set(self.cells.get() + size_of::<Node>() + key.len());
-            members.push((key, entries.next_value_seed(inner)?));
+            members.push((key, entries.next_value_seed(Self { is_member: true, ..inner })?));
         }
         Ok(Node::Object(members))
     }

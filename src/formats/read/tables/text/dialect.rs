@@ -2,9 +2,9 @@
 
 use crate::formats::read::error::{ReadError, quoted};
 use crate::formats::read::limits;
-use crate::formats::read::tokens::numbers;
 use crate::formats::read::tokens::split::{self, Split};
 use crate::formats::read::tokens::token::{self, EMPTY, Token};
+use crate::formats::read::tokens::{numbers, sides};
 use crate::simd::Simd;
 
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +32,8 @@ pub(super) enum Mismatch {
 impl Mismatch {
     pub(super) fn describe(&self, dialect: &Dialect, first_line: usize) -> ReadError {
         ReadError::malformed(match self {
+            // Where a Samurai's gaps are spaces, its first rows are those of two grids.
+            Self::Width(21) if dialect.width == 18 => return sides::overlapping_grids().ending(),
             Self::Width(found) => format!("the row has {found} cells, but line {first_line} has {}", dialect.width),
             Self::Field(index, text) => {
                 format!("cell {} is {}, which is not a symbol or a blank", index + 1, quoted(text))

@@ -1,24 +1,30 @@
 //! Lines that each hold a whole puzzle, one character a cell: plain lists, and tables with a puzzle column.
 
+use std::sync::Arc;
+
 use crate::formats::Format;
 use crate::formats::read::error::ReadError;
+use crate::formats::read::options::ReadOptions;
 use crate::formats::read::tables::draft::Draft;
-use crate::formats::read::tokens::marks::{Mark, Said};
 use crate::formats::read::tokens::packed::{
-    LONG, SHORTEST, is_gap, is_plain, is_rounded, lost_zeros, may_lack_zeros, packed_puzzle, resembles_a_puzzle,
-    spell_number, trim_gaps, words_of,
+    LONG, SHORTEST, is_gap, is_plain, is_rounded, is_spelled_out, lost_zeros, may_lack_zeros, packed_puzzle,
+    resembles_a_puzzle, spell_number, trim_gaps, words_of,
 };
+use crate::formats::read::tokens::said::Said;
 use crate::formats::read::tokens::sides;
 use crate::formats::read::tokens::split::{Field, SEPARATORS, Split};
 use crate::formats::read::tokens::token;
 use crate::formats::read::tokens::words::{self, Role};
+use crate::model::Column;
 
 /// The heading of a table.
 struct Header {
     split: Split,
+    headings: Vec<Arc<str>>,
     roles: Vec<Role>,
     /// The puzzle's column, once a row has shown it.
     column: Option<usize>,
+    format: Format,
 }
 
 impl Header {
@@ -42,6 +48,11 @@ impl List {
         self.area.is_some()
     }
 
+    #[inline]
+    pub(super) fn is_of_nines(&self) -> bool {
+        self.area == Some(81) && self.header.is_none()
+    }
+
     pub(super) fn interrupt(&mut self) {
         self.area = None;
     }
@@ -53,10 +64,13 @@ impl List {
     /// Notes a line of text in case it heads a table, and says whether it does.
     pub(super) fn note_heading(&mut self, line: &[u8]) -> bool {
         let splits = SEPARATORS.into_iter().chain([b'|']).filter(|separator| line.contains(separator)).map(Split::By);
-        let header_by = |split: Split| Header {
-            split,
-            roles: split.fields(line).iter().map(|field| words::role(field)).collect(),
-            column: None,
+        let header_by = |split: Split| {
+            let headings: Vec<Arc<str>> =
+                split.fields(line).iter().map(|it| String::from_utf8_lossy(it).into()).collect();
+            let roles = headings.iter().map(|heading| words::role(heading.as_bytes())).collect();
+            let is_ours = words::is_record(headings.iter().map(|heading| &**heading));
+            let column = headings.iter().position(|heading| is_ours && &**heading == "puzzle");
+            Header { split, headings, roles, column, format: if is_ours { Format::Records } else { Format::Line } }
         };
         let header = splits.map(header_by).find(|header| header.roles.iter().any(|&role| role != Role::Unknown));
         // Any title splits at spaces, so those count only where a line's first grid would be the wrong one.
@@ -73,21 +87,32 @@ impl List {
         is_alike.then(|| named(word, b"", tail))
     }
 
-    /// The puzzle on a tidy line, if there is one.
-    pub(super) fn read(&mut self, line: &[u8]) -> Option<Result<Draft, ReadError>> {
-        let draft = self.read_record(line).or_else(|| self.read_words(line))?;
+    /// The puzzle on a tidy line, if there is one. The `original`, if it differs, has the text of the other columns.
+    pub(super) fn read(
+        &mut self,
+        line: &[u8],
+        original: &[u8],
+        options: &ReadOptions,
+    ) -> Option<Result<Draft, ReadError>> {
+        let draft = self.read_record(line, original, options).or_else(|| self.read_words(line, original))?;
         if let Ok(draft) = &draft {
             self.area = Some(draft.tokens.len());
         }
         Some(draft)
     }
 
-    fn read_words(&self, line: &[u8]) -> Option<Result<Draft, ReadError>> {
+    fn read_words(&self, line: &[u8], original: &[u8]) -> Option<Result<Draft, ReadError>> {
         if line.starts_with(b":") && memchr::memchr_iter(b':', line).count() >= 6 {
             // A line of HoDoKu's library, whose placed digits and deleted candidates belong to the position.
             return Some(Err(ReadError::unsupported("HoDoKu's library of pencil-mark positions is not read")));
         }
-        let all_words = words_of(line);
+        if let Some(kind) = words::game_id(line) {
+            let cause = format_args!("this is the game ID of a {kind}, which is not supported");
+            return Some(Err(ReadError::unsupported(cause)));
+        }
+        // After a puzzle, a long word of a comment is no other.
+        let comment = memchr::memmem::find(line, b" # ").filter(|&at| resembles_a_puzzle(&line[..at]));
+        let all_words = words_of(&line[..comment.unwrap_or(line.len())]);
         let candidates = all_words.clone().filter(|word| resembles_a_puzzle(word));
         let (first, next) = (all_words.clone().next()?, all_words.clone().nth(1));
         let word =
@@ -107,13 +132,16 @@ impl List {
                 _ => return None,
             };
         let start = word.as_ptr().addr() - line.as_ptr().addr();
-        Some(self.check_digits(word, all_words).and_then(|()| named(word, &line[..start], &line[start + word.len()..])))
+        let (head, after) = line.split_at(start + word.len());
+        let after = original.strip_prefix(head).unwrap_or(after);
+        Some(self.check_digits(word, all_words).and_then(|()| named(word, &line[..start], after)))
     }
 
-    fn read_record(&mut self, line: &[u8]) -> Option<Result<Draft, ReadError>> {
+    fn read_record(&mut self, line: &[u8], original: &[u8], options: &ReadOptions) -> Option<Result<Draft, ReadError>> {
         let header = self.header.as_mut()?;
         let (fields, roles) = (header.split.fields(line), &header.roles);
-        let holds_one = |column: usize| fields.get(column).is_some_and(|field| resembles_a_puzzle(field));
+        let holds_one =
+            |column: usize| fields.get(column).is_some_and(|field| resembles_a_puzzle(field) || is_spelled_out(field));
         if header.column.is_none() {
             // Until a row bears it out, the heading may be a title such as "Solutions to the puzzles".
             let has_cells = |column| {
@@ -127,7 +155,8 @@ impl List {
             let named = roles.iter().position(|&role| role == Role::Puzzle);
             header.column = Some(named.filter(|_| roles[best] == Role::Solution).unwrap_or(best));
         }
-        let column = header.column?;
+        let is_wanted = |&column: &usize| options.solutions && roles[column] == Role::Solution && holds_one(column);
+        let column = (0..roles.len()).find(is_wanted).or(header.column)?;
         let word = fields.get(column)?;
         let is_filled = fields.len() == roles.len() && fields.iter().filter(|field| !field.is_empty()).count() > 1;
         let is_record = || is_filled || (0..fields.len()).any(holds_one);
@@ -135,14 +164,21 @@ impl List {
         if !holds_one(column) && (word.is_empty() || !is_plain(word)) && (!is_record() || is_heading()) {
             return None;
         }
-        let with_role = |wanted| roles.iter().position(|&role| role == wanted).and_then(|column| fields.get(column));
+        let originals = header.split.fields(original);
+        let texts = if !original.is_empty() && originals.len() == fields.len() { &originals } else { &fields };
+        let with_role = |wanted| roles.iter().position(|&role| role == wanted).and_then(|column| texts.get(column));
         let name = with_role(Role::Name).or(with_role(Role::Id)).and_then(|field| words::name(field));
-        let mut said = Said::default();
-        for (field, role) in fields.iter().zip(roles.iter().chain(std::iter::repeat(&Role::Unknown))) {
-            if *role == Role::Rules { said.add_rules(field) } else { said.add(Mark::in_text(field)) }
+        let (mut said, mut columns, format) = (Said::default(), Vec::new(), header.format);
+        for (at, field) in texts.iter().enumerate().filter(|&(at, _)| at != column) {
+            let heading = header.headings.get(at).cloned().unwrap_or_else(|| format!("column {}", at + 1).into());
+            columns.push(Column { heading, value: String::from_utf8_lossy(field).into(), is_literal: false });
         }
-        let cells = self.check_digits(word, fields.iter().map(Field::as_ref)).and_then(|()| packed_puzzle(word));
-        Some(cells.and_then(|cells| Ok(Draft { name, said, ..Draft::flat(cells, Format::Line)? })))
+        said.add_columns(&columns);
+        let draft = match is_spelled_out(word) {
+            true => super::spelled_out(word),
+            false => self.check_digits(word, fields.iter().map(Field::as_ref)).and_then(|()| flat(word)),
+        };
+        Some(draft.map(|draft| Draft { name, said, columns, format, ..draft }))
     }
 
     /// Catches damage by a spreadsheet that happens to leave the length of some puzzle.
@@ -162,14 +198,29 @@ impl List {
     }
 }
 
+#[inline]
+fn flat(word: &[u8]) -> Result<Draft, ReadError> {
+    Draft::flat(packed_puzzle(word)?, Format::Line)
+}
+
 /// A puzzle, named by the text before it, or else by a comment or the first words after it.
 #[inline]
-fn named(word: &[u8], before: &[u8], after: &[u8]) -> Result<Draft, ReadError> {
-    let mut draft = Draft::flat(packed_puzzle(word)?, Format::Line)?;
+fn named(word: &[u8], before: &[u8], mut after: &[u8]) -> Result<Draft, ReadError> {
+    let mut draft = flat(word)?;
     if before.is_empty() && after.is_empty() {
         return Ok(draft);
     }
-    [before, after].into_iter().for_each(|text| draft.said.add(Mark::in_text(text)));
+    let before = if draft.said.rules.add_title(before) { &[] } else { before };
+    // Each ` # ` may start a declaration. A name may hold anything, and so is the last.
+    let (tail, mut end) = (after, after.len());
+    let name = memchr::memmem::find(tail, b" # name: ");
+    let others = memchr::memmem::rfind_iter(&tail[..name.unwrap_or(end)], b" # ");
+    for start in name.into_iter().chain(others).chain([0]) {
+        if draft.said.add_line(&tail[start..end]) {
+            after = &after[..start];
+        }
+        end = start;
+    }
     let has_letter =
         |text: &&[u8]| text.iter().fold(false, |any, byte| any | byte.is_ascii_alphabetic() | !byte.is_ascii());
     let name = match after.trim_ascii() {
@@ -180,7 +231,6 @@ fn named(word: &[u8], before: &[u8], after: &[u8]) -> Result<Draft, ReadError> {
             .find(|field| has_letter(field) && !resembles_a_puzzle(trim_gaps(field))),
         _ => None,
     };
-    let is_only_rules = |name: &String| draft.said.mark.as_ref().is_some_and(|mark| mark.title() == *name);
-    draft.name = name.and_then(|name| words::name(trim_gaps(name))).filter(|name| !is_only_rules(name));
+    draft.name = name.and_then(|name| words::name(trim_gaps(name)));
     Ok(draft)
 }

@@ -19,8 +19,10 @@ use crate::formats::read::error::{ReadError, ReadErrorKind};
 use crate::formats::read::limits;
 use crate::formats::read::lines::{Lines, Span};
 use crate::formats::read::options::{Layout, ReadOptions};
-use crate::formats::read::tokens::marks::Mark;
-use crate::formats::read::tokens::packed::{WIDEST_PACKED_ROW, packed_puzzle, packed_row, resembles_a_puzzle};
+use crate::formats::read::tokens::packed::{
+    WIDEST_PACKED_ROW, packed_puzzle, packed_row, plain_nine, resembles_a_puzzle, words_of,
+};
+use crate::formats::read::tokens::said::Said;
 use crate::formats::read::tokens::sides;
 use crate::formats::read::tokens::split::{self, Kind, Split};
 use dialect::Dialect;
@@ -46,14 +48,30 @@ pub(super) struct Text<'a> {
 }
 
 /// A tidy line further on.
-#[derive(Default)]
 struct Ahead {
     text: Vec<u8>,
+    /// The line as it came, unless that is ASCII.
+    original: Vec<u8>,
     before: Span,
     through: Span,
 }
 
+impl Ahead {
+    fn new(line: &[u8], before: Span, through: Span) -> Self {
+        let original = if line.is_ascii() { Vec::new() } else { line.to_vec() };
+        Self { text: split::tidy(line).into_owned(), original, before, through }
+    }
+}
+
 impl Source for Text<'_> {
+    #[inline]
+    fn next_plain_nine(&mut self) -> Option<Vec<u16>> {
+        let is_plain = self.list.is_of_nines() && self.preamble.is_silent();
+        let (cells, bytes) = plain_nine(self.lines.buffered().first_chunk().filter(|_| is_plain)?)?;
+        self.lines.take(Span { bytes, lines: 1 });
+        Some(cells)
+    }
+
     fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>, ReadError> {
         loop {
             if self.run.is_some() {
@@ -79,6 +97,16 @@ impl Source for Text<'_> {
     }
 }
 
+/// The grid that a field or a string spells out with spaces or line breaks.
+pub(super) fn spelled_out(text: &[u8]) -> Result<Draft, ReadError> {
+    let layout = (!text.trim_ascii().contains(&b'\n')).then_some(Layout::Line);
+    let mut text = Text::new(Lines::new(text.to_vec(), Box::new(std::io::empty()), None));
+    let draft = text.next_draft(&ReadOptions { layout, ..ReadOptions::default() })?;
+    draft
+        .map(|draft| Draft { lines: Vec::new(), ..draft })
+        .ok_or_else(|| ReadError::malformed("the text holds no grid"))
+}
+
 impl<'a> Text<'a> {
     pub(super) fn new(lines: Lines<'a>) -> Self {
         Self {
@@ -96,7 +124,7 @@ impl<'a> Text<'a> {
     #[inline]
     fn finish(&mut self, draft: Result<Draft, ReadError>, is_grid: bool) -> Result<Draft, ReadError> {
         self.items += 1;
-        let mut draft = self.preamble.apply(draft, is_grid)?;
+        let mut draft = if self.preamble.is_silent() { draft } else { self.preamble.apply(draft, is_grid) }?;
         self.prose.interrupt();
         draft.assumed.append(&mut self.assumed);
         Ok(draft)
@@ -106,7 +134,8 @@ impl<'a> Text<'a> {
         let Some(run) = &mut self.run else { return Ok(None) };
         let mut draft = run.next(&mut self.lines, options)?;
         if let Some(draft) = draft.as_mut().filter(|_| run.is_used_up()) {
-            draft.said.add(self.trailer()?);
+            let dialect = run.dialect();
+            draft.said.rules.merge(&self.trailer(dialect)?.rules);
         }
         // A run that took no line would start at the same one again, for ever.
         if draft.is_none()
@@ -122,17 +151,18 @@ impl<'a> Text<'a> {
     }
 
     /// The rules that are announced under the last grid of the input.
-    fn trailer(&mut self) -> Result<Option<Mark>, ReadError> {
-        let (mut seen, mut mark) = (Span::default(), None);
+    fn trailer(&mut self, dialect: Dialect) -> Result<Said, ReadError> {
+        let (mut seen, mut said) = (Span::default(), Said::default());
         while let Some((line, span)) = self.lines.peek(seen)? {
-            let is_text = line.iter().filter(|byte| byte.is_ascii_alphabetic()).count() >= 3;
-            if span.lines > NEARBY || (split::kind(line) == Kind::Content && !is_text) {
-                return Ok(None);
+            let is_cells =
+                || !split::has_word(line) || dialect.resembles(line) || words_of(line).any(resembles_a_puzzle);
+            if span.lines > NEARBY || split::kind(line) == Kind::Content && is_cells() {
+                return Ok(Said::default());
             }
-            mark = mark.or_else(|| Mark::in_text(line));
+            said.add_line(line);
             seen = span;
         }
-        Ok(mark)
+        Ok(said)
     }
 
     /// The first line with content after `skipped`, or an empty one if there is none nearby.
@@ -140,11 +170,11 @@ impl<'a> Text<'a> {
         while before.bytes < limits::IDLE_BYTES && before.lines < limits::IDLE_LINES {
             let Some((line, through)) = self.lines.peek(before)? else { break };
             if split::kind(line) == Kind::Content {
-                return Ok(Ahead { text: split::tidy(line).into_owned(), before, through });
+                return Ok(Ahead::new(line, before, through));
             }
             before = through;
         }
-        Ok(Ahead { text: Vec::new(), before, through: before })
+        Ok(Ahead::new(b"", before, before))
     }
 
     /// Deals with the next line: returns its puzzle, starts a run at it, or passes over it.
@@ -156,7 +186,7 @@ impl<'a> Text<'a> {
         }
         match split::kind(line) {
             Kind::Content => {
-                let line = Ahead { text: split::tidy(line).into_owned(), before: Span::default(), through: span };
+                let line = Ahead::new(line, Span::default(), span);
                 return self.read_content(line, options);
             }
             Kind::Bare => return self.read_bare(options).map(|()| None),
@@ -221,14 +251,14 @@ impl<'a> Text<'a> {
         if dialect.is_none() {
             self.join_quoted(&mut line)?;
             let is_first_record = !self.list.is_table();
-            if let Some(mut draft) = self.list.read(&line.text) {
+            if let Some(mut draft) = self.list.read(&line.text, &line.original, options) {
                 // A column that a spreadsheet has damaged is refused as a whole.
                 let is_ruined = |draft: &Result<_, ReadError>| {
                     draft.as_ref().is_err_and(|error| error.kind() == ReadErrorKind::Unsupported)
                 };
                 if is_first_record && self.list.is_table() && is_ruined(&draft) {
                     let next = self.content_after(line.through)?;
-                    if self.list.read(&next.text).as_ref().is_some_and(is_ruined) {
+                    if self.list.read(&next.text, b"", options).as_ref().is_some_and(is_ruined) {
                         draft = draft.map_err(ReadError::ending);
                     }
                 }
@@ -292,15 +322,17 @@ impl<'a> Text<'a> {
     /// Extends a record over the line breaks inside a quoted field.
     fn join_quoted(&mut self, record: &mut Ahead) -> Result<(), ReadError> {
         let is_open = |text: &[u8]| memchr::memchr_iter(b'"', text).count() % 2 == 1;
-        let opens_field = |pair: &[u8]| split::SEPARATORS.contains(&pair[0]) && pair[1] == b'"';
-        if !is_open(&record.text) || !(record.text.starts_with(b"\"") || record.text.windows(2).any(opens_field)) {
+        let (before_comment, opens_field) = (split::without_comment(&record.text), |pair: &[u8]| {
+            split::SEPARATORS.contains(&pair[0]) && pair[1] == b'"'
+        });
+        if !is_open(&record.text) || !(record.text.starts_with(b"\"") || before_comment.windows(2).any(opens_field)) {
             return Ok(());
         }
         let (mut text, mut through) = (record.text.clone(), record.through);
         while let Some((line, span)) = self.lines.peek(through)?.filter(|(_, span)| span.lines <= NEARBY) {
             (text, through) = ([&text[..], &split::tidy(line)].join(&b' '), span);
             if !is_open(&text) {
-                (record.text, record.through) = (text, through);
+                (record.text, record.original, record.through) = (text, Vec::new(), through);
                 break;
             }
         }

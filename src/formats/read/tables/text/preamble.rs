@@ -1,84 +1,117 @@
-//! What the lines above a puzzle say about it: its name, its boxes and its rules.
+//! What the lines above a puzzle say about it, and about those that follow.
 
 use crate::formats::read::error::ReadError;
 use crate::formats::read::limits;
 use crate::formats::read::tables::draft::Draft;
-use crate::formats::read::tokens::marks::{Mark, Said};
 use crate::formats::read::tokens::packed::trim_gaps;
-use crate::formats::read::tokens::split;
-use crate::formats::read::tokens::words;
+use crate::formats::read::tokens::said::{Said, SaidRules};
+use crate::formats::read::tokens::variants::{Variant, has_call};
+use crate::formats::read::tokens::{split, words};
 use crate::model::{Rules, Shape};
 
 #[derive(Default)]
 pub(super) struct Preamble {
+    /// The lines since the last puzzle, if there are any.
+    fresh: Option<Block>,
+    /// What earlier lines said, until it is said anew.
+    standing: Option<Said>,
+    /// Whether its rules head the whole file. Otherwise the next title ends those that were understood.
+    is_said_of_all: bool,
+}
+
+#[derive(Default)]
+struct Block {
+    said: Said,
     title: Option<String>,
     /// The numbers of a size header.
     sizes: Vec<usize>,
-    /// The rules of the puzzles that follow.
-    said: Said,
-    /// Whether those head the whole file, rather than one puzzle.
-    is_said_of_all: bool,
     /// The number in a header such as `order 30`, which collections of Latin squares have.
     order: Option<usize>,
-    has_puzzle_passed: bool,
+    /// The latest line that declared rules, and the lines of code after it.
+    declaration: Option<(Vec<u8>, usize)>,
+    /// Whether a title follows the rules, which are then more than one puzzle's.
+    is_heading: bool,
     prose_lines: usize,
 }
 
+impl Block {
+    fn note(&mut self, line: &[u8]) -> bool {
+        let before = self.said.rules.known.clone();
+        let is_declaration = self.said.add_line(line);
+        if self.said.rules.known != before {
+            self.declaration = Some((line.to_vec(), 0));
+        }
+        is_declaration
+    }
+}
+
 impl Preamble {
+    #[inline]
+    pub(super) fn is_silent(&self) -> bool {
+        self.fresh.is_none() && self.standing.is_none()
+    }
+
     pub(super) fn note_comment(&mut self, line: &[u8]) {
-        let text = trim_gaps(line);
-        let rules = text.split_at_checked(6).filter(|(word, _)| word.eq_ignore_ascii_case(b"rules:"));
-        let mut said = Said::default();
-        match rules {
-            Some((_, rules)) => said.add_rules(rules),
-            None => said.add(Mark::in_text(line)),
-        }
-        if said.mark.is_some() || said.prose.is_some() {
-            if !std::mem::take(&mut self.has_puzzle_passed) {
-                said.add(self.said.mark.take());
-                said.prose = said.prose.or(self.said.prose.take());
-            }
-            self.said = said;
-        }
+        self.fresh.get_or_insert_default().note(line);
     }
 
     pub(super) fn note_text(&mut self, line: &[u8], number: usize) -> Result<(), ReadError> {
-        self.prose_lines += 1;
-        if self.prose_lines > limits::PROSE_LINES {
+        let block = self.fresh.get_or_insert_default();
+        block.prose_lines += 1;
+        if block.prose_lines > limits::PROSE_LINES {
             return Err(limits::passed("lines of prose without a puzzle", limits::PROSE_LINES).at_line(number));
         }
-        if let Some(sizes) = sizes(line).filter(|sizes| self.sizes.len() + sizes.len() <= 3) {
-            self.sizes.extend(sizes);
+        if let Some(sizes) = sizes(line).filter(|sizes| block.sizes.len() + sizes.len() <= 3) {
+            block.sizes.extend(sizes);
             return Ok(());
         }
-        match self.has_puzzle_passed {
-            false => self.is_said_of_all = self.said.mark.is_some(),
-            true if !self.is_said_of_all => self.said = Said::default(),
-            true => {}
+        if let Some(standing) = self.standing.as_mut().filter(|_| !self.is_said_of_all) {
+            standing.rules = SaidRules { unread: standing.rules.unread.take(), ..SaidRules::default() };
         }
-        self.note_comment(line);
-        self.has_puzzle_passed = false;
-        self.order = line.trim_ascii().strip_prefix(b"order ").and_then(sizes).and_then(|sizes| sizes.first().copied());
+        block.is_heading = block.said.rules != SaidRules::default();
+        // One call may open the grid. Above more, a name heads some part of a program.
+        if let Some((title, calls)) =
+            block.declaration.as_mut().filter(|_| has_call(line) && !block.said.rules.is_keyed)
+        {
+            *calls += 1;
+            if *calls == 2 {
+                block.said.rules = SaidRules { unread: words::name(title), ..SaidRules::default() };
+            }
+        }
+        block.order =
+            line.trim_ascii().strip_prefix(b"order ").and_then(sizes).and_then(|sizes| sizes.first().copied());
         let title = trim_gaps(line);
+        let is_only_rules = block.note(line) && !title.iter().any(u8::is_ascii_digit);
         let is_table_heading = title.iter().filter(|byte| split::SEPARATORS.contains(byte)).count() >= 3;
-        if !is_table_heading && !title.starts_with(b"sep=") && !title.starts_with(b"[") {
-            self.title = words::name(title);
+        if !is_only_rules && !is_table_heading && !title.starts_with(b"sep=") && !title.starts_with(b"[") {
+            block.title = words::name(title);
         }
         Ok(())
     }
 
     /// Applies the preamble to the puzzle that follows it. A title names a grid, but not the first line of a list.
-    #[inline]
     pub(super) fn apply(&mut self, draft: Result<Draft, ReadError>, is_grid: bool) -> Result<Draft, ReadError> {
-        (self.has_puzzle_passed, self.prose_lines) = (true, 0);
-        let (title, sizes) = (self.title.take(), std::mem::take(&mut self.sizes));
+        let Block { mut said, title, sizes, order, is_heading, .. } = self.fresh.take().unwrap_or_default();
+        if said.rules != SaidRules::default() {
+            self.is_said_of_all = is_heading || said.rules.is_keyed || self.is_said_of_all && !said.rules.are_named();
+        }
+        if let Some(mut standing) = self.standing.take() {
+            if said.rules.are_named() {
+                standing.rules = SaidRules::default();
+            }
+            said.merge(&standing);
+        }
+        self.standing =
+            Some(Said { name: None, candidates: String::new(), ..said.clone() }).filter(|it| !it.is_empty());
         let mut draft = draft?;
-        draft.said.add(self.said.mark.clone());
-        draft.said.prose = draft.said.prose.or_else(|| self.said.prose.clone());
-        if self.order.take() == Some(draft.side) {
-            draft.said.add(Some(Mark::Rules(Rules::Latin)));
+        if draft.said.rules.is_keyed {
+            said.rules = SaidRules::default();
+        }
+        draft.said.merge(&said);
+        if order == Some(draft.side) {
+            draft.said.rules.add(Variant::Known(Rules::Latin));
         } else if is_grid {
-            draft.name = title.filter(|title| draft.said.mark.as_ref().is_none_or(|mark| mark.title() != *title));
+            draft.name = title;
         }
         let header = match sizes[..] {
             [rows, cols] if rows.checked_mul(cols) == Some(draft.side) => Shape::new(rows, cols).ok(),

@@ -81,13 +81,17 @@ impl<'a> Reading<'a> {
     }
 
     /// The dialect of a row of cells. Where blanks have a mark of their own, empty fields are only spacing.
-    fn row_dialect(&self) -> Dialect {
+    fn row_dialect(&self, below: &Self) -> Dialect {
         let has_marks = self.cells().any(|token| token != EMPTY && token::is_sign(token))
             || self.cells().filter(|&token| token == 0).count() >= 2;
         let filled = self.cells().filter(|&token| token != EMPTY).count();
         let leading = self.cells().take_while(|&token| token != EMPTY).count();
+        // A full row shows no blank, but two of them that both end in a separator are from source code.
+        let is_full = |row: &Self| row.cells().position(|token| token == EMPTY) == Some(self.width() - 1);
         match self.split {
-            _ if !has_marks || filled == self.width() => self.dialect(self.width(), false),
+            _ if !(has_marks || is_full(self) && is_full(below)) || filled == self.width() => {
+                self.dialect(self.width(), false)
+            }
             _ if leading == filled && Shape::with_side(filled).next().is_some() && !sides::is_square(self.width()) => {
                 self.dialect(filled, false)
             }
@@ -128,7 +132,7 @@ pub(super) fn dialect(line: &[u8], next: &[u8]) -> Option<Dialect> {
             let below = below(&reading);
             below.width() == reading.width() + 1 || below.is_labelled_row()
         };
-        return (!heads_labelled_rows).then(|| reading.row_dialect());
+        return (!heads_labelled_rows).then(|| reading.row_dialect(&below(&reading)));
     }
     for reading in readings().filter(|reading| !reading.is_grouped() && reading.width() >= SMALLEST_SIDE) {
         let below = below(&reading);

@@ -8,7 +8,7 @@ use crate::formats::Format;
 use crate::formats::read::error::ReadError;
 use crate::formats::read::lines::{self, Lines, Span};
 use crate::formats::read::tables::draft::Draft;
-use crate::formats::read::tokens::marks::Mark;
+use crate::formats::read::tokens::said::Said;
 use crate::formats::read::tokens::sides;
 use crate::formats::read::tokens::split::{self, Kind, Split};
 use crate::formats::read::tokens::token::{self, Token};
@@ -143,7 +143,7 @@ impl Rows {
         let slot = |index: usize| match split::kind(line(index)) {
             Kind::Content => Slot::Row,
             Kind::Bare if dialect.bare_row(line(index)).is_some() => Slot::BareRow,
-            Kind::Comment if Mark::in_text(line(index)).is_some() => Slot::Stop,
+            Kind::Comment if says_anything(line(index)) => Slot::Stop,
             _ => Slot::Gap,
         };
         let rows_per_task = CELLS_PER_TASK.div_ceil(2 * dialect.width);
@@ -185,6 +185,12 @@ impl Rows {
             (drawn_shape(&rows, self.dialect.groups), rows.iter().map(|row| row.line).collect());
         Draft { stated_shape, lines, ..Draft::new(tokens, side, format) }
     }
+}
+
+fn says_anything(comment: &[u8]) -> bool {
+    let mut said = Said::default();
+    said.add_line(comment);
+    !said.is_empty()
 }
 
 /// The shape that borders show. At a square side it takes both kinds of border to overrule square boxes.

@@ -30,6 +30,10 @@ impl Run {
         Self { rows: Rows::new(dialect), layout, may_be_blank, is_fresh: true, title }
     }
 
+    pub(super) fn dialect(&self) -> Dialect {
+        self.rows.dialect
+    }
+
     pub(super) fn is_used_up(&self) -> bool {
         self.rows.is_complete && self.rows.all().is_empty()
     }
