@@ -4,11 +4,10 @@ use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 
 use super::checkpoint::Snapshots;
-use super::item::Stopwatch;
 use super::row::{Effort, Row, Tally, Verdict};
 use super::sink::Sink;
 use super::{Event, Goal, Listener};
-use crate::engine::control::{Limit, Options};
+use crate::engine::control::{Limit, Options, Stopwatch};
 use crate::formats::{Entry, Puzzle};
 use crate::model::Grid;
 use crate::solve::{Count, CountError, Outcome, Run, SolveError, Status};

@@ -1,31 +1,15 @@
 //! One puzzle of a batch, as it was read and as it is written.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Input, Row, Verdict};
-use crate::engine::control::{Limit, Method};
+use crate::engine::control::{Limit, Method, Stopwatch};
 use crate::formats::{Entry, Puzzle, ReadErrorKind, ReadOptions};
 use crate::model::Grid;
 use crate::solve::Uniqueness;
 
 /// Up to this side a solve takes microseconds. Such puzzles travel together, and nothing watches them.
 pub(super) const TINY_SIDE: usize = 9;
-
-/// Reads the clock only if it is on, since for a 9×9 that is a visible share of the work.
-#[derive(Clone, Copy)]
-pub(super) struct Stopwatch(Option<Instant>);
-
-impl Stopwatch {
-    #[inline]
-    pub(super) fn start(is_on: bool) -> Self {
-        Self(is_on.then(Instant::now))
-    }
-
-    #[inline]
-    pub(super) fn elapsed(self) -> Duration {
-        self.0.map_or(Duration::ZERO, |started| started.elapsed())
-    }
-}
 
 /// One puzzle as it was read.
 pub(super) struct Item {

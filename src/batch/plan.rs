@@ -101,7 +101,8 @@ impl Plan {
                     written.extend(self.tasks.iter().filter_map(|task| Some((task.outputs[which].as_deref()?, what))));
                 }
                 Some(path) => {
-                    check_extension(path, |extension| writes_grids && extension.parse::<Format>().is_ok())?;
+                    let holds_all = |format: Format| format.holds_many() || inputs.len() == 1;
+                    check_extension(path, |extension| writes_grids && extension.parse().is_ok_and(holds_all))?;
                     written.push((path, what));
                 }
                 None => (),

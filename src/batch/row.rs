@@ -104,7 +104,12 @@ pub struct Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.solutions, if self.is_exact { "" } else { "+" })
+        // Printing a big integer allocates, which shows in a list of 9×9 counts.
+        match u64::try_from(&self.solutions) {
+            Ok(small) => small.fmt(f),
+            Err(_) => self.solutions.fmt(f),
+        }?;
+        f.write_str(if self.is_exact { "" } else { "+" })
     }
 }
 

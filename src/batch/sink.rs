@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::checkpoint::Checkpoint;
 use super::chunk::{Place, Results};
 use super::item::Answer;
+use super::job::Round;
 use super::memory::PeakMemory;
 use super::plan::Plan;
 use super::report::Report;
@@ -109,7 +110,7 @@ impl<'a> Sink<'a> {
 
     /// Saves what there is, unless a stop has cut it short and an earlier round left more.
     pub(super) fn close(mut self, is_whole: bool) {
-        if !is_whole && self.job.round.renews_files() {
+        if !is_whole && matches!(self.job.round, Round::Searching { is_first: false, .. }) {
             return;
         }
         for which in [RESULTS, BEST] {
@@ -182,7 +183,14 @@ impl<'a> Sink<'a> {
 
     fn finish_output(&mut self, which: usize, is_whole: bool) -> Result<(), WriteError> {
         let output = self.outputs[which].as_mut().ok().and_then(Option::take);
-        output.map_or(Ok(()), |output| output.finish_aloud(is_whole, self.listener))
+        // What a round says about its files may no longer hold after the next.
+        let is_final = !matches!(self.job.round, Round::Searching { .. });
+        let listener = |event: Event<'_>| {
+            if is_final || !matches!(event, Event::Warning(_)) {
+                (self.listener)(event)
+            }
+        };
+        output.map_or(Ok(()), |output| output.finish_aloud(is_whole, &listener))
     }
 
     /// Finds another place for an answer that took long, could not be written and is in no checkpoint.

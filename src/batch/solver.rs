@@ -74,7 +74,7 @@ impl Solver<'_> {
         let limit = lane_limit(job.solve.memory_limit, if is_quick { 1 } else { lanes }, &self.available);
         let memory_limit = limit.map(|limit| spare_memory(limit, grids * side * side));
         let monitor = (!is_quick).then(|| Monitor::with_stop_flag(Arc::clone(&job.stop)));
-        Options { memory_limit, time_limit: job.time_limit(), monitor, ..job.solve.clone() }
+        Options { memory_limit, time_limit: job.time_limit(), monitor, is_untimed: true, ..job.solve.clone() }
     }
 
     /// Describes the puzzle in its row, and refuses one whose result could not be written.

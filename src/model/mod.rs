@@ -11,7 +11,7 @@ mod text;
 
 use std::ops::Index;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::ArrayView2;
 use rayon::prelude::*;
 
 pub use check::{AnswerError, Clash};
@@ -88,7 +88,7 @@ pub enum GridError {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grid {
     shape: Shape,
-    cells: Array2<u16>,
+    cells: Vec<u16>,
 }
 
 impl Grid {
@@ -110,8 +110,9 @@ impl Grid {
     }
 
     /// For callers that have already checked the length and the range.
+    #[inline]
     pub(crate) fn from_valid_cells(shape: Shape, cells: Vec<u16>) -> Self {
-        let cells = Array2::from_shape_vec((shape.side(), shape.side()), cells).expect("one symbol for each cell");
+        assert_eq!(cells.len(), shape.area(), "one symbol for each cell");
         Self { shape, cells }
     }
 
@@ -124,38 +125,38 @@ impl Grid {
     /// The cells in reading order.
     #[inline]
     pub fn cells(&self) -> &[u16] {
-        self.cells.as_slice().expect("grids are built in standard layout")
+        &self.cells
     }
 
     #[inline]
     pub(crate) fn cells_mut(&mut self) -> &mut [u16] {
-        self.cells.as_slice_mut().expect("grids are built in standard layout")
+        &mut self.cells
     }
 
     /// Gives up the cells, in reading order, without copying them.
     pub fn into_cells(self) -> Vec<u16> {
-        self.cells.into_raw_vec_and_offset().0
+        self.cells
     }
 
     /// What a cell holds, or `None` if it is outside the grid.
     pub fn get(&self, cell: Cell) -> Option<u16> {
-        self.cells.get((cell.row, cell.col)).copied()
+        (cell.row.max(cell.col) < self.shape.side()).then(|| self[cell])
     }
 
     /// Writes a symbol, or `0` for a blank. There is no `IndexMut`, because a symbol must not exceed the side.
     pub fn set(&mut self, cell: Cell, symbol: u16) -> Result<(), GridError> {
         let side = self.shape.side();
-        let held = self.cells.get_mut((cell.row, cell.col)).ok_or(GridError::CellOutOfRange { cell, side })?;
+        self.get(cell).ok_or(GridError::CellOutOfRange { cell, side })?;
         if usize::from(symbol) > side {
             return Err(GridError::SymbolOutOfRange { cell, symbol, side });
         }
-        *held = symbol;
+        self.cells[self.shape.index_of(cell)] = symbol;
         Ok(())
     }
 
     /// The cells as a two-dimensional array, indexed by row and then column.
     pub fn view(&self) -> ArrayView2<'_, u16> {
-        self.cells.view()
+        ArrayView2::from_shape([self.shape.side(); 2], &self.cells).expect("one symbol for each cell")
     }
 
     /// The number of blank cells.
@@ -211,7 +212,7 @@ impl Index<(usize, usize)> for Grid {
 
     #[inline]
     fn index(&self, (row, col): (usize, usize)) -> &u16 {
-        &self.cells[(row, col)]
+        &self.cells[row * self.shape.side()..][..self.shape.side()][col]
     }
 }
 

@@ -18,7 +18,7 @@ mod tests;
 mod unread;
 mod watch;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 #[cfg(feature = "formats")]
 pub(crate) use count::FEW_SOLUTIONS;
@@ -30,7 +30,7 @@ pub use run::{RestoreError, Run};
 pub(crate) use snapshot::{Saved, Snapshot, Tag};
 pub use solutions::{Solutions, solutions};
 
-use crate::engine::control::Options;
+use crate::engine::control::{Options, Stopwatch};
 use crate::model::{Grid, Problem};
 
 /// Solves a puzzle on the threads of the current rayon pool, choosing its own methods.
@@ -57,13 +57,13 @@ impl Problem<'_> {
             return self.settle_and_solve(options);
         }
         let searched = || Run::unsaved(self, options).search(Duration::MAX).expect("an endless slice has no pause");
-        self.verified(small::solve(self, options).unwrap_or_else(searched))
+        self.verified(small::solve(self, options).unwrap_or_else(searched), options)
     }
 
     #[inline]
-    fn verified(&self, mut outcome: Outcome) -> Result<Outcome, SolveError> {
+    fn verified(&self, mut outcome: Outcome, options: &Options) -> Result<Outcome, SolveError> {
         if outcome.status == Status::Solved {
-            let started = Instant::now();
+            let started = Stopwatch::start(!options.is_untimed);
             self.verify(&outcome.grid)?;
             outcome.timings.verify = started.elapsed();
         }

@@ -86,7 +86,7 @@ impl<'a> Run<'a> {
         let quick = self.pipeline.is_none().then(|| small::solve(self.problem, &self.context.options)).flatten();
         let outcome = quick.or_else(|| self.search(slice))?;
         self.method = outcome.method;
-        Some(self.problem.verified(outcome))
+        Some(self.problem.verified(outcome, &self.context.options))
     }
 
     pub(super) fn search(&mut self, slice: Duration) -> Option<Outcome> {

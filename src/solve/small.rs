@@ -1,20 +1,20 @@
 //! Classic grids up to 16×16 are mostly solved in less time than the pipeline takes to set up.
 
-use std::time::Instant;
-
 use super::{Outcome, Status, Timings, Uniqueness, schedule};
-use crate::engine::control::{Method, Options};
+use crate::engine::control::{Method, Options, Stopwatch};
 use crate::methods::{Found, bitboard, nine};
 use crate::model::{Grid, Problem};
 
 /// Looks for at least `wanted` solutions. `None` for other puzzles, and for the rare one that needs stronger methods.
+#[inline]
 pub(super) fn search(problem: &Problem<'_>, wanted: usize, options: &Options) -> Option<Found> {
     let puzzle = (problem.conditions().are_plain() && schedule::allows_shortcuts(options)).then(|| problem.givens())?;
     if puzzle.shape().side() == 9 { nine::search(puzzle, wanted) } else { bitboard::search(puzzle, wanted) }
 }
 
+#[inline]
 pub(super) fn solve(problem: &Problem<'_>, options: &Options) -> Option<Outcome> {
-    let (started, puzzle) = (Instant::now(), problem.givens());
+    let (started, puzzle) = (Stopwatch::start(!options.is_untimed), problem.givens());
     let found = search(problem, 1 + usize::from(options.unique), options)?;
     let (method, mut timings) = (Some(found.method), Timings { work: found.work, ..Timings::default() });
     *if found.method == Method::Singles { &mut timings.singles } else { &mut timings.search } = started.elapsed();

@@ -167,7 +167,13 @@ fn an_extension_is_honoured_or_refused() {
     assert!(fs::read(sandbox.path("book.pdf")).unwrap().starts_with(b"%PDF"));
     sandbox.run("solve in -o all.npy").exits(0);
     assert_eq!(grids(&sandbox.path("all.npy")).len(), 3);
-    for command in ["solve in -o a.csv.gz", "solve in --report r.xlsx", "count in -o n.png", "rate in -o r.json"] {
+    for command in [
+        "solve in -o a.csv.gz",
+        "solve in --report r.xlsx",
+        "count in -o n.png",
+        "solve in -o a.png",
+        "rate in -o r.json",
+    ] {
         sandbox.run(command).exits(2).says("choose another extension");
     }
     sandbox.run("solve in/a.txt -o A.txt --report a.TXT").exits(2).says("would take both");

@@ -5,6 +5,7 @@ mod method;
 mod monitor;
 mod progress;
 mod share;
+mod stopwatch;
 
 use std::time::Duration;
 
@@ -16,6 +17,7 @@ pub use method::{Method, UnknownMethod};
 pub use monitor::{Monitor, Phase};
 pub use progress::Progress;
 pub(crate) use share::{SearchState, Share};
+pub(crate) use stopwatch::Stopwatch;
 
 /// Settings for one solve or count. Threads come from the rayon pool that the call runs in.
 ///
@@ -40,6 +42,8 @@ pub struct Options {
     pub without: Vec<Method>,
     /// Give up on a part after this much counted work, which on one thread is the same on every machine.
     pub(crate) work_limit: Option<u64>,
+    /// Nobody reads the timings of a small grid.
+    pub(crate) is_untimed: bool,
 }
 
 impl Options {

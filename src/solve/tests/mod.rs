@@ -56,6 +56,29 @@ fn verdicts_match_the_naive_enumerator() {
 }
 
 #[test]
+fn a_unique_answer_names_the_method_of_its_proof_even_if_another_found_it() {
+    let puzzle = nine("..53.....8......2..7..1.5..4....53...1..7...6..32...8..6.5....9..4....3......97..");
+    let problem = Problem::from(&puzzle);
+    let but =
+        |kept| Method::ALL.iter().copied().filter(|&method| method > Method::Checkpoint && method != kept).collect();
+    let mut guessing =
+        Run::new(&problem, &Options { unique: true, without: but(Method::Reinforcement), ..Options::default() });
+    let guessed = guessing.solve_for(Duration::MAX).unwrap().unwrap();
+    assert_eq!((guessed.uniqueness, guessed.method), (Uniqueness::Unknown, Some(Method::Reinforcement)));
+    let mut proving = Run::new(
+        &problem,
+        &Options {
+            unique: true,
+            without: [but(Method::Backtracking), vec![Method::Singles]].concat(),
+            ..Options::default()
+        },
+    );
+    proving.restore(&guessing.save()).unwrap();
+    let proved = proving.solve_for(Duration::MAX).unwrap().unwrap();
+    assert_eq!((proved.uniqueness, proved.method), (Uniqueness::Unique, Some(Method::Backtracking)));
+}
+
+#[test]
 fn inkalas_puzzle_has_its_known_answer() {
     let puzzle = nine("..53.....8......2..7..1.5..4....53...1..7...6..32...8..6.5....9..4....3......97..");
     let outcome = solve(&puzzle, &Options { unique: true, ..Options::default() }).unwrap();
