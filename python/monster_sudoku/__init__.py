@@ -31,6 +31,7 @@ __version__ = _native.VERSION
 _STATUSES = np.array(["error", "solved", "invalid", "no-solution", "gave-up"])
 _UNIQUE = np.array([None, True, False])
 _METHODS = np.array([None, *_native.METHODS])
+_TECHNIQUES = np.array([None, *_native.TECHNIQUES], object)
 _LEVELS = np.array([None, *_native.LEVELS])
 
 
@@ -139,15 +140,16 @@ def rate(
     memory_limit: int | None = None,
     progress: Progress = None,
 ) -> Rating:
-    """Give the clues, uniqueness, level and techniques of a grid, or of each in a stack."""
+    """Give the clues, uniqueness, level, techniques and rating of a grid, or of each in a stack."""
     stack, is_one = as_stack(grid)
     layout, limits = layout_of(box, rules, regions), limits_of(threads, time_limit, memory_limit, progress)
     rows, messages = _native.rate(stack, layout, limits)
-    statuses, uniques, levels, *numbers = rows.astype(np.int64).reshape(-1, 5 + len(_native.TECHNIQUES)).T
-    fields = _fields(is_one, messages, statuses, _UNIQUE.take(uniques), _LEVELS.take(levels), *numbers)
-    message, status, unique, level, clues, effort, *uses = fields
-    names = (name.replace(" ", "_") for name in _native.TECHNIQUES)
-    return Rating(status, clues, unique, level, effort, dict(zip(names, uses, strict=True)), message)
+    columns = list(rows.astype(np.int64).reshape(-1, 7 + len(_native.BASIC_TECHNIQUES)).T)
+    columns[1:3] = _UNIQUE.take(columns[1]), _LEVELS.take(columns[2])
+    columns[5:7] = np.where(columns[5] > 0, (columns[5] - 1) / 10, np.nan), _TECHNIQUES.take(columns[6])
+    message, status, unique, level, clues, effort, rating, hardest, *uses = _fields(is_one, messages, *columns)
+    techniques = dict(zip((name.replace(" ", "_") for name in _native.BASIC_TECHNIQUES), uses, strict=True))
+    return Rating(status, clues, unique, level, effort, techniques, message, rating, hardest)
 
 
 def generate(

@@ -12,6 +12,7 @@ VERSION: str
 METHODS: list[str]
 LEVELS: list[str]
 TECHNIQUES: list[str]
+BASIC_TECHNIQUES: list[str]
 
 def solve(
     grids: _Array, layout: _Keywords, limits: _Keywords, options: tuple[bool, int, list[str]], answers: _Array, /

@@ -61,6 +61,10 @@ class Rating:
     effort: Any
     """For `search`, a repeatable measure of the work; otherwise 0."""
     techniques: dict[str, Any]
-    """How often each technique applies, by the name of its column in `monster-sudoku rate`."""
+    """How often each basic technique applies, by the name of its column in `monster-sudoku rate`."""
     message: Any
     """As in a `Result`."""
+    rating: Any
+    """On Sudoku Explainer's scale, or NaN if there is none. A lower bound unless it is both solved and unique."""
+    hardest: Any
+    """The technique of its hardest step, or None."""

@@ -142,11 +142,12 @@ pub(crate) fn check<'py>(grids: &Array<'py>, layout: Layout, puzzles: Option<&Ar
     })
 }
 
-/// Each row is the status, the uniqueness, the level from 1, the clues, the effort and the count of each technique.
+/// Each row is the status, the uniqueness, the level from 1, the clues, the effort, the rating in tenths from 1,
+/// the hardest technique from 1 and the count of each basic technique.
 #[pyfunction]
 pub(crate) fn rate<'py>(grids: &Array<'py>, layout: Layout, limits: Limits) -> PyResult<Table<'py, u64>> {
     Stack::of(grids, &layout, |stack| {
-        let width = 5 + Technique::ALL.len();
+        let width = 7 + Technique::BASIC.len();
         let mut rows = vec![0; stack.len * width];
         let messages = judge_each(
             (grids.py(), stack, &limits),
@@ -167,9 +168,11 @@ pub(crate) fn rate<'py>(grids: &Array<'py>, layout: Layout, limits: Limits) -> P
                     level as u64,
                     clues as u64,
                     rating.effort.unwrap_or(0),
+                    rating.rating.map_or(0, |rating| u64::from(rating.tenths()) + 1),
+                    rating.hardest.map_or(0, |technique| technique as u64 + 1),
                 ];
                 let uses =
-                    Technique::ALL.iter().map(|technique| rating.techniques.get(technique).copied().unwrap_or(0));
+                    Technique::BASIC.iter().map(|technique| rating.techniques.get(technique).copied().unwrap_or(0));
                 row.iter_mut().zip(first.into_iter().chain(uses)).for_each(|(cell, number)| *cell = number);
                 message
             },

@@ -25,6 +25,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("METHODS", words(Method::ALL))?;
     module.add("LEVELS", words(&making::LEVELS))?;
     module.add("TECHNIQUES", words(Technique::ALL))?;
+    module.add("BASIC_TECHNIQUES", words(Technique::BASIC))?;
     module.add_function(wrap_pyfunction!(judging::solve, module)?)?;
     module.add_function(wrap_pyfunction!(judging::count, module)?)?;
     module.add_function(wrap_pyfunction!(judging::check, module)?)?;

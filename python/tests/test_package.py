@@ -101,6 +101,7 @@ def test_generate_gives_the_puzzles_of_the_command_line_and_rate_their_level():
     puzzle, solution = ms.generate(from_=ANSWER, minimal=True, symmetry="mirror", seed=1)
     assert np.array_equal(solution, ANSWER) and np.array_equal(puzzle == 0, puzzle[:, ::-1] == 0)
     assert ms.rate(puzzle).unique is True
+    assert (ratings.rating >= 3.2).all() and all(ratings.hardest) and np.isnan(ms.rate(0 * puzzle).rating)
     with pytest.warns(RuntimeWarning, match="not proved minimal"):
         ms.generate(7, minimal=True, time_limit=0.5)
 

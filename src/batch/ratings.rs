@@ -7,8 +7,11 @@ use super::row::Row;
 use crate::setting::explain::Technique;
 
 pub(super) fn header() -> String {
-    let techniques = Technique::ALL.iter().map(|technique| format!(",{technique}").replace(' ', "_"));
-    format!("source,index,name,side,clues,unique,level,status,rules,effort{}\n", techniques.collect::<String>())
+    let techniques = Technique::BASIC.iter().map(|technique| format!(",{technique}").replace(' ', "_"));
+    format!(
+        "source,index,name,side,clues,unique,level,status,rules,effort{},rating,hardest\n",
+        techniques.collect::<String>()
+    )
 }
 
 pub(super) fn line(source: &str, row: &Row) -> io::Result<String> {
@@ -21,9 +24,11 @@ pub(super) fn line(source: &str, row: &Row) -> io::Result<String> {
     write_cell(&mut text, rating.and_then(|rating| rating.level))?;
     write!(text, ",{},{}", row.verdict.name(), row.rules)?;
     write_cell(&mut text, rating.and_then(|rating| rating.effort))?;
-    for technique in Technique::ALL {
+    for technique in Technique::BASIC {
         write_cell(&mut text, rating.map(|rating| rating.techniques.get(technique).unwrap_or(&0)))?;
     }
+    write_cell(&mut text, rating.and_then(|rating| rating.rating))?;
+    write_cell(&mut text, rating.and_then(|rating| rating.hardest))?;
     text.push(b'\n');
     String::from_utf8(text).map_err(io::Error::other)
 }

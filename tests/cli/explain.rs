@@ -13,20 +13,59 @@ fn rows(top: &[&str]) -> String {
 }
 
 #[test]
-fn steps_end_with_a_count_and_say_when_search_is_needed() {
-    let run = Sandbox::new().pipe("explain -", PUZZLE).exits(0);
-    let expected = "\
-1. hidden single: r5c6 is the only place for 3 in b5, so place 3 in r5c6
-2. hidden single: r2c5 is the only place for 5 in b2, so place 5 in r2c5
-3. hidden pair: in b4, the symbols 6, 7 are possible only in r4c3, r6c1, \
-so remove 2 from r4c3; 5 from r6c1; 8 from r4c3; 9 from r4c3, r6c1
-
-Logic runs out after 3 steps, with 56 cells blank: search is needed.
-  hidden single         2
-  hidden pair           1
-";
-    assert_eq!(run.stdout, expected);
+fn a_hard_puzzle_is_solved_in_sentences_link_by_link() {
+    let text = Sandbox::new().pipe("explain -", PUZZLE).exits(0).stdout;
+    assert!(text.starts_with("1. hidden single: r2c5 is the only place for 5 in b2, so place 5 in r2c5\n"), "{text}");
+    for part in ["\n    Suppose r", "(the last place in ", "(by forcing chain)\n        Suppose ", "\nSolved in "] {
+        assert!(text.contains(part), "{part}");
+    }
+    assert!(text.contains(": nested forcing chains, rated 10.6.\n  naked single "));
     assert!(Sandbox::new().pipe("explain - --steps 1", PUZZLE).exits(0).stdout.contains("Stopped after 1 step,"));
+    assert!(Sandbox::new().pipe("explain -", rows(&["123"])).exits(0).stdout.contains("two solutions differ at"));
+}
+
+#[test]
+fn jsonl_has_a_trace_a_line_whose_hardest_step_is_the_rating() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --box 3 --difficulty search --count 12 --seed 1 --to line -o p.txt").exits(0);
+    sandbox.run("explain p.txt -o steps.jsonl").exits(0);
+    sandbox.run("rate p.txt -o r.csv").exits(0);
+    let traces: Vec<Value> = sandbox.read("steps.jsonl").lines().map(|line| line.parse().unwrap()).collect();
+    let steps = |trace: &Value| trace["steps"].as_array().unwrap().clone();
+    let hardest = |trace| steps(trace).iter().filter_map(|step| step["rating"].as_f64()).fold(0.0, f64::max);
+    assert_eq!(
+        sandbox.column("r.csv", "rating"),
+        Vec::from_iter(traces.iter().map(|it| format!("{:.1}", hardest(it))))
+    );
+    assert_eq!(
+        json!(sandbox.column("r.csv", "hardest")),
+        Value::from_iter(traces.iter().map(|it| it["hardest"].clone()))
+    );
+    let chain = traces.iter().flat_map(steps).find(|step| step["technique"] == "forcing chain").unwrap();
+    let (links, mut denied) = (chain["links"].as_array().unwrap(), chain["removed"][0].clone());
+    denied["holds"] = json!(false);
+    assert_eq!((&links[0]["from"], &links[links.len() - 1]["to"]), (&chain["assumed"][0], &denied));
+}
+
+#[test]
+fn an_extension_that_cannot_be_honoured_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("explain - -o steps.png", ANSWER).exits(2).says(".png").says(".html");
+    sandbox.pipe("explain - -o steps.html --probe 6,r9,b8", ANSWER).exits(2).says("probe");
+    assert!(!sandbox.path("steps.png").exists() && !sandbox.path("steps.html").exists());
+    for output in ["steps", "steps.TXT", "steps.trace --to text"] {
+        sandbox.pipe(&format!("explain - -o {output}"), ANSWER).exits(0);
+    }
+}
+
+#[test]
+fn a_time_limit_gives_the_steps_so_far_and_a_lower_bound() {
+    let (sandbox, hardest) =
+        (Sandbox::new(), "1.......2.9.4...5...6...7...5.9.3.......7.......85..4.7.....6...3...9.8...2.....1");
+    assert!(sandbox.pipe("explain - --time-limit 200ms", hardest).exits(3).stdout.contains("time limit"));
+    sandbox.pipe("rate - --time-limit 200ms -o r.csv", hardest).exits(3);
+    let row = &sandbox.report("r.csv")[0];
+    assert!(row["status"] == "gave-up" && row["unique"] == "yes" && row["rating"].parse::<f64>().unwrap() >= 4.0);
 }
 
 #[test]
@@ -51,7 +90,7 @@ fn several_puzzles_each_get_a_result_and_the_worst_sets_the_exit_code() {
     let wrong_guess = PUZZLE.replacen('.', "2", 1);
     sandbox.write(
         "all.txt",
-        [ANSWER, &rows(&["11"]), &rows(&["12345678.", "........9"]), &wrong_guess, PUZZLE].join("\n"),
+        [ANSWER, &rows(&["11"]), &rows(&["12345678.", "........9"]), &wrong_guess, &rows(&["1"])].join("\n"),
     );
     let reports: Vec<Value> = serde_json::from_str(&sandbox.run("explain all.txt --to json").exits(1).stdout).unwrap();
     let statuses: Vec<_> = reports.iter().map(|report| &report["status"]).collect();
@@ -65,7 +104,7 @@ fn several_puzzles_each_get_a_result_and_the_worst_sets_the_exit_code() {
 #[test]
 fn an_unreadable_puzzle_keeps_its_place_and_is_not_hidden_by_an_index() {
     let sandbox = Sandbox::new();
-    sandbox.write("all/a.txt", PUZZLE).write("all/b.txt", "no puzzle here").write("all/c.txt", ANSWER);
+    sandbox.write("all/a.txt", rows(&["1"])).write("all/b.txt", "no puzzle here").write("all/c.txt", ANSWER);
     let run = sandbox.run("explain all --to json").exits(2).says("b.txt");
     let reports: Vec<Value> = serde_json::from_str(&run.stdout).unwrap();
     assert_eq!(Vec::from_iter(reports.iter().map(|report| &report["status"])), ["needs-search", "error", "solved"]);
@@ -152,7 +191,7 @@ fn symbols_are_spelled_as_in_the_puzzle() {
 #[test]
 fn a_workbook_has_an_index_and_the_candidates_before_each_step() {
     let sandbox = Sandbox::new();
-    sandbox.pipe("explain - -o steps.xlsx", PUZZLE).exits(0);
+    sandbox.pipe("explain - --steps 3 -o steps.xlsx", PUZZLE).exits(0);
     let mut book: Xlsx<_> = open_workbook(sandbox.path("steps.xlsx")).unwrap();
     assert_eq!(book.sheet_names(), ["Index", "Step 1", "Step 2", "Step 3", "End"]);
     let mut r4c3 = |sheet| {

@@ -7,7 +7,7 @@ use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Worksheet, XlsxError};
 use super::walk::Walk;
 
 /// The sheet row of the grid's column headings. Text and links go above it.
-const GRID_TOP: u32 = 6;
+pub(super) const GRID_TOP: u32 = 6;
 
 pub(super) const KEY: &str = "Green decides, red is removed, yellow shows the houses.";
 const CELL_EDGE: u32 = 0xbf_bf_bf;
@@ -31,20 +31,25 @@ pub(super) struct Marks<'a> {
     pub(super) cells: &'a [Cell],
     pub(super) symbols: &'a [u16],
     pub(super) removed: &'a [Candidate],
+    /// What is placed, and what chains pass through.
+    pub(super) linked: Vec<Candidate>,
 }
 
 impl<'a> Marks<'a> {
     pub(super) fn of(step: &'a Step) -> Self {
-        Self { houses: &step.houses, cells: &step.cells, symbols: &step.symbols, removed: &step.removed }
+        let linked = step.chains.iter().flat_map(|chain| &chain.links).map(|link| link.to.candidate);
+        let linked = linked.chain(step.placed).collect();
+        Self { houses: &step.houses, cells: &step.cells, symbols: &step.symbols, removed: &step.removed, linked }
     }
 
     fn decides(&self, candidate: Candidate) -> bool {
-        self.cells.contains(&candidate.cell) && self.symbols.contains(&candidate.symbol)
+        let is_named = self.cells.contains(&candidate.cell) && self.symbols.contains(&candidate.symbol);
+        (is_named || self.linked.contains(&candidate)) && !self.removed.contains(&candidate)
     }
 
     fn fill(&self, cell: Cell, walk: &Walk<'_>) -> Option<u32> {
         let houses: Vec<_> = walk.rules.houses_of(walk.givens.shape(), cell).collect();
-        if self.cells.contains(&cell) {
+        if self.cells.contains(&cell) || self.linked.iter().any(|candidate| candidate.cell == cell) {
             Some(DECIDING.fill)
         } else if self.removed.iter().any(|candidate| candidate.cell == cell) {
             Some(REMOVED.fill)
@@ -72,7 +77,7 @@ impl Picture {
     pub(super) fn draw(&self, sheet: &mut Worksheet, marks: &Marks<'_>, walk: &Walk<'_>) -> Result<(), XlsxError> {
         let side = walk.givens.shape().side();
         let across = (side as f64).sqrt().ceil() as usize;
-        let width = across * (walk.label(side as u16).len() + 1);
+        let width = across * (walk.words.label(side as u16).len() + 1);
         sheet.set_screen_gridlines(false).set_print_fit_to_pages(1, 1).set_column_width_pixels(0, 34)?;
         sheet.set_column_range_width_pixels(1, side as u16, 10 + 7 * width.max(7) as u32)?;
         let heading = centred().set_font_color(CANDIDATE_INK);
@@ -88,7 +93,7 @@ impl Picture {
             let frame = marks.fill(*cell, walk).into_iter().fold(frame, Format::set_background_color);
             if *symbol != 0 {
                 let font = if given == 0 { frame.set_font_color(SOLVED_INK) } else { frame.set_bold() };
-                sheet.write_string_with_format(row, col, walk.label(*symbol), &font.set_font_size(18))?;
+                sheet.write_string_with_format(row, col, walk.words.label(*symbol), &font.set_font_size(18))?;
             } else if candidates.is_empty() {
                 sheet.write_blank(row, col, &frame.set_background_color(REMOVED.fill))?;
             } else {
@@ -132,11 +137,11 @@ fn pencil_marks(
     walk: &Walk<'_>,
 ) -> Vec<(Format, String)> {
     let side = walk.givens.shape().side();
-    let width = walk.label(side as u16).len();
+    let width = walk.words.label(side as u16).len();
     let font = |ink: u32| Format::new().set_font_name("Courier New").set_font_size(8).set_font_color(ink);
     let (mut runs, mut plain) = (Vec::new(), String::new());
     for symbol in 1..=side.next_multiple_of(across) as u16 {
-        let label = if candidates.contains(&symbol) { walk.label(symbol) } else { "" };
+        let label = if candidates.contains(&symbol) { walk.words.label(symbol) } else { "" };
         let (text, candidate) = (format!("{label:\u{a0}>width$}"), Candidate { cell, symbol });
         if !label.is_empty() && (marks.decides(candidate) || marks.removed.contains(&candidate)) {
             let ink = if marks.decides(candidate) { DECIDING.ink } else { REMOVED.ink };

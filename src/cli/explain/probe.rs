@@ -1,13 +1,12 @@
-//! The `--probe` flag, and its finding in words.
+//! The `--probe` flag.
 
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use monster_sudoku::explain::{Intersection, Verdict};
-use monster_sudoku::{Cell, House};
+use monster_sudoku::House;
+use monster_sudoku::explain::Intersection;
 
 use super::walk::Walk;
-use super::words::{counted, effect, listed, reason};
 use crate::cli::Failure;
 
 #[derive(Clone, Debug)]
@@ -48,54 +47,19 @@ impl Probe {
     /// Takes the walk's steps, and then probes.
     pub(super) fn run(&self, walk: &mut Walk<'_>) -> Result<Intersection, Failure> {
         let last = walk.givens.shape().side() as u16;
-        let symbol =
-            (1..=last).find(|&symbol| walk.label(symbol).eq_ignore_ascii_case(&self.symbol)).ok_or_else(|| {
-                format!("there is no symbol `{}`: they run from {} to {}", self.symbol, walk.label(1), walk.label(last))
+        let symbol = (1..=last)
+            .find(|&symbol| walk.words.label(symbol).eq_ignore_ascii_case(&self.symbol))
+            .ok_or_else(|| {
+                format!(
+                    "there is no symbol `{}`: they run from {} to {}",
+                    self.symbol,
+                    walk.words.label(1),
+                    walk.words.label(last)
+                )
             })?;
         // A mistyped house is reported before the steps, which can take a while.
         walk.explainer.probe(symbol, self.line, self.in_box)?;
         walk.for_each(drop);
         Ok(walk.explainer.probe(symbol, self.line, self.in_box)?)
     }
-}
-
-pub(super) fn title(finding: &Intersection, walk: &Walk<'_>) -> String {
-    let Intersection { line, in_box, .. } = finding;
-    format!(
-        "Probe of {} where {line} meets {in_box}, after {}",
-        walk.label(finding.symbol),
-        counted(walk.taken, "step")
-    )
-}
-
-/// A line for the shared cells, the rest of the line and the rest of the box.
-pub(super) fn parts(finding: &Intersection, walk: &Walk<'_>) -> [String; 3] {
-    let symbol = walk.label(finding.symbol);
-    let places = |cells: &[Cell]| match cells {
-        [] => format!("{symbol} is not a candidate"),
-        _ => format!("{symbol} is possible in {}", listed(cells)),
-    };
-    [
-        format!("Shared cells ({}): {}", listed(&finding.shared_cells), places(&finding.in_shared)),
-        format!("Rest of the line {}: {}", finding.line, places(&finding.in_rest_of_line)),
-        format!("Rest of the box {}: {}", finding.in_box, places(&finding.in_rest_of_box)),
-    ]
-}
-
-pub(super) fn verdict(finding: &Intersection, walk: &Walk<'_>) -> String {
-    let (symbol, Intersection { line, in_box, .. }) = (walk.label(finding.symbol), finding);
-    let why = match &finding.verdict {
-        Verdict::Removes(step) => {
-            return format!("By {}: {}, so {}.", step.technique, reason(step, walk), effect(step, walk));
-        }
-        Verdict::AlreadyPlaced(cell) => format!("{symbol} is already placed, in {cell}"),
-        Verdict::PossibleOnBothSides => {
-            format!("{symbol} is possible outside the shared cells on both sides, in {line} and in {in_box}")
-        }
-        Verdict::NothingLeft => {
-            format!("{symbol} is possible only in the shared cells, so there is nothing left to remove")
-        }
-        Verdict::NoPlace(house) => format!("{symbol} has no place at all in {house}, so the puzzle has no solution"),
-    };
-    format!("No elimination: {why}.")
 }

@@ -12,6 +12,7 @@ pub(super) struct Source {
     pub(super) file: String,
     /// From 1.
     pub(super) index: usize,
+    pub(super) name: Option<String>,
 }
 
 impl fmt::Display for Source {
@@ -32,7 +33,10 @@ pub(super) fn puzzles_in(
             notes.add(puzzle, |note| say!("{note}"));
         }
     });
-    let all = (1..).map(move |index| Source { file: file.clone(), index }).zip(puzzles);
+    let all = puzzles.zip(1..).map(move |(puzzle, index)| {
+        let name = puzzle.as_ref().ok().and_then(|puzzle| puzzle.name.clone());
+        (Source { file: file.clone(), index, name }, puzzle)
+    });
     let Some(only) = only.map(NonZeroUsize::get) else { return Box::new(all) };
     Box::new(all.take(only).last().filter(|(source, puzzle)| source.index == only || puzzle.is_err()).into_iter())
 }

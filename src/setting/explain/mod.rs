@@ -6,37 +6,40 @@
 //!
 //! let puzzle: Grid = "1..4 .41. 2..3 .32.".parse()?;
 //! let mut explainer = Explainer::new(&puzzle, &Options::default())?;
-//! assert!(explainer.all(|step| step.technique == Technique::NakedSingle));
+//! assert!(explainer.all(|step| step.technique == Technique::HiddenSingle));
 //! assert_eq!(explainer.ending(), Some(Ending::Solved));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod agenda;
-mod blame;
-mod few;
-mod position;
+mod basic;
+mod expert;
 mod probe;
 mod step;
 mod suspects;
-mod techniques;
+mod technique;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use agenda::Agenda;
-use position::Position;
+use basic::BasicSteps;
+pub(crate) use expert::Expert;
 pub use probe::{Intersection, ProbeError, Verdict};
-pub use step::{Candidate, Step, Technique};
+pub use step::{Because, Candidate, Chain, Fact, Link, Step};
 pub use suspects::{Suspect, Suspects};
+pub use technique::{Score, Technique};
+pub use words::Words;
 
 use crate::engine::control::{Budget, Limit, Options};
-use crate::model::{CELL, Cell, Clash, Conditions, Grid, House, Problem};
-use crate::solve::Status;
+use crate::model::{Cell, Clash, Conditions, Grid, House, Problem};
+use crate::solve::{Status, Uniqueness};
 
-/// The largest side on which a search is tried when logic runs out, and its work: a second or two.
-const SEARCH_UP_TO: usize = 25;
+/// The largest side on which every technique is used. Larger grids get [`Technique::BASIC`], and no rating.
+pub const LARGEST_RATED_SIDE: usize = 36;
+
+/// The work of the search that counts the solutions: a second or two.
 const SEARCH_WORK: u64 = 2_000_000_000;
 
 /// Why a puzzle cannot be explained.
@@ -59,6 +62,12 @@ pub enum Ending {
     Solved,
     /// No technique applies.
     NeedsSearch,
+    /// No technique applies, and search finds two solutions, which differ at this cell.
+    NotUnique(Cell),
+    /// No technique applies, and search shows that there is no solution.
+    Refuted,
+    /// The chains of a grid above 9×9 have used up the work that they get when there is no time limit.
+    OutOfWork,
     /// This cell has no candidate, so there is no solution.
     NoCandidate(Cell),
     /// This house has no place for this symbol, so there is no solution.
@@ -69,39 +78,46 @@ pub enum Ending {
 
 /// The steps of a puzzle, found as they are asked for.
 pub struct Explainer {
-    position: Position,
-    agenda: Agenda,
+    engine: Engine,
     conditions: Conditions,
-    options: Options,
     budget: Budget,
     tally: BTreeMap<Technique, u64>,
+    steps: u64,
+    hardest: Option<Hardest>,
+    /// How it ends if logic runs out, once search has been asked.
+    unless_solved: Option<Ending>,
     ending: Option<Ending>,
-    /// The constraint at which the latest step, or the dead end, was found.
-    latest: u32,
+}
+
+enum Engine {
+    Basic(Box<BasicSteps>),
+    Expert(Box<Expert>),
+}
+
+/// The first of the steps with the highest rating.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hardest {
+    /// Its number, from 1.
+    pub step: u64,
+    /// Its technique.
+    pub technique: Technique,
+    /// Its rating.
+    pub rating: Score,
 }
 
 impl Problem<'_> {
     /// The steps from the givens, with the excluded candidates already removed. The limits of `options` run from now,
     /// and its monitor can stop the steps.
     pub fn explain(&self, options: &Options) -> Result<Explainer, ExplainError> {
-        let budget = Budget::new(options);
-        let position = Position::new(self, &budget)?;
-        let excluded_given = self.conditions().excluded.iter().filter(|at| self.givens()[at.cell()] == at.value());
-        let excluded_given = excluded_given.map(|given| position.cell_key(given.cell()));
-        let empty = (0..position.constraints()).filter(|&key| position.may_have_at_most(key, 0)).chain(excluded_given);
-        let empty = empty.min_by_key(|&key| position.scan_order(key));
-        let (ending, latest) = (empty.map(|key| dead_end(key, &position)), empty.unwrap_or(0));
-        let (agenda, tally) = Default::default();
-        Ok(Explainer {
-            position,
-            agenda,
-            conditions: self.conditions().clone(),
-            options: options.clone(),
-            budget,
-            tally,
-            ending,
-            latest,
-        })
+        let (budget, basic) = (Budget::new(options), self.basic_steps(options)?);
+        let (ending, conditions) = (basic.ending(), self.conditions().clone());
+        let engine = match self.shape().side() {
+            ..=LARGEST_RATED_SIDE => Engine::Expert(Box::new(Expert::new(self, None, &budget))),
+            _ => Engine::Basic(Box::new(basic)),
+        };
+        let (tally, steps, hardest, unless_solved) = Default::default();
+        Ok(Explainer { engine, conditions, budget, tally, steps, hardest, unless_solved, ending })
     }
 }
 
@@ -113,20 +129,29 @@ impl Explainer {
 
     /// The givens, and what the steps so far have placed.
     pub fn grid(&self) -> &Grid {
-        &self.position.grid
+        match &self.engine {
+            Engine::Basic(basic) => basic.grid(),
+            Engine::Expert(expert) => &expert.grid,
+        }
     }
 
     /// The symbols that a cell can still hold, in order. A cell that is filled, or not in the grid, has none.
     pub fn candidates(&self, cell: Cell) -> Vec<u16> {
-        if cell.row.max(cell.col) >= self.grid().shape().side() {
-            return Vec::new();
+        match &self.engine {
+            _ if self.grid().get(cell).is_none() => Vec::new(),
+            Engine::Basic(basic) => basic.candidates(cell),
+            Engine::Expert(expert) => expert.candidates(cell),
         }
-        self.position.candidates(self.position.cell_key(cell)).iter().map(|candidate| candidate.value()).collect()
     }
 
     /// `None` while there may be more steps.
     pub fn ending(&self) -> Option<Ending> {
-        self.ending.or((self.position.board.blanks() == 0).then_some(Ending::Solved))
+        self.ending
+    }
+
+    /// How many steps have been taken.
+    pub fn steps(&self) -> u64 {
+        self.steps
     }
 
     /// How often each technique has been used so far.
@@ -134,45 +159,48 @@ impl Explainer {
         &self.tally
     }
 
-    /// Whether a brief search proves that the grid as it stands has no solution. Sides above 25 are not searched.
-    ///
-    /// The search is limited by counted work on one thread, so every machine gives the same answer.
-    pub fn search_refutes(&self) -> bool {
-        let options = Options { work_limit: Some(SEARCH_WORK), unique: false, seed: 0, ..self.options.clone() };
-        let problem = Problem::under(self.conditions.clone(), self.grid());
-        let refutes = || problem.solve(&options).is_ok_and(|outcome| outcome.status == Status::NoSolution);
-        self.grid().shape().side() <= SEARCH_UP_TO
-            && rayon::ThreadPoolBuilder::new().num_threads(1).build().is_ok_and(|alone| alone.install(refutes))
+    /// The hardest step so far, up to [`LARGEST_RATED_SIDE`]. Once the grid is full, it gives the puzzle's rating.
+    pub fn hardest(&self) -> Option<Hardest> {
+        self.hardest.filter(|_| matches!(self.engine, Engine::Expert(_)))
     }
 
-    /// Tests one symbol where a row or column crosses a box, on the grid as it stands.
-    pub fn probe(&self, symbol: u16, line: House, in_box: House) -> Result<Intersection, ProbeError> {
-        self.position.probe(symbol, line, in_box)
-    }
-
-    fn easiest_step(&mut self) -> Result<Step, Ending> {
-        loop {
-            let next = self.agenda.pop(&self.position, &self.budget).map_err(Ending::GaveUp)?;
-            let (technique, key) = next.ok_or(Ending::NeedsSearch)?;
-            self.latest = key;
-            if technique <= Technique::HiddenSingle {
-                if self.position.is_met(key) {
-                    continue;
-                } else if self.position.recount_finds_none(key) {
-                    return Err(dead_end(key, &self.position));
-                }
+    /// Takes a step if there is one, and says how things stand after it.
+    fn advance(&mut self) -> Result<(Option<Step>, Option<Ending>), Limit> {
+        let expert = match &mut self.engine {
+            Engine::Basic(basic) => return Ok((basic.next(), basic.ending())),
+            Engine::Expert(expert) => expert,
+        };
+        self.budget.check()?;
+        let mut step = expert.find(Expert::BEFORE_UNIQUENESS)?;
+        if step.is_none() {
+            if self.unless_solved.is_none() {
+                let (ending, solution) = search(&Problem::under(self.conditions.clone(), &expert.grid), &self.budget);
+                (self.unless_solved, expert.solution) = (Some(ending), solution);
+                self.budget.check()?;
             }
-            if let Some(step) = self.position.steps_at(technique, key).next() {
-                return Ok(step);
-            }
+            // Where no step need exist, looking through chains within chains could take for ever.
+            let ceiling = if expert.solution.is_some() { Score::MAX } else { Expert::BEFORE_NESTING };
+            step = expert.find(ceiling)?;
         }
+        let Some(step) = step else { return Ok((None, self.unless_solved)) };
+        expert.apply(&step);
+        Ok((Some(step), expert.ending()))
     }
+}
 
-    fn apply(&mut self, step: &Step) {
-        let ruled_out = step.placed.map(|placed| self.position.place(placed.placement())).unwrap_or_default();
-        let removed = step.removed.iter().map(|candidate| candidate.placement());
-        removed.clone().for_each(|candidate| self.position.remove(candidate));
-        ruled_out.into_iter().chain(removed).for_each(|lost| self.agenda.note_loss(lost, &self.position));
+/// How an explanation ends if logic runs out, and the solution if there is only one. The search is limited by counted
+/// work on one thread, so every machine gives the same answer.
+fn search(problem: &Problem<'_>, budget: &Budget) -> (Ending, Option<Grid>) {
+    let options = Options { work_limit: Some(SEARCH_WORK), unique: true, ..budget.options() };
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().ok();
+    match alone
+        .and_then(|alone| alone.install(|| problem.solve(&options)).ok())
+        .map(|it| (it.status, it.uniqueness, it.grid))
+    {
+        Some((Status::NoSolution, ..)) => (Ending::Refuted, None),
+        Some((_, Uniqueness::DiffersAt(cell), _)) => (Ending::NotUnique(cell), None),
+        Some((_, Uniqueness::Unique, solution)) => (Ending::NeedsSearch, Some(solution)),
+        _ => (Ending::NeedsSearch, None),
     }
 }
 
@@ -180,26 +208,28 @@ impl Iterator for Explainer {
     type Item = Step;
 
     fn next(&mut self) -> Option<Step> {
-        if self.ending().is_some() {
+        if self.ending.is_some() {
             return None;
         }
-        let step = self.easiest_step().map_err(|ending| self.ending = Some(ending)).ok()?;
-        self.apply(&step);
-        *self.tally.entry(step.technique).or_default() += 1;
-        Some(step)
+        let (step, ending) = match self.advance() {
+            Err(Limit::NoMethod) => {
+                (None, self.unless_solved.filter(|&it| it != Ending::NeedsSearch).or(Some(Ending::OutOfWork)))
+            }
+            advanced => advanced.unwrap_or_else(|limit| (None, Some(Ending::GaveUp(limit)))),
+        };
+        self.ending = ending;
+        let Step { technique, rating, .. } = *step.as_ref()?;
+        self.steps += 1;
+        *self.tally.entry(technique).or_default() += 1;
+        if self.hardest.is_none_or(|hardest| rating > hardest.rating) {
+            self.hardest = Some(Hardest { step: self.steps, technique, rating });
+        }
+        step
     }
 }
 
 impl fmt::Debug for Explainer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Explainer").field("ending", &self.ending()).finish_non_exhaustive()
-    }
-}
-
-/// For a constraint that has no candidate.
-fn dead_end(key: u32, position: &Position) -> Ending {
-    match position.shape().constraint_parts(key) {
-        (CELL, row, col) => Ending::NoCandidate(Cell { row, col }),
-        (.., symbol) => Ending::NoPlace(position.house_of(key), symbol as u16 + 1),
     }
 }

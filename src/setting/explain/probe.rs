@@ -2,9 +2,8 @@
 
 use std::iter;
 
-use super::position::Position;
-use super::{Step, Technique};
-use crate::model::{BOX, COL, Cell, House, Placement, ROW, Shape};
+use super::{Candidate, Explainer, Step, Technique};
+use crate::model::{Cell, House, Shape};
 
 /// Why an intersection cannot be probed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -81,9 +80,10 @@ pub enum Verdict {
     NoPlace(House),
 }
 
-impl Position {
-    pub(super) fn probe(&self, symbol: u16, line: House, in_box: House) -> Result<Intersection, ProbeError> {
-        let shape = self.grid.shape();
+impl Explainer {
+    /// Tests one symbol where a row or column crosses a box, on the grid as it stands.
+    pub fn probe(&self, symbol: u16, line: House, in_box: House) -> Result<Intersection, ProbeError> {
+        let shape = self.grid().shape();
         if !shape.has_boxes() {
             return Err(ProbeError::NoBoxes);
         }
@@ -91,28 +91,21 @@ impl Position {
         if !(1..=shape.side()).contains(&symbol.into()) {
             return Err(ProbeError::NoSuchSymbol { symbol, side: shape.side() });
         }
-        let places = |house| {
-            let (kind, index) = match house {
-                House::Row(index) => (ROW, index),
-                House::Col(index) => (COL, index),
-                other => (BOX, other.spelling().2),
-            };
-            self.candidates(shape.constraint_key(kind, index, (symbol - 1).into())).into_iter().map(Placement::cell)
-        };
+        let places = |house| shape.cells_of(house).filter(|&cell| self.candidates(cell).contains(&symbol));
         let (in_shared, in_rest_of_line): (Vec<_>, Vec<_>) = places(line).partition(|cell| shared_cells.contains(cell));
         let in_rest_of_box: Vec<_> = places(in_box).filter(|cell| !shared_cells.contains(cell)).collect();
 
         let mut cells = iter::chain(shape.cells_of(line), shape.cells_of(in_box));
-        let verdict = if let Some(cell) = cells.find(|&cell| self.grid[cell] == symbol) {
+        let verdict = if let Some(cell) = cells.find(|&cell| self.grid()[cell] == symbol) {
             Verdict::AlreadyPlaced(cell)
         } else if let Some(house) = [line, in_box].into_iter().find(|&house| places(house).next().is_none()) {
             Verdict::NoPlace(house)
         } else {
             let removes = |technique, houses: [House; 2], cells: &[Cell]| {
-                let with_symbol =
-                    |cells: &[Cell]| cells.iter().map(|&cell| Placement::new(cell, symbol)).collect::<Vec<_>>();
-                Step::removing(technique, houses.into(), &with_symbol(&in_shared), &with_symbol(cells))
-                    .map_or(Verdict::NothingLeft, Verdict::Removes)
+                let [deciding, removed] =
+                    [&in_shared[..], cells].map(|cells| cells.iter().map(|&cell| Candidate { cell, symbol }));
+                let step = Step::basic(technique, houses.into(), deciding).removing(removed);
+                if cells.is_empty() { Verdict::NothingLeft } else { Verdict::Removes(step) }
             };
             match (&in_rest_of_line[..], &in_rest_of_box[..]) {
                 (cells, []) => removes(Technique::Pointing, [in_box, line], cells),

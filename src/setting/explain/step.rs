@@ -1,82 +1,7 @@
 //! What one step of an explanation says.
 
-use std::fmt;
-
-use crate::model::{Cell, House, Placement};
-
-/// A way of reasoning. They are ordered from the easiest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Technique {
-    /// A cell has one candidate.
-    NakedSingle,
-    /// A symbol has one place in a house.
-    HiddenSingle,
-    /// A symbol's places in a box lie in one line, so it has no other place in that line.
-    Pointing,
-    /// A symbol's places in a line lie in one box, so it has no other place in that box.
-    Claiming,
-    /// Two cells of a house have only two symbols between them, so those have no other place in the house.
-    NakedPair,
-    /// Two symbols have only two places in a house, so those cells have no other candidates.
-    HiddenPair,
-    /// Like a naked pair, with three.
-    NakedTriple,
-    /// Like a hidden pair, with three.
-    HiddenTriple,
-    /// Like a naked pair, with four.
-    NakedQuad,
-    /// Like a hidden pair, with four.
-    HiddenQuad,
-}
-
-impl Technique {
-    /// Easiest first.
-    pub const ALL: &[Self] = &[
-        Self::NakedSingle,
-        Self::HiddenSingle,
-        Self::Pointing,
-        Self::Claiming,
-        Self::NakedPair,
-        Self::HiddenPair,
-        Self::NakedTriple,
-        Self::HiddenTriple,
-        Self::NakedQuad,
-        Self::HiddenQuad,
-    ];
-
-    /// Whether it starts from the candidates of cells, and not from the places of symbols.
-    pub(super) fn is_naked(self) -> bool {
-        matches!(self, Self::NakedSingle | Self::NakedPair | Self::NakedTriple | Self::NakedQuad)
-    }
-
-    /// The cells in a pair, triple or quad.
-    pub(super) fn subset_size(self) -> Option<usize> {
-        match self {
-            Self::NakedSingle | Self::HiddenSingle | Self::Pointing | Self::Claiming => None,
-            Self::NakedPair | Self::HiddenPair => Some(2),
-            Self::NakedTriple | Self::HiddenTriple => Some(3),
-            Self::NakedQuad | Self::HiddenQuad => Some(4),
-        }
-    }
-}
-
-impl fmt::Display for Technique {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::NakedSingle => "naked single",
-            Self::HiddenSingle => "hidden single",
-            Self::Pointing => "pointing",
-            Self::Claiming => "claiming",
-            Self::NakedPair => "naked pair",
-            Self::HiddenPair => "hidden pair",
-            Self::NakedTriple => "naked triple",
-            Self::HiddenTriple => "hidden triple",
-            Self::NakedQuad => "naked quad",
-            Self::HiddenQuad => "hidden quad",
-        })
-    }
-}
+use super::{Score, Technique};
+use crate::model::{Cell, House};
 
 /// A symbol that a cell could hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,14 +12,47 @@ pub struct Candidate {
     pub symbol: u16,
 }
 
-impl Candidate {
-    pub(super) fn of(placement: Placement) -> Self {
-        Self { cell: placement.cell(), symbol: placement.value() }
-    }
+/// That a cell holds a symbol, or that it does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Fact {
+    /// The cell and the symbol.
+    pub candidate: Candidate,
+    /// Which of the two.
+    pub holds: bool,
+}
 
-    pub(super) fn placement(self) -> Placement {
-        Placement::new(self.cell, self.symbol)
-    }
+/// On the grid as it stands before the step, if all of `from` are so, then `to` is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Link {
+    /// Assumptions, and what earlier links have shown.
+    pub from: Vec<Fact>,
+    /// What follows.
+    pub to: Fact,
+    /// Why.
+    pub because: Because,
+}
+
+/// Why a link holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Because {
+    /// A cell holds exactly one symbol.
+    Cell,
+    /// This house holds a symbol exactly once.
+    House(House),
+    /// This technique applies once the link's `from` are so. If it is one of chains, these are they.
+    Technique(Technique, Vec<Chain>),
+}
+
+/// What follows from an assumption.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Chain {
+    /// What is supposed.
+    pub assumed: Vec<Fact>,
+    /// Each rests on the assumption and the links before it.
+    pub links: Vec<Link>,
 }
 
 /// One deduction. Its lists of symbols, cells and candidates are sorted.
@@ -103,41 +61,88 @@ impl Candidate {
 pub struct Step {
     /// The reasoning.
     pub technique: Technique,
+    /// How hard it is.
+    pub rating: Score,
     /// The symbols that decide it.
     pub symbols: Vec<u16>,
-    /// The house that it lies in. An intersection has a second, the one it removes from; a naked single has the row,
-    /// column and box of its cell.
+    /// The houses that it lies in. An intersection or a fish goes on to those that it removes from; a naked single has
+    /// the row, column and box of its cell.
     pub houses: Vec<House>,
-    /// The cells that decide it.
+    /// The cells that decide it. For chains, those of the assumptions.
     pub cells: Vec<Cell>,
-    /// What a single places. The candidates that this rules out are not listed.
+    /// What it places. The candidates that this rules out are not listed.
     pub placed: Option<Candidate>,
-    /// What any other technique removes.
+    /// What it removes, if it places nothing.
     pub removed: Vec<Candidate>,
+    /// For a technique of chains, one for each case.
+    pub chains: Vec<Chain>,
+    /// Its reason, where the technique alone does not settle the words: a sentence, and what fills each `{}` in it.
+    pub(super) wording: Vec<(&'static str, Vec<Term>)>,
+}
+
+/// Something that a sentence names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Term {
+    Cells(Vec<Cell>),
+    Symbols(Vec<u16>),
+    Houses(Vec<House>),
+    Fact(Fact),
 }
 
 impl Step {
-    pub(super) fn placing(technique: Technique, houses: Vec<House>, placed: Placement) -> Self {
-        let placed = Candidate::of(placed);
-        let (symbols, cells) = (vec![placed.symbol], vec![placed.cell]);
-        Self { technique, symbols, houses, cells, placed: Some(placed), removed: Vec::new() }
+    /// A step that has yet to place or remove anything.
+    pub(super) fn new(
+        technique: Technique,
+        rating: Score,
+        houses: Vec<House>,
+        deciding: impl Iterator<Item = Candidate> + Clone,
+    ) -> Self {
+        let (symbols, cells) =
+            (sorted_set(deciding.clone().map(|it| it.symbol)), sorted_set(deciding.map(|it| it.cell)));
+        let (placed, removed, chains, wording) = Default::default();
+        Self { technique, rating, symbols, houses, cells, placed, removed, chains, wording }
     }
 
-    /// `None` when there is nothing to remove.
-    pub(super) fn removing(
+    /// One of [`Technique::BASIC`], which has a rating of its own.
+    pub(super) fn basic(
         technique: Technique,
         houses: Vec<House>,
-        deciding: &[Placement],
-        removed: &[Placement],
-    ) -> Option<Self> {
-        (!removed.is_empty()).then(|| Self {
-            technique,
-            symbols: sorted_set(deciding.iter().map(|candidate| candidate.value())),
-            houses,
-            cells: sorted_set(deciding.iter().map(|candidate| candidate.cell())),
-            placed: None,
-            removed: sorted_set(removed.iter().copied().map(Candidate::of)),
-        })
+        deciding: impl Iterator<Item = Candidate> + Clone,
+    ) -> Self {
+        let tenths = match (technique, &houses[..]) {
+            (Technique::HiddenSingle, [House::Box(_) | House::Region(_)]) => 12,
+            _ => [23, 15, 26, 28, 30, 34, 36, 40, 50, 54][technique as usize],
+        };
+        Self::new(technique, Score(tenths), houses, deciding)
+    }
+
+    pub(super) fn placing(self, placed: Candidate) -> Self {
+        Self { placed: Some(placed), ..self }
+    }
+
+    pub(super) fn removing(self, removed: impl IntoIterator<Item = Candidate>) -> Self {
+        Self { removed: sorted_set(removed), ..self }
+    }
+
+    /// Adds a clause to its reason.
+    pub(super) fn saying(mut self, clause: &'static str, terms: impl Into<Vec<Term>>) -> Self {
+        self.wording.push((clause, terms.into()));
+        self
+    }
+
+    /// The links of all its chains. One that has chains of its own comes after their links.
+    pub fn links(&self) -> Vec<&Link> {
+        fn gather<'a>(chains: &'a [Chain], all: &mut Vec<&'a Link>) {
+            for link in chains.iter().flat_map(|chain| &chain.links) {
+                if let Because::Technique(_, nested) = &link.because {
+                    gather(nested, all);
+                }
+                all.push(link);
+            }
+        }
+        let mut all = Vec::new();
+        gather(&self.chains, &mut all);
+        all
     }
 }
 

@@ -7,7 +7,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use super::blame::blame;
+use super::basic::blame;
 use crate::engine::control::{Budget, Limit, Options};
 use crate::model::{Cell, Grid, Problem};
 use crate::solve::Status;
@@ -80,7 +80,7 @@ impl Suspects<'_> {
     fn narrow(&mut self, givens: &Grid) -> bool {
         let mut is_open = vec![false; givens.shape().area()];
         self.waiting.iter().chain(&self.undecided).for_each(|&(at, _)| is_open[at] = true);
-        let explainer = Problem::under(self.problem.conditions().clone(), givens).explain(&self.budget.options());
+        let explainer = Problem::under(self.problem.conditions().clone(), givens).basic_steps(&self.budget.options());
         let Some(blame) = explainer.ok().and_then(|explainer| blame(explainer, |at| !is_open[at])) else {
             return false;
         };

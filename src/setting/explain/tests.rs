@@ -1,243 +1,250 @@
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap};
+use std::time::{Duration, Instant};
 
 use super::*;
-use crate::engine::control::Monitor;
-use crate::engine::cover::{Cover, Deducer, Strength};
 use crate::engine::rng::Rng;
-use crate::model::Shape;
-use crate::setting::generate::{Difficulty, Generator};
-use crate::testing::{nine, small_puzzles};
+use crate::model::{Rules, Shape};
+use crate::testing::ruled::{ruled_puzzles, small_rules, solutions_under};
+use crate::testing::{full_grid, nine, small_puzzles};
 
-fn explainer_of(puzzle: &Grid) -> Explainer {
-    Explainer::new(puzzle, &Options::default()).unwrap()
+/// Puzzles from `generate --minimal` with the ratings that SukakuExplainer gives them.
+const RATED: &str = include_str!("../../../tests/data/rated.txt");
+
+/// Judges links by unit propagation on a list of the candidates. It shares nothing with the techniques.
+struct Referee {
+    /// The candidates of each cell, and of each symbol in each house.
+    groups: Vec<Vec<Candidate>>,
+    groups_of: HashMap<Candidate, Vec<usize>>,
+    /// The links that have been accepted, each as facts of which one must be so.
+    clauses: Vec<Vec<Fact>>,
 }
 
-fn all_candidates(explainer: &Explainer) -> BTreeSet<Candidate> {
-    let cells = 0..explainer.grid().shape().area() as u32;
-    cells.flat_map(|key| explainer.position.candidates(key)).map(Candidate::of).collect()
+fn not(fact: Fact) -> Fact {
+    Fact { holds: !fact.holds, ..fact }
 }
 
-/// Every step of one technique, found without the agenda's memory of where it has looked.
-fn all_steps(position: &Position, technique: Technique) -> Vec<Step> {
-    let houses = agenda::kinds(technique)
-        .iter()
-        .filter(|&&kind| position.has_kind(kind))
-        .flat_map(|&kind| (0..position.shape().side()).map(move |at| (kind, at)));
-    let keys = houses.flat_map(|(kind, house)| agenda::keys_in(technique, kind, house, position));
-    keys.flat_map(|key| position.steps_at(technique, key)).collect()
-}
-
-/// Puzzles with one solution that between them need every technique.
-fn hard_puzzles() -> Vec<Grid> {
-    let kinds = [(3, 3, 4), (2, 4, 2), (4, 3, 3), (4, 4, 6)].into_iter().flat_map(|(rows, cols, count)| {
-        [Difficulty::Subsets, Difficulty::Search].map(|level| (Shape::new(rows, cols).unwrap(), level, count))
-    });
-    let series = kinds.map(|(shape, level, count)| (Generator::unique(shape, level).unwrap(), count));
-    series.flat_map(|(generator, count)| (0..count).map(move |index| generator.generate(1, index).puzzle)).collect()
-}
-
-#[test]
-fn no_step_contradicts_any_solution() {
-    for (puzzle, solutions) in small_puzzles(21, 210) {
-        let mut explainer = explainer_of(&puzzle);
-        for step in explainer.by_ref() {
-            for solution in &solutions {
-                let is_true = |at: &Candidate| solution.cells()[puzzle.shape().index_of(at.cell)] == at.symbol;
-                assert!(step.placed.iter().all(is_true) && !step.removed.iter().any(is_true), "{step:?}");
+impl Referee {
+    fn new(problem: &Problem<'_>, candidates: impl Fn(Cell) -> Vec<u16>) -> Self {
+        let (shape, mut groups) = (problem.shape(), BTreeMap::<_, Vec<_>>::new());
+        for cell in (0..shape.area()).map(|at| shape.cell_at(at)) {
+            for symbol in candidates(cell) {
+                let houses = problem.rules().houses_of(shape, cell).map(|house| Ok((house, symbol)));
+                houses
+                    .chain([Err(cell)])
+                    .for_each(|key| groups.entry(key).or_default().push(Candidate { cell, symbol }));
             }
         }
-        match explainer.ending().unwrap() {
-            Ending::Solved => assert_eq!(solutions, [explainer.grid().clone()]),
-            Ending::NoCandidate(_) | Ending::NoPlace(..) => assert!(solutions.is_empty()),
-            Ending::NeedsSearch => assert!(explainer.grid().blanks() > 0),
-            Ending::GaveUp(limit) => panic!("{limit}"),
-        }
+        let (groups, mut groups_of) = (Vec::from_iter(groups.into_values()), HashMap::<_, Vec<_>>::new());
+        groups
+            .iter()
+            .zip(0..)
+            .for_each(|(group, at)| group.iter().for_each(|&it| groups_of.entry(it).or_default().push(at)));
+        Self { groups, groups_of, clauses: Vec::new() }
     }
-}
 
-#[test]
-fn excluded_candidates_start_out_removed() {
-    let (mut rng, mut endings) = (Rng::new(23), [0; 3]);
-    for (puzzle, mut solutions) in small_puzzles(23, 140) {
-        let (mut problem, shape) = (Problem::from(&puzzle), puzzle.shape());
-        let mut excluded = BTreeSet::new();
-        for _ in 0..3 {
-            let (cell, symbol) = (shape.cell_at(rng.below(shape.area())), rng.below(shape.side()) as u16 + 1);
-            problem.exclude(cell, symbol).unwrap();
-            excluded.insert(Candidate { cell, symbol });
-        }
-        solutions.retain(|solution| problem.verify(solution).is_ok());
-        let mut explainer = problem.explain(&Options::default()).unwrap();
-        assert_eq!(all_candidates(&explainer), &all_candidates(&explainer_of(&puzzle)) - &excluded);
-        for placed in explainer.by_ref().filter_map(|step| step.placed) {
-            assert!(solutions.iter().all(|solution| solution[placed.cell] == placed.symbol));
-        }
-        match explainer.ending().unwrap() {
-            Ending::Solved => endings[0] += usize::from(solutions == [explainer.grid().clone()]),
-            Ending::NeedsSearch => endings[1] += 1,
-            _ => endings[2] += usize::from(solutions.is_empty()),
-        }
-    }
-    assert!(endings.iter().sum::<usize>() == 140 && endings.iter().all(|&count| count > 5), "{endings:?}");
-}
-
-#[test]
-fn an_excluded_given_leaves_no_solution_even_in_a_full_grid() {
-    let (mut problem, cell) = (Problem::from("1234341221434321".parse::<Grid>().unwrap()), Cell { row: 1, col: 0 });
-    problem.exclude(cell, 3).unwrap();
-    assert_eq!(problem.explain(&Options::default()).unwrap().ending(), Some(Ending::NoCandidate(cell)));
-}
-
-#[test]
-fn limits_end_the_steps() {
-    let puzzle = Generator::unique(Shape::new(3, 3).unwrap(), Difficulty::Singles).unwrap().generate(1, 0).puzzle;
-    let tight = Options { memory_limit: Some(100), ..Options::default() };
-    assert_eq!(Explainer::new(&puzzle, &tight).err(), Some(ExplainError::GaveUp(Limit::Memory)));
-
-    let monitor = Monitor::default();
-    let watched = Options { monitor: Some(monitor.clone()), ..Options::default() };
-    let mut explainer = Explainer::new(&puzzle, &watched).unwrap();
-    assert_eq!(explainer.by_ref().take(3).count(), 3);
-    monitor.stop();
-    assert_eq!((explainer.next(), explainer.ending()), (None, Some(Ending::GaveUp(Limit::Stopped))));
-    assert_eq!(explainer.grid().blanks(), puzzle.blanks() - 3);
-    assert_eq!(Explainer::new(&puzzle, &watched).err(), Some(ExplainError::GaveUp(Limit::Stopped)));
-}
-
-#[test]
-fn steps_are_the_easiest_and_replay_to_the_solvers_grid() {
-    let mut used = BTreeSet::new();
-    for puzzle in hard_puzzles() {
-        let (shape, solution) = (puzzle.shape(), crate::solve(&puzzle, &Options::default()).unwrap().grid);
-        let (mut explainer, mut replay) = (explainer_of(&puzzle), puzzle.clone());
-        loop {
-            let easiest = Technique::ALL.iter().find(|&&it| !all_steps(&explainer.position, it).is_empty());
-            let step = explainer.next();
-            assert_eq!(step.as_ref().map(|step| &step.technique), easiest);
-            let Some(step) = step else { break };
-            assert!(step.removed.iter().all(|at| solution.cells()[shape.index_of(at.cell)] != at.symbol));
-            step.placed.iter().for_each(|at| replay.cells_mut()[shape.index_of(at.cell)] = at.symbol);
-            used.insert(step.technique);
-        }
-        assert_eq!(&replay, explainer.grid());
-        assert_eq!(solution.check_answer_to(&replay), Ok(()));
-        assert_eq!(replay == solution, explainer.ending() == Some(Ending::Solved));
-    }
-    assert_eq!(Vec::from_iter(used), Technique::ALL);
-}
-
-/// Up to 9×9 a subset of five or more mirrors one of four or fewer, so matching finds nothing further.
-#[test]
-fn steps_end_where_the_solvers_deductions_do() {
-    let budget = Budget::unlimited();
-    let generator = Generator::unique(Shape::new(3, 3).unwrap(), Difficulty::Search).unwrap();
-    for puzzle in (0..25).map(|index| generator.generate(2, index).puzzle) {
-        let cover = Cover::of(&puzzle);
-        let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Subsets, &budget).unwrap();
-        deducer.settle(&budget).unwrap();
-        let mut explainer = explainer_of(&puzzle);
-        let mut left: BTreeSet<_> = explainer.by_ref().filter_map(|step| step.placed).collect();
-        left.extend(all_candidates(&explainer));
-        let alive = (0..cover.options().len() as u32).filter(|&option| deducer.live.is_alive(option));
-        let alive = alive.map(|option| cover.placement(option));
-        let alive = alive.map(|option| Candidate { cell: option.cell(), symbol: option.value() });
-        assert_eq!(left, alive.collect());
-    }
-}
-
-#[test]
-fn probes_find_exactly_the_intersections_that_steps_do() {
-    let mut found = 0;
-    for (puzzle, _) in small_puzzles(22, 35).into_iter().filter(|(_, solutions)| !solutions.is_empty()) {
-        let (explainer, side) = (explainer_of(&puzzle), puzzle.shape().side());
-        let mut probed = Vec::new();
-        for line in (0..side).flat_map(|index| [House::Row(index), House::Col(index)]) {
-            for (symbol, index) in (1..=side as u16).flat_map(|symbol| (0..side).map(move |index| (symbol, index))) {
-                if let Ok(Intersection { verdict: Verdict::Removes(step), .. }) =
-                    explainer.probe(symbol, line, House::Box(index))
-                {
-                    probed.push(step);
+    fn refutes(&self, mut pending: Vec<Fact>) -> bool {
+        let mut known = HashMap::new();
+        while let Some(Fact { candidate, holds }) = pending.pop() {
+            match known.insert(candidate, holds) {
+                Some(before) if before != holds => return true,
+                Some(_) => {}
+                None => {
+                    for group in self.groups_of[&candidate].iter().map(|&at| &self.groups[at]) {
+                        let others = group.iter().filter(|&&it| it != candidate);
+                        let left = others.filter(|it| holds || known.get(*it) != Some(&false));
+                        let left: Vec<_> = left.map(|&candidate| Fact { candidate, holds: !holds }).collect();
+                        pending.extend(if holds || left.len() == 1 { left } else { Vec::new() });
+                    }
+                }
+            }
+            if pending.is_empty() {
+                for clause in &self.clauses {
+                    match Vec::from_iter(clause.iter().filter(|it| known.get(&it.candidate) != Some(&!it.holds)))[..] {
+                        [] => return true,
+                        [&only] if !known.contains_key(&only.candidate) => pending.push(only),
+                        _ => {}
+                    }
                 }
             }
         }
-        let mut steps =
-            [Technique::Pointing, Technique::Claiming].map(|it| all_steps(&explainer.position, it)).concat();
-        for list in [&mut probed, &mut steps] {
-            list.retain(|step| step.cells.len() > 1);
-            list.sort_by_key(|step| (step.houses.clone(), step.symbols.clone()));
-        }
-        assert_eq!(probed, steps);
-        found += steps.len();
+        false
     }
-    assert!(found > 50);
+
+    /// Each link must rest on what is known by then, and a plain one must follow within a single cell or house.
+    fn accept(&mut self, chains: &[Chain], known: &BTreeSet<Fact>) {
+        for chain in chains {
+            let mut known: BTreeSet<_> = known.iter().chain(&chain.assumed).copied().collect();
+            for link in &chain.links {
+                assert!(link.from.iter().all(|fact| known.contains(fact)), "{link:?} rests on something new");
+                let denial: Vec<_> = link.from.iter().copied().chain([not(link.to)]).collect();
+                if let Because::Technique(_, nested) = &link.because {
+                    self.accept(nested, &known);
+                    assert!(self.refutes(denial.clone()), "{link:?} does not follow");
+                } else {
+                    let mut groups = self.groups_of[&link.to.candidate].iter().map(|&at| &self.groups[at]);
+                    let is_within = |group: &Vec<_>| link.from.iter().all(|it| group.contains(&it.candidate));
+                    assert!(groups.any(|group| is_within(group) && (!link.to.holds || group.len() == denial.len())));
+                    assert!(denial.iter().all(|fact| fact.holds != link.to.holds) && denial.len() > 1, "{link:?}");
+                }
+                self.clauses.push(denial.into_iter().map(not).collect());
+                known.insert(link.to);
+            }
+        }
+    }
+
+    /// Denying what the step concludes must refute each case, and then everything.
+    fn judge(mut self, step: &Step) {
+        self.accept(&step.chains, &BTreeSet::new());
+        let removed = step.removed.iter().map(|&candidate| Fact { candidate, holds: true });
+        for denial in removed.chain(step.placed.map(|candidate| Fact { candidate, holds: false })) {
+            let cases = step.chains.iter().filter(|chain| chain.assumed.len() == 1).map(|chain| chain.assumed[0]);
+            let refuted = cases.filter(|&case| self.refutes(vec![denial, case])).map(not);
+            assert!(self.refutes(refuted.chain([denial]).collect()), "{step:?}");
+        }
+    }
 }
 
-/// A line of the library is `:code:symbols:grid:deleted:eliminations:placements:`, and `436` is 4 in r3c6.
+fn check(step: &Step, expert: &Expert, problem: &Problem<'_>, solutions: &[Grid]) {
+    assert!(step.placed.is_some() == step.removed.is_empty());
+    assert!(step.removed.iter().chain(&step.placed).all(|it| expert.candidates(it.cell).contains(&it.symbol)));
+    for solution in solutions {
+        let is_true = |it: &Candidate| solution[it.cell] == it.symbol;
+        assert!(step.placed.iter().all(is_true) && !step.removed.iter().any(is_true), "{step:?}");
+    }
+    if !step.chains.is_empty() {
+        Referee::new(problem, |cell| expert.candidates(cell)).judge(step);
+    }
+    assert!(step.wording.iter().all(|(clause, terms)| clause.matches("{}").count() == terms.len()));
+    assert!(Words::new([]).reason(step).to_string().len() > 20);
+}
+
+/// Takes the steps up to a ceiling, checks each, and returns them.
+fn checked_steps(problem: &Problem<'_>, solutions: &[Grid], ceiling: Score) -> Vec<Step> {
+    let (mut expert, mut steps) =
+        (Expert::new(problem, (solutions.len() == 1).then(|| solutions[0].clone()), &Budget::unlimited()), Vec::new());
+    while expert.ending().is_none()
+        && let Some(step) = expert.find(ceiling).unwrap()
+    {
+        check(&step, &expert, problem, solutions);
+        expert.apply(&step);
+        steps.push(step);
+    }
+    match expert.ending() {
+        Some(Ending::Solved) => assert_eq!(solutions, [expert.grid]),
+        ending => assert!(ending.is_none() || solutions.is_empty()),
+    }
+    steps
+}
+
+/// Blanks cells at random, so many at most, while there is one solution.
+fn dug(full: &Grid, rules: &Rules, most: usize, rng: &mut Rng) -> Problem<'static> {
+    let (mut givens, options) = (full.clone(), Options { unique: true, ..Options::default() });
+    let problem = |givens: &Grid| Problem::from(givens.clone()).with_rules(rules.clone()).unwrap();
+    for at in (0..3 * full.cells().len()).map(|_| rng.below(full.cells().len())) {
+        if givens.cells()[at] != 0 && givens.blanks() < most {
+            givens.cells_mut()[at] = 0;
+            if problem(&givens).solve(&options).unwrap().uniqueness != Uniqueness::Unique {
+                givens.cells_mut()[at] = full.cells()[at];
+            }
+        }
+    }
+    problem(&givens)
+}
+
+#[test]
+fn every_technique_is_sound_and_ratings_are_those_of_the_reference() {
+    let (mut used, options) = (BTreeSet::new(), Options::default());
+    for (puzzle, expected) in RATED.lines().map(|line| line.split_once(' ').unwrap()) {
+        let problem = Problem::from(nine(puzzle));
+        let solution = problem.solve(&options).unwrap().grid;
+        let steps = checked_steps(&problem, std::slice::from_ref(&solution), Score::MAX);
+        let rating = steps.iter().map(|step| step.rating).max().unwrap();
+        assert_eq!(rating.to_string(), expected, "{puzzle}");
+        used.extend(steps.iter().map(|step| step.technique));
+        // Some techniques are hardly ever the first to apply.
+        let mut expert = Expert::new(&problem, Some(solution.clone()), &Budget::unlimited());
+        expert.finish(Score(15), &mut None).unwrap();
+        for step in expert.find_by_each(Score(80)) {
+            check(&step, &expert, &problem, std::slice::from_ref(&solution));
+            used.insert(step.technique);
+        }
+        if rating < Score(85) {
+            assert_eq!(Vec::from_iter(problem.explain(&options).unwrap()), steps);
+            assert_eq!(problem.rate(&options).unwrap().rating, Some(rating));
+            let up_to = |tenths| problem.score_up_to(&solution, Score(tenths), &Budget::unlimited());
+            assert_eq!([up_to(rating.0 - 1), up_to(rating.0)], [Ok(None), Ok(Some(rating))]);
+        }
+    }
+    let inkala = Problem::from(nine(include_str!("../../../datasets/inkala.txt").trim()));
+    let steps = checked_steps(&inkala, &[inkala.solve(&options).unwrap().grid], Score::MAX);
+    used.extend(steps.iter().map(|step| step.technique));
+    assert_eq!(Vec::from_iter(used), Technique::ALL);
+}
+
+#[test]
+fn steps_are_sound_under_every_rule_and_shape() {
+    let (mut rng, mut used) = (Rng::new(5), BTreeSet::new());
+    let boxes = [(2, 4), (3, 4), (4, 4)].map(|(rows, cols)| (Shape::new(rows, cols).unwrap(), Rules::Classic));
+    for (shape, rules) in small_rules().into_iter().chain(boxes) {
+        let full = match rules == Rules::Classic {
+            true => full_grid(shape, &mut rng),
+            false => solutions_under(&rules, &Grid::empty(shape), 10).pop().unwrap(),
+        };
+        for _ in 0..if shape.side() > 9 { 1 } else { 4 } {
+            let problem = dug(&full, &rules, 155, &mut rng);
+            used.extend(
+                checked_steps(&problem, std::slice::from_ref(&full), Score(85)).iter().map(|step| step.technique),
+            );
+        }
+    }
+    assert!(used.len() > 20, "{used:?}");
+}
+
+#[test]
+fn no_solution_is_lost_where_there_are_several() {
+    let classic = small_puzzles(3, 70).into_iter().map(|(puzzle, solutions)| (puzzle.into(), solutions));
+    let mut ambiguous = 0;
+    for (problem, solutions) in classic.chain(ruled_puzzles(3, 5)) {
+        let steps = checked_steps(&problem, &solutions, Expert::BEFORE_NESTING);
+        let mut explainer = problem.explain(&Options::default()).unwrap();
+        assert_eq!(Vec::from_iter(explainer.by_ref()), steps);
+        match explainer.ending().unwrap() {
+            Ending::Solved => assert_eq!(solutions.len(), 1),
+            Ending::NotUnique(cell) => {
+                ambiguous += usize::from(solutions.iter().any(|it| it[cell] != solutions[0][cell]))
+            }
+            ending => assert!(solutions.is_empty() && ending != Ending::NeedsSearch),
+        }
+        assert_eq!(problem.rate(&Options::default()).unwrap().rating.is_some(), solutions.len() == 1);
+    }
+    assert!(ambiguous > 20, "{ambiguous}");
+}
+
+#[test]
+fn a_limit_ends_a_long_step_and_leaves_a_lower_bound() {
+    let problem =
+        Problem::from(nine("1.......2.9.4...5...6...7...5.9.3.......7.......85..4.7.....6...3...9.8...2.....1"));
+    let (options, started) =
+        (Options { time_limit: Some(Duration::from_millis(300)), ..Options::default() }, Instant::now());
+    let mut explainer = problem.explain(&options).unwrap();
+    explainer.by_ref().for_each(drop);
+    assert_eq!(explainer.ending(), Some(Ending::GaveUp(Limit::Time)));
+    let rating = problem.rate(&options).unwrap();
+    assert_eq!((rating.status, rating.uniqueness), (Status::GaveUp(Limit::Time), Uniqueness::Unique));
+    assert!(rating.rating >= Some(Score(40)) && started.elapsed() < Duration::from_secs(60));
+    let rating = problem.rate(&Options { memory_limit: Some(200_000), ..Options::default() }).unwrap();
+    assert!(rating.status == Status::GaveUp(Limit::Memory) && rating.rating >= Some(Score(75)), "{rating:?}");
+}
+
+/// Each line is a puzzle, SukakuExplainer's rating and its technique.
 #[test]
 #[ignore = "reads ../shared"]
-fn hodoku_regression_cases_give_the_expected_steps() {
-    use Technique::*;
-    let candidates =
-        |list: &str| {
-            let digits = list.split_whitespace().map(|item| item.bytes().map(|digit| digit - b'1').collect::<Vec<_>>());
-            step::sorted_set(digits.map(|at| Candidate {
-                cell: Cell { row: at[1].into(), col: at[2].into() },
-                symbol: u16::from(at[0]) + 1,
-            }))
-        };
-    let library = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/nine/techniques.txt")).unwrap();
-    let mut cases = 0;
-    for line in String::from_utf8_lossy(&library).lines() {
-        let ["", code, symbols, grid, deleted, removed, placed, ..] = line.split(':').collect::<Vec<_>>()[..] else {
-            continue;
-        };
-        let technique = match code {
-            "0000" | "0003" => NakedSingle,
-            "0001" | "0002" => HiddenSingle,
-            "0100" => Pointing,
-            "0101" => Claiming,
-            "0200" => NakedPair,
-            "0201" => NakedTriple,
-            "0202" => NakedQuad,
-            "0210" => HiddenPair,
-            "0211" => HiddenTriple,
-            "0212" => HiddenQuad,
-            _ => continue,
-        };
-        let mut position = Position::new(&nine(&grid.replace('+', "")).into(), &Budget::unlimited()).unwrap();
-        candidates(deleted).into_iter().for_each(|candidate| position.remove(candidate.placement()));
-        let symbols: Vec<_> = symbols.bytes().map(|digit| u16::from(digit - b'0')).collect();
-        let steps = all_steps(&position, technique).into_iter().filter(|step| step.symbols == symbols);
-        let effects: Vec<_> = steps.map(|step| (Vec::from_iter(step.placed), step.removed)).collect();
-        assert!(effects.contains(&(candidates(placed), candidates(removed))), "{line} gave {effects:?}");
-        cases += 1;
-    }
-    assert_eq!(cases, 316);
-}
-
-#[test]
-fn the_suspects_are_exactly_the_givens_whose_removal_gives_a_solution() {
-    use crate::testing::ruled::{ruled_puzzles, solutions_under};
-    let classic = crate::testing::small_puzzles(8, 120).into_iter().filter(|(puzzle, _)| puzzle.shape().side() <= 9);
-    let mut listed = 0;
-    for (problem, solutions) in classic.map(|(puzzle, solutions)| (puzzle.into(), solutions)).chain(ruled_puzzles(8, 8))
-    {
-        let suspects = problem.suspects(&Options::default()).unwrap();
-        assert_eq!(suspects.is_some(), solutions.is_empty());
-        let Some(mut suspects) = suspects else { continue };
-        let (givens, shape) = (problem.givens(), problem.shape());
-        let is_solvable_with = |at: usize, symbol| {
-            let mut changed = givens.clone();
-            changed.cells_mut()[at] = symbol;
-            !solutions_under(problem.rules(), &changed, 1).is_empty()
-        };
-        let mut found: Vec<_> = suspects.by_ref().map(|suspect| (shape.index_of(suspect.cell), suspect.fits)).collect();
-        found.sort_unstable();
-        assert!(found.iter().all(|&(at, fits)| fits != 0 && is_solvable_with(at, fits)));
-        let expected = (0..shape.area()).filter(|&at| givens.cells()[at] != 0 && is_solvable_with(at, 0));
-        assert_eq!((Vec::from_iter(found.iter().map(|found| found.0)), suspects.unsettled()), (expected.collect(), 0));
-        listed += found.len();
-    }
-    assert!(listed > 50, "{listed}");
+fn ratings_agree_with_the_reference_on_its_whole_range() {
+    let list = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/nine/rated.txt")).unwrap();
+    let differs = |line: &&str| {
+        let rating = Problem::from(nine(&line[..81])).rate(&Options::default()).unwrap().rating.unwrap();
+        !line[82..].starts_with(&rating.to_string())
+    };
+    let different: Vec<_> = list.lines().filter(differs).collect();
+    assert!(different.len() * 200 < list.lines().count(), "{different:?}");
 }

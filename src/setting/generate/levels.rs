@@ -56,7 +56,7 @@ fn grade(digging: &Digging<'_>, lost: Option<u32>, level: Difficulty) -> Result<
 }
 
 fn needs_no_subset_above_four(digging: &Digging<'_>, puzzle: &Grid) -> bool {
-    digging.problem(puzzle).explain(&Options::default()).is_ok_and(|mut explainer| {
+    digging.problem(puzzle).basic_steps(&Options::default()).is_ok_and(|mut explainer| {
         explainer.by_ref().for_each(drop);
         explainer.ending() == Some(Ending::Solved)
     })

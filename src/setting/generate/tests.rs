@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use super::*;
 use crate::engine::control::Options;
-use crate::setting::explain::{Ending, Explainer, Technique};
+use crate::setting::explain::{Ending, Technique};
 use crate::testing::ruled::{small_rules, solutions_under};
 use crate::testing::{naive_solutions, with_threads};
 
@@ -34,7 +34,7 @@ fn a_puzzle_depends_on_its_seed_and_index_but_not_on_threads() {
 
 /// The level that a step-by-step solve shows.
 fn explained_level(puzzle: &Grid) -> Difficulty {
-    let mut explainer = Explainer::new(puzzle, &Options::default()).unwrap();
+    let mut explainer = Problem::from(puzzle).basic_steps(&Options::default()).unwrap();
     match explainer.by_ref().map(|step| step.technique).max().unwrap_or(Technique::NakedSingle) {
         _ if explainer.ending() != Some(Ending::Solved) => Difficulty::Search,
         Technique::NakedSingle | Technique::HiddenSingle => Difficulty::Singles,

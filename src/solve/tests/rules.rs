@@ -54,7 +54,7 @@ fn the_verifier_sees_exactly_the_clashes_of_the_rules() {
 #[test]
 fn explained_steps_lose_no_solution() {
     for (problem, solutions) in ruled_puzzles(9, 25) {
-        let mut explainer = problem.explain(&Options::default()).unwrap();
+        let mut explainer = problem.basic_steps(&Options::default()).unwrap();
         for step in explainer.by_ref() {
             for solution in &solutions {
                 assert!(step.placed.is_none_or(|placed| solution[placed.cell] == placed.symbol));

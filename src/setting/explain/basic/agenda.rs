@@ -17,7 +17,7 @@ impl Agenda {
     /// The next constraint for the easiest technique that has one.
     pub(super) fn pop(&mut self, position: &Position, budget: &Budget) -> Result<Option<(Technique, u32)>, Limit> {
         budget.check()?;
-        for (rank, &technique) in Technique::ALL.iter().enumerate() {
+        for (rank, &technique) in Technique::BASIC.iter().enumerate() {
             if rank == self.0.len() {
                 self.0.push(everywhere(technique, position, budget)?);
             }
@@ -31,7 +31,7 @@ impl Agenda {
 
     pub(super) fn note_loss(&mut self, candidate: Placement, position: &Position) {
         let keys = position.keys_of(candidate);
-        for (queue, &technique) in self.0.iter_mut().zip(Technique::ALL) {
+        for (queue, &technique) in self.0.iter_mut().zip(Technique::BASIC) {
             for key in kinds(technique).iter().map(|&kind| keys[kind]).filter(|&key| key != NONE) {
                 match technique {
                     Technique::NakedSingle | Technique::HiddenSingle if !position.may_have_at_most(key, 1) => {}

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::position::Position;
-use super::{Ending, Explainer, Step, Technique};
+use super::{BasicSteps, Ending, Step, Technique};
 use crate::engine::cover::NONE;
 use crate::model::{CELL, Placement};
 
@@ -27,7 +27,7 @@ struct Proof<'a> {
 
 /// Takes all the steps. If they end in a contradiction, returns for each cell `None` if that does not need its given,
 /// and otherwise how likely it is to be at fault. Where there is a choice, it rests on givens that are `is_cleared`.
-pub(super) fn blame(mut explainer: Explainer, is_cleared: impl Fn(usize) -> bool) -> Option<Vec<Option<f32>>> {
+pub(crate) fn blame(mut explainer: BasicSteps, is_cleared: impl Fn(usize) -> bool) -> Option<Vec<Option<f32>>> {
     let (shape, mut steps) = (explainer.grid().shape(), Vec::new());
     let givens = explainer.grid().clone();
     while let Some(step) = explainer.next() {

@@ -4,10 +4,27 @@ use std::iter;
 
 use super::few::Few;
 use super::position::Position;
-use super::step::sorted_set;
-use super::{Step, Technique};
+use super::{Candidate, Step, Technique};
 use crate::engine::cover::Confinement;
-use crate::model::{CELL, KINDS, Placement};
+use crate::model::{CELL, House, KINDS, Placement};
+use crate::setting::explain::step::sorted_set;
+
+impl Technique {
+    /// Whether it starts from the candidates of cells, and not from the places of symbols.
+    pub(super) fn is_naked(self) -> bool {
+        matches!(self, Self::NakedSingle | Self::NakedPair | Self::NakedTriple | Self::NakedQuad)
+    }
+
+    /// The cells in a pair, triple or quad.
+    pub(super) fn subset_size(self) -> Option<usize> {
+        match self {
+            Self::NakedPair | Self::HiddenPair => Some(2),
+            Self::NakedTriple | Self::HiddenTriple => Some(3),
+            Self::NakedQuad | Self::HiddenQuad => Some(4),
+            _ => None,
+        }
+    }
+}
 
 impl Position {
     /// The steps of a technique that start from a constraint or, for subsets, lie in its house.
@@ -26,14 +43,14 @@ impl Position {
             CELL => self.rules.houses_of(self.shape(), only.cell()).collect(),
             _ => vec![self.house_of(key)],
         };
-        Some(Step::placing(technique, houses, only))
+        Some(Step::basic(technique, houses, iter::once(Candidate::of(only))).placing(Candidate::of(only)))
     }
 
     fn intersection(&self, technique: Technique, key: u32) -> Option<Step> {
         self.confining_constraints(key).find_map(|other| {
             let (deciding, mut removed) = (self.candidates(key), self.candidates(other));
             removed.retain(|candidate| !deciding.contains(candidate));
-            Step::removing(technique, vec![self.house_of(key), self.house_of(other)], &deciding, &removed)
+            removal(technique, vec![self.house_of(key), self.house_of(other)], &deciding, &removed)
         })
     }
 
@@ -62,9 +79,15 @@ impl Position {
             let used_up = sorted_set(deciding.iter().map(opposite));
             let rivals = used_up.into_iter().flat_map(|key| self.candidates(key));
             let removed: Vec<_> = rivals.filter(|candidate| !deciding.contains(candidate)).collect();
-            Step::removing(technique, vec![self.rules.house(kind, house)], &deciding, &removed)
+            removal(technique, vec![self.rules.house(kind, house)], &deciding, &removed)
         })
     }
+}
+
+/// `None` when there is nothing to remove.
+fn removal(technique: Technique, houses: Vec<House>, deciding: &[Placement], removed: &[Placement]) -> Option<Step> {
+    let [deciding, removed] = [deciding, removed].map(|list| list.iter().copied().map(Candidate::of));
+    (removed.len() > 0).then(|| Step::basic(technique, houses, deciding).removing(removed))
 }
 
 /// Groups of `size` sets whose union has `size` elements. A group grows only by sets that overlap it: one that falls

@@ -1,0 +1,209 @@
+//! The houses of a shape under some rules, as tables. Nothing else here knows what a house looks like.
+//!
+//! A *constraint* asks for one of its candidates: it is a cell, or a symbol in a house. Its candidates have a bit each,
+//! which is their symbol or their place in the house. Cells come first, so a cell's number is also its constraint's.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::model::{Cell, House, Rules, Shape};
+use crate::setting::explain::step::{Because, Candidate, Fact, sorted_set};
+
+/// A constraint that a candidate meets, and its bit there.
+#[derive(Clone, Copy)]
+pub(super) struct Membership {
+    constraint: u16,
+    bit: u8,
+}
+
+impl Membership {
+    pub(super) fn constraint(self) -> usize {
+        self.constraint.into()
+    }
+
+    pub(super) fn mask(self) -> u64 {
+        1 << self.bit
+    }
+}
+
+pub(super) struct Layout {
+    pub(super) side: usize,
+    /// In the order in which people scan them: boxes or regions, columns, rows, and then any others.
+    pub(super) houses: Vec<House>,
+    /// The first column among the houses. The rows follow the columns.
+    pub(super) first_line: usize,
+    /// For each cell, its houses.
+    pub(super) homes: Vec<Vec<usize>>,
+    /// For each house and place, the cell.
+    cells: Vec<u16>,
+    /// For each constraint and bit, the candidate.
+    members: Vec<u16>,
+    /// Those of each candidate, with its cell first.
+    memberships: Vec<Membership>,
+    starts: Vec<u32>,
+    /// For each cell and house, the places that the cell sees. It does not see itself.
+    seen: Vec<u64>,
+    /// For each two houses, the places of the first that lie in the second.
+    overlaps: Vec<u64>,
+}
+
+impl Layout {
+    /// Building one takes longer than rating most puzzles, so each thread keeps its latest.
+    pub(super) fn of(shape: Shape, rules: &Rules) -> Arc<Self> {
+        thread_local!(static LATEST: RefCell<Option<(Shape, Rules, Arc<Layout>)>> = const { RefCell::new(None) });
+        LATEST.with_borrow_mut(|latest| {
+            latest.take_if(|kept| (kept.0, &kept.1) != (shape, rules));
+            Arc::clone(&latest.get_or_insert_with(|| (shape, rules.clone(), Arc::new(Self::new(shape, rules)))).2)
+        })
+    }
+
+    fn new(shape: Shape, rules: &Rules) -> Self {
+        let (side, area) = (shape.side(), shape.area());
+        let named = |cell: usize| rules.houses_of(shape, Cell { row: cell / side, col: cell % side });
+        let mut houses = sorted_set((0..area).flat_map(named));
+        houses.sort_by_key(|house| match house {
+            House::Box(_) | House::Region(_) => 0,
+            House::Col(_) => 1,
+            House::Row(_) => 2,
+            _ => 3,
+        });
+        let (count, mut cells) = (houses.len(), vec![Vec::new(); houses.len()]);
+        let (mut homes, mut memberships, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        let (mut overlaps, mut members) = (vec![0; count * count], vec![0; (area + count * side) * side]);
+        for cell in 0..area {
+            let mut own: Vec<_> = named(cell).flat_map(|house| houses.iter().position(|&it| it == house)).collect();
+            own.sort_by_key(|&house| !matches!(houses[house], House::Box(_) | House::Region(_)));
+            for symbol in 0..side {
+                let in_houses = own.iter().map(|&house| (area + house * side + symbol, cells[house].len()));
+                for (constraint, bit) in [(cell, symbol)].into_iter().chain(in_houses) {
+                    members[constraint * side + bit] = (cell * side + symbol) as u16;
+                    memberships.push(Membership { constraint: constraint as u16, bit: bit as u8 });
+                }
+                starts.push(memberships.len() as u32);
+            }
+            for &house in &own {
+                own.iter().for_each(|other| overlaps[house * count + other] |= 1 << cells[house].len());
+                cells[house].push(cell as u16);
+            }
+            homes.push(own);
+        }
+        let seen = (0..area * count).map(|at| {
+            let (cell, house) = (at / count, at % count);
+            let itself = cells[house].binary_search(&(cell as u16)).map_or(0, |place| 1 << place);
+            homes[cell].iter().fold(0, |seen, home| seen | overlaps[house * count + home]) & !itself
+        });
+        let (seen, first_line) = (seen.collect(), houses.iter().take_while(|&&it| it != House::Col(0)).count());
+        Self { side, houses, first_line, homes, cells: cells.concat(), members, memberships, starts, seen, overlaps }
+    }
+
+    pub(super) fn area(&self) -> usize {
+        self.side * self.side
+    }
+
+    pub(super) fn constraints(&self) -> usize {
+        self.area() + self.houses.len() * self.side
+    }
+
+    /// The columns and the rows.
+    pub(super) fn lines(&self) -> Range<usize> {
+        self.first_line..self.first_line + 2 * self.side
+    }
+
+    pub(super) fn constraint(&self, house: usize, symbol: usize) -> usize {
+        (self.side + house) * self.side + symbol
+    }
+
+    /// `None` for the constraint of a cell.
+    pub(super) fn house_of(&self, constraint: usize) -> Option<House> {
+        Some(self.houses[(constraint / self.side).checked_sub(self.side)?])
+    }
+
+    pub(super) fn cell_in(&self, house: usize, place: usize) -> usize {
+        self.cells[house * self.side + place].into()
+    }
+
+    pub(super) fn cells_in(&self, house: usize, places: u64) -> impl Iterator<Item = usize> + Clone {
+        bits(places).map(move |place| self.cell_in(house, place))
+    }
+
+    pub(super) fn members(&self, constraint: usize, mask: u64) -> impl Iterator<Item = usize> + Clone {
+        bits(mask).map(move |bit| self.member(constraint, bit))
+    }
+
+    pub(super) fn member(&self, constraint: usize, bit: usize) -> usize {
+        self.members[constraint * self.side + bit].into()
+    }
+
+    pub(super) fn memberships(&self, candidate: usize) -> &[Membership] {
+        &self.memberships[self.starts[candidate] as usize..self.starts[candidate + 1] as usize]
+    }
+
+    /// The cell and the symbol of a candidate.
+    pub(super) fn parts(&self, candidate: usize) -> (usize, usize) {
+        let own = self.memberships[self.starts[candidate] as usize];
+        (own.constraint(), own.bit.into())
+    }
+
+    pub(super) fn seen(&self, cell: usize, house: usize) -> u64 {
+        self.seen[cell * self.houses.len() + house]
+    }
+
+    pub(super) fn sees(&self, cell: usize, other: usize) -> bool {
+        self.seen(cell, self.first_line + other % self.side) >> (other / self.side) & 1 == 1
+    }
+
+    pub(super) fn overlap(&self, house: usize, other: usize) -> u64 {
+        self.overlaps[house * self.houses.len() + other]
+    }
+
+    pub(super) fn cell(&self, cell: usize) -> Cell {
+        Cell { row: cell / self.side, col: cell % self.side }
+    }
+
+    pub(super) fn candidate(&self, candidate: usize) -> Candidate {
+        let (cell, symbol) = self.parts(candidate);
+        Candidate { cell: self.cell(cell), symbol: symbol as u16 + 1 }
+    }
+
+    pub(super) fn number(&self, Candidate { cell, symbol }: Candidate) -> usize {
+        (cell.row * self.side + cell.col) * self.side + usize::from(symbol) - 1
+    }
+
+    pub(super) fn fact(&self, candidate: usize, holds: bool) -> Fact {
+        Fact { candidate: self.candidate(candidate), holds }
+    }
+
+    pub(super) fn because(&self, constraint: usize) -> Because {
+        self.house_of(constraint).map_or(Because::Cell, Because::House)
+    }
+}
+
+/// The set bits, lowest first.
+pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| lowest(mask))?;
+        mask &= mask - 1;
+        Some(bit)
+    })
+}
+
+pub(super) fn lowest(mask: u64) -> usize {
+    mask.trailing_zeros() as usize
+}
+
+pub(super) fn count(mask: u64) -> usize {
+    mask.count_ones() as usize
+}
+
+pub(super) fn is_single(mask: u64) -> bool {
+    mask != 0 && !has_several(mask)
+}
+
+pub(super) fn has_several(mask: u64) -> bool {
+    mask & mask.wrapping_sub(1) != 0
+}
+
+pub(super) fn is_pair(mask: u64) -> bool {
+    is_single(mask & mask.wrapping_sub(1))
+}

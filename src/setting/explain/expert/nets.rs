@@ -1,0 +1,246 @@
+//! Nishio, cell and region chains, and dynamic and nested ones: an assumption that ends in a contradiction, or cases
+//! that cover everything and agree. Of all such proofs, the one with the fewest facts is taken.
+
+use super::chains::length_rating;
+use super::layout::{count, has_several};
+use super::marks::{Marks, symbols_term};
+use super::trace::{Lemma, Literal, Logic, Trace, Tracer, literal};
+use super::{Found, Search, sorted_set};
+use crate::engine::control::Limit;
+use crate::setting::explain::Technique;
+use crate::setting::explain::step::{Chain, Step, Term};
+
+/// How a proof goes. Between proofs of one weight, the earlier form is preferred.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Form {
+    /// A candidate holds or it does not.
+    EitherWay,
+    /// One of the candidates of this constraint holds.
+    Cases(usize),
+    Contradiction,
+}
+
+#[derive(Clone)]
+struct Proof {
+    weight: usize,
+    form: Form,
+    conclusion: Literal,
+    /// For each case, its trace and the nodes that it must reach.
+    cases: Vec<(usize, Vec<usize>)>,
+}
+
+/// The search for proofs on one grid.
+struct Proofs<'a> {
+    search: Search<'a>,
+    logic: Logic,
+    traces: Vec<Trace>,
+    /// The lightest proof, or with several places the lightest against each candidate.
+    best: Vec<Option<Proof>>,
+    /// For each literal, the latest case that reached it, and its depths in the cases so far.
+    reached: Vec<(u32, u32)>,
+    cases: u32,
+}
+
+impl Search<'_> {
+    /// The lightest proof by some logic.
+    pub(super) fn net(self, logic: Logic) -> Found {
+        let (marks, layout) = (self.marks, self.marks.layout);
+        let proofs = Proofs::find(self, logic, 1)?;
+        let Some(proof) = &proofs.best[0] else { return Ok(None) };
+        let (technique, base) = proofs.technique(proof);
+        let assumed: Vec<_> = proof.cases.iter().map(|case| proofs.assumed(case.0) / 2).collect();
+        let fact = |literal: Literal| layout.fact(literal / 2, literal % 2 == 1);
+        let (mut step, conclusion) =
+            (marks.step(technique, base + length_rating(proof.weight), &[], &assumed), fact(proof.conclusion));
+        step.chains = proofs.chains(proof, marks)?;
+        step =
+            if conclusion.holds { step.placing(conclusion.candidate) } else { step.removing([conclusion.candidate]) };
+        let (first, conclusion) = (Term::Fact(fact(proofs.assumed(proof.cases[0].0))), Term::Fact(conclusion));
+        Ok(Some(match proof.form {
+            Form::EitherWay => step.saying("whether or not {}, it follows that {}", [first, conclusion]),
+            Form::Cases(constraint) => match layout.house_of(constraint) {
+                None => {
+                    step.saying("whatever {} holds, it follows that {}", [marks.cells_term([constraint]), conclusion])
+                }
+                Some(house) => {
+                    let terms = [symbols_term(1 << (constraint % layout.side)), Term::Houses(vec![house]), conclusion];
+                    Step { houses: vec![house], ..step }.saying("wherever {} goes in {}, it follows that {}", terms)
+                }
+            },
+            Form::Contradiction => {
+                let (trace, nodes) = &proof.cases[0];
+                let clash = proofs.traces[*trace].nodes[nodes[0]].literal as usize;
+                let terms = [first, Term::Fact(fact(clash | 1)), Term::Fact(fact(clash & !1))];
+                step.saying("if {}, it follows both that {} and that {}", terms)
+            }
+        }))
+    }
+
+    /// All that the easiest technique of a level rules out, inside dynamic chains.
+    pub(super) fn lemmas(self, level: usize, root: Option<Marks<'_>>) -> Result<Vec<Lemma>, Limit> {
+        use Technique::*;
+        let (marks, mut lemmas) = (self.marks, Vec::new());
+        self.spend(marks.masks.len() / 2)?;
+        for techniques in [&[Pointing, Claiming][..], &[HiddenPair], &[NakedPair], &[XWing]] {
+            for &technique in techniques {
+                marks.locks(technique, &mut |lock| {
+                    let lemma = |victim| Lemma {
+                        victim,
+                        technique,
+                        grounds: lock.bases.clone(),
+                        weight: 0,
+                        chains: Vec::new(),
+                    };
+                    lemmas.extend(marks.victims(&lock).into_iter().map(lemma));
+                    false
+                });
+            }
+            if !lemmas.is_empty() {
+                return Ok(lemmas);
+            }
+        }
+        if level >= 2 {
+            self.refutations(|victim, path| {
+                let grounds = path.iter().map(|hop| hop.constraint.into()).collect();
+                let chains = Vec::from_iter(root.map(|root| root.chain(victim, path)));
+                lemmas.push(Lemma { victim, technique: ForcingChain, grounds, weight: 2 * path.len() + 2, chains });
+            })?;
+        }
+        if level >= 3 && lemmas.is_empty() {
+            let logic = level.checked_sub(4).map_or(Logic::Static, Logic::Dynamic);
+            let proofs = Proofs::find(self, logic, marks.layout.area() * marks.layout.side)?;
+            for proof in proofs.best.iter().flatten() {
+                let mut grounds = if let Form::Cases(constraint) = proof.form { vec![constraint] } else { Vec::new() };
+                proof.cases.iter().for_each(|(trace, nodes)| proofs.traces[*trace].add_grounds(nodes, &mut grounds));
+                let chains = root.map(|root| proofs.chains(proof, root)).transpose()?.unwrap_or_default();
+                let (victim, technique) = (proof.conclusion / 2, proofs.technique(proof).0);
+                lemmas.push(Lemma { victim, technique, grounds: sorted_set(grounds), weight: proof.weight, chains });
+            }
+        }
+        lemmas.sort_by_key(|lemma| lemma.weight);
+        Ok(lemmas)
+    }
+}
+
+impl<'a> Proofs<'a> {
+    fn find(search: Search<'a>, logic: Logic, places: usize) -> Result<Self, Limit> {
+        let (marks, layout, mut tracer) = (search.marks, search.marks.layout, Tracer::new(search, logic));
+        let (best, reached) = (vec![None; places], vec![(0, 0); 2 * layout.area() * layout.side]);
+        let mut proofs = Self { search, logic, traces: Vec::new(), best, reached, cases: 0 };
+        // Inside other chains, dynamic ones look only for a contradiction from a candidate.
+        let is_inner = places > 1;
+        let has_cases = logic == Logic::Static || logic != Logic::OneSymbol && !is_inner;
+        let (mut trace_of, mut memory) = (vec![0; layout.area() * layout.side], Vec::new());
+        let is_open = |(cell, symbol): (usize, usize)| {
+            has_several(marks.masks[cell]) && (logic != Logic::OneSymbol || search.changed >> symbol & 1 == 1)
+        };
+        for candidate in marks.all().filter(|&candidate| is_open(layout.parts(candidate))) {
+            trace_of[candidate] = proofs.traces.len();
+            for holds in [true, false] {
+                if !holds && (logic == Logic::Static || is_inner)
+                    || !has_cases && search.truth(candidate) == Some(holds)
+                {
+                    continue;
+                }
+                let (trace, at) = (tracer.follow(literal(candidate, holds), None)?, proofs.traces.len());
+                let conflict = trace.conflict.filter(|_| logic != Logic::Static);
+                memory.push(search.budget.reserve(trace.bytes())?);
+                proofs.traces.push(trace);
+                conflict.inspect(|&nodes| {
+                    proofs.offer(Form::Contradiction, literal(candidate, !holds), vec![(at, nodes.into())])
+                });
+            }
+            if has_cases && logic != Logic::Static && count(marks.masks[layout.parts(candidate).0]) > 2 {
+                proofs.agree(Form::EitherWay, &[trace_of[candidate], trace_of[candidate] + 1]);
+            }
+        }
+        // Static chains from two cases are a forcing chain. The scale also passes over a house whose first place has
+        // only two candidates.
+        let is_wide = |constraint| {
+            count(marks.masks[constraint]) > 2
+                && marks.members(constraint).next().is_some_and(|it| count(marks.masks[layout.parts(it).0]) > 2)
+        };
+        let open = (0..layout.constraints()).filter(|&it| has_cases && has_several(marks.masks[it]));
+        for constraint in open.filter(|&it| logic != Logic::Static || is_wide(it)) {
+            search.spend(count(marks.masks[constraint]) * layout.side)?;
+            let cases: Vec<_> = marks.members(constraint).map(|candidate| trace_of[candidate]).collect();
+            proofs.agree(Form::Cases(constraint), &cases);
+        }
+        Ok(proofs)
+    }
+
+    /// Where the best proof of a literal is kept.
+    fn place(&self, conclusion: Literal) -> Option<usize> {
+        if self.best.len() == 1 { Some(0) } else { (conclusion.is_multiple_of(2)).then_some(conclusion / 2) }
+    }
+
+    fn offer(&mut self, form: Form, conclusion: Literal, cases: Vec<(usize, Vec<usize>)>) {
+        let Some(place) = self.place(conclusion) else { return };
+        let weight =
+            cases.iter().flat_map(|(trace, nodes)| nodes.iter().map(|&at| self.traces[*trace].weight(at))).sum();
+        if self.best[place].as_ref().is_none_or(|best| (weight, form) < (best.weight, best.form)) {
+            self.best[place] = Some(Proof { weight, form, conclusion, cases });
+        }
+    }
+
+    /// Offers what follows in every one of some traces.
+    fn agree(&mut self, form: Form, traces: &[usize]) {
+        let mut agreed = Vec::new();
+        // No literal was reached by the case before the first.
+        self.cases += 1;
+        for (index, &trace) in traces.iter().enumerate() {
+            agreed.clear();
+            self.cases += 1;
+            for node in &self.traces[trace].nodes {
+                let reached = &mut self.reached[node.literal as usize];
+                if index == 0 {
+                    *reached = (self.cases, node.depth);
+                } else if reached.0 + 1 == self.cases {
+                    *reached = (self.cases, reached.1 + node.depth);
+                    agreed.push(node.literal as usize);
+                }
+            }
+            if index > 0 && agreed.is_empty() {
+                return;
+            }
+        }
+        for conclusion in agreed {
+            let depth = self.reached[conclusion].1 as usize;
+            if self
+                .place(conclusion)
+                .is_some_and(|place| self.best[place].as_ref().is_none_or(|best| depth <= best.weight))
+            {
+                let cases = traces.iter().map(|&trace| (trace, vec![self.traces[trace].find(conclusion)])).collect();
+                self.offer(form, conclusion, cases);
+            }
+        }
+    }
+
+    fn assumed(&self, trace: usize) -> Literal {
+        self.traces[trace].nodes[0].literal as usize
+    }
+
+    /// With its rating before length counts.
+    fn technique(&self, proof: &Proof) -> (Technique, usize) {
+        match self.logic {
+            Logic::OneSymbol => (Technique::Nishio, 75),
+            Logic::Static if proof.form < Form::Cases(self.search.marks.layout.area()) => {
+                (Technique::CellForcingChains, 80)
+            }
+            Logic::Static => (Technique::RegionForcingChains, 80),
+            Logic::Dynamic(0) => (Technique::DynamicForcingChains, 85),
+            Logic::Dynamic(1) => (Technique::DynamicForcingChainsPlus, 90),
+            Logic::Dynamic(level) => (Technique::NestedForcingChains, 85 + 5 * level.min(4)),
+        }
+    }
+
+    /// Follows each case again, now keeping the chains of its lemmas.
+    fn chains(&self, proof: &Proof, root: Marks<'_>) -> Result<Vec<Chain>, Limit> {
+        let mut tracer = Tracer::new(self.search, self.logic);
+        proof
+            .cases
+            .iter()
+            .map(|(trace, nodes)| Ok(tracer.follow(self.assumed(*trace), Some(root))?.chain(nodes, root)))
+            .collect()
+    }
+}
