@@ -3,7 +3,7 @@
 
 mod args;
 mod backtracking;
-#[path = "../src/cli/report/figures/mod.rs"]
+#[path = "../src/batch/summary/figures/mod.rs"]
 mod figures;
 mod heap;
 #[path = "../src/cli/quantities.rs"]

@@ -45,7 +45,7 @@ expect() {
     echo "ok: $1"
 }
 submit() { sbatch --parsable --cpus-per-task=1 "$@"; }
-merge() { "$scripts/merge_reports.py" "$@"; }
+merge() { "$MONSTER_SUDOKU" report --merge "$@"; }
 statuses() { tail -n +2 | cut -d, -f7 | sort | uniq -c | xargs; }
 check() { "$MONSTER_SUDOKU" check "$1/answers/${2##*/}" --puzzle "$2" >/dev/null; }
 

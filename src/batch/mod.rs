@@ -41,6 +41,8 @@ mod shard;
 mod sink;
 mod solver;
 mod source;
+#[cfg(feature = "excel")]
+pub mod summary;
 
 use std::path::PathBuf;
 

@@ -82,27 +82,65 @@ fn shards_are_merged_and_a_missing_one_is_named() {
     assert_eq!(starts(&sandbox, "r1.csv r2.csv --separate", 3), ["3 r1 3", "3 r2 2"]);
 }
 
+fn shard_of(source: &str, status: &str, shard: &str) -> String {
+    format!("{HEADER},shard\n{source},1,,3,3,41,{status},yes,singles,0,0.5,0,0.5,1,9,0,0.1.0,{shard}\n")
+}
+
 #[test]
-fn shards_of_whole_files_are_known_by_their_column_or_their_names() {
-    let of = |source: &str, shard: &str| {
-        format!("{HEADER},shard\n{source},1,,3,3,41,solved,yes,singles,0,0.5,0,0.5,1,9,0,0.1.0,{shard}\n")
-    };
-    let sandbox = Sandbox::new();
-    for (names, shards, missing) in [
-        (["x.csv", "y.csv"], ["1 of 3", "2 of 3"], "missing shard 3 of 3"),
-        (["shard-1-of-3.csv", "shard-2-of-3.csv"], ["", ""], "missing shard 3 of 3"),
-        (["r1.csv", "r3.csv"], ["", ""], "missing shard 2, by the names"),
-    ] {
+fn only_reports_that_say_so_are_shards_and_two_runs_stay_apart() {
+    let (sandbox, of) = (Sandbox::new(), |source, shard| shard_of(source, "solved", shard));
+    for (names, shards) in [(["x.csv", "y.csv"], ["1 of 3", "2 of 3"]), (["s-1-of-3.csv", "s-2-of-3.csv"], ["", ""])] {
         sandbox.write(names[0], of("a", shards[0])).write(names[1], of("b", shards[1]));
-        sandbox.run(&format!("report {}", names.join(" "))).exits(0).says(missing);
+        for flag in ["", "--merge"] {
+            sandbox.run(&format!("report {} {flag}", names.join(" "))).exits(0).says("missing shard 3 of 3");
+        }
     }
-    sandbox.write("easy.csv", of("a", "")).write("hard.csv", of("b", ""));
-    assert_eq!(starts(&sandbox, "easy.csv hard.csv", 3), ["3 easy 1", "3 hard 1"]);
-    sandbox.write("box10.csv", of("a", "")).write("box20.csv", of("b", ""));
-    assert!(!sandbox.run("report box10.csv box20.csv").exits(0).stderr.contains("warning"));
-    // Two runs stay apart, though the second has the shard that the first lacks.
-    sandbox.write("t1-2.csv", of("b", "")).write("t6-1.csv", of("a", "")).write("t6-2.csv", of("b", ""));
-    assert_eq!(starts(&sandbox, "t1-2.csv t6-1.csv t6-2.csv", 3), ["3 t1-2 1", "3 t6-* 2"]);
+    sandbox.write("z.csv", format!("{HEADER},shard\n"));
+    assert_eq!(starts(&sandbox, "x.csv y.csv z.csv", 3), ["3 * 2"]);
+    sandbox.write("r1.csv", of("a", "")).write("r2.csv", of("b", ""));
+    assert_eq!(starts(&sandbox, "r1.csv r2.csv", 3), ["3 r1 1", "3 r2 1"]);
+    // The second run has the shard that the first lacks.
+    sandbox
+        .write("t1/2.csv", of("b", "2 of 2"))
+        .write("t6/1.csv", of("a", "1 of 2"))
+        .write("t6/2.csv", of("b", "2 of 2"));
+    assert_eq!(starts(&sandbox, "t1 t6", 5), ["3 2 (incomplete) 1 1 0.5000000", "3 * 2 2 0.5000000"]);
+}
+
+#[test]
+fn a_merge_keeps_every_column_and_the_best_row_of_each_puzzle() {
+    let sandbox = Sandbox::new();
+    let european = report().replace(',', ";").replace('.', ",").replace(",csv", ".csv").replace(",txt", ".txt");
+    sandbox.write("r.csv", european.replace("0,1,0", "0.1.0"));
+    assert_eq!(sandbox.run("report r.csv --merge").exits(0).stdout, report());
+
+    let row = |index, status| {
+        format!("a.csv,{index},,10,10,4000,{status},unknown,gone,0.000000,7.000000,0.000000,7.000000,1,9,0,0.2.0")
+    };
+    let [lesser, better, later] =
+        [row(3, "gave-up"), row(4, "solved"), row(9, "solved")].map(|row| row + ",\"x,windoku\",\"a \"\"b\"\"\"");
+    sandbox.write("new.csv", format!("{HEADER},rules,message\n{later}\n{lesser}\n{better}\n"));
+    sandbox.run("report r.csv new.csv --merge -o all.csv").exits(0).says("2 of the rows").says("puzzle 8 of \"a.csv\"");
+    let old: Vec<String> = ROWS.lines().map(|line| format!("{line},,\n")).collect();
+    let expected = format!("{HEADER},rules,message\n{}{better}\n{later}\n{}", old[..3].concat(), old[4..].concat());
+    assert_eq!(sandbox.read("all.csv"), expected);
+    assert!(starts(&sandbox, "all.csv --by method", 3).contains(&"gone all 2".to_owned()));
+    sandbox.run("report r.csv --merge -o all.svg").exits(2).says("only CSV");
+}
+
+#[test]
+fn a_map_gives_the_share_solved_and_the_median_time_of_each_report() {
+    let sandbox = Sandbox::new();
+    sandbox.write("r.csv", report()).write("<s>.csv", report().replacen("1000,solved", "1000,gave-up", 1));
+    let tables = sandbox.run("report r.csv <s>.csv --map --to md").exits(0).stdout;
+    assert!(
+        tables.contains("| Box | 10% | 40% | 50% |\n|---|---|---|---|\n| 10 | 100% in 3 ms | 0% | 100% in 1.23 s |")
+    );
+    assert!(tables.contains("| 10 | 50% in 2 ms | 0% | 100% in 1.23 s |\n| 3 |  |  | 100% in 20 µs |"));
+    sandbox.run("report r.csv <s>.csv --map -o map.svg").exits(0);
+    let map = sandbox.read("map.svg");
+    assert!([">&lt;s&gt;<", ">3 ms<", ">2 ms<", ">10 (100×100)<"].iter().all(|text| map.contains(text)), "{map}");
+    assert!(sandbox.run("report r.csv --map --by method --to svg").exits(0).stdout.contains(">annealing<"));
 }
 
 #[test]

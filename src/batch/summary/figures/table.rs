@@ -31,12 +31,16 @@ impl Table {
     }
 
     pub(crate) fn csv(&self) -> String {
-        let quoted = |cell: &String| match spreadsheet_text(cell) {
-            text if text.contains([',', '"', ';']) => format!("\"{}\"", text.replace('"', "\"\"")),
-            text => text,
-        };
-        self.0.iter().map(|cells| cells.iter().map(quoted).collect::<Vec<_>>().join(",") + "\n").collect()
+        self.0.iter().map(|cells| csv_line(cells) + "\n").collect()
     }
+}
+
+pub(crate) fn csv_line(cells: &[String]) -> String {
+    let quoted = |cell: &String| match spreadsheet_text(cell) {
+        text if text.contains([',', '"', ';']) => format!("\"{}\"", text.replace('"', "\"\"")),
+        text => text,
+    };
+    cells.iter().map(quoted).collect::<Vec<_>>().join(",")
 }
 
 /// Text that cannot end a cell, or start a link, a tag or emphasis.
