@@ -6,30 +6,27 @@ mod cli;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    #[cfg(unix)]
-    if has_limit_on_mappings() {
-        map_only_what_is_used();
-    }
     cli::run().into()
 }
 
-/// Whether `ulimit -v` or `ulimit -d` is set.
-#[cfg(unix)]
-fn has_limit_on_mappings() -> bool {
-    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|resource| {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: `limit` outlives the call.
-        unsafe { libc::getrlimit(resource, &mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
-    })
-}
+/// mimalloc starts itself from a constructor of priority 101, long before `main`. This runs before that.
+#[cfg(target_os = "linux")]
+#[used]
+// SAFETY: the section holds pointers to C functions, and this one neither allocates nor needs Rust's runtime.
+#[unsafe(link_section = ".init_array.00100")]
+static BEFORE_THE_ALLOCATOR: extern "C" fn() = map_only_what_is_used;
 
-/// mimalloc maps a gigabyte ahead at its first allocation, and glibc, which serves CaDiCaL, 64 MB for each thread.
-#[cfg(unix)]
-fn map_only_what_is_used() {
-    mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 0);
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the call takes only numbers, and no other thread runs yet.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1)
-    };
+/// `ulimit -v` and `ulimit -d` count what is mapped ahead: a gigabyte by mimalloc, and 64 MB for each thread by glibc,
+/// which serves CaDiCaL.
+#[cfg(target_os = "linux")]
+extern "C" fn map_only_what_is_used() {
+    use rustix::process::{Resource, getrlimit};
+    if [Resource::As, Resource::Data].into_iter().any(|resource| getrlimit(resource).current.is_some()) {
+        mimalloc::option_set(mimalloc::sys::mi_option_arena_reserve, 0);
+        #[cfg(target_env = "gnu")]
+        // SAFETY: the call takes only numbers, and no other thread runs yet.
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1)
+        };
+    }
 }

@@ -43,13 +43,33 @@ if [[ -v SLURM_ARRAY_TASK_ID ]]; then
 fi
 if [[ $division == split ]]; then report=/dev/null; fi
 
-megabytes=${SLURM_MEM_PER_NODE:-$((${SLURM_MEM_PER_CPU:-0} * ${SLURM_CPUS_ON_NODE:-1}))}
+# A busy controller fails to answer now and then.
+ask() {
+    for pause in 1 4 0; do
+        if "$@"; then return; fi
+        sleep "$pause"
+    done
+}
+
+# Slurm sets one of these and leaves the other, which a job that was submitted from another job inherits.
+per_node=${SLURM_MEM_PER_NODE:-0} by_cpus=$((${SLURM_MEM_PER_CPU:-0} * ${SLURM_CPUS_ON_NODE:-1}))
+megabytes=$((per_node + by_cpus))
+if ((per_node > 0 && by_cpus > 0)); then
+    case $(ask scontrol show job "$job") in
+    *MinMemoryCPU=*) megabytes=$by_cpus ;;
+    *MinMemoryNode=*) megabytes=$per_node ;;
+    *) megabytes=$((per_node < by_cpus ? per_node : by_cpus)) ;;
+    esac
+fi
 if ((megabytes > 0)); then by_default --memory-limit "${megabytes}M"; fi
 
 # The solver shares the wall time among the puzzles, and stops soon enough to write its results.
 seconds=
-end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs="$job" --format=%e)
-if [[ $end =~ ^[0-9]+$ ]]; then
+end=$(SLURM_TIME_FORMAT=%s ask squeue --noheader --jobs="$job" --format=%e)
+end=${end:-${SLURM_JOB_END_TIME:-}}
+if [[ -z $end ]]; then
+    echo "warning: Slurm does not say when this job ends, so the wall time is not shared among the puzzles" >&2
+elif [[ $end =~ ^[0-9]+$ ]]; then
     left=$((end - $(date +%s)))
     seconds=$((left > 480 ? left - 120 : left * 3 / 4))
     by_default --total-time "${seconds}s"

@@ -19,6 +19,16 @@ fn limits_on_address_space_and_data_end_in_giving_up() {
 }
 
 #[test]
+fn more_address_space_never_does_worse() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", puzzles(30, 0.1, 1, Format::Csv));
+    // Left alone, the allocator maps 128 MiB or 1 GiB at its start, whichever just fits.
+    for kilobytes in [100_000, 150_000, 170_000, 1_070_000, 1_090_000, 1_150_000] {
+        sandbox.run_shell(&format!("ulimit -v {kilobytes}; exec \"$0\" solve a.csv -o out.csv --threads 2")).exits(0);
+    }
+}
+
+#[test]
 fn a_stated_limit_holds_for_arrays_and_for_narrow_boxes() {
     let sandbox = Sandbox::new();
     for (shape, file, megabytes) in
