@@ -23,7 +23,9 @@ fn cgroup_room(root: &Path) -> Option<u64> {
     let (_, group) = first_version.or_else(|| groups.find(|(controllers, _)| controllers.is_empty()))?;
     let (limits, usage, caches): (&[&str], _, &[&str]) = match first_version {
         Some(_) => (&["memory.limit_in_bytes"], "memory.usage_in_bytes", &["total_active_file", "total_inactive_file"]),
-        None => (&["memory.max", "memory.high"], "memory.current", &["active_file", "inactive_file", "slab_reclaimable"]),
+        None => {
+            (&["memory.max", "memory.high"], "memory.current", &["active_file", "inactive_file", "slab_reclaimable"])
+        }
     };
     // A container mounts only its own part of the tree.
     let (top, below) = mounts.lines().find_map(|line| {
@@ -86,7 +88,10 @@ mod tests {
         let job = [("c/job/memory.max", "1000\n"), ("c/job/memory.current", "900\n")];
         assert_eq!(second(&task), None);
         assert_eq!(second(&[task, job].concat()), Some(100));
-        assert_eq!(second(&[job[0], job[1], ("c/job/memory.stat", "anon 600\nfile 300\ninactive_file 250\n")]), Some(350));
+        assert_eq!(
+            second(&[job[0], job[1], ("c/job/memory.stat", "anon 600\nfile 300\ninactive_file 250\n")]),
+            Some(350)
+        );
         assert_eq!(second(&[task[0], task[1], job[0], ("c/job/task/memory.high", "400\n")]), Some(300));
 
         let files = [("m/memory.limit_in_bytes", "500\n"), ("m/memory.usage_in_bytes", "200\n")];
