@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use monster_sudoku::batch::Destination;
 use monster_sudoku::batch::summary::{self, By, Notice, Summary, View};
+use monster_sudoku::batch::{Destination, check_paths};
 
 use super::{Exit, Failure};
 
@@ -47,9 +47,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
         return Err("--merge writes only CSV; name the output OUT.csv".into());
     }
     let files = summary::files(&args.paths)?;
-    if Destination::collides(output, files.iter().map(PathBuf::as_path).filter(|&file| file != "-")) {
-        return Err(format!("{} is one of the reports; choose another output", output.display()).into());
-    }
+    check_paths(files.iter().map(PathBuf::as_path), [(output, "the summary")])?;
     let mut destination = Destination::open(Some(output))?;
     let tell = &mut |notice| match notice {
         Notice::Note(text) => say!("note: {text}"),

@@ -183,7 +183,7 @@ fn bad_input_is_named_and_nothing_is_overwritten() {
     }
     sandbox.write("r.csv", report() + "b.txt,3,,3,3,41,solved,yes,deductions,0.000010,0.0");
     assert_eq!(sandbox.run("report r.csv --to csv").exits(0).says("line 8 is cut short").stdout, BY_BOX);
-    sandbox.run("report r.csv -o r.csv").exits(2).says("one of the reports");
+    sandbox.run("report r.csv -o r.csv").exits(2).says("is an input");
     sandbox.run("report r.csv -o r.png").exits(2).says(".svg");
 }
 
