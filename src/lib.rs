@@ -21,6 +21,8 @@
 //! | Count or list its solutions | [`count()`], [`solutions`] |
 //! | Do the same under other [`Rules`], or with candidates ruled out | [`Problem`] |
 //! | Check a grid or an answer | [`Grid::check`], [`Grid::check_answer_to`] |
+//! | Prove "unique" or "no solution" to others | [`Problem::prove`] |
+//! | Find 9×9s that are the same up to symmetry | [`Problem::canonical`] |
 //! | Read and write files | [`formats`] |
 //! | Make puzzles | [`Generator`] |
 //! | Rate a puzzle, or find its mistyped given | [`Problem::rate`], [`Problem::suspects`] |
@@ -50,6 +52,8 @@ pub mod formats;
 mod machine;
 mod methods;
 mod model;
+#[cfg(feature = "sat")]
+mod proof;
 mod setting;
 mod simd;
 mod solve;
@@ -62,6 +66,9 @@ pub use model::{
     ShapeError,
 };
 pub use num_bigint::BigUint;
+#[cfg(feature = "sat")]
+pub use proof::{Claim, ProveError};
+pub use setting::canonical::NoCanonicalForm;
 pub use setting::explain;
 pub use setting::generate::{Difficulty, DigCheckpoint, GenerateError, Generated, Generator, Symmetry};
 pub use setting::rate::Rating;

@@ -32,6 +32,8 @@ mod names;
 mod output;
 mod paths;
 mod plan;
+#[cfg(feature = "sat")]
+mod proofs;
 mod ratings;
 mod replacement;
 mod report;
@@ -49,6 +51,8 @@ use std::path::PathBuf;
 pub use error::BatchError;
 pub use event::Event;
 pub use job::{Goal, Job};
+#[cfg(feature = "sat")]
+pub use proofs::{PROOF_FILES, prove_into};
 pub use row::{Row, Tally, Verdict};
 pub use shard::{Shard, ShardError};
 // Shared with the command line. These are no part of the library's interface, and may change in any release.

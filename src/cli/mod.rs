@@ -18,6 +18,8 @@ mod generate;
 mod limits;
 mod manual;
 mod progress;
+#[cfg(feature = "sat")]
+mod prove;
 mod quantities;
 mod rate;
 mod reading;
@@ -60,6 +62,9 @@ enum Command {
     Check(check::Args),
     /// Count the solutions of each puzzle, or list them
     Count(count::Args),
+    /// Prove that a puzzle has one solution or none, in files that a DRAT checker accepts
+    #[cfg(feature = "sat")]
+    Prove(prove::Args),
     /// Explain a solve step by step, or test one intersection
     Explain(explain::Args),
     /// Make puzzles with one solution, or with random holes
@@ -93,6 +98,8 @@ fn dispatch(command: Command) -> Result<Exit, Failure> {
     match command {
         Command::Solve(args) => solve::run(args, stop),
         Command::Count(args) => count::run(args, stop),
+        #[cfg(feature = "sat")]
+        Command::Prove(args) => prove::run(&args, stop),
         Command::Explain(args) => explain::run(&args, &stop),
         Command::Generate(args) => generate::run(&args, &stop),
         Command::Rate(args) => rate::run(args, stop),

@@ -1,6 +1,6 @@
 //! The `convert` command, and bad input and output.
 
-use crate::support::{PUZZLE, Sandbox};
+use crate::support::{ANSWER, PUZZLE, Sandbox};
 
 const SMALL: &str = "1,0,0,4\n0,4,1,0\n2,0,0,3\n0,3,2,0\n";
 
@@ -79,4 +79,27 @@ fn a_folder_without_puzzle_files_is_named() {
         sandbox.run(&format!("{command} in")).exits(2).says("in: the folder holds no puzzle files");
     }
     assert!(!sandbox.run("check full --puzzle full").exits(2).stderr.contains("no puzzle files"));
+}
+
+#[test]
+fn puzzles_that_are_the_same_up_to_symmetry_share_a_form_and_only_the_first_is_kept() {
+    let (sandbox, other) = (Sandbox::new(), PUZZLE.replacen('5', ".", 1));
+    let turned = String::from_iter(PUZZLE.replace('1', "_").replace('2', "1").replace('_', "2").chars().rev());
+    sandbox.write("train.txt", format!("{PUZZLE}\n").repeat(50)).write("test.txt", format!("{turned}\n{other}\n"));
+    for threads in [1, 2, 16] {
+        let forms = sandbox.run(&format!("convert test.txt --canonical --threads {threads}")).exits(0).stdout;
+        let only = sandbox.run(&format!("convert train.txt --canonical --distinct --threads {threads}")).exits(0);
+        assert!(forms.starts_with(&only.stdout) && only.stdout.len() == 82 && !forms.ends_with(&only.stdout));
+        let run = sandbox.run(&format!("convert train.txt test.txt --distinct -o clean --threads {threads}"));
+        run.exits(0).says("left out 49 of 50").says("left out 1 of 2");
+        assert_eq!(
+            [sandbox.read("clean/train.txt"), sandbox.read("clean/test.txt")],
+            [PUZZLE, &other].map(|of| format!("{of}\n"))
+        );
+    }
+    sandbox.write("table.csv", format!("puzzle,solution,level\n{PUZZLE},{ANSWER},hard\n"));
+    let record = sandbox.run("convert table.csv --canonical --to jsonl").exits(0).stdout;
+    assert!(record.contains("hard") && !record.contains(ANSWER), "{record}");
+    sandbox.write("small.csv", SMALL).run("convert small.csv --distinct").exits(2).says("this is 4×4");
+    sandbox.run("convert test.txt --rules x --canonical").exits(2).says("Sudoku X");
 }

@@ -12,6 +12,7 @@ mod manual;
 mod memory;
 mod outputs;
 mod overnight;
+mod prove;
 mod report;
 mod reruns;
 mod rules;

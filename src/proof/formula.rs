@@ -1,0 +1,251 @@
+//! The variables of a puzzle, and its *lists*: the variables of one blank, or of one symbol that a house lacks.
+//!
+//! Unlike a cover, this stands for givens that clash, and may hold only a part of a puzzle.
+
+use super::{Halt, ProveError};
+use crate::engine::control::{Budget, Limit, Reservation};
+use crate::model::{BOX, CELL, COL, Cell, KINDS, Placement, Problem, ROW, Shape};
+
+/// In place of a variable, a list or a house.
+pub(super) const NONE: u32 = u32::MAX;
+const MOST_VARIABLES: usize = 25_000_000;
+/// A search for short lists ends once they have so many variables.
+const MOST_LOCAL_VARIABLES: usize = 1 << 20;
+
+/// The symbols that the givens leave to each house.
+pub(super) struct Givens<'a> {
+    problem: &'a Problem<'a>,
+    shape: Shape,
+    kinds: usize,
+    words: usize,
+    /// A bitset for each kind and house. It is empty where there is no such house.
+    lacking: Vec<u64>,
+    _memory: Reservation,
+}
+
+impl<'a> Givens<'a> {
+    pub(super) fn new(problem: &'a Problem<'a>, budget: &Budget) -> Result<Self, Limit> {
+        let (shape, kinds) = (problem.shape(), problem.rules().extra_kinds().end);
+        let (side, words) = (shape.side(), shape.side().div_ceil(64));
+        let memory = budget.reserve(8 * kinds * side * words + 4 * shape.area())?;
+        let mut givens = Self { problem, shape, kinds, words, lacking: Vec::new(), _memory: memory };
+        let all = Vec::from_iter((0..words).map(|word| u64::MAX >> (64 * word + 64).saturating_sub(side)));
+        let (mut lacking, mut is_house) = (all.repeat(kinds * side), vec![false; kinds * side]);
+        for (row, values) in problem.givens().cells().chunks(side).enumerate() {
+            budget.check()?;
+            for (col, &value) in values.iter().enumerate() {
+                for house in givens.houses(Cell { row, col }) {
+                    is_house[house] = true;
+                    if let Some(symbol) = usize::from(value).checked_sub(1) {
+                        lacking[house * words + symbol / 64] &= !(1 << (symbol % 64));
+                    }
+                }
+            }
+        }
+        lacking.chunks_mut(words).zip(is_house).filter(|(_, is_house)| !is_house).for_each(|(bits, _)| bits.fill(0));
+        givens.lacking = lacking;
+        Ok(givens)
+    }
+
+    fn house(&self, kind: usize, cell: Cell) -> Option<usize> {
+        let index = match kind {
+            ROW => Some(cell.row),
+            COL => Some(cell.col),
+            BOX => self.shape.has_boxes().then(|| self.shape.box_of(cell)),
+            _ => self.problem.rules().extra_house_at(self.shape, kind, cell),
+        };
+        Some(kind * self.shape.side() + index?)
+    }
+
+    fn houses(&self, cell: Cell) -> impl Iterator<Item = usize> {
+        (ROW..self.kinds).filter_map(move |kind| self.house(kind, cell))
+    }
+
+    fn lacked_by(&self, house: usize) -> &[u64] {
+        &self.lacking[house * self.words..][..self.words]
+    }
+
+    /// The [`Shape::constraint_key`] of a house's list for a symbol.
+    fn key(&self, house: usize, symbol: u16) -> u32 {
+        (house * self.shape.side()) as u32 + u32::from(symbol)
+    }
+
+    fn blanks(&self) -> impl Iterator<Item = Cell> {
+        let cells = self.problem.givens().cells().iter().enumerate();
+        cells.filter(|&(_, &value)| value == 0).map(|(index, _)| self.shape.cell_at(index))
+    }
+
+    fn is_excluded(&self, option: &Placement) -> bool {
+        self.problem.conditions().excluded.contains(option)
+    }
+
+    /// The words of a bitset of the symbols that no given rules out of a cell.
+    fn left_to(&self, cell: Cell) -> impl Iterator<Item = u64> {
+        // A row stands in for a house that the cell does not have.
+        let house =
+            |kind| Some(kind).filter(|kind| (ROW..self.kinds).contains(kind)).and_then(|at| self.house(at, cell));
+        let sets: [&[u64]; KINDS] =
+            std::array::from_fn(|kind| self.lacked_by(house(kind).unwrap_or(self.shape.side() * ROW + cell.row)));
+        (0..self.words).map(move |word| sets[ROW..self.kinds].iter().fold(!0, |bits, set| bits & set[word]))
+    }
+
+    fn candidates(&self, cell: Cell) -> impl Iterator<Item = Placement> {
+        let options = symbols(self.left_to(cell)).map(move |symbol| Placement::new(cell, symbol + 1));
+        options.filter(|option| !self.is_excluded(option))
+    }
+
+    /// A given that its own cell's candidates rule out leaves that cell an empty list.
+    fn excluded_givens(&self) -> impl Iterator<Item = u32> {
+        let excluded = self.problem.conditions().excluded.iter();
+        let held = excluded.filter(|option| self.problem.givens()[option.cell()] == option.value());
+        held.map(|option| self.shape.index_of(option.cell()) as u32)
+    }
+}
+
+fn symbols(words: impl Iterator<Item = u64>) -> impl Iterator<Item = u16> {
+    words.zip((0..).step_by(64)).flat_map(|(bits, first): (u64, u16)| {
+        let rests = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+        rests.take_while(|&bits| bits != 0).map(move |bits| first + bits.trailing_zeros() as u16)
+    })
+}
+
+pub(super) struct Formula {
+    /// What each variable stands for, by cell and then by symbol.
+    pub(super) options: Vec<Placement>,
+    pub(super) kinds: usize,
+    /// For each variable and kind, its list or [`NONE`].
+    lists_of: Vec<u32>,
+    /// Whether a list has all of its variables. If not, it says only that at most one is true.
+    pub(super) is_whole: Vec<bool>,
+    starts: Vec<u32>,
+    members: Vec<u32>,
+    /// Reserved for this and for all that later steps keep about its variables and lists.
+    pub(super) bytes: usize,
+    _memory: Reservation,
+}
+
+impl Formula {
+    pub(super) fn whole(givens: &Givens<'_>, budget: &Budget) -> Result<Self, Halt> {
+        let (mut variables, mut blanks) = (0, 0);
+        for cell in givens.blanks() {
+            (variables, blanks) =
+                (variables + givens.left_to(cell).map(u64::count_ones).sum::<u32>() as usize, blanks + 1);
+            if variables > MOST_VARIABLES {
+                return Err(Halt::Failed(ProveError::TooLarge(MOST_VARIABLES, "variables")));
+            }
+            poll(blanks, budget)?;
+        }
+        drop(budget.reserve(Self::size(givens, variables, blanks * givens.kinds))?);
+        let mut options = Vec::with_capacity(variables);
+        for (count, cell) in givens.blanks().enumerate() {
+            options.extend(givens.candidates(cell));
+            poll(count, budget)?;
+        }
+        let of_house = |house| symbols(givens.lacked_by(house).iter().copied()).map(move |at| givens.key(house, at));
+        let cells = givens.blanks().map(|cell| givens.shape.index_of(cell) as u32);
+        let keys = cells.chain((0..givens.kinds * givens.shape.side()).flat_map(of_house));
+        Ok(Self::new(givens, options, keys.collect(), budget)?)
+    }
+
+    /// The part of a nearly empty giant that is near its givens, where any small contradiction must lie.
+    pub(super) fn of_short_lists(givens: &Givens<'_>, budget: &Budget) -> Result<Option<Self>, Limit> {
+        let (shape, side) = (givens.shape, givens.shape.side());
+        if side < 64 || 5 * givens.problem.givens().blanks() < 4 * shape.area() {
+            return Ok(None);
+        }
+        // Every list is read up to this length, so it falls as the grid grows.
+        let longest = ((1 << 26) / shape.area()).clamp(3, side / 4);
+        let (mut options, mut keys) = (Vec::new(), Vec::new());
+        let mut add = |key: u32, list: &mut dyn Iterator<Item = Placement>| {
+            let before = options.len();
+            options.extend(list.take(longest + 1));
+            if options.len() > (before + longest).min(MOST_LOCAL_VARIABLES) {
+                options.truncate(before)
+            } else {
+                keys.push(key)
+            }
+        };
+        for (count, cell) in givens.blanks().enumerate() {
+            add(shape.index_of(cell) as u32, &mut givens.candidates(cell));
+            poll(count, budget)?;
+        }
+        for kind in ROW..givens.kinds {
+            let mut houses = vec![Vec::new(); side];
+            for (cell, house) in givens.blanks().filter_map(|cell| Some((cell, givens.house(kind, cell)?))) {
+                houses[house % side].push(shape.index_of(cell) as u32);
+            }
+            for (cells, house) in houses.iter().zip(kind * side..) {
+                budget.check()?;
+                let cells = cells.iter().map(|&index| shape.cell_at(index as usize));
+                let cells = Vec::from_iter(cells.map(|cell| (cell, Vec::from_iter(givens.houses(cell)))));
+                for symbol in symbols(givens.lacked_by(house).iter().copied()) {
+                    let lacks =
+                        |&house: &usize| givens.lacked_by(house)[symbol as usize / 64] >> (symbol % 64) & 1 == 1;
+                    let places = cells.iter().filter(|(_, houses)| houses.iter().all(lacks));
+                    let places = places.map(|&(cell, _)| Placement::new(cell, symbol + 1));
+                    add(givens.key(house, symbol), &mut places.filter(|option| !givens.is_excluded(option)));
+                }
+            }
+        }
+        options.sort_unstable_by_key(|option| (option.row, option.col, option.symbol));
+        options.dedup();
+        Self::new(givens, options, keys, budget).map(Some)
+    }
+
+    fn size(givens: &Givens<'_>, variables: usize, lists: usize) -> usize {
+        variables * (56 + 8 * givens.kinds) + lists * (28 + 4 * givens.kinds)
+    }
+
+    /// The lists whose keys are `whole` have all their variables among the `options`.
+    fn new(givens: &Givens<'_>, options: Vec<Placement>, mut whole: Vec<u32>, budget: &Budget) -> Result<Self, Limit> {
+        let (shape, kinds) = (givens.shape, givens.kinds);
+        let bytes = Self::size(givens, options.len(), whole.len());
+        let memory = budget.reserve(bytes)?;
+        whole.extend(givens.excluded_givens());
+        let (mut lists_of, mut is_whole) = (vec![NONE; options.len() * kinds], Vec::new());
+        let (mut starts, mut members) = (vec![0], Vec::with_capacity(lists_of.len()));
+        for kind in CELL..kinds {
+            let key = |option: &Placement| match kind {
+                CELL => Some(shape.index_of(option.cell()) as u32),
+                _ => Some(givens.key(givens.house(kind, option.cell())?, option.symbol)),
+            };
+            let marks = whole.iter().filter(|&&key| key as usize / shape.area() == kind).map(|&key| (key, NONE));
+            let entries = options.iter().zip(0..).filter_map(|(option, variable)| Some((key(option)?, variable)));
+            let mut entries =
+                Vec::from_iter(entries.chain(marks).map(|(key, of)| u64::from(key) << 32 | u64::from(of)));
+            budget.check()?;
+            entries.sort_unstable();
+            budget.check()?;
+            for list in entries.chunk_by(|a, b| a >> 32 == b >> 32) {
+                for variable in list.iter().map(|&entry| entry as u32).filter(|&variable| variable != NONE) {
+                    lists_of[variable as usize * kinds + kind] = is_whole.len() as u32;
+                    members.push(variable);
+                }
+                is_whole.push(list[list.len() - 1] as u32 == NONE);
+                starts.push(members.len() as u32);
+            }
+        }
+        Ok(Self { options, kinds, lists_of, is_whole, starts, members, bytes, _memory: memory })
+    }
+
+    pub(super) fn lists(&self) -> std::ops::Range<u32> {
+        0..self.is_whole.len() as u32
+    }
+
+    #[inline]
+    pub(super) fn members(&self, list: u32) -> &[u32] {
+        &self.members[self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize]
+    }
+
+    /// The list of each kind that holds a variable, or [`NONE`].
+    #[inline]
+    pub(super) fn lists_of(&self, variable: u32) -> &[u32] {
+        &self.lists_of[variable as usize * self.kinds..][..self.kinds]
+    }
+}
+
+/// Looks at the budget at every so many steps of a loop.
+#[inline]
+pub(super) fn poll(step: usize, budget: &Budget) -> Result<(), Limit> {
+    if step.is_multiple_of(1024) { budget.check() } else { Ok(()) }
+}
