@@ -4,7 +4,7 @@ A grid is an array of shape (side, side) with 0 for a blank, and a stack one of 
 keywords mean the same in every function, and have the names of the command line's flags:
 
 box: 3, "3x4" or (3, 4). A square side needs none.
-rules: "classic", "x", "windoku" or "latin".
+rules: "classic", "x", "windoku", "latin", or a list such as "x,windoku".
 regions: A square of labels, for a jigsaw.
 threads: Every core by default.
 time_limit: Seconds for each puzzle.
@@ -23,9 +23,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arguments import Box, Progress, as_stack, layout_of, limits_of, method_names
-from ._results import LARGEST_DRAWN, Rating, Result
+from ._results import LARGEST_DRAWN, Proof, Rating, Result
 
-__all__ = ["Rating", "Result", "check", "count", "generate", "rate", "read", "solve", "write"]
+__all__ = ["Proof", "Rating", "Result", "canonical", "check", "count", "generate", "prove", "rate", "read", "solve", "write"]
 __version__ = _native.VERSION
 
 _STATUSES = np.array(["error", "solved", "invalid", "no-solution", "gave-up"])
@@ -67,7 +67,10 @@ def solve(
     answers = np.zeros(stack.shape, np.uint16)
     layout, limits = layout_of(box, rules, regions), limits_of(threads, time_limit, memory_limit, progress)
     rows, messages = _native.solve(stack, layout, limits, (bool(unique), seed, method_names(without)), answers)
-    statuses, uniques, methods, box_rows = rows.reshape(-1, 4).T
+    statuses, uniques, methods, box_rows, unsound = rows.reshape(-1, 5).T
+    for name in set(_METHODS.take(unsound[unsound > 0])):
+        bug = f"{name} gave a result that failed its check, which is a bug; the other methods went on"
+        warnings.warn(bug, RuntimeWarning, stacklevel=2)
     message, status, is_unique, method = _fields(
         is_one, messages, statuses, _UNIQUE.take(uniques), _METHODS.take(methods)
     )
@@ -150,6 +153,36 @@ def rate(
     message, status, unique, level, clues, effort, rating, hardest, *uses = _fields(is_one, messages, *columns)
     techniques = dict(zip((name.replace(" ", "_") for name in _native.BASIC_TECHNIQUES), uses, strict=True))
     return Rating(status, clues, unique, level, effort, techniques, message, rating, hardest)
+
+
+def prove(
+    grid: ArrayLike,
+    folder: str | PathLike[str],
+    *,
+    box: Box = None,
+    rules: str | None = None,
+    regions: ArrayLike | None = None,
+    threads: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+) -> Proof:
+    """Write into `folder` a formula and a DRAT proof that a grid has one solution or none, or else two solutions."""
+    stack, is_one = as_stack(grid)
+    if not is_one:
+        raise ValueError("prove takes one grid")
+    layout, limits = layout_of(box, rules, regions), limits_of(threads, time_limit, memory_limit, None)
+    status, cells, message = _native.prove(stack, folder, layout, limits)
+    answers = iter(cells.reshape(-1, *stack.shape[1:]))
+    return Proof(status, next(answers, None), next(answers, None), message)
+
+
+def canonical(grid: ArrayLike, *, threads: int | None = None, progress: Progress = None) -> NDArray[np.uint16]:
+    """Return the minlex form of a classic 9×9, or of each in a stack. Equal forms are one puzzle up to symmetry."""
+    stack, is_one = as_stack(grid)
+    if stack.shape[-1] != 9:
+        raise ValueError(f"only a classic 9×9 has a canonical form, and this has a side of {stack.shape[-1]}")
+    cells = _native.canonical(stack, layout_of(None, None, None), limits_of(threads, None, None, progress))
+    return cells.reshape(stack.shape[1:] if is_one else stack.shape)
 
 
 def generate(

@@ -1,4 +1,4 @@
-"""What solving and rating return."""
+"""What solving, rating and proving return."""
 
 from dataclasses import dataclass, field
 from html import escape
@@ -68,3 +68,17 @@ class Rating:
     """On Sudoku Explainer's scale, or NaN if there is none. A lower bound unless it is both solved and unique."""
     hardest: Any
     """The technique of its hardest step, or None."""
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """What was established about one puzzle."""
+
+    status: str
+    """`unique` or `no-solution`, which the files prove; `not-unique`; or `gave-up`."""
+    answer: NDArray[np.uint16] | None = field(repr=False)
+    """A solution, if one was found."""
+    other: NDArray[np.uint16] | None = field(repr=False)
+    """A second one, for `not-unique`."""
+    message: str | None
+    """The limit, for `gave-up`."""

@@ -31,7 +31,7 @@ pub(crate) fn read<'py>(
         ReadErrorKind::Io(kind) => io::Error::new(kind, error.to_string()).into(),
         _ => value_error(error),
     };
-    let (cells, side) = Limits::default().run(py, |limits, watch| {
+    let (cells, side) = Limits::default().run_blocking(py, move |limits, watch| {
         let (mut cells, mut side) = (Vec::new(), None);
         for puzzle in Reader::open(&path, &options).map_err(refusal)?.take_while(|_| !watch.is_stopped()) {
             let (mut puzzle, place) = (puzzle.map_err(refusal)?, path.display());
@@ -96,7 +96,7 @@ pub(crate) fn write(
                 output.write(&Entry::of(&problem.into())).map_err(refusal)?;
             }
             let notes = output.note().into_iter().chain(output.caveats()).collect();
-            output.finish().map(|_| notes).map_err(refusal)
+            output.finish_unless(&|| watch.is_stopped()).map(|_| notes).map_err(refusal)
         })
     })
 }

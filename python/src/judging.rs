@@ -51,7 +51,8 @@ fn judge_each<S>(
     })
 }
 
-/// Fills `answers`. Each row is the status, the uniqueness, the method from 1 and the rows of a box.
+/// Fills `answers`. Each row is the status, the uniqueness, the method from 1, the rows of a box, and from 1 any
+/// method whose result failed its check.
 #[pyfunction]
 pub(crate) fn solve<'py>(
     grids: &Array<'py>,
@@ -63,7 +64,7 @@ pub(crate) fn solve<'py>(
     let (unique, seed, without) = options;
     let without = without.iter().map(|name| name.parse()).collect::<Result<_, _>>().map_err(value_error)?;
     Stack::of(grids, &layout, |stack| {
-        let mut rows = vec![[0; 4]; stack.len];
+        let mut rows = vec![[0; 5]; stack.len];
         let slots = answers.as_slice_mut()?.chunks_exact_mut(stack.side * stack.side).zip(&mut rows);
         let adjust = |options: &mut Options| (options.unique, options.seed, options.without) = (unique, seed, without);
         let messages = judge_each((grids.py(), stack, &limits), adjust, slots, |problem, options, (answer, row)| {
@@ -72,13 +73,15 @@ pub(crate) fn solve<'py>(
                 Err(fault) => return Some(fault.to_string()),
             };
             let (status, message) = status_code(outcome.status);
-            let method = Method::ALL.iter().position(|&method| Some(method) == outcome.method).map_or(0, |at| at + 1);
+            let code =
+                |found| Method::ALL.iter().position(|&method| Some(method) == found).map_or(0, |at| at as u16 + 1);
             answer.copy_from_slice(outcome.grid.cells());
             *row = [
                 status.into(),
                 uniqueness_code(outcome.uniqueness).into(),
-                method as u16,
+                code(outcome.method),
                 outcome.grid.shape().box_rows() as u16,
+                code(outcome.unsound),
             ];
             message
         })?;

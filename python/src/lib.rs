@@ -3,6 +3,7 @@
 mod files;
 mod judging;
 mod making;
+mod proving;
 mod running;
 mod stack;
 
@@ -31,6 +32,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(judging::check, module)?)?;
     module.add_function(wrap_pyfunction!(judging::rate, module)?)?;
     module.add_function(wrap_pyfunction!(making::generate, module)?)?;
+    module.add_function(wrap_pyfunction!(proving::prove, module)?)?;
+    module.add_function(wrap_pyfunction!(proving::canonical, module)?)?;
     module.add_function(wrap_pyfunction!(files::read, module)?)?;
     module.add_function(wrap_pyfunction!(files::write, module)?)
 }

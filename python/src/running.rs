@@ -46,38 +46,65 @@ impl Watch {
 }
 
 impl Limits {
+    /// After Ctrl-C, this waits for `work` to notice, since that may have borrowed an array.
     pub(crate) fn run<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(Options, &Watch) -> PyResult<T> + Send,
     ) -> PyResult<T> {
-        let (pool, watch, mut options) = (pool(py, self.threads.unwrap_or(0))?, Watch::default(), Options::default());
-        options.time_limit = self.time_limit.map(Duration::try_from_secs_f64).transpose().map_err(value_error)?;
-        (options.memory_limit, options.monitor) =
-            (self.memory_limit, Some(Monitor::with_stop_flag(Arc::clone(&watch.stop))));
-        let mut told = 0;
-        let mut look_up = |py: Python<'_>| {
-            py.check_signals()?;
-            let done = watch.done.load(Relaxed);
-            let news = done - std::mem::replace(&mut told, done);
-            self.progress.iter().try_for_each(|progress| progress.call1(py, (news,)).map(drop))
-        };
-        let result = py.detach(|| {
-            let ((sender, receiver), watch) = (mpsc::channel(), &watch);
-            pool.in_place_scope(|scope| {
+        let (pool, watch) = (pool(py, self.threads.unwrap_or(0))?, &Watch::default());
+        let (options, (sender, receiver)) = (self.options(watch)?, mpsc::channel());
+        py.detach(|| {
+            pool.in_place_scope(move |scope| {
                 scope.spawn(move |_| drop(sender.send(work(options, watch))));
-                loop {
-                    match receiver.recv_timeout(PATIENCE) {
-                        Ok(result) => return result,
-                        Err(mpsc::RecvTimeoutError::Timeout) => {
-                            Python::attach(&mut look_up).inspect_err(|_| watch.stop.store(true, Relaxed))?
-                        }
-                        Err(cause) => return Err(PyRuntimeError::new_err(cause.to_string())),
-                    }
-                }
+                self.wait(&receiver, watch)
             })
-        })?;
-        look_up(py).map(|()| result)
+        })
+    }
+
+    /// After Ctrl-C, this leaves `work` behind, so that may block on a pipe or a dead file server.
+    pub(crate) fn run_blocking<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(Options, &Watch) -> PyResult<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let (pool, watch) = (pool(py, self.threads.unwrap_or(0))?, Arc::<Watch>::default());
+        let (options, (sender, receiver)) = (self.options(&watch)?, mpsc::channel());
+        let (in_use, watched) = (Arc::clone(&pool), Arc::clone(&watch));
+        pool.spawn(move || {
+            let result = work(options, &watched);
+            drop(in_use);
+            drop(sender.send(result));
+        });
+        py.detach(move || self.wait(&receiver, &watch))
+    }
+
+    fn options(&self, watch: &Watch) -> PyResult<Options> {
+        let mut options = Options::default();
+        options.time_limit = self.time_limit.map(Duration::try_from_secs_f64).transpose().map_err(value_error)?;
+        options.memory_limit = self.memory_limit;
+        options.monitor = Some(Monitor::with_stop_flag(Arc::clone(&watch.stop)));
+        Ok(options)
+    }
+
+    /// Runs Python's signal handlers and `progress` until there is a result, and once more then.
+    fn wait<T>(&self, receiver: &mpsc::Receiver<PyResult<T>>, watch: &Watch) -> PyResult<T> {
+        let mut told = 0;
+        loop {
+            let received = receiver.recv_timeout(PATIENCE);
+            let look_up = |py: Python<'_>| {
+                py.check_signals()?;
+                let done = watch.done.load(Relaxed);
+                let news = done - std::mem::replace(&mut told, done);
+                self.progress.iter().try_for_each(|progress| progress.call1(py, (news,)).map(drop))
+            };
+            Python::attach(look_up).inspect_err(|_| watch.stop.store(true, Relaxed))?;
+            match received {
+                Ok(result) => return result,
+                Err(mpsc::RecvTimeoutError::Timeout) => (),
+                Err(cause) => return Err(PyRuntimeError::new_err(cause.to_string())),
+            }
+        }
     }
 }
 
@@ -94,6 +121,8 @@ fn pool(_gil: Python<'_>, threads: usize) -> PyResult<Arc<ThreadPool>> {
     }
     let pool = ThreadPoolBuilder::new()
         .num_threads(threads)
+        // Without a handler, a panic would end the interpreter. The waiting thread raises an error instead.
+        .panic_handler(drop)
         .build()
         .map_err(|cause| PyRuntimeError::new_err(cause.to_string()))?;
     Ok(Arc::clone(&latest.insert((process, threads, Arc::new(pool))).2))

@@ -44,6 +44,9 @@ pub(crate) struct Stack<'a> {
 
 impl Stack<'_> {
     /// Lends the array to `work`, whatever its type and order.
+    ///
+    /// This runs on Python's thread, so it must make no pass over a grid. That would start rayon's global pool, whose
+    /// threads a forked worker lacks.
     pub(crate) fn of<T>(
         array: &Bound<'_, PyUntypedArray>,
         layout: &Layout,
@@ -57,13 +60,11 @@ impl Stack<'_> {
             }
             _ if !rules.has_boxes() => Some(boxless),
             Some(shape) => Some(shape),
-            None => match Grid::empty(boxless).with_likely_boxes() {
-                Err(GridError::AmbiguousBoxes { .. }) => None,
-                grid => Some(
-                    grid.map_err(|cause| value_error(format!("{cause}; for a Latin square, pass rules='latin'")))?
-                        .shape(),
-                ),
-            },
+            None if (2..side).all(|rows| !side.is_multiple_of(rows)) => {
+                let cause = GridError::NoBoxes { side };
+                return Err(value_error(format!("{cause}; for a Latin square, pass rules='latin'")));
+            }
+            None => Shape::new(side.isqrt(), side.isqrt()).ok().filter(|square| square.side() == side),
         };
         shape
             .map(|shape| Problem::from(Grid::empty(shape)).with_rules(rules.clone()))

@@ -2,6 +2,8 @@ import multiprocessing
 import os
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -128,10 +130,31 @@ def test_a_limit_gives_up(endless):
         ms.count(endless, time_limit=0.2)
 
 
+def interrupt_after(seconds):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it as ignored
+    threading.Timer(seconds, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+
+def test_ctrl_c_ends_a_blocked_read(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with open(tmp_path / "pipe", "r+b", buffering=0):
+        interrupt_after(0.3)
+        with pytest.raises(KeyboardInterrupt):
+            ms.read(tmp_path / "pipe")
+        assert ms.solve(PUZZLE).status == "solved"
+
+
+def test_ctrl_c_leaves_no_workbook(tmp_path):
+    giant = ms.generate(30, blanks=0.05, seed=1)[0]
+    interrupt_after(0.05)
+    with pytest.raises(KeyboardInterrupt):
+        ms.write(tmp_path / "a.xlsx", giant)
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("call", [ms.solve, ms.count, ms.rate, lambda _: ms.generate(7, minimal=True)])
 def test_ctrl_c_from_another_thread_stops_a_call(endless, call):
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it as ignored
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    interrupt_after(0.3)
     with pytest.raises(KeyboardInterrupt):
         call(endless)
     assert ms.solve(PUZZLE).status == "solved"
@@ -162,6 +185,34 @@ def test_workers_can_solve_after_their_parent_has(method):
     expected = ms.solve(giant).status
     with multiprocessing.get_context(method).Pool(2) as pool:
         assert [result.status for result in pool.map_async(ms.solve, [giant] * 4).get(120)] == [expected] * 4
+
+
+def test_no_call_starts_threads_that_a_forked_worker_would_wait_for():
+    script = """
+import os, numpy as np, monster_sudoku as ms
+before = len(os.listdir("/proc/self/task"))
+ms.solve(ms.generate("20x30", blanks=0.01, seed=1, threads=1)[0], threads=1)
+assert len(os.listdir("/proc/self/task")) == before + 1
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_proof_is_written_or_two_solutions_are_given(tmp_path):
+    proof = ms.prove(PUZZLE, tmp_path)
+    assert (proof.status, proof.other) == ("unique", None) and np.array_equal(proof.answer, ANSWER)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["answer.csv", "formula.cnf", "proof.drat"]
+    assert ms.prove(PUZZLE, tmp_path, rules="x").status == "no-solution"
+    proof = ms.prove(PUZZLE, tmp_path, rules="latin")
+    assert proof.status == "not-unique" and not np.array_equal(proof.answer, proof.other)
+    assert ms.prove(PUZZLE, tmp_path, time_limit=0).status == "gave-up"
+
+
+def test_puzzles_that_are_the_same_up_to_symmetry_have_one_form():
+    forms = ms.canonical([PUZZLE, (10 - PUZZLE.T[::-1]) % 10, starting_with(1)])
+    assert np.array_equal(forms[0], forms[1]) and not np.array_equal(forms[0], forms[2])
+    assert np.array_equal(ms.canonical(forms[0]), forms[0])
+    with pytest.raises(ValueError, match="only a classic 9×9"):
+        ms.canonical(np.zeros((4, 4)))
 
 
 def test_a_small_result_draws_itself():

@@ -196,15 +196,20 @@ impl Output {
     ///
     /// Without any grid, no file is made and an existing one is left alone.
     pub fn finish(self) -> Result<u64, WriteError> {
+        self.finish_unless(&|| false)
+    }
+
+    /// The same, but no file is made if `is_stopped` once its last bytes are out, which for a workbook takes long.
+    pub fn finish_unless(self, is_stopped: &dyn Fn() -> bool) -> Result<u64, WriteError> {
         let withheld = self.withheld;
-        self.complete(true, &|_| ()).map(|()| withheld)
+        self.complete(true, is_stopped, &|_| ()).map(|()| withheld)
     }
 
     /// Completes the output, and tells `listener` what it lacks. Unless it `is_whole`, a stop has cut it short.
     pub(super) fn finish_aloud(self, is_whole: bool, listener: Listener<'_>) -> Result<(), WriteError> {
         self.note().inspect(|note| listener(Event::Note(note)));
         let (caveats, withheld) = (self.caveats(), self.withheld);
-        self.complete(is_whole, listener)?;
+        self.complete(is_whole, &|| false, listener)?;
         caveats.iter().for_each(|caveat| listener(Event::Warning(caveat)));
         if withheld > 0 {
             listener(Event::Withheld(withheld));
@@ -212,14 +217,20 @@ impl Output {
         Ok(())
     }
 
-    fn complete(mut self, is_whole: bool, listener: Listener<'_>) -> Result<(), WriteError> {
+    fn complete(
+        mut self,
+        is_whole: bool,
+        is_stopped: &dyn Fn() -> bool,
+        listener: Listener<'_>,
+    ) -> Result<(), WriteError> {
         if self.written == 0 {
             return Ok(());
         }
         self.flush()?;
         let (format, is_durable) =
             (self.writer.as_ref().map(Writer::format), self.solve_time.is_none_or(|time| time >= WORTH_SYNCING));
-        let Some(destination) = self.writer.map(Writer::finish).transpose()?.or(self.unused) else { return Ok(()) };
+        let destination = self.writer.map(Writer::finish).transpose()?.or(self.unused);
+        let Some(destination) = destination.filter(|_| !is_stopped()) else { return Ok(()) };
         let Some(replacement) = self.replacement else { return Ok(destination.commit_as(None, is_durable)?) };
         // Shards that were given one file take turns to look at it. Where a folder cannot be locked, they just look.
         let folder = std::path::absolute(destination.path()).ok().and_then(|path| File::open(path.parent()?).ok());
