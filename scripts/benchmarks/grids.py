@@ -40,15 +40,22 @@ def read_answers(path: Path, puzzles: Grids) -> Grids | None:
     return cells.reshape(puzzles.shape) if cells.size == puzzles.size else None
 
 
-def judge(puzzles: Grids, answers: Grids | None) -> str:
+def judge(puzzles: Grids, answers: Grids | None, rules: str = "classic") -> str:
     """`solved`, `wrong`, or `unsolved` where there is no full grid. Boxes are the squarest, and no taller than wide."""
     if answers is None or not answers.all():
         return "unsolved"
     count, side, _ = puzzles.shape
     height = max(rows for rows in range(1, isqrt(side) + 1) if side % rows == 0)
-    boxes = answers.reshape(count, -1, height, height, side // height).swapaxes(2, 3).reshape(puzzles.shape)
+    houses = [answers, answers.swapaxes(1, 2)]
+    if "latin" not in rules:
+        houses.append(answers.reshape(count, -1, height, height, side // height).swapaxes(2, 3).reshape(puzzles.shape))
+    if "x" in rules:
+        houses += [grid.diagonal(axis1=1, axis2=2) for grid in (answers, answers[:, ::-1])]
+    if "windoku" in rules:
+        starts = range(1, side - 1, height + 1)
+        houses += [answers[:, top:, left:][:, :height, :height].reshape(count, -1) for top in starts for left in starts]
     symbols = np.arange(1, side + 1, dtype=np.uint16)
-    complete = all((np.sort(houses.copy()) == symbols).all() for houses in (answers, answers.swapaxes(1, 2), boxes))
+    complete = all((np.sort(cells.copy()) == symbols).all() for cells in houses)
     return "solved" if complete and keeps(puzzles, answers) else "wrong"
 
 
@@ -56,15 +63,49 @@ def keeps(partial: Grids, fuller: Grids) -> bool:
     return bool(((partial == 0) | (partial == fuller)).all())
 
 
-def patterned(box: int, blanks: float, seed: int) -> Grids:
+def patterned(box: int, blanks: float, seed: int, swaps: int = 0) -> Grids:
     """One row shifted into a full grid, with its lines and symbols shuffled and a fraction of its cells blanked."""
     side, rng = box * box, np.random.default_rng(seed)
     lines = np.arange(side).reshape(box, box)
     # The rows of a band are shifted by whole boxes, and the columns of a stack by single cells.
     shifts, steps = (rng.permuted(rng.permutation(order), axis=1).ravel() for order in (lines.T, lines))
     cells = rng.permutation(np.arange(1, side + 1, dtype=np.uint16))[np.add.outer(shifts, steps) % side]
+    swap_cycles(cells, box, swaps, rng)
+    return blanked(cells, blanks, rng)
+
+
+def roped(box: int, blanks: float, seed: int) -> Grids:
+    """A grid made of small Latin squares, in which each row of a box holds one of `box` groups of symbols."""
+    rng = np.random.default_rng(seed)
+
+    def square() -> Grids:
+        cells = (np.add.outer(rng.permutation(box), rng.permutation(box)) % box).astype(np.uint16)
+        swap_cycles(cells, box, 3 * box, rng)
+        return cells
+
+    groups = np.array([square() for _ in range(box)])
+    members = np.array([square() for _ in range(box * box)])
+    band, row, stack, col = np.ogrid[:box, :box, :box, :box]
+    group = groups[band, row, stack]
+    names = rng.permutation(np.arange(1, box * box + 1, dtype=np.uint16))
+    return blanked(names[group * box + members[stack * box + group, band, col]].reshape(box * box, -1), blanks, rng)
+
+
+def swap_cycles(cells: Grids, group: int, count: int, rng: np.random.Generator) -> None:
+    """Swaps two rows, or two columns, of a group along one of their cycles, so many times."""
+    for _ in range(count):
+        lines = cells.T if rng.integers(2) else cells
+        pair = rng.integers(len(cells) // group) * group + rng.choice(group, 2, replace=False)
+        place = {symbol: at for at, symbol in enumerate(lines[pair[0]].tolist())}
+        cycle = [int(rng.integers(len(cells)))]
+        while (following := place[lines[pair[1], cycle[-1]]]) != cycle[0]:
+            cycle.append(following)
+        lines[np.ix_(pair, cycle)] = lines[np.ix_(pair[::-1], cycle)]
+
+
+def blanked(cells: Grids, blanks: float, rng: np.random.Generator) -> Grids:
     cells.flat[rng.choice(cells.size, round(blanks * cells.size), replace=False)] = 0
-    return np.reshape(cells, (1, side, side))
+    return cells[np.newaxis]
 
 
 def is_patterned(answer: Grids) -> bool:

@@ -78,8 +78,8 @@ class Session:
             return self.made(f"made-{box}-{blanks}.csv", command)
         return self.generate(f"{box}-{blanks}.csv", "--box", str(box), "--blanks", str(blanks), "--to", "csv")
 
-    def patterned(self, box: int, blanks: float) -> Path:
-        return grids.write_puzzle(self.scratch / "patterned.csv", grids.patterned(box, blanks, self.args.seed))
+    def patterned(self, box: int, blanks: float, swaps: int = 0) -> Path:
+        return grids.write_puzzle(self.scratch / "patterned.csv", grids.patterned(box, blanks, self.args.seed, swaps))
 
     def made(self, name: str, command: process.Command) -> Path:
         path = self.scratch / name
@@ -110,20 +110,21 @@ class Session:
         if solving:
             with self.report.open(newline="", encoding="utf-8") as report:
                 row = next(csv.DictReader(report))
-            status, method = self.verdict(puzzle, first.exit_code, row["status"]), row["method"]
+            rules = words[words.index("--rules") + 1] if "--rules" in words else "classic"
+            status, method = self.verdict(puzzle, first.exit_code, row["status"], rules), row["method"]
         else:
             with self.answer.open(encoding="utf-8") as answer:
                 status = answer.read(STATUS_CHARACTERS).strip()
         seconds = process.repeated(command, first, 0 if first.exit_code == 3 else budget, limit + GRACE_S)
         return Attempt(status, method, said, seconds, int(usage.read_text()) * 1024)
 
-    def verdict(self, puzzle: Path, exit_code: int, claim: str) -> str:
+    def verdict(self, puzzle: Path, exit_code: int, claim: str, rules: str = "classic") -> str:
         if exit_code == 3:
             return "gave-up"
         if exit_code == 1:
             return "not-unique" if claim == "solved" else claim
         puzzles = grids.read_puzzles(puzzle)
-        if grids.judge(puzzles, grids.read_answers(self.answer, puzzles)) != "solved":
+        if grids.judge(puzzles, grids.read_answers(self.answer, puzzles), rules) != "solved":
             raise ValueError(f"monster-sudoku gave a wrong answer to {puzzle}")
         return "solved"
 

@@ -29,6 +29,9 @@ class Workload:
     spoiled: bool = False
     difficulty: str = ""
     patterned: bool = False
+    swaps: int = 0
+    roped: bool = False
+    rules: str = ""
     bands: int = 0
     stacks: int = 0
     count: int = 1
@@ -65,9 +68,11 @@ def run(session: Session, args: Namespace) -> None:
 
 
 def measure(session: Session, args: Namespace, workload: Workload) -> None:
-    has_random_holes = workload.count == 1 and not workload.difficulty and not workload.patterned
+    structure = "patterned" if workload.patterned else "roped" if workload.roped else ""
+    has_random_holes = workload.count == 1 and not (workload.difficulty or structure or workload.rules)
     maker = args.unique_maker if workload.unique else args.maker if has_random_holes else None
     limit, words, blank = session.limit(workload.time_limit_s), workload.run.split(), None
+    words += ["--rules", workload.rules] if workload.rules else []
     if words[0] == "generate":
         maker, cases = None, [(session.scratch / "generated.csv", "")]
         attempts = [generation(session, workload, cases[0][0], limit)]
@@ -99,7 +104,7 @@ def measure(session: Session, args: Namespace, workload: Workload) -> None:
         wanted = len(cases) if workload.right is None else workload.right / 10 * len(cases)
         checks["all right" if workload.right is None else f"{workload.right} in 10 right"] = right >= wanted
     cells: Cells = {
-        "puzzles": "public" if workload.files else "patterned" if workload.patterned else origin(maker),
+        "puzzles": "public" if workload.files else structure or origin(maker),
         "command": workload.run,
         "time_limit_s": limit,
         "files": len(cases),
@@ -159,7 +164,12 @@ def made(session: Session, workload: Workload, maker: str | None) -> Path:
         flags = ("--box", str(box), "--blanks", str(blanks), "--count", str(workload.count), "--to", "line")
         return session.generate(f"{workload.name}.txt", *flags)
     if workload.patterned:
-        return session.patterned(box, blanks)
+        return session.patterned(box, blanks, workload.swaps)
+    if workload.roped:
+        return grids.write_puzzle(session.scratch / "roped.csv", grids.roped(box, blanks, session.args.seed))
+    if workload.rules:
+        flags = ("--box", str(box), "--blanks", str(blanks), "--rules", workload.rules, "--to", "csv")
+        return session.generate(f"{workload.name}.csv", "--bare", *flags)
     if workload.difficulty:
         return session.generate(f"{workload.name}.csv", "--box", str(box), "--difficulty", workload.difficulty)
     if workload.bands or workload.stacks:

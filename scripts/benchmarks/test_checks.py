@@ -51,6 +51,14 @@ class Checks(unittest.TestCase):
         inkala = "145327698839654127672918543496185372218473956753296481367542819984761235521839764"
         self.assertFalse(grids.is_patterned(grid(inkala, 9)))
 
+    def test_swapped_and_roped_grids_are_valid_and_other_rules_are_judged(self) -> None:
+        for answer in (grids.patterned(4, 0, seed=1, swaps=20), grids.roped(4, 0, seed=1)):
+            self.assertFalse(grids.is_patterned(answer))
+            verdicts = [grids.judge(answer, answer, rules) for rules in ("classic", "latin", "x", "windoku")]
+            self.assertEqual(verdicts, ["solved", "solved", "wrong", "wrong"])
+        both = grid("1234341243212143", 4)
+        self.assertEqual([grids.judge(both, both, rules) for rules in ("x", "windoku")], ["solved", "solved"])
+
     def test_the_originals_solve_by_singles(self) -> None:
         for strategy in STRATEGIES:
             self.assertEqual(place_singles(PUZZLE[0].tolist(), strategy), ANSWER[0].tolist())

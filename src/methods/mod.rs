@@ -5,22 +5,27 @@ pub(crate) mod backtrack;
 pub(crate) mod belief;
 pub(crate) mod bitboard;
 pub(crate) mod colouring;
+pub(crate) mod diagonals;
 mod found;
+pub(crate) mod latin;
 pub(crate) mod matching;
 pub(crate) mod nine;
 pub(crate) mod pattern;
 pub(crate) mod probe;
 pub(crate) mod reinforce;
 mod replicas;
+pub(crate) mod ropes;
 #[cfg(feature = "sat")]
 pub(crate) mod sat;
 pub(crate) mod stacks;
+mod stages;
 pub(crate) mod swaps;
 pub(crate) mod team;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod tight;
 mod turn;
+pub(crate) mod windoku;
 
 use std::hash::Hash;
 
@@ -28,9 +33,10 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 pub(crate) use found::Found;
 pub(crate) use replicas::Replicas;
+pub(crate) use stages::Miss;
 pub(crate) use turn::{Round, Tally, Turn, side_by_side};
 
-use crate::engine::control::{Budget, Limit, Share};
+use crate::engine::control::{Budget, Limit, Method, Share};
 use crate::engine::singles::Halt;
 use crate::model::Placement;
 
@@ -93,6 +99,8 @@ pub(crate) struct Setup<'a> {
     pub(crate) saved: Vec<&'a [u8]>,
     /// The pieces to work on. A search that has done its own, while there are others, retires.
     pub(crate) share: Share,
+    /// The methods to leave out of any smaller puzzle that it hands back.
+    pub(crate) without: &'a [Method],
 }
 
 /// A method that cannot pause, and so runs to its end in one turn.

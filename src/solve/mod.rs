@@ -2,6 +2,7 @@
 
 mod count;
 mod findings;
+mod guessing;
 mod many;
 mod outcome;
 mod part;

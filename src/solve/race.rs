@@ -245,7 +245,13 @@ impl Race {
             let saved = saved.chain(&walks).map(Vec::as_slice).collect();
             runner.start(
                 &mut self.part,
-                &Setup { seed: job.options.seed, budget: job.budget, saved, share: self.share },
+                &Setup {
+                    seed: job.options.seed,
+                    budget: job.budget,
+                    saved,
+                    share: self.share,
+                    without: &job.options.without,
+                },
             )?;
         }
         let batch = self.findings.at_least.min((LISTED_CELLS / self.part.cells) as u64).max(1);

@@ -19,7 +19,7 @@ pub(super) struct Entry {
 }
 
 pub(super) enum Start {
-    /// It needs a whole grid that says everything, and no list of the options.
+    /// It needs a whole grid, and no list of the options.
     OnGrid(fn(Arc<Stalled>, &Setup<'_>) -> Started),
     OnCover(fn(Arc<Cover>, &Setup<'_>) -> Started),
 }
@@ -59,7 +59,7 @@ pub(super) struct Runner {
 
 impl Runner {
     pub(super) fn new(entry: &'static Entry, part: &Part, options: &Options) -> Option<Self> {
-        let fits = matches!(entry.start, Start::OnCover(_)) || part.is_plain && part.stalled().is_some();
+        let fits = matches!(entry.start, Start::OnCover(_)) || part.stalled().is_some();
         let allotment = (fits && options.allows(entry.method)).then(|| (entry.allot)(part, options))??;
         Some(Self { entry, allotment, search: None, tally: Tally::new(0, u64::MAX), spent: 0, is_starved: false })
     }

@@ -4,22 +4,21 @@
 
 use std::sync::Arc;
 
-use super::part::{Part, Stalled};
+use super::guessing;
+use super::part::Part;
 use super::runner::{Allotment, Entry, Start, Started};
-use crate::engine::control::{Budget, Limit, Method, Options};
+use crate::engine::control::{Budget, Method, Options};
 use crate::engine::cover::Cover;
 use crate::methods::anneal::Anneal;
 use crate::methods::backtrack::Backtrack;
-use crate::methods::colouring::Colouring;
 use crate::methods::nine::Nine;
 use crate::methods::probe::Probe;
 #[cfg(feature = "sat")]
 use crate::methods::sat::{Pace, Sat};
-use crate::methods::stacks::Stacks;
 use crate::methods::team::{NewProver, Team};
 use crate::methods::tight::Tight;
-use crate::methods::{Once, Search, Setup, belief, bitboard, colouring, matching, pattern, reinforce, tight};
-use crate::model::Grid;
+use crate::methods::{Once, Search, Setup, belief, bitboard, colouring, reinforce, tight};
+use crate::model::Rules;
 
 /// These come first, one after another, on the whole grid. None lists the options.
 pub(super) const STRUCTURE: &[Entry] = &[
@@ -27,31 +26,28 @@ pub(super) const STRUCTURE: &[Entry] = &[
         method: Method::Backtracking,
         variant: 1,
         allot: |part, options| {
-            (part.shape.side() == 9 && part.shape.has_boxes() && allows_shortcuts(options)).then_some(Allotment::ALONE)
+            (part.shape.side() == 9 && is_classic(part) && allows_shortcuts(options)).then_some(Allotment::ALONE)
         },
         start: Start::OnGrid(|stalled, setup| started(Nine::new(&stalled.grid, setup)?)),
     },
-    Entry {
-        method: Method::Pattern,
-        variant: 0,
-        allot: unless_small,
-        start: Start::OnGrid(|stalled, _| guess(stalled, pattern::complete)),
-    },
+    Entry { method: Method::Pattern, variant: 0, allot: unless_small, start: Start::OnGrid(guessing::pattern) },
     Entry {
         method: Method::Matching,
         variant: 0,
-        allot: |part, options| unless_small(part, options).filter(|_| part.shape.has_boxes()),
-        start: Start::OnGrid(|stalled, &Setup { seed, .. }| {
-            guess(stalled, move |grid, budget| matching::fill(grid, seed, budget))
-        }),
+        allot: |part, options| unless_small(part, options).filter(|_| is_classic(part)),
+        start: Start::OnGrid(guessing::matching),
+    },
+    Entry {
+        method: Method::Ropes,
+        variant: 0,
+        allot: |part, options| unless_small(part, options).filter(|_| is_classic(part) && part.blanks() < ROPES_BLANKS),
+        start: Start::OnGrid(guessing::ropes),
     },
     Entry {
         method: Method::Colouring,
         variant: 0,
-        allot: |part, options| {
-            unless_small(part, options).filter(|_| part.stalled().is_some_and(|it| colouring::is_promising(&it.grid)))
-        },
-        start: Start::OnGrid(|stalled, setup| started(Colouring::new(Arc::clone(&stalled.grid), setup)?)),
+        allot: |part, options| unless_small(part, options).filter(|_| suits_colouring(part)),
+        start: Start::OnGrid(guessing::colouring),
     },
     Entry {
         method: Method::Deductions,
@@ -115,7 +111,7 @@ pub(super) const SEARCH: &[Entry] = &[
         method: Method::Stacks,
         variant: 0,
         allot: |part, _| stacks_share(part).map(Allotment::share),
-        start: Start::OnGrid(|stalled, setup| started(Stacks::new(&stalled.grid, setup)?)),
+        start: Start::OnGrid(guessing::stacks),
     },
     Entry {
         method: Method::Reinforcement,
@@ -141,6 +137,14 @@ pub(super) const SEARCH: &[Entry] = &[
 /// Smaller grids, and small components in larger ones, are left to exact search, which is instant there and proves more.
 const STRUCTURE_SIDE: usize = 25;
 const FRAGMENTED_DENSITY: f32 = 3.0;
+/// With more blanks, ropes would take long to see, and colouring fills any grid.
+const ROPES_BLANKS: f32 = 0.8;
+/// A Latin square is coloured if it is this blank and this dense...
+const LATIN_BLANKS: f32 = 0.36;
+const LATIN_DENSITY: f32 = 8.0;
+/// ...and a Windoku if it is this blank and this large.
+const WINDOKU_BLANKS: f32 = 0.8;
+const WINDOKU_SIDE: usize = 36;
 /// The hard band: grids at least this large, and too dense for beliefs to find the solution that they were dug from...
 const HARD_SIDE: usize = 100;
 const HARD_DENSITY: f32 = 8.3;
@@ -220,6 +224,26 @@ fn is_hard(part: &Part) -> bool {
     part.shape.side() >= HARD_SIDE && part.density > HARD_DENSITY && !is_searchable && !is_stackable
 }
 
+fn is_classic(part: &Part) -> bool {
+    part.is_plain && part.shape.has_boxes()
+}
+
+/// The rules of a whole grid that can be filled in stages, which know nothing of regions or excluded candidates.
+fn staged_rules(part: &Part) -> Option<&Rules> {
+    let conditions = &part.stalled()?.conditions;
+    (conditions.excluded.is_empty() && conditions.rules.regions().is_none()).then_some(&conditions.rules)
+}
+
+fn suits_colouring(part: &Part) -> bool {
+    let Some((rules, stalled)) = staged_rules(part).zip(part.stalled()) else { return false };
+    match (rules.has_boxes(), rules.has_windows()) {
+        (true, false) => colouring::is_promising(&stalled.grid),
+        (true, true) => part.blanks() >= WINDOKU_BLANKS && part.shape.side() >= WINDOKU_SIDE,
+        (false, false) => part.blanks() >= LATIN_BLANKS && part.density >= LATIN_DENSITY,
+        (false, true) => false,
+    }
+}
+
 fn is_deductive(part: &Part, density: f32) -> bool {
     density < if part.pairs < DUG_PAIRS { DEDUCTIVE_DENSITY } else { DUG_DENSITY }
 }
@@ -230,7 +254,8 @@ fn edge_options(part: &Part) -> f32 {
 }
 
 fn stacks_share(part: &Part) -> Option<f32> {
-    let suits = part.is_plain && part.shape.has_boxes() && part.stalled().is_some() && part.shape.side() >= STACKS_SIDE;
+    let has_stacks = staged_rules(part).is_some_and(|rules| rules.has_boxes() && !rules.has_windows());
+    let suits = has_stacks && part.shape.side() >= STACKS_SIDE;
     let options = edge_options(part);
     (suits && options >= FEWEST_EDGE_OPTIONS).then_some(if options >= AMPLE_EDGE_OPTIONS { 4.0 } else { 1.0 })
 }
@@ -280,15 +305,4 @@ fn team(cover: Arc<Cover>, setup: &Setup<'_>, new_prover: NewProver) -> Started 
 
 fn started(search: impl Search + 'static) -> Started {
     Ok(Box::new(search))
-}
-
-/// A method that fills the whole grid in one go, or fails.
-fn guess(
-    stalled: Arc<Stalled>,
-    fill: impl Fn(&Grid, &Budget) -> Result<Option<Grid>, Limit> + Send + 'static,
-) -> Started {
-    started(Once(move |budget: &Budget| {
-        let _fills = budget.reserve(2 * stalled.board.blanks())?;
-        Ok(fill(&stalled.grid, budget)?.map(|answer| stalled.grid.fills(&answer)))
-    }))
 }

@@ -17,7 +17,7 @@ pub(crate) fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + S
 
 /// A fresh start on all the work, or one from what a search saved.
 pub(crate) fn setup<'a>(budget: &'a Budget, saved: Option<&'a [u8]>) -> Setup<'a> {
-    Setup { seed: 1, budget, saved: saved.into_iter().collect(), share: Share::ALL }
+    Setup { seed: 1, budget, saved: saved.into_iter().collect(), share: Share::ALL, without: &[] }
 }
 
 /// Gives a search up to so many turns of so much work. Returns how the last one ended, and the solutions.
@@ -36,6 +36,13 @@ pub(crate) fn take_turns(search: &mut dyn Search, turns: usize, work: u64) -> (S
 /// The solutions in the form that searches report them.
 pub(crate) fn fills_of(puzzle: &Grid, solutions: &[Grid]) -> Vec<Fills> {
     solutions.iter().map(|solution| puzzle.fills(solution)).collect()
+}
+
+/// The grid that a search's solution stands for.
+pub(crate) fn filled(puzzle: &Grid, fills: &Fills) -> Grid {
+    let mut fills = fills.iter();
+    let cells = puzzle.cells().iter().map(|&given| if given == 0 { *fills.next().unwrap() } else { given });
+    Grid::from_cells(puzzle.shape(), cells.collect()).unwrap()
 }
 
 /// A 9×9 grid from 81 characters.

@@ -88,7 +88,8 @@ impl Budget {
     /// What is left of its limits, for a solve of its own. That can be stopped with this, but reports to no one.
     pub(crate) fn options(&self) -> Options {
         let time_limit = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let (monitor, memory_limit) = (self.monitor.as_ref().map(Monitor::unwatched), self.memory.limit.get().copied());
+        let memory_limit = self.memory.limit.get().map(|limit| limit.saturating_sub(self.memory.used.load(Relaxed)));
+        let monitor = self.monitor.as_ref().map(Monitor::unwatched);
         Options { time_limit, memory_limit, monitor, ..Options::default() }
     }
 

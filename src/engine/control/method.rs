@@ -59,6 +59,8 @@ methods! {
     Pattern = 10, "pattern", Nothing;
     /// Filling blank bands or stacks by matchings.
     Matching = 11, "matching", Nothing;
+    /// Solving the small Latin squares of which a roped grid is made.
+    Ropes = 13, "ropes", Nothing;
     /// Two-stage colouring.
     Colouring = 6, "colouring", Nothing;
     /// Choosing rows, and then solving stack by stack.

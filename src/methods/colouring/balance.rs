@@ -1,13 +1,11 @@
-//! Recolours the outer edges so that the colours they leave free suit the clusters.
+//! Recolours the outer edges, which lie in no cluster, so that the colours they leave free suit the clusters.
 //!
 //! In a cluster, each colour must be free at as many rows as symbols. And a colour free at a vertex needs *support*:
 //! neighbours in the cluster at which it is free too.
 
 use super::clusters::Clusters;
-use super::outer::Outer;
-use super::sets::{bits, pick_common, pick_where};
-use super::{Allowance, Halt};
 use crate::engine::rng::Rng;
+use crate::methods::stages::{Allowance, EdgeColours, Miss, bits, pick_common, pick_where};
 
 /// The cost of a free colour by its support. More support than this lists costs nothing.
 const RISK: [f32; 4] = [16.0, 4.0, 1.0, 0.25];
@@ -18,20 +16,12 @@ const TEMPERATURE: f32 = 0.5;
 const SUPPORT_ROUNDS: usize = 4;
 
 pub(super) fn balance(
-    outer: &mut Outer,
+    outer: &mut EdgeColours,
     clusters: &Clusters,
-    colours: usize,
     allowance: &mut Allowance,
     rng: &mut Rng,
-) -> Result<(), Halt> {
-    let surplus = vec![0; clusters.members.len() * colours];
-    let mut balance = Balance { outer, clusters, colours, surplus, chain: Vec::new(), wary: false };
-    for &vertex in clusters.members.iter().flatten() {
-        for colour in 0..colours {
-            let (at, sign) = balance.account(vertex, colour);
-            balance.surplus[at] += sign * i32::from(balance.outer.free.contains(vertex, colour));
-        }
-    }
+) -> Result<(), Miss> {
+    let mut balance = Balance::new(outer, clusters);
     for _ in 0..SUPPORT_ROUNDS {
         for (vertex, colour) in balance.poorly_supported() {
             balance.wary = true;
@@ -41,8 +31,23 @@ pub(super) fn balance(
     balance.level(allowance, rng)
 }
 
+/// Changes which colours are free at some vertices, and restores the balance.
+pub(super) fn shake(
+    outer: &mut EdgeColours,
+    clusters: &Clusters,
+    vertices: &[u16],
+    allowance: &mut Allowance,
+    rng: &mut Rng,
+) -> Result<(), Miss> {
+    let mut balance = Balance { wary: true, ..Balance::new(outer, clusters) };
+    for &vertex in vertices {
+        (0..balance.colours).try_for_each(|colour| balance.try_toggle(vertex.into(), colour, 0.0, allowance, rng))?;
+    }
+    balance.level(allowance, rng)
+}
+
 struct Balance<'a> {
-    outer: &'a mut Outer,
+    outer: &'a mut EdgeColours,
     clusters: &'a Clusters,
     colours: usize,
     /// For each cluster, and then each colour, the rows at which it is free less the symbols.
@@ -52,7 +57,20 @@ struct Balance<'a> {
     wary: bool,
 }
 
-impl Balance<'_> {
+impl<'a> Balance<'a> {
+    fn new(outer: &'a mut EdgeColours, clusters: &'a Clusters) -> Self {
+        let colours = outer.free.members;
+        let surplus = vec![0; clusters.members.len() * colours];
+        let mut balance = Self { outer, clusters, colours, surplus, chain: Vec::new(), wary: false };
+        for &vertex in clusters.members.iter().flatten() {
+            for colour in 0..colours {
+                let (at, sign) = balance.account(vertex, colour);
+                balance.surplus[at] += sign * i32::from(balance.outer.free.contains(vertex, colour));
+            }
+        }
+        balance
+    }
+
     /// Where in `surplus` a free colour counts, and with which sign.
     #[inline]
     fn account(&self, vertex: usize, colour: usize) -> (usize, i32) {
@@ -74,7 +92,7 @@ impl Balance<'_> {
     }
 
     /// Tries to use the colour up at the vertex, or to free it at a neighbour.
-    fn support(&mut self, vertex: usize, colour: usize, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Halt> {
+    fn support(&mut self, vertex: usize, colour: usize, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Miss> {
         for at in self.clusters.neighbours(vertex).flat_map(|neighbour| [vertex, neighbour]) {
             if !self.outer.free.contains(vertex, colour) || self.support_of(vertex, colour) >= 3 {
                 break;
@@ -87,7 +105,7 @@ impl Balance<'_> {
     }
 
     /// Brings every surplus to zero.
-    fn level(&mut self, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Halt> {
+    fn level(&mut self, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Miss> {
         while self.surplus.iter().any(|&surplus| surplus != 0) {
             allowance.spend(1 + self.surplus.len() / 16)?;
             for at in 0..self.surplus.len() {
@@ -117,7 +135,7 @@ impl Balance<'_> {
         weight: f32,
         allowance: &mut Allowance,
         rng: &mut Rng,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Miss> {
         allowance.spend(2)?;
         let (allowed, free) = (self.outer.allowed.of(vertex), self.outer.free.of(vertex));
         let pair = if self.outer.free.contains(vertex, colour) {

@@ -1,20 +1,10 @@
 //! Stage one: in a band, choose the row in which each box gets each symbol that it lacks.
-//!
-//! A symbol may pair the rows and the boxes that lack it in any way. The one thing that ties symbols together is that
-//! each *slot*, the part of a row in a box, must get as many symbols as it has blanks.
 
-use super::gaps::Gap;
 use super::plan::{LONER, Plan};
-use super::sets::bits;
-use super::{Allowance, Edge, Halt};
 use crate::engine::rng::Rng;
 use crate::engine::simd::Simd;
-use crate::model::{Grid, Shape};
+use crate::methods::stages::{Allowance, Edge, GIVEN, Layout, Miss, bits};
 
-/// The rows of a band, and so its boxes, are the bits of a `u128`.
-pub(super) const MOST_ROWS: usize = 128;
-/// In place of a row, for a symbol that the box is given.
-const GIVEN: u8 = u8::MAX;
 /// A slot this many symbols ahead of an even pace takes no more from its own cluster.
 const MOST_LEAD: f32 = 1.5;
 /// What it is worth, on the scale of [`EASE`], to serve a slot that is one symbol further behind.
@@ -22,13 +12,13 @@ const LAG_WEIGHT: f32 = 0.1;
 
 /// For each box, and then each symbol, a row of the band or [`GIVEN`].
 pub(super) fn assign(
-    puzzle: &Grid,
+    layout: &Layout,
     band: usize,
     plans: &[Plan],
     allowance: &mut Allowance,
     rng: &mut Rng,
-) -> Result<Vec<u8>, Halt> {
-    let mut band = Band::new(puzzle, band, plans);
+) -> Result<Vec<u8>, Miss> {
+    let mut band = Band::new(layout, band, plans);
     let mut symbols: Vec<usize> = (0..band.side).collect();
     rng.shuffle(&mut symbols);
     for (done, &symbol) in symbols.iter().enumerate() {
@@ -44,16 +34,36 @@ pub(super) fn assign(
     Ok(band.row_of)
 }
 
+/// Colours that a vertex must use, but that no edge at it can take. A large grid has so many vertices that even so rare
+/// a fault is likely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Gap {
+    stack: usize,
+    vertex: usize,
+    /// Folded as in [`Plan::sketch`].
+    colours: u64,
+}
+
+pub(super) fn gaps(layout: &Layout, stack: usize, plan: &Plan, bands: &[Vec<u8>]) -> Vec<Gap> {
+    let mut missing = plan.sketch.clone();
+    for [row, symbol] in edges(layout, stack, bands).iter().map(|edge| edge.map(usize::from)) {
+        missing[row] &= !plan.sketch[symbol];
+        missing[symbol] &= !plan.sketch[row];
+    }
+    let gaps = missing.into_iter().enumerate().map(|(vertex, colours)| Gap { stack, vertex, colours });
+    gaps.filter(|gap| gap.colours != 0).collect()
+}
+
 /// Tries to give the vertex of a gap an edge that closes it, by changing the assignment of one band.
 pub(super) fn mend(
-    puzzle: &Grid,
+    layout: &Layout,
     gap: Gap,
     plans: &[Plan],
     bands: &mut [Vec<u8>],
     allowance: &mut Allowance,
     rng: &mut Rng,
-) -> Result<(), Halt> {
-    let (side, height, stack) = (puzzle.shape().side(), puzzle.shape().box_rows(), gap.stack);
+) -> Result<(), Miss> {
+    let (side, height, stack) = (layout.side, layout.height, gap.stack);
     let others = if gap.vertex < side { side..2 * side } else { 0..side };
     let mut edges: Vec<(usize, usize)> = others
         .filter(|&other| plans[stack].sketch[other] & gap.colours != 0)
@@ -66,7 +76,7 @@ pub(super) fn mend(
         (row_in(stack) != GIVEN).then_some((row, symbol, other, row_in(stack)))
     });
     let Some((row, symbol, other, old_row)) = trade else { return Ok(()) };
-    let mut band = Band::new(puzzle, row / height, plans);
+    let mut band = Band::new(layout, row / height, plans);
     for (at, &row) in bands[row / height].iter().enumerate().filter(|(_, row)| **row != GIVEN) {
         band.put(at % side, at / side, row.into());
     }
@@ -78,11 +88,11 @@ pub(super) fn mend(
 }
 
 /// The edges that the assignments of all bands give one stack.
-pub(super) fn edges(bands: &[Vec<u8>], stack: usize, shape: Shape) -> Vec<Edge> {
-    let side = shape.side();
+pub(super) fn edges(layout: &Layout, stack: usize, bands: &[Vec<u8>]) -> Vec<Edge> {
+    let side = layout.side;
     let mut edges = Vec::with_capacity(side * bands.len());
     for (band, row_of) in bands.iter().enumerate() {
-        let top = (band * shape.box_rows()) as u16;
+        let top = (band * layout.height) as u16;
         let assigned = row_of[stack * side..][..side].iter().enumerate().filter(|(_, row)| **row != GIVEN);
         edges.extend(assigned.map(|(symbol, &row)| [top + u16::from(row), (side + symbol) as u16]));
     }
@@ -94,7 +104,7 @@ struct Band {
     height: usize,
     side: usize,
     /// For each symbol, the rows and the boxes that lack it.
-    lacking: Vec<(u128, u128)>,
+    lacking: Vec<[u128; 2]>,
     row_of: Vec<u8>,
     slots: Vec<Slot>,
     /// For each symbol, and then each box.
@@ -121,21 +131,14 @@ struct Slot {
 }
 
 impl Band {
-    fn new(puzzle: &Grid, band: usize, plans: &[Plan]) -> Self {
-        let (height, width, side) = (puzzle.shape().box_rows(), puzzle.shape().box_cols(), puzzle.shape().side());
+    fn new(layout: &Layout, band: usize, plans: &[Plan]) -> Self {
+        let (height, side, lacking) = (layout.height, layout.side, layout.lacking_in_band(band));
         let end = |plan: &Plan, vertex: usize| End { sketch: plan.sketch[vertex], cluster: plan.cluster_of[vertex] };
-        let all = u128::MAX >> (128 - height);
-        let mut lacking = vec![(all, all); side];
         let mut slots = Vec::with_capacity(height * height);
         let mut cluster_rows: Vec<_> = plans.iter().map(|plan| vec![0; plan.spares.len()]).collect();
         for (stack, plan) in plans.iter().enumerate() {
             for row in 0..height {
                 let vertex = band * height + row;
-                let cells = &puzzle.cells()[vertex * side + stack * width..][..width];
-                for &given in cells.iter().filter(|&&given| given != 0) {
-                    let (rows, boxes) = &mut lacking[usize::from(given) - 1];
-                    (*rows, *boxes) = (*rows & !(1 << row), *boxes & !(1 << stack));
-                }
                 if let Some(rows) = cluster_rows[stack].get_mut(usize::from(plan.cluster_of[vertex])) {
                     *rows |= 1 << row;
                 }
@@ -176,7 +179,7 @@ impl Band {
 
     /// Pairs boxes with rows of the symbol's own cluster there. Returns the rows and boxes left over.
     fn pair_within_clusters(&mut self, symbol: usize, rng: &mut Rng) -> (u128, u128) {
-        let (rows, boxes) = self.lacking[symbol];
+        let [rows, boxes] = self.lacking[symbol];
         let mut pairing = Pairing { choices: [0; 128], box_of: [0; 128], free_rows: rows };
         let (mut free_boxes, later) = (boxes, u128::MAX << rng.below(self.height));
         for stack in bits(boxes & later).chain(bits(boxes & !later)) {
@@ -194,7 +197,7 @@ impl Band {
 
     /// Makes every slot exactly full, by letting two boxes trade the rows in which they have a symbol, but not
     /// the `pinned` one.
-    fn level(&mut self, pinned: Option<usize>, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Halt> {
+    fn level(&mut self, pinned: Option<usize>, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Miss> {
         let height = self.height;
         let excess = |band: &Self, slot: usize| band.slots[slot].filled - band.slots[slot].blanks;
         let mut crowded: Vec<usize> = (0..height * height).filter(|&slot| excess(self, slot) > 0).collect();
@@ -216,7 +219,7 @@ impl Band {
             let mut best = (f32::MIN, None);
             let symbols = memchr::memchr_iter(row as u8, &self.row_of[stack * self.side..][..self.side]);
             for symbol in symbols.filter(|&symbol| Some(symbol) != pinned) {
-                for &other in roomy.iter().filter(|&&other| self.lacking[symbol].1 >> other & 1 == 1) {
+                for &other in roomy.iter().filter(|&&other| self.lacking[symbol][1] >> other & 1 == 1) {
                     let other_row = usize::from(self.row_of[other * self.side + symbol]);
                     let helped = i32::from(excess(self, other * height + other_row) > 0)
                         + i32::from(excess(self, stack * height + other_row) < 0);

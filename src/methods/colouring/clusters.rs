@@ -1,7 +1,7 @@
 //! The clusters of a stack as the edges of stage one have made them, which is not quite as they were planned.
 
-use super::Edge;
 use super::plan::{LONER, Plan};
+use crate::methods::stages::Edge;
 
 pub(super) struct Clusters {
     pub(super) cluster_of: Vec<u8>,
@@ -64,7 +64,7 @@ impl Clusters {
 /// others have the most edges outside it, as only such edges could then give them its spares.
 fn misfits(plan: &Plan, members: &[usize], degree: &[usize]) -> Vec<usize> {
     let is_loose = |vertex: usize| degree[vertex] <= plan.recipe.spares;
-    let (rows, symbols) = members.split_at(members.partition_point(|&vertex| vertex < plan.shape.side()));
+    let (rows, symbols) = members.split_at(members.partition_point(|&vertex| vertex < plan.side));
     let tied_in = |side: &[usize]| side.iter().filter(|&&vertex| !is_loose(vertex)).count();
     let kept = tied_in(rows).min(tied_in(symbols));
     let worst_of = |side: &[usize]| {

@@ -6,9 +6,8 @@
 use std::ops::Range;
 
 use super::clusters::Clusters;
-use super::sets::{ColourSets, count_common};
-use super::{Allowance, Halt};
 use crate::engine::rng::Rng;
+use crate::methods::stages::{Allowance, Miss, Sets, count_common};
 
 /// In place of a partner: the vertex still needs the colour.
 const FREE: u16 = u16::MAX;
@@ -42,13 +41,7 @@ struct Search {
 
 impl Inner {
     /// `members` is in order.
-    pub(super) fn new(
-        members: &[usize],
-        clusters: &Clusters,
-        free: &ColourSets,
-        spares: &[usize],
-        colours: usize,
-    ) -> Self {
+    pub(super) fn new(members: &[usize], clusters: &Clusters, free: &Sets, spares: &[usize], colours: usize) -> Self {
         let vertices = members.len();
         let mut partner = Vec::with_capacity(colours * vertices);
         for colour in 0..colours {
@@ -75,7 +68,7 @@ impl Inner {
         }
     }
 
-    pub(super) fn colour(&mut self, spares: &[usize], allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Halt> {
+    pub(super) fn colour(&mut self, spares: &[usize], allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Miss> {
         // A colour that few vertices allow is the hardest to match, so it gets the fullest graph.
         let mut order: Vec<usize> = (0..self.partner.len() / self.vertices).collect();
         order.sort_by_cached_key(|&colour| (spares.contains(&colour), self.needing(colour, 0..self.vertices).count()));
@@ -116,7 +109,7 @@ impl Inner {
     }
 
     /// Augments a colour until it is complete, or else returns the smaller of a row's and a symbol's dead end.
-    fn dead_end(&mut self, colour: usize, allowance: &mut Allowance, rng: &mut Rng) -> Result<Option<Search>, Halt> {
+    fn dead_end(&mut self, colour: usize, allowance: &mut Allowance, rng: &mut Rng) -> Result<Option<Search>, Miss> {
         let half = self.vertices / 2;
         'matching: loop {
             let mut smallest: Option<Search> = None;
@@ -156,7 +149,7 @@ impl Inner {
         donors: &[usize],
         allowance: &mut Allowance,
         rng: &mut Rng,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Miss> {
         for &(ends, donor) in ways_out {
             if self.release(ends, donor, allowance)? {
                 return Ok(());
@@ -182,7 +175,7 @@ impl Inner {
         donors: &[usize],
         allowance: &mut Allowance,
         rng: &mut Rng,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Miss> {
         loop {
             while rng.unit() < WANDER {
                 vertex = self.loose[vertex][rng.below(self.loose[vertex].len())].into();
@@ -199,7 +192,7 @@ impl Inner {
     }
 
     /// Uncolours an edge, if its colour can match the two ends some other way.
-    fn release(&mut self, [a, b]: [usize; 2], colour: usize, allowance: &mut Allowance) -> Result<bool, Halt> {
+    fn release(&mut self, [a, b]: [usize; 2], colour: usize, allowance: &mut Allowance) -> Result<bool, Miss> {
         if !self.can_reroute(a, colour) || !self.can_reroute(b, colour) {
             return Ok(false);
         }
@@ -215,7 +208,7 @@ impl Inner {
 
     /// Gives the colour to a vertex that needs it, along a shortest path of uncoloured and coloured edges in turn.
     #[inline]
-    fn augment(&mut self, start: usize, colour: usize, allowance: &mut Allowance) -> Result<bool, Halt> {
+    fn augment(&mut self, start: usize, colour: usize, allowance: &mut Allowance) -> Result<bool, Miss> {
         let partner = &self.partner[colour * self.vertices..][..self.vertices];
         if let Some(&end) = self.loose[start].iter().find(|&&end| partner[usize::from(end)] == FREE) {
             self.paint(start, end.into(), colour);
@@ -235,7 +228,7 @@ impl Inner {
     }
 
     /// The nearest vertex on the other side that needs the colour.
-    fn search(&mut self, start: usize, colour: usize, allowance: &mut Allowance) -> Result<Option<usize>, Halt> {
+    fn search(&mut self, start: usize, colour: usize, allowance: &mut Allowance) -> Result<Option<usize>, Miss> {
         let partner = &self.partner[colour * self.vertices..][..self.vertices];
         self.latest.came_from.fill(FREE);
         self.latest.reached.clear();

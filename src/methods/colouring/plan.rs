@@ -2,22 +2,18 @@
 
 use std::ops::Range;
 
-use ndarray::s;
-
-use super::opening::Opening;
 use super::recipe::Recipe;
-use super::sets::{ColourSets, bits};
 use crate::engine::rng::Rng;
-use crate::model::{Grid, Shape};
+use crate::methods::stages::{Layout, Sets, bits};
 
 /// The cluster of a vertex that is in none.
 pub(super) const LONER: u8 = u8::MAX;
 
 pub(super) struct Plan {
-    pub(super) shape: Shape,
+    pub(super) side: usize,
+    pub(super) colours: usize,
     pub(super) recipe: Recipe,
-    /// As in [`Opening::allowed`].
-    pub(super) allowed: ColourSets,
+    pub(super) allowed: Sets,
     pub(super) cluster_of: Vec<u8>,
     /// For each cluster, colours that all its vertices allow, kept back to finish it with.
     pub(super) spares: Vec<Vec<usize>>,
@@ -26,12 +22,11 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(puzzle: &Grid, stack: usize, rng: &mut Rng) -> Self {
-        let shape = puzzle.shape();
-        let (side, colours, left) = (shape.side(), shape.box_cols(), stack * shape.box_cols());
-        let Opening { allowed, deck, recipe } = Opening::of(puzzle.view().slice(s![.., left..left + colours]));
-        let spares = deal_spares(recipe, deck, rng);
-        let mut plan = Self { recipe, shape, allowed, cluster_of: vec![LONER; 2 * side], spares, sketch: Vec::new() };
+    pub(super) fn new(layout: &Layout, stack: usize, rng: &mut Rng) -> Self {
+        let (side, colours, allowed) = (layout.side, layout.width, layout.allowed[stack].clone());
+        let (recipe, deck) = Recipe::of(&allowed, side, colours);
+        let (spares, cluster_of) = (deal_spares(recipe, deck, rng), vec![LONER; 2 * side]);
+        let mut plan = Self { side, colours, recipe, allowed, cluster_of, spares, sketch: Vec::new() };
         plan.form_clusters(rng);
         let offered = plan.without_spares(&plan.cluster_of);
         plan.sketch = (0..2 * side).map(|vertex| offered.of(vertex).iter().fold(0, |all, word| all | word)).collect();
@@ -39,7 +34,7 @@ impl Plan {
     }
 
     /// The allowed colours, less the spares of each vertex's cluster.
-    pub(super) fn without_spares(&self, cluster_of: &[u8]) -> ColourSets {
+    pub(super) fn without_spares(&self, cluster_of: &[u8]) -> Sets {
         let mut sets = self.allowed.clone();
         for (vertex, &cluster) in cluster_of.iter().enumerate() {
             self.spares.get(usize::from(cluster)).into_iter().flatten().for_each(|&spare| sets.remove(vertex, spare));
@@ -49,7 +44,7 @@ impl Plan {
 
     /// Spreads the rows of each band evenly over the clusters, and gives each cluster as many symbols as rows.
     fn form_clusters(&mut self, rng: &mut Rng) {
-        let (side, height) = (self.shape.side(), self.shape.box_rows());
+        let (side, height) = (self.side, self.side / self.colours);
         let mut rows_in = vec![0; self.spares.len()];
         for top in (0..side).step_by(height) {
             let mut room = vec![0; self.spares.len()];

@@ -1,7 +1,14 @@
-//! How a stack is best coloured, by its shape and its [`Density`].
+//! How a stack is best coloured, and so whether colouring suits a grid, and which way round.
 //! The thresholds were measured on random grids with boxes from 10×10 to 60×60.
 
-/// Fewer spares leave a cluster too rigid to finish.
+use rayon::prelude::*;
+
+use crate::methods::stages::{Sets, TALLEST, allowed, for_common, oriented};
+use crate::model::Grid;
+
+/// Lists must be this much longer in the transpose to be worth reading it.
+const TURNING_GAIN: f64 = 1.05;
+/// Fewer spares leave a cluster too rigid for matchings.
 const FEWEST_SPARES: usize = 3;
 /// More spares no longer make a cluster quicker.
 const MOST_SPARES: usize = 6;
@@ -9,12 +16,11 @@ const MOST_SPARES: usize = 6;
 const LONERS: f64 = 0.095;
 /// Without clusters, an edge needs this many colours in its list.
 const PLAIN_LIST_LENGTH: f64 = 4.5;
-
-/// The share of the colours that a vertex allows. Blank boxes leave the rows more than the symbols.
-pub(super) struct Density {
-    pub(super) rows: f64,
-    pub(super) symbols: f64,
-}
+/// With one spare less, reinforcement finishes the clusters, if an edge has this many colours and a symbol this many rows
+/// of its cluster in a band. It is not worth it while so few holes have to meet that `stacks` does as well.
+const REINFORCED_LIST_LENGTH: f64 = 6.8;
+const REINFORCED_ROWS: f64 = 1.6;
+const REINFORCED_HOLES: f64 = 35.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Recipe {
@@ -29,28 +35,65 @@ pub(super) struct Recipe {
 }
 
 impl Recipe {
+    /// With it come the colours that would make good spares, which mostly given columns would not.
+    pub(super) fn of(allowed: &Sets, side: usize, colours: usize) -> (Self, Vec<usize>) {
+        let mut blanks_in = vec![0; colours];
+        (0..side).for_each(|row| for_common(allowed.of(row), allowed.of(row), |colour| blanks_in[colour] += 1));
+        let (most_blanks, edges) = (blanks_in.iter().copied().max().unwrap_or(0), blanks_in.iter().sum::<usize>());
+        let deck: Vec<usize> = (0..colours).filter(|&colour| 2 * blanks_in[colour] >= most_blanks).collect();
+        // The share of the colours that the end of a random edge allows. Blank boxes leave the rows more than the symbols.
+        let [rows, symbols] = [0..side, side..2 * side].map(|vertices| {
+            let squares: usize = vertices.map(|vertex| allowed.len(vertex).pow(2)).sum();
+            if edges == 0 { 1.0 } else { (squares as f64 / (edges * deck.len()) as f64).min(1.0) }
+        });
+        (Self::new(side / colours, deck.len(), rows, symbols), deck)
+    }
+
     /// Spares make a cluster easy, but fewer vertices allow them all. More clusters take those vertices in, but leave
     /// a symbol fewer rows of its own cluster in each band.
-    pub(super) fn new(height: usize, colours: usize, Density { rows, symbols }: Density) -> Self {
+    fn new(height: usize, colours: usize, rows: f64, symbols: f64) -> Self {
         let density = rows.min(symbols);
         let rows_per_symbol = height as f64 * density;
         let comfortable = ((rows_per_symbol / 3.0) as usize).max(2);
         let possible = ((rows_per_symbol / 1.5) as usize).max(2);
         let needed = |spares: usize| (LONERS.ln() / (-density.powi(spares as i32)).ln_1p()).ceil() as usize;
+        // Holes roam along chains that givens cut short. This is about how many holes it takes for two to meet.
+        let holes = (height * colours) as f64 * (1.0 - density).powi(3);
+        let list_length = colours as f64 * rows * symbols;
         let most_spares = ((colours as f64 * density / 4.0) as usize).min(MOST_SPARES);
         let (clusters, spares) = match (FEWEST_SPARES..=most_spares).rfind(|&spares| needed(spares) <= comfortable) {
             Some(spares) => (comfortable, spares),
             None if most_spares >= FEWEST_SPARES && needed(FEWEST_SPARES) <= possible => {
                 (needed(FEWEST_SPARES), FEWEST_SPARES)
             }
+            None if list_length >= REINFORCED_LIST_LENGTH
+                && holes >= REINFORCED_HOLES
+                && needed(FEWEST_SPARES - 1) as f64 * REINFORCED_ROWS <= rows_per_symbol =>
+            {
+                (needed(FEWEST_SPARES - 1), FEWEST_SPARES - 1)
+            }
             None => (0, 0),
         };
-        // Holes roam along chains that givens cut short. This is about how many holes it takes for two to meet.
-        let holes = (height * colours) as f64 * (1.0 - density).powi(3);
-        Self { clusters, spares, plain: holes <= 10.0, list_length: colours as f64 * rows * symbols }
+        Self { clusters, spares, plain: holes <= 10.0, list_length }
     }
 
-    pub(super) fn is_promising(self) -> bool {
+    pub(super) fn is_reinforced(self) -> bool {
+        self.spares == FEWEST_SPARES - 1
+    }
+
+    fn is_promising(self) -> bool {
         self.clusters > 0 || self.plain && self.list_length >= PLAIN_LIST_LENGTH
     }
+}
+
+/// Whether to colour the transpose, or `None` if either way round some stack is unlikely to be finished.
+pub(super) fn should_transpose(puzzle: &Grid) -> Option<bool> {
+    let side = puzzle.shape().side();
+    let [upright, turned] = [false, true].map(|is_transposed| {
+        let (stacks, width) = Some(oriented(puzzle, is_transposed)).filter(|(stacks, _)| stacks.len() <= TALLEST)?;
+        let recipes = stacks.into_par_iter().map(|stack| Recipe::of(&allowed(stack), side, width).0);
+        let lengths = recipes.map(|recipe| recipe.is_promising().then_some(recipe.list_length));
+        lengths.try_reduce(|| f64::INFINITY, |a, b| Some(a.min(b)))
+    });
+    upright.or(turned).map(|_| turned > upright.map(|length| length * TURNING_GAIN))
 }

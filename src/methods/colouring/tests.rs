@@ -1,15 +1,16 @@
 use super::*;
 use crate::engine::control::{Budget, Options};
 use crate::engine::rng::Rng;
-use crate::testing::{dig, full_grid, setup, small_puzzles, take_turns, with_threads};
+use crate::methods::stages::transposed;
+use crate::testing::{dig, filled, full_grid, setup, small_puzzles, take_turns, with_threads};
+
+fn start(puzzle: &Grid, setup: &Setup<'_>) -> Result<Colouring, Limit> {
+    Colouring::new(Arc::new(puzzle.clone()), Arc::new(puzzle.clone()), setup)
+}
 
 fn run(puzzle: &Grid, setup: &Setup<'_>) -> (Colouring, Option<Grid>) {
-    let mut colouring = Colouring::new(Arc::new(puzzle.clone()), setup).unwrap();
-    let answer = take_turns(&mut colouring, 1000, 1).1.pop().map(|fills| {
-        let mut fills = fills.into_iter();
-        let cells = puzzle.cells().iter().map(|&given| if given == 0 { fills.next().unwrap() } else { given });
-        Grid::from_cells(puzzle.shape(), cells.collect()).unwrap()
-    });
+    let mut colouring = start(puzzle, setup).unwrap();
+    let answer = take_turns(&mut colouring, 1000, 1).1.pop().map(|fills| filled(puzzle, &fills));
     (colouring, answer)
 }
 
@@ -42,13 +43,12 @@ fn promising_grids_of_any_shape_are_filled() {
 
 #[test]
 fn gaps_left_by_stage_one_are_closed() {
-    let (puzzle, budget) = (puzzle(12, 12, 0.55), Budget::unlimited());
-    let attempt = Attempt { puzzle: &puzzle, seed: 0, effort: 0, budget: &budget };
-    let plans = attempt.plans().ok().unwrap();
-    let mut bands: Vec<_> = (0..12).map(|band| attempt.assign(band, &plans).ok().unwrap()).collect();
+    let (layout, budget) = (Layout::new(Arc::new(puzzle(12, 12, 0.55)), false), Budget::unlimited());
+    let attempt = Attempt { layout: &layout, seed: 0, effort: 0, budget: &budget };
+    let plans = attempt.plans().unwrap();
+    let mut bands: Vec<_> = (0..12).map(|band| attempt.assign(band, &plans).unwrap()).collect();
     let gaps_in = |bands: &[Vec<u8>]| -> Vec<_> {
-        let find = |(stack, plan)| gaps::find(stack, plan, &band::edges(bands, stack, puzzle.shape()));
-        plans.iter().enumerate().flat_map(find).collect()
+        plans.iter().enumerate().flat_map(|(stack, plan)| band::gaps(&layout, stack, plan, bands)).collect()
     };
     assert_ne!(gaps_in(&bands), []);
     assert!(attempt.close_gaps(&plans, &mut bands).is_ok());
@@ -89,7 +89,7 @@ fn a_grid_and_its_transpose_fare_alike() {
     let (mut puzzle, tight) = (dig(&full, 0.95, &mut rng), dig(&full, 0.4, &mut rng));
     puzzle.cells_mut()[..16 * 256].copy_from_slice(&tight.cells()[..16 * 256]);
     for (puzzle, turn) in [(transposed(&puzzle), true), (puzzle, false)] {
-        assert_eq!(opening::should_transpose(&puzzle), Some(turn));
+        assert_eq!(recipe::should_transpose(&puzzle), Some(turn));
         assert_coloured(&puzzle);
     }
 }
@@ -123,7 +123,7 @@ fn the_seed_decides_the_answer_on_any_number_of_threads() {
 #[test]
 fn a_grid_that_does_not_fit_in_memory_is_refused() {
     let budget = Budget::new(&Options { memory_limit: Some(200_000), ..Options::default() });
-    assert_eq!(Colouring::new(Arc::new(puzzle(16, 16, 0.9)), &setup(&budget, None)).err(), Some(Limit::Memory));
+    assert_eq!(start(&puzzle(16, 16, 0.9), &setup(&budget, None)).err(), Some(Limit::Memory));
 }
 
 #[test]
@@ -135,6 +135,6 @@ fn the_stacks_of_separate_tasks_make_the_answer_of_one() {
         task.save().unwrap()
     });
     let both = Setup { seed: 9, saved: saves.iter().map(Vec::as_slice).collect(), ..setup(&budget, None) };
-    assert_eq!(Colouring::new(Arc::new(puzzle.clone()), &both).unwrap().headway().pieces, Some((16, 16)));
+    assert_eq!(start(&puzzle, &both).unwrap().headway().pieces, Some((16, 16)));
     assert_eq!(run(&puzzle, &both).1, fill(&puzzle, 1));
 }

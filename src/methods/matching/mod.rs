@@ -4,9 +4,8 @@
 //! 2. In each band, the symbols of each column are dealt to the blank rows. Columns and symbols form a regular
 //!    bipartite graph, so this cannot fail ([`regular`]).
 //!
-//! If the rows make up whole bands, the first stage is a regular graph too. Otherwise it is a small search ([`level`]).
+//! If the rows make up whole bands, the first stage is a regular graph too. Otherwise it is a small search.
 
-mod level;
 mod regular;
 #[cfg(test)]
 mod tests;
@@ -14,48 +13,40 @@ mod tests;
 use ndarray::{ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
-use super::colouring::transposed;
+use super::stages::{Entry, Levelling, Miss, Place, allowed, exchange, for_common, transposed};
 use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
 use crate::model::Grid;
 
+/// Trades to consider without progress, for each blank of a stack.
+const PATIENCE: usize = 4000;
+
 /// Fills a puzzle whose givens do not clash, if it is of that kind. It always succeeds when the blanks are whole
-/// bands, whole stacks or both, and leaves the empty grid to colouring. `None` proves nothing.
-pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Option<Grid>, Limit> {
+/// bands, whole stacks or both, and leaves the empty grid to colouring.
+pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Miss> {
     let (shape, cells) = (puzzle.shape(), puzzle.view());
     let blank = |axis| cells.axis_iter(Axis(axis)).map(|line| line.iter().all(|&value| value == 0)).collect();
     let [blank_rows, blank_cols]: [Vec<bool>; 2] = [0, 1].map(blank);
     if !blank_rows.contains(&false) {
-        return Ok(None);
+        return Err(Miss::Stuck);
     }
     let is_whole = |blank: &[bool], size| blank.chunks(size).all(|lines| lines.iter().all(|&line| line == lines[0]));
     let is_crossed = blank_rows.contains(&true) && blank_cols.contains(&true);
     if is_crossed && !(is_whole(&blank_rows, shape.box_rows()) && is_whole(&blank_cols, shape.box_cols())) {
-        return Ok(None);
+        return Err(Miss::Stuck);
     }
-    let mut filled = None;
-    if blank_rows.contains(&true) {
-        filled = fill_rows(puzzle, &blank_rows, &blank_cols, seed, budget)?;
-        if filled.is_none() {
-            return Ok(None);
-        }
+    let filled =
+        blank_rows.contains(&true).then(|| fill_rows(puzzle, &blank_rows, &blank_cols, seed, budget)).transpose()?;
+    if !blank_cols.contains(&true) {
+        return filled.ok_or(Miss::Stuck);
     }
-    if blank_cols.contains(&true) {
-        let _copies = budget.reserve(2 * size_of_val(puzzle.cells()))?;
-        let turned = transposed(filled.as_ref().unwrap_or(puzzle));
-        filled = fill_rows(&turned, &blank_cols, &vec![false; shape.side()], seed, budget)?.as_ref().map(transposed);
-    }
-    Ok(filled)
+    let _copies = budget.reserve(2 * size_of_val(puzzle.cells()))?;
+    let turned = transposed(filled.as_ref().unwrap_or(puzzle));
+    Ok(transposed(&fill_rows(&turned, &blank_cols, &vec![false; shape.side()], seed, budget)?))
 }
 
 /// Fills all but the `skipped` columns, which are whole blank stacks.
-fn fill_rows(
-    puzzle: &Grid,
-    blank: &[bool],
-    skipped: &[bool],
-    seed: u64,
-    budget: &Budget,
-) -> Result<Option<Grid>, Limit> {
+fn fill_rows(puzzle: &Grid, blank: &[bool], skipped: &[bool], seed: u64, budget: &Budget) -> Result<Grid, Miss> {
     let (side, height, width) = (puzzle.shape().side(), puzzle.shape().box_rows(), puzzle.shape().box_cols());
     let is_open = |row: &[u16]| row.iter().zip(skipped).any(|(&value, &skipped)| value == 0 && !skipped);
     let open: Vec<usize> = (0..side).filter(|&row| is_open(&puzzle.cells()[row * side..][..side])).collect();
@@ -63,7 +54,7 @@ fn fill_rows(
     // Singles may have begun a row that is the only open one of its band. It needs no second stage.
     let may_be_begun = |rows: &[usize]| rows.len() == 1 && !skipped.contains(&true);
     if !bands.iter().all(|rows| may_be_begun(rows) || rows.iter().all(|&row| blank[row])) {
-        return Ok(None);
+        return Err(Miss::Stuck);
     }
     let tables = rayon::current_num_threads().min(height.max(width)) * 48 * side * height.max(width);
     let _memory = budget.reserve(size_of_val(puzzle.cells()) + tables)?;
@@ -71,32 +62,29 @@ fn fill_rows(
     let mut cells = ArrayViewMut2::from_shape((side, side), answer.cells_mut()).expect("a square");
 
     let stacks: Vec<_> = cells.axis_chunks_iter_mut(Axis(1), width).collect();
-    let stuck = stacks.into_par_iter().with_max_len(1).enumerate().map(|(stack, cells)| {
+    stacks.into_par_iter().with_max_len(1).enumerate().try_for_each(|(stack, cells)| {
         let mut rng = Rng::stream(seed, stack as u64);
         if open.len() == bands.len() * height {
-            choose_columns(cells, &open, &mut rng, budget).map(|()| true)
+            Ok(match_columns(cells, &open, &mut rng, budget)?)
         } else {
-            level::choose_columns(cells, height, &mut rng, budget)
+            level_columns(cells, &mut rng, budget)
         }
-    });
-    if let Some(stuck) = stuck.find_any(|chosen| *chosen != Ok(true)) {
-        return stuck.map(|_| None);
-    }
+    })?;
     answer.cells_mut().par_chunks_mut(height * side).enumerate().try_for_each(|(band, cells)| {
         let rows: Vec<usize> = (0..height).filter(|row| blank[band * height + row]).collect();
         let places = || (0..side).flat_map(|col| rows.iter().map(move |row| row * side + col));
         let mut symbols: Vec<u16> = places().map(|at| cells[at] - 1).collect();
         regular::sort_into_matchings(&mut symbols, side, &mut Rng::stream(!seed, band as u64), budget)?;
         places().zip(symbols).for_each(|(at, symbol)| cells[at] = if skipped[at % side] { 0 } else { symbol + 1 });
-        Ok(())
+        Ok::<_, Limit>(())
     })?;
-    Ok(Some(answer))
+    Ok(answer)
 }
 
 /// Stage one for whole bands. Each cell of a box is a vertex, and takes from its column one symbol for each band.
 ///
 /// The columns of a skipped stack lack more symbols than that. Any will do, as they only make stage two regular.
-fn choose_columns(mut stack: ArrayViewMut2<u16>, rows: &[usize], rng: &mut Rng, budget: &Budget) -> Result<(), Limit> {
+fn match_columns(mut stack: ArrayViewMut2<u16>, rows: &[usize], rng: &mut Rng, budget: &Budget) -> Result<(), Limit> {
     let (side, width) = stack.dim();
     let height = side / width;
     let mut symbols = Vec::with_capacity(rows.len() * width);
@@ -113,6 +101,38 @@ fn choose_columns(mut stack: ArrayViewMut2<u16>, rows: &[usize], rng: &mut Rng, 
         cells.into_iter().enumerate().for_each(|(at, cell)| {
             *cell = symbols[(at % width * height + at / width) * bands + band] + 1;
         });
+    }
+    Ok(())
+}
+
+/// Stage one when bands are only partly blank. It writes into the blanks of each column of a box the symbols that it
+/// gets, in any order.
+fn level_columns(mut stack: ArrayViewMut2<u16>, rng: &mut Rng, budget: &Budget) -> Result<(), Miss> {
+    let ((side, width), allowed) = (stack.dim(), allowed(stack.view()));
+    let (mut blanks, mut in_band) = (vec![Vec::new(); width * width], vec![false; (side + 1) * width]);
+    for ((row, col), &value) in stack.indexed_iter() {
+        in_band[usize::from(value) * width + row * width / side] = true;
+        blanks[row * width / side * width + col].extend((value == 0).then_some(row));
+    }
+    // For each entry, its symbol's value and all the entries of that symbol.
+    let (mut entries, mut owners) = (Vec::new(), Vec::new());
+    for value in 1..=side {
+        let (lacking, mut cols) = (allowed.of(side + value - 1), Vec::new());
+        for_common(lacking, lacking, |col| cols.push(col as u16));
+        rng.shuffle(&mut cols);
+        owners.resize(entries.len() + cols.len(), (value as u16, entries.len() as u32, cols.len() as u16));
+        let bands = (0..width as u16).filter(|&band| !in_band[value * width + usize::from(band)]);
+        entries.extend(bands.zip(cols).map(|(band, col)| Some([band, col])));
+    }
+    let slot = |[band, col]: Place| usize::from(band) * width + usize::from(col);
+    let propose = |entries: &[Entry], first: usize, rng: &mut Rng| {
+        exchange(entries, first, owners[first].1 as usize + rng.below(owners[first].2.into()), 1)
+    };
+    let excess = blanks.iter().map(|rows| -(rows.len() as i32)).collect();
+    let levelling = Levelling { uphill: 0.01, slack: i32::MAX, patience: PATIENCE * entries.len(), budget };
+    levelling.run(&mut entries, excess, slot, propose, |_, _| true, rng)?;
+    for (place, (value, ..)) in entries.into_iter().flatten().zip(owners) {
+        blanks[slot(place)].pop().inspect(|&row| stack[[row, place[1].into()]] = value);
     }
     Ok(())
 }

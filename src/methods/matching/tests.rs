@@ -12,7 +12,7 @@ fn blanked(rows: usize, cols: usize, rng: &mut Rng, is_blank: impl Fn(usize, usi
 }
 
 fn filled(puzzle: &Grid) -> Option<Grid> {
-    fill(puzzle, 1, &Budget::unlimited()).unwrap().inspect(|answer| answer.check_answer_to(puzzle).unwrap())
+    fill(puzzle, 1, &Budget::unlimited()).ok().inspect(|answer| answer.check_answer_to(puzzle).unwrap())
 }
 
 #[test]
@@ -62,11 +62,11 @@ fn any_answer_to_a_spoiled_or_uneven_puzzle_is_a_solution() {
 #[test]
 fn the_seed_decides_the_answer_and_limits_are_kept() {
     let (puzzle, monitor) = (blanked(6, 6, &mut Rng::new(4), |_, col| col < 15), Monitor::default());
-    let answer = |threads, seed| with_threads(threads, || fill(&puzzle, seed, &Budget::unlimited()).unwrap().unwrap());
+    let answer = |threads, seed| with_threads(threads, || fill(&puzzle, seed, &Budget::unlimited()).unwrap());
     assert_eq!(answer(1, 7), answer(3, 7));
     assert_ne!(answer(1, 7), answer(1, 8));
     let run = |options: Options| fill(&puzzle, 0, &Budget::new(&options));
-    assert_eq!(run(Options { memory_limit: Some(6000), ..Options::default() }), Err(Limit::Memory));
+    assert_eq!(run(Options { memory_limit: Some(6000), ..Options::default() }), Err(Limit::Memory.into()));
     monitor.stop();
-    assert_eq!(run(Options { monitor: Some(monitor), ..Options::default() }), Err(Limit::Stopped));
+    assert_eq!(run(Options { monitor: Some(monitor), ..Options::default() }), Err(Limit::Stopped.into()));
 }

@@ -2,20 +2,30 @@
 //!
 //! In the table of a group, two columns define a *translation*: the map from each symbol in the one to the symbol
 //! beside it in the other. Two translations that agree on one symbol are equal. So a known pair of symbols, seen in
-//! any row, names two more columns with the same translation, and those show more pairs. In any other grid the pairs
-//! soon contradict each other.
+//! any row, names two more columns with the same translation, and those show more pairs. Rows vote on both maps
+//! in turn. In any other grid the votes scatter at once.
 
 use rayon::prelude::*;
 
-use super::{Miss, UNKNOWN, givens};
+use super::votes::{Ballot, MOST_VOTES};
+use super::{UNKNOWN, givens};
 use crate::engine::control::{Budget, Reservation};
 use crate::engine::rng::Rng;
+use crate::methods::Miss;
 use crate::model::Grid;
 
 /// Pairs of columns to look at. Each new translation at least doubles the known part of the group.
 const SEEDS: usize = 64;
-/// Translations that may stay incomplete before the givens count as too few.
-const INCOMPLETE: usize = 4;
+/// Rounds of votes that may come to nothing, at first and for each translation that is found.
+const PATIENCE: usize = 8;
+/// The rows that vote in the first round. Each round has twice as many.
+const FIRST_VOTERS: usize = 16;
+/// An image that leads by this many votes is settled.
+const CLEAR_LEAD: usize = 3;
+/// With fewer votes than this on each pair from all the rows, a wrong one could not be outvoted.
+const FEWEST_VOTES: usize = 3;
+/// Votes that agree this often in the end are no accident.
+const SIGN_OF_PATTERN: f32 = 0.35;
 
 /// Its elements are the symbols, from 0, and the identity is 0.
 pub(super) struct Group {
@@ -25,7 +35,8 @@ pub(super) struct Group {
 }
 
 impl Group {
-    pub(super) fn find(puzzle: &Grid, budget: &Budget) -> Result<Self, Miss> {
+    /// `has_signs` is set if there is a pattern, even if some symbols are too rare or too mixed to show their part in it.
+    pub(super) fn find(puzzle: &Grid, has_signs: &mut bool, budget: &Budget) -> Result<Self, Miss> {
         let (side, mut rng) = (puzzle.shape().side(), Rng::new(0));
         let mut rows: Vec<&[u16]> = puzzle.cells().chunks(side).collect();
         rng.shuffle(&mut rows);
@@ -36,26 +47,29 @@ impl Group {
         });
         // With fewer pairs than this from two columns, some symbols are all but sure to be in no pair at all.
         let fewest_pairs = side.ilog2() as usize / 2;
-        let (mut generators, mut incomplete) = (Vec::new(), 0);
+        let (mut generators, mut patience) = (Vec::new(), PATIENCE);
         for [from, to] in seeds.take(SEEDS) {
-            if rows.iter().filter(|row| row[from] != 0 && row[to] != 0).take(fewest_pairs).count() < fewest_pairs {
+            let mut pairs = vec![UNKNOWN; side];
+            for row in rows.iter().filter(|row| row[from] != 0 && row[to] != 0) {
+                pairs[usize::from(row[from]) - 1] = row[to] - 1;
+            }
+            if known(&pairs) < fewest_pairs {
                 continue;
             }
-            let [symbols, cols] = translation(&rows, from as u16, to as u16, budget)?;
-            if symbols.unknown == 0 {
-                generators.push(symbols.image);
-                let steps = spanning_tree(&generators);
-                if steps.len() + 1 == side {
-                    return Self::tabulate(&steps, budget);
+            match translation(&rows, pairs, has_signs, budget)? {
+                Ok(generator) => {
+                    generators.push(generator);
+                    let steps = spanning_tree(&generators);
+                    if steps.len() + 1 == side {
+                        return Self::tabulate(&steps, budget);
+                    }
+                    patience += PATIENCE;
                 }
-            } else {
-                incomplete += 1;
-                if incomplete == INCOMPLETE {
-                    return Err(if cols.unknown == 0 { Miss::RareSymbols } else { Miss::NoPattern });
-                }
+                Err(rounds) if rounds < patience => patience -= rounds,
+                Err(_) => break,
             }
         }
-        Err(Miss::NoPattern)
+        Err(Miss::Stuck)
     }
 
     fn tabulate(steps: &[(u16, &[u16])], budget: &Budget) -> Result<Self, Miss> {
@@ -70,7 +84,7 @@ impl Group {
             }
             products.iter().position(|&product| product == 0).map(|inverse| inverse as u16)
         });
-        let inverses = inverses.collect::<Option<_>>().ok_or(Miss::NoPattern)?;
+        let inverses = inverses.collect::<Option<_>>().ok_or(Miss::Stuck)?;
         Ok(Self { products, inverses, _memory })
     }
 
@@ -103,57 +117,54 @@ fn spanning_tree(generators: &[Vec<u16>]) -> Vec<(u16, &[u16])> {
     steps
 }
 
-/// What the givens show of the translation between two columns: on the symbols, and on the columns.
-fn translation(rows: &[&[u16]], from: u16, to: u16, budget: &Budget) -> Result<[Permutation; 2], Miss> {
-    let (mut symbols, mut cols) = (Permutation::new(rows.len()), Permutation::new(rows.len()));
-    cols.insert(from, to)?;
-    let (mut column_of, mut in_row, mut idle_rows) = (vec![UNKNOWN; rows.len()], Vec::new(), 0);
-    for (visits, row) in rows.iter().cycle().enumerate() {
-        if symbols.unknown == 0 || idle_rows == rows.len() {
-            break;
-        }
-        if visits % 64 == 0 {
-            budget.check()?;
-        }
-        let unknown = symbols.unknown + cols.unknown;
-        in_row.extend(givens(row));
-        in_row.iter().for_each(|&(col, symbol)| column_of[usize::from(symbol)] = col);
-        for &(col, symbol) in &in_row {
-            if let Some(&value) = row.get(usize::from(cols.image[usize::from(col)])).filter(|&&value| value != 0) {
-                symbols.insert(symbol, value - 1)?;
-            }
-            let image = symbols.image[usize::from(symbol)];
-            if let Some(&other) = column_of.get(usize::from(image)).filter(|&&other| other != UNKNOWN) {
-                cols.insert(col, other)?;
-            }
-        }
-        in_row.drain(..).for_each(|(_, symbol)| column_of[usize::from(symbol)] = UNKNOWN);
-        idle_rows = if symbols.unknown + cols.unknown == unknown { idle_rows + 1 } else { 0 };
-    }
-    Ok([symbols, cols])
+fn known(map: &[u16]) -> usize {
+    map.iter().filter(|&&image| image != UNKNOWN).count()
 }
 
-/// A permutation that is partly known.
-struct Permutation {
-    image: Vec<u16>,
-    is_image: Vec<bool>,
-    unknown: usize,
-}
-
-impl Permutation {
-    fn new(size: usize) -> Self {
-        Self { image: vec![UNKNOWN; size], is_image: vec![false; size], unknown: size }
-    }
-
-    #[inline]
-    fn insert(&mut self, from: u16, to: u16) -> Result<(), Miss> {
-        let image = &mut self.image[usize::from(from)];
-        if *image != to {
-            if *image != UNKNOWN || std::mem::replace(&mut self.is_image[usize::from(to)], true) {
-                return Err(Miss::NoPattern);
+/// The translation of which `symbols` has a few pairs, or else the rounds that were spent on it.
+fn translation(
+    rows: &[&[u16]],
+    mut symbols: Vec<u16>,
+    has_signs: &mut bool,
+    budget: &Budget,
+) -> Result<Result<Vec<u16>, usize>, Miss> {
+    let (side, mut in_row) = (rows.len(), Vec::new());
+    let (mut cols, mut column_of, mut ballot) = (vec![UNKNOWN; side], vec![UNKNOWN; side], Ballot::new(side));
+    let can_outvote = known(&symbols).pow(2) >= FEWEST_VOTES * side;
+    let mut round = 0;
+    loop {
+        budget.check()?;
+        let (voters, before) = (&rows[..side.min(FIRST_VOTERS << round.min(16))], known(&symbols));
+        for row in voters {
+            in_row.extend(givens(row));
+            in_row.iter().for_each(|&(col, symbol)| column_of[usize::from(symbol)] = col);
+            for &(col, symbol) in &in_row {
+                let other = column_of.get(usize::from(symbols[usize::from(symbol)]));
+                other.filter(|&&other| other != UNKNOWN).inspect(|&&other| ballot.cast(col, other));
             }
-            (*image, self.unknown) = (to, self.unknown - 1);
+            in_row.drain(..).for_each(|(_, symbol)| column_of[usize::from(symbol)] = UNKNOWN);
         }
-        Ok(())
+        let poll = ballot.elect(&mut cols);
+        // Each round weeds out wrong pairs, so the votes must agree more and more.
+        let expected =
+            if can_outvote { (4.0 / side as f32).max(0.03 * 2_f32.powi(round as i32)).min(0.25) } else { 1.0 };
+        round += 1;
+        if ((poll.agreeing + usize::from(can_outvote)) as f32) < expected * poll.repeats as f32 {
+            return Ok(Err(if can_outvote { round } else { PATIENCE }));
+        }
+        for row in voters {
+            for (col, symbol) in givens(row) {
+                let value = row.get(usize::from(cols[usize::from(col)]));
+                value.filter(|&&value| value != 0).inspect(|&value| ballot.cast(symbol, value - 1));
+            }
+        }
+        let is_clear = ballot.elect(&mut symbols).least_lead >= CLEAR_LEAD;
+        let has_all_votes = voters.len() == side || 2 * poll.repeats > MOST_VOTES * side;
+        if is_clear || has_all_votes && round > 3 && known(&symbols) == before {
+            *has_signs |= poll.agreeing as f32 > SIGN_OF_PATTERN * poll.repeats.max(side) as f32;
+            let mut images = symbols.clone();
+            images.sort_unstable();
+            return Ok(if images.into_iter().eq(0..side as u16) { Ok(symbols) } else { Err(round) });
+        }
     }
 }

@@ -3,23 +3,24 @@
 use std::cmp::Reverse;
 use std::iter::repeat;
 
+use super::UNKNOWN;
 use super::group::Group;
-use super::{Miss, UNKNOWN};
+use super::votes::{MOST_VOTES, plurality};
 use crate::engine::control::Budget;
+use crate::engine::rng::Rng;
+use crate::methods::Miss;
 use crate::model::Grid;
 
-/// Labels to try for the first lines of all the linked sets together, as a multiple of the side.
-const TRIES: usize = 4;
+/// A line's label is settled if its first so many votes agree.
+const UNANIMOUS: usize = 4;
 /// Boxes by which a blank line is judged. Where the order of a product matters, labels that suit one can break another.
 const JUDGES: usize = 4;
 
-#[derive(Clone)]
 pub(super) struct Labels<'a> {
     puzzle: &'a Grid,
     group: &'a Group,
     of_line: [Vec<u16>; 2],
     is_used: [Vec<bool>; 2],
-    unlabelled: [Vec<usize>; 2],
 }
 
 impl<'a> Labels<'a> {
@@ -31,23 +32,23 @@ impl<'a> Labels<'a> {
     ) -> Result<[Vec<u16>; 2], Miss> {
         let side = puzzle.shape().side();
         let (of_line, is_used) = ([(); 2].map(|()| vec![UNKNOWN; side]), [(); 2].map(|()| vec![false; side]));
-        let mut labels = Self { puzzle, group, of_line, is_used, unlabelled: [(); 2].map(|()| (0..side).collect()) };
+        let mut labels = Self { puzzle, group, of_line, is_used };
         // Givens may fall into sets that share no line, as on a checkerboard. Each takes the first labels that fit.
-        let mut tries = 0..TRIES * side;
         for (row, cells) in puzzle.cells().chunks(side).enumerate() {
             if labels.of_line[0][row] == UNKNOWN && cells.iter().any(|&value| value != 0) {
-                let allowed = labels.unused(0).into_iter().zip(&mut tries).take_while(|_| budget.check().is_ok());
-                let linked = allowed.filter_map(|(label, _)| labels.clone().spread(row, label)).next();
-                budget.check()?;
-                labels = linked.ok_or(Miss::NoPattern)?;
+                labels.adopt(labels.linked_to(row, budget)?)?;
             }
         }
         for direction in 0..2 {
+            let blank_lines: Vec<usize> =
+                (0..side).filter(|&line| labels.of_line[direction][line] == UNKNOWN).collect();
             if !has_boxes {
-                let pairs = labels.unlabelled[direction].iter().zip(labels.unused(direction));
-                pairs.for_each(|(&line, label)| labels.of_line[direction][line] = label);
-            } else if !labels.unlabelled[direction].is_empty() {
-                labels.label_blank_lines(direction, budget)?;
+                blank_lines
+                    .into_iter()
+                    .zip(labels.unused(direction))
+                    .for_each(|(line, label)| labels.set(direction, line, label));
+            } else if !blank_lines.is_empty() {
+                labels.label_blank_lines(direction, &blank_lines, budget)?;
             }
         }
         Ok(labels.of_line)
@@ -57,31 +58,71 @@ impl<'a> Labels<'a> {
         (0..).zip(&self.is_used[direction]).filter(|(_, is_used)| !**is_used).map(|(label, _)| label).collect()
     }
 
-    /// `None` if another line has the label.
-    fn set(&mut self, direction: usize, line: usize, label: u16) -> Option<()> {
-        self.of_line[direction][line] = label;
-        (!std::mem::replace(&mut self.is_used[direction][usize::from(label)], true)).then_some(())
+    fn set(&mut self, direction: usize, line: usize, label: u16) {
+        (self.of_line[direction][line], self.is_used[direction][usize::from(label)]) = (label, true);
     }
 
-    /// Labels a row, and every line that givens link to it.
-    fn spread(mut self, row: usize, label: u16) -> Option<Self> {
-        let (group, cells) = (self.group, self.puzzle.view());
-        self.set(0, row, label)?;
-        self.unlabelled[0].retain(|&other| other != row);
-        let mut pending = vec![(0, row)];
-        while let Some((direction, line)) = pending.pop() {
-            let (inverse, across) = (group.inverse(self.of_line[direction][line]), 1 - direction);
-            for crossing in std::mem::take(&mut self.unlabelled[across]) {
-                let value = if direction == 0 { cells[[line, crossing]] } else { cells[[crossing, line]] };
-                if let Some(symbol) = value.checked_sub(1) {
-                    self.set(across, crossing, self.product(direction, inverse, symbol))?;
-                    pending.push((across, crossing));
-                } else {
-                    self.unlabelled[across].push(crossing);
-                }
+    /// The lines that givens link to a row, with labels that would do if there were no others.
+    fn linked_to(&self, row: usize, budget: &Budget) -> Result<[Vec<(usize, u16)>; 2], Miss> {
+        let (mut rows, mut rounds) = (vec![(row, 0)], 0);
+        loop {
+            budget.check()?;
+            let (before, cols) = (rows.len(), self.elect(1, rows));
+            (rows, rounds) = (self.elect(0, cols.clone()), rounds + 1);
+            if rounds > 2 && rows.len() <= before {
+                return Ok([rows, cols]);
             }
         }
-        Some(self)
+    }
+
+    /// Labels for the lines that have givens where they meet `crossings`, by the votes of those. Two lines that were
+    /// swapped along half their length may want the same label, so the clearest go first.
+    fn elect(&self, direction: usize, mut crossings: Vec<(usize, u16)>) -> Vec<(usize, u16)> {
+        let (side, mut counts) = (self.puzzle.shape().side(), vec![0; self.puzzle.shape().side()]);
+        Rng::new(0).shuffle(&mut crossings);
+        let mut polls = Vec::new();
+        for line in (0..side).filter(|&line| self.of_line[direction][line] == UNKNOWN) {
+            let mut cast = crossings.iter().filter_map(|&(crossing, label)| {
+                let symbol =
+                    self.puzzle[if direction == 0 { (line, crossing) } else { (crossing, line) }].checked_sub(1)?;
+                Some(self.product(direction, symbol, self.group.inverse(label)))
+            });
+            let mut votes: Vec<u16> = cast.by_ref().take(UNANIMOUS).collect();
+            if votes.iter().any(|&vote| vote != votes[0]) {
+                votes.extend(cast.take(MOST_VOTES));
+            }
+            polls.extend(
+                plurality(&votes, &mut counts).map(|winner| (Reverse(100 * winner.lead / votes.len()), line, votes)),
+            );
+        }
+        polls.sort_unstable();
+        let mut is_used = vec![false; side];
+        let label = |(_, line, mut votes): (_, usize, Vec<u16>)| {
+            votes.retain(|&vote| !is_used[usize::from(vote)]);
+            let label = plurality(&votes, &mut counts).map_or(UNKNOWN, |winner| winner.choice);
+            is_used.get_mut(usize::from(label)).into_iter().for_each(|is_used| *is_used = true);
+            (line, label)
+        };
+        let mut labelled: Vec<_> = polls.into_iter().map(label).collect();
+        let unused = (0..side as u16).filter(|&label| !is_used[usize::from(label)]);
+        labelled.iter_mut().filter(|(_, label)| *label == UNKNOWN).zip(unused).for_each(|(it, label)| it.1 = label);
+        labelled
+    }
+
+    /// Labels linked lines. Multiplying those of the rows by an element, and of the columns by its inverse, changes no cell.
+    fn adopt(&mut self, linked: [Vec<(usize, u16)>; 2]) -> Result<(), Miss> {
+        let group = self.group;
+        let shifted = |shift: u16| {
+            let rows = linked[0].iter().map(move |&(line, label)| (0, line, group.product(label, shift)));
+            rows.chain(
+                linked[1].iter().map(move |&(line, label)| (1, line, group.product(group.inverse(shift), label))),
+            )
+        };
+        let fits =
+            |&shift: &u16| shifted(shift).all(|(direction, _, label)| !self.is_used[direction][usize::from(label)]);
+        let shift = (0..self.puzzle.shape().side() as u16).find(fits).ok_or(Miss::Stuck)?;
+        shifted(shift).for_each(|(direction, line, label)| self.set(direction, line, label));
+        Ok(())
     }
 
     /// The symbol where lines with these labels meet.
@@ -91,7 +132,7 @@ impl<'a> Labels<'a> {
     }
 
     /// Only boxes say which label a blank line may have. The fullest bands go first, each judged by a few of its boxes.
-    fn label_blank_lines(&mut self, direction: usize, budget: &Budget) -> Result<(), Miss> {
+    fn label_blank_lines(&mut self, direction: usize, blank_lines: &[usize], budget: &Budget) -> Result<(), Miss> {
         let (shape, side) = (self.puzzle.shape(), self.puzzle.shape().side());
         let height = [shape.box_rows(), shape.box_cols()][direction];
         let known = |labels: &[u16]| labels.iter().copied().filter(|&label| label != UNKNOWN).collect::<Vec<_>>();
@@ -104,7 +145,6 @@ impl<'a> Labels<'a> {
         let brought: Vec<Vec<u32>> = (0..side as u16).map(brought_by).collect();
         let symbols_of = |label: u16| brought[usize::from(label)].iter().map(|&symbol| symbol as usize);
 
-        let blank_lines = std::mem::take(&mut self.unlabelled[direction]);
         let mut bands: Vec<_> = blank_lines.chunk_by(|a, b| a / height == b / height).collect();
         bands.sort_by_key(|lines| lines.len());
         for lines in bands {
@@ -118,7 +158,7 @@ impl<'a> Labels<'a> {
                 let mut ways = vec![0_u16; JUDGES * side];
                 fitting.iter().flat_map(|&label| symbols_of(label)).for_each(|symbol| ways[symbol] += 1);
                 let label = fitting.iter().min_by_key(|&&label| symbols_of(label).map(|symbol| ways[symbol]).min());
-                label.and_then(|&label| self.set(direction, line, label)).ok_or(Miss::NoPattern)?;
+                self.set(direction, line, *label.ok_or(Miss::Stuck)?);
             }
         }
         Ok(())

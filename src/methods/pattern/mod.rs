@@ -2,57 +2,91 @@
 //!
 //! Shifting one row and then shuffling makes such a grid, and that is how most giants are made. The givens reveal how
 //! the symbols multiply ([`group`]). Each row and column then stands for an element ([`labels`]), and each cell holds
-//! their product.
+//! their product. All of it goes by vote, so a pattern shows through any swaps that were made to hide it. The table is
+//! then kept where it can be trusted ([`suspects`], [`prior`]), and the rest is a small puzzle.
 
 mod group;
 mod labels;
+mod prior;
+mod suspects;
 #[cfg(test)]
 mod tests;
+mod votes;
 
 use rayon::prelude::*;
 
-use crate::engine::control::{Budget, Limit};
-use crate::model::Grid;
+use super::stages::{Miss, first_success, transposed};
+use crate::engine::control::Budget;
+use crate::model::{Grid, Problem};
 use group::Group;
 use labels::Labels;
+use prior::Beliefs;
 
 /// In place of a symbol, a line or an element that is not known.
 const UNKNOWN: u16 = u16::MAX;
 
-/// Why no table was found.
-enum Miss {
-    NoPattern,
-    /// There is a pattern, but some symbols are too rare to show their part in it.
-    RareSymbols,
-    Limit(Limit),
-}
+/// How many marks make a line suspect, in each try.
+const SUSPICIONS: [usize; 3] = [2, 4, 8];
+/// What is left is worth a try while its side times the cube of its blank fraction is below this.
+const SEARCH_REACH: f32 = 4.0;
+/// Sweeps of belief propagation before each further try.
+const SWEEPS: [usize; 4] = [12, 12, 24, 48];
 
-impl From<Limit> for Miss {
-    fn from(limit: Limit) -> Self {
-        Self::Limit(limit)
+/// A solution, if the givens show a pattern. `solve` makes a brief try at the problem with more givens.
+pub(crate) fn complete(
+    problem: &Problem<'_>,
+    solve: impl Fn(Grid) -> Result<Grid, Miss>,
+    budget: &Budget,
+) -> Result<Grid, Miss> {
+    let (puzzle, mut has_signs) = (problem.givens(), false);
+    let direct = table(puzzle, puzzle.shape().has_boxes(), &mut has_signs, budget);
+    let direct = direct.and_then(|table| mend(problem, table, &solve, budget));
+    if !has_signs || direct != Err(Miss::Stuck) {
+        return direct;
     }
+    // Once symbols have changed roles with columns or rows, rare or mixed ones are merely blank or swapped lines.
+    let _copies = budget.reserve(2 * size_of_val(puzzle.cells()))?;
+    first_success([Grid::clone as fn(&Grid) -> Grid, transposed].into_iter().map(|turned| {
+        let table = table(&with_rows_inverted(&turned(puzzle)), false, &mut has_signs, budget)?;
+        mend(problem, turned(&with_rows_inverted(&table)), &solve, budget)
+    }))
 }
 
-/// A solution, if the givens show a pattern and all keep to it. `None` proves nothing.
-pub(crate) fn complete(puzzle: &Grid, budget: &Budget) -> Result<Option<Grid>, Limit> {
-    let table = match table(puzzle, puzzle.shape().has_boxes(), budget) {
-        // Once symbols and columns have changed roles, the missing symbols are merely blank columns.
-        Err(Miss::RareSymbols) => {
-            let _copy = budget.reserve(size_of_val(puzzle.cells()))?;
-            table(&with_rows_inverted(puzzle), false, budget).map(|table| with_rows_inverted(&table))
-        }
-        table => table,
-    };
-    match table {
-        Ok(answer) => Ok(answer.check_answer_to(puzzle).is_ok().then_some(answer)),
-        Err(Miss::Limit(limit)) => Err(limit),
-        Err(_) => Ok(None),
+fn mend(
+    problem: &Problem<'_>,
+    table: Grid,
+    solve: impl Fn(Grid) -> Result<Grid, Miss>,
+    budget: &Budget,
+) -> Result<Grid, Miss> {
+    let puzzle = problem.givens();
+    if problem.verify(&table).is_ok() {
+        return Ok(table);
     }
+    let disagreeing =
+        puzzle.cells().iter().zip(table.cells()).filter(|&(&given, &value)| given != 0 && given != value).count();
+    if disagreeing == 0 || 4 * disagreeing > 3 * (puzzle.cells().len() - puzzle.blanks()) {
+        return Err(Miss::Stuck);
+    }
+    let _memory = budget.reserve(2 * size_of_val(puzzle.cells()) + 160 * disagreeing)?;
+    let marks = suspects::marks(puzzle, &table);
+    let by_lines = first_success(SUSPICIONS.into_iter().map(|fewest| {
+        let trusted = suspects::trusted(puzzle, &table, &marks, fewest);
+        let blanks = trusted.blanks() as f32 / table.cells().len() as f32;
+        if table.shape().side() as f32 * blanks.powi(3) > SEARCH_REACH { Err(Miss::Stuck) } else { solve(trusted) }
+    }));
+    if by_lines != Err(Miss::Stuck) || !puzzle.shape().has_boxes() {
+        return by_lines;
+    }
+    let mut beliefs = Beliefs::new(puzzle, &table, budget)?.ok_or(Miss::Stuck)?;
+    first_success(SWEEPS.into_iter().map(|sweeps| {
+        (0..sweeps).try_for_each(|_| budget.check().map(|()| beliefs.sweep()))?;
+        solve(beliefs.trusted())
+    }))
 }
 
-/// The table that some of the givens point to. It has not been compared with the others.
-fn table(puzzle: &Grid, has_boxes: bool, budget: &Budget) -> Result<Grid, Miss> {
-    let group = Group::find(puzzle, budget)?;
+/// The table that most of the givens point to.
+fn table(puzzle: &Grid, has_boxes: bool, has_signs: &mut bool, budget: &Budget) -> Result<Grid, Miss> {
+    let group = Group::find(puzzle, has_signs, budget)?;
     let _answer = budget.reserve(size_of_val(puzzle.cells()))?;
     let [rows, cols] = Labels::find(puzzle, &group, has_boxes, budget)?;
     let mut table = Grid::empty(puzzle.shape());

@@ -1,5 +1,5 @@
 use super::*;
-use crate::engine::control::{Monitor, Options};
+use crate::engine::control::{Limit, Monitor, Options};
 use crate::engine::rng::Rng;
 use crate::model::Shape;
 use crate::testing::{dig, full_grid, naive_candidates, naive_solutions, small_puzzles};
@@ -38,7 +38,7 @@ fn shuffled_table(rows: usize, cols: usize, product: Product, rng: &mut Rng) -> 
 }
 
 fn completed(puzzle: &Grid) -> Option<Grid> {
-    complete(puzzle, &Budget::unlimited()).unwrap()
+    complete(&puzzle.into(), |_| Err(Miss::Stuck), &Budget::unlimited()).ok()
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn other_grids_are_declined_before_any_table_is_made() {
     let full = full_grid(Shape::new(8, 9).unwrap(), &mut rng);
     let budget = Budget::new(&Options { memory_limit: Some(0), ..Options::default() });
     for blanks in [0.0, 0.3, 0.6, 0.8, 0.95, 1.0] {
-        assert_eq!(complete(&dig(&full, blanks, &mut rng), &budget), Ok(None));
+        assert_eq!(complete(&dig(&full, blanks, &mut rng).into(), Ok, &budget), Err(Miss::Stuck));
     }
 }
 
@@ -131,8 +131,8 @@ fn other_grids_are_declined_before_any_table_is_made() {
 fn limits_are_kept() {
     let (mut rng, monitor) = (Rng::new(5), Monitor::default());
     let puzzle = dig(&shuffled_table(8, 8, CYCLIC, &mut rng), 0.4, &mut rng);
-    let run = |options: Options| complete(&puzzle, &Budget::new(&options));
-    assert_eq!(run(Options { memory_limit: Some(10_000), ..Options::default() }), Err(Limit::Memory));
+    let run = |options: Options| complete(&(&puzzle).into(), Ok, &Budget::new(&options));
+    assert_eq!(run(Options { memory_limit: Some(10_000), ..Options::default() }), Err(Limit::Memory.into()));
     monitor.stop();
-    assert_eq!(run(Options { monitor: Some(monitor), ..Options::default() }), Err(Limit::Stopped));
+    assert_eq!(run(Options { monitor: Some(monitor), ..Options::default() }), Err(Limit::Stopped.into()));
 }

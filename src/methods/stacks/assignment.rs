@@ -1,6 +1,6 @@
 //! The linear assignment problem, by shortest augmenting paths (Jonker and Volgenant 1987).
 
-use super::layout::TALLEST;
+use crate::methods::stages::TALLEST;
 
 /// Costs must lie within this of zero.
 pub(super) const DEAREST: i32 = 1 << 19;

@@ -4,9 +4,9 @@ use std::array::from_fn;
 use std::sync::LazyLock;
 
 use super::assignment::{DEAREST, assign};
-use super::layout::{GIVEN, Layout, TALLEST, count_common, for_common, has};
 use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
+use crate::methods::stages::{GIVEN, Layout, TALLEST, count_common, for_common};
 
 const LANES: usize = 16;
 /// The worth of a constraint by its options. More than this many are worth no more.
@@ -50,8 +50,8 @@ impl Band {
         let (top, stride) = (number * layout.height, layout.height.next_multiple_of(LANES));
         let (mut gains, mut excess) = (vec![0; layout.side * stride], vec![0; layout.height * stride]);
         for (stack, row) in stacks.iter().flat_map(|&stack| (0..layout.height).map(move |row| (stack, row))) {
-            let blanks = layout.blanks(stack, top + row);
-            excess[stack * stride + row] = -(layout.capacity(stack, top + row) as i32);
+            let blanks = layout.allowed[stack].of(top + row);
+            excess[stack * stride + row] = -(layout.allowed[stack].len(top + row) as i32);
             for_common(blanks, blanks, |col| gains[(stack * layout.width + col) * stride + row] = WORTH[1] - WORTH[0]);
         }
         let (options, prices) = (vec![0; gains.len()], vec![0; excess.len()]);
@@ -71,8 +71,8 @@ impl Band {
         let row = usize::from(row);
         self.excess[stack * self.stride + row] += i32::from(change);
         for_common(
-            layout.blanks(stack, self.top + row),
-            layout.lacking(stack, symbol),
+            layout.allowed[stack].of(self.top + row),
+            layout.allowed[stack].of(layout.side + symbol),
             #[inline(always)]
             |col| {
                 let col = stack * layout.width + col;
@@ -112,7 +112,7 @@ impl Band {
         let mut gains = [[0; LANES]; TALLEST / LANES];
         for stack in takers[..size].iter().map(|&stack| usize::from(stack)) {
             self.count(layout, symbol, stack, rows[stack], -1, columns);
-            let lacking = layout.lacking(stack, symbol);
+            let lacking = layout.allowed[stack].of(layout.side + symbol);
             for (chunk, gains) in gains[..self.stride / LANES].iter_mut().enumerate() {
                 let mut sums = [0; LANES];
                 for_common(
@@ -130,7 +130,7 @@ impl Band {
                 *gains = sums;
             }
             for row in items[..size].iter().map(|&row| usize::from(row)) {
-                let options = count_common(layout.blanks(stack, self.top + row), lacking);
+                let options = count_common(layout.allowed[stack].of(self.top + row), lacking);
                 let worth = self.worth[options.min(PLENTY)] + gains.as_flattened()[row];
                 let (slot, noise) = (stack * self.stride + row, self.rng.below(bias.noise) as i32);
                 let cost = self.prices[slot] + bias.penalty * self.excess[slot] + noise - worth;
@@ -232,14 +232,18 @@ impl Band {
 
     /// What moving a symbol from one row of a box to another costs, at the slots' prices.
     fn loss(&self, layout: &Layout, symbol: usize, stack: usize, [from, to]: [usize; 2], columns: &[u16]) -> i32 {
-        let (lacking, left) = (layout.lacking(stack, symbol), stack * layout.width);
+        let (lacking, left) = (layout.allowed[stack].of(layout.side + symbol), stack * layout.width);
         // The worth that the symbol has in `row` and not in `other`, with `counted` of its options already counted.
         let worth = |row: usize, other: usize, counted: u16| {
-            let [blanks, others] = [row, other].map(|row| layout.blanks(stack, self.top + row));
+            let blanks = layout.allowed[stack].of(self.top + row);
             let mut worth = self.worth[count_common(blanks, lacking).min(PLENTY)];
             for_common(blanks, lacking, |col| {
                 worth += self.gain(self.options[(left + col) * self.stride + row] - counted);
-                worth += if has(others, col) { 0 } else { self.gain(columns[left + col].saturating_sub(counted)) };
+                worth += if layout.allowed[stack].contains(self.top + other, col) {
+                    0
+                } else {
+                    self.gain(columns[left + col].saturating_sub(counted))
+                };
             });
             worth - self.prices[stack * self.stride + row]
         };

@@ -1,27 +1,26 @@
 //! The hard band, stack by stack.
 //!
-//! Once every symbol that a box lacks has been given a row, the stacks are independent, and each is small enough for
-//! reinforcement to close. The rows are chosen to leave them as many options as possible, and chosen again where a stack
-//! fails. That proves nothing, since other rows might have served.
+//! After the first of the two [`stages`](super::stages), each stack is small enough for reinforcement to close. The
+//! rows are chosen to leave them as many options as possible, and chosen again where a stack fails. That proves nothing,
+//! since other rows might have served.
 
 mod assignment;
 mod band;
-mod beliefs;
-mod filling;
-mod layout;
 mod pieces;
+mod plan;
 mod rows;
 #[cfg(test)]
 mod tests;
 mod worker;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use layout::{Layout, Plan};
 use pieces::Pieces;
+use plan::Plan;
 use rows::RowChoice;
 use worker::{Agenda, Worker};
 
+use super::stages::Layout;
 use super::{Headway, Search, Setup, Step, Turn};
 use crate::engine::control::{Limit, Reservation, Share};
 use crate::engine::rng::Rng;
@@ -31,6 +30,7 @@ use crate::model::{Grid, Placement};
 const FIRST_PLANS: u64 = 3;
 
 pub(crate) struct Stacks {
+    puzzle: Arc<Grid>,
     layout: Layout,
     /// Rows that suit each symbol but not the slots, from which a first plan starts.
     unlevelled: Plan,
@@ -45,15 +45,17 @@ pub(crate) struct Stacks {
 }
 
 impl Stacks {
-    /// Takes a grid whose givens do not clash.
-    pub(crate) fn new(grid: &Grid, setup: &Setup<'_>) -> Result<Self, Limit> {
-        let memory = setup.budget.reserve(8 * grid.shape().area())?;
-        let (layout, unlevelled) = Layout::new(grid);
+    /// `start` is the puzzle with any cells that are already chosen. They do not clash.
+    pub(crate) fn new(puzzle: Arc<Grid>, start: Arc<Grid>, setup: &Setup<'_>) -> Result<Self, Limit> {
+        let (shape, _memory) = (start.shape(), setup.budget.reserve(8 * start.shape().area())?);
+        // An edge has options in proportion to the width.
+        let layout = Layout::new(start, shape.box_rows() > shape.box_cols());
+        let unlevelled = layout.unlevelled_plan();
         let pieces = Pieces::merge(&layout, &unlevelled, &setup.saved);
         // A resumed search must not retrace the runs that failed.
-        let rng = Rng::stream(setup.seed, pieces.as_ref().map_or(0, |pieces| pieces.rounds));
+        let rng = Rng::stream(setup.seed, pieces.as_ref().map_or(0, |pieces| pieces.rounds.into()));
         let (workers, share) = (Vec::new(), setup.share);
-        Ok(Self { layout, unlevelled, first_plans: 0, choice: None, pieces, workers, share, rng, _memory: memory })
+        Ok(Self { puzzle, layout, unlevelled, first_plans: 0, choice: None, pieces, workers, share, rng, _memory })
     }
 
     /// Goes on choosing rows, and says whether the turn goes on.
@@ -79,9 +81,9 @@ impl Stacks {
         self.workers.resize_with(self.workers.len().max(turn.threads), Worker::default);
         // Runs that are under way come first, in case this turn has fewer threads than the last.
         self.workers.sort_by_key(|worker| worker.stack().is_none_or(|stack| !pieces.is_open(stack)));
-        let mut crews = vec![0; self.layout.height];
-        self.workers.iter().filter_map(Worker::stack).for_each(|stack| crews[stack] += 1);
-        let agenda = Mutex::new(Agenda { pieces, crews, share: self.share, rng: &mut self.rng });
+        let mut runs = vec![0; self.layout.height];
+        self.workers.iter().filter_map(Worker::stack).for_each(|stack| runs[stack] += 1);
+        let agenda = Mutex::new(Agenda { pieces, runs, share: self.share, rng: &mut self.rng });
         let threads = turn.threads;
         let ends = turn.each(&mut self.workers[..threads], |worker, turn| worker.work(&self.layout, &agenda, turn));
         // While memory suffices for one worker, the others can do without.
@@ -110,9 +112,7 @@ impl Search for Stacks {
         };
         self.workers.clear();
         if pieces.holes() == 0 {
-            let mut placements = pieces.placements(&self.layout);
-            placements.sort_unstable_by_key(|placement| (placement.row, placement.col));
-            turn.found(|| placements.into_iter().map(Placement::value).collect());
+            turn.found(|| self.puzzle.fills(&pieces.grid(&self.layout)));
         }
         if own().all(|stack| pieces.stacks[stack].best.holes == 0) {
             return Ok(Step::Retired);
@@ -136,7 +136,9 @@ impl Search for Stacks {
     }
 
     fn best(&self) -> Vec<Placement> {
-        self.pieces.as_ref().map(|pieces| pieces.placements(&self.layout)).unwrap_or_default()
+        let Some(best) = self.pieces.as_ref().map(|pieces| pieces.grid(&self.layout)) else { return Vec::new() };
+        let added = (0..best.cells().len()).filter(|&at| best.cells()[at] != self.puzzle.cells()[at]);
+        added.map(|at| Placement::new(best.shape().cell_at(at), best.cells()[at])).collect()
     }
 
     fn save(&self) -> Option<Vec<u8>> {

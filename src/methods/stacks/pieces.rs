@@ -2,43 +2,44 @@
 
 use std::cmp::Reverse;
 
-use super::filling::{Filling, HOLE};
-use super::layout::{Layout, Plan};
+use serde::{Deserialize, Serialize};
+
+use super::plan::Plan;
 use crate::engine::control::Share;
 use crate::engine::rng::Rng;
-use crate::model::Placement;
+use crate::methods::stages::{Filling, HOLE, Layout, assemble};
+use crate::model::Grid;
 
 /// A stack has failed after this many rounds, or this many times what a finished stack has cost if that is more.
-const LEAST_PATIENCE: u64 = 2000;
-const PATIENCE: u64 = 3;
+const LEAST_PATIENCE: u32 = 2000;
+const PATIENCE: u32 = 3;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Pieces {
     pub(super) plan: Plan,
     pub(super) stacks: Vec<Piece>,
     /// All that have been spent, and the times that they finished a stack.
-    pub(super) rounds: u64,
-    finishes: u64,
-    patience: u64,
+    pub(super) rounds: u32,
+    finishes: u32,
+    patience: u32,
     /// The fewest stacks that had failed when rows were chosen again, and the choices since.
-    fewest_failed: usize,
+    #[serde(skip)]
+    fewest_failed: Option<usize>,
+    #[serde(skip)]
     barren: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Piece {
     pub(super) best: Filling,
     /// Since its rows were chosen.
-    rounds: u64,
+    rounds: u32,
 }
-
-/// The share; the plan; the columns and rounds of each stack; all rounds, the finishes and the patience.
-type Stored = ((usize, usize), Plan, Vec<(Vec<u16>, u64)>, [u32; 3]);
 
 impl Pieces {
     pub(super) fn new(layout: &Layout, plan: Plan) -> Self {
         let stacks = (0..layout.height).map(|stack| Piece::new(layout, &plan, stack, &[], 0)).collect();
-        Self { plan, stacks, rounds: 0, finishes: 0, patience: LEAST_PATIENCE, fewest_failed: usize::MAX, barren: 0 }
+        Self { plan, stacks, rounds: 0, finishes: 0, patience: LEAST_PATIENCE, fewest_failed: None, barren: 0 }
     }
 
     pub(super) fn finished(&self) -> usize {
@@ -57,9 +58,9 @@ impl Pieces {
     /// Takes note of one round on a stack.
     pub(super) fn record(&mut self, stack: usize, filling: Option<Filling>) {
         let piece = &mut self.stacks[stack];
-        (self.rounds, piece.rounds) = (self.rounds + 1, piece.rounds + 1);
+        (self.rounds, piece.rounds) = (self.rounds.saturating_add(1), piece.rounds.saturating_add(1));
         if let Some(filling) = filling.filter(|filling| filling.holes < piece.best.holes) {
-            self.finishes += u64::from(filling.holes == 0);
+            self.finishes = self.finishes.saturating_add(u32::from(filling.holes == 0));
             piece.best = filling;
         }
     }
@@ -72,8 +73,9 @@ impl Pieces {
         rng.shuffle(&mut own);
         own.sort_by_key(|&stack| self.stacks[stack].best.holes == 0);
         let failed = own.iter().filter(|&&stack| self.stacks[stack].best.holes > 0).count();
-        self.barren = if failed < self.fewest_failed { 0 } else { self.barren + 1 };
-        self.fewest_failed = self.fewest_failed.min(failed);
+        self.barren = if self.fewest_failed.is_none_or(|fewest| failed < fewest) { 0 } else { self.barren + 1 };
+        self.fewest_failed.take_if(|_| self.barren == 0);
+        self.fewest_failed.get_or_insert(failed);
         own.truncate(failed.max(2 + self.barren / 2));
         own
     }
@@ -87,24 +89,24 @@ impl Pieces {
             let wishes: Vec<_> = kept.map(|((old, new), &column)| if old == new { column } else { HOLE }).collect();
             self.stacks[stack] = Piece::new(layout, &self.plan, stack, &wishes, 0);
         }
-        self.patience = LEAST_PATIENCE.max(PATIENCE * self.rounds / (1 + self.finishes));
+        self.patience = LEAST_PATIENCE.max(self.rounds.saturating_mul(PATIENCE) / self.finishes.saturating_add(1));
     }
 
-    pub(super) fn placements(&self, layout: &Layout) -> Vec<Placement> {
-        let of_stack = |(stack, piece): (usize, &Piece)| {
-            let filled = layout.edges(&self.plan, stack).into_iter().zip(piece.best.columns.clone());
-            filled
-                .filter(|&(_, column)| column != HOLE)
-                .map(move |(edge, column)| layout.placement(stack, edge, column))
+    /// The grid with the best filling of each stack.
+    pub(super) fn grid(&self, layout: &Layout) -> Grid {
+        let cells = |(stack, piece): (usize, &Piece)| {
+            let mut cells: Vec<u16> = layout.stack(stack).iter().copied().collect();
+            let edges = layout.edges(&self.plan, stack).into_iter().zip(&piece.best.columns);
+            for ([row, symbol], &column) in edges.filter(|(_, column)| **column != HOLE) {
+                cells[usize::from(row) * layout.width + usize::from(column)] = symbol - layout.side as u16 + 1;
+            }
+            cells
         };
-        self.stacks.iter().enumerate().flat_map(of_stack).collect()
+        assemble(layout.grid.shape(), layout.is_transposed, &Vec::from_iter(self.stacks.iter().enumerate().map(cells)))
     }
 
     pub(super) fn save(&self, share: Share) -> Option<Vec<u8>> {
-        let stacks = self.stacks.iter().map(|piece| (piece.best.columns.clone(), piece.rounds)).collect();
-        let effort = [self.rounds, self.finishes, self.patience].map(|count| count.min(u32::MAX.into()) as u32);
-        let stored: Stored = ((share.index, share.count), self.plan.clone(), stacks, effort);
-        postcard::to_extend(&stored, Vec::new()).ok()
+        postcard::to_extend(&(share.index, share.count, self), Vec::new()).ok()
     }
 
     /// The save that has come furthest, with the stacks of each other one's share where they fit in and add to it.
@@ -128,22 +130,19 @@ impl Pieces {
     }
 
     fn load(layout: &Layout, unlevelled: &Plan, bytes: &[u8]) -> Option<(Share, Self)> {
-        let ((index, count), plan, stacks, effort): Stored = postcard::from_bytes(bytes).ok()?;
-        if index >= count || stacks.len() != layout.height || !layout.is_level(&plan, unlevelled) {
+        let (index, count, mut pieces): (_, _, Self) = postcard::from_bytes(bytes).ok()?;
+        if index >= count || pieces.stacks.len() != layout.height || !layout.is_level(&pieces.plan, unlevelled) {
             return None;
         }
-        let piece = |(stack, (columns, rounds)): (_, (Vec<_>, u64))| {
-            Piece::new(layout, &plan, stack, &columns, rounds.min(u32::MAX.into()))
-        };
-        let stacks = stacks.into_iter().enumerate().map(piece).collect();
-        let [rounds, finishes, patience] = effort.map(u64::from);
-        let pieces = Self { plan, stacks, rounds, finishes, patience, fewest_failed: usize::MAX, barren: 0 };
+        for (stack, piece) in pieces.stacks.iter_mut().enumerate() {
+            *piece = Piece::new(layout, &pieces.plan, stack, &piece.best.columns, piece.rounds);
+        }
         Some((Share { index, count }, pieces))
     }
 }
 
 impl Piece {
-    fn new(layout: &Layout, plan: &Plan, stack: usize, wishes: &[u16], rounds: u64) -> Self {
-        Self { best: Filling::new(layout, stack, &layout.edges(plan, stack), wishes), rounds }
+    fn new(layout: &Layout, plan: &Plan, stack: usize, wishes: &[u16], rounds: u32) -> Self {
+        Self { best: Filling::new(&layout.allowed[stack], &layout.edges(plan, stack), wishes), rounds }
     }
 }

@@ -8,10 +8,11 @@
 use rayon::prelude::*;
 
 use super::band::{Band, Bias};
-use super::layout::{Layout, Plan};
+use super::plan::Plan;
 use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
 use crate::engine::simd::Simd;
+use crate::methods::stages::Layout;
 
 const SWEEPS: usize = 30;
 /// The penalty for each symbol too many in a slot grows by an eighth a sweep, from this. A unit of worth is 512.

@@ -2,22 +2,17 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::beliefs::Beliefs;
-use super::filling::Filling;
-use super::layout::{Edge, Layout};
 use super::pieces::Pieces;
 use crate::engine::control::{Limit, Reservation, Share};
 use crate::engine::rng::Rng;
 use crate::methods::Turn;
-use crate::methods::reinforce::{Annealing, Schedule};
-
-const ANNEALING: Annealing = Annealing { pace: 0.002, patience: 45, melted: 0.83 };
+use crate::methods::stages::{Beliefs, Edge, Layout};
 
 /// What the workers of one turn share. It is locked only between rounds.
 pub(super) struct Agenda<'a> {
     pub(super) pieces: &'a mut Pieces,
-    /// The workers on each stack.
-    pub(super) crews: Vec<usize>,
+    /// Those under way on each stack.
+    pub(super) runs: Vec<usize>,
     pub(super) share: Share,
     pub(super) rng: &'a mut Rng,
 }
@@ -29,7 +24,6 @@ struct Run {
     stack: usize,
     edges: Vec<Edge>,
     beliefs: Beliefs,
-    schedule: Schedule,
     _memory: Reservation,
 }
 
@@ -51,12 +45,7 @@ impl Worker {
                 self.0 = Run::claim(layout, agenda, turn)?;
             }
             let Some(run) = &mut self.0 else { return Ok(()) };
-            let polarisation = run.beliefs.round(run.schedule.parameters());
-            // Far from freezing, the guess is not worth a look.
-            let filling =
-                (polarisation > 0.4).then(|| Filling::new(layout, run.stack, &run.edges, &run.beliefs.chosen));
-            let holes = filling.as_ref().map_or(usize::MAX, |filling| filling.holes);
-            run.schedule.adjust(polarisation, run.beliefs.density, holes);
+            let filling = run.beliefs.round(&layout.allowed[run.stack], &run.edges);
             lock(agenda).pieces.record(run.stack, filling);
             if !turn.spend(500 + run.beliefs.work_per_round()) {
                 return Ok(());
@@ -70,13 +59,13 @@ impl Run {
     fn claim(layout: &Layout, agenda: &Mutex<Agenda<'_>>, turn: &Turn<'_>) -> Result<Option<Self>, Limit> {
         let mut agenda = lock(agenda);
         let open = (0..layout.height).filter(|&stack| agenda.share.owns(stack) && agenda.pieces.is_open(stack));
-        let Some(stack) = open.min_by_key(|&stack| agenda.crews[stack]) else { return Ok(None) };
+        let Some(stack) = open.min_by_key(|&stack| agenda.runs[stack]) else { return Ok(None) };
         let memory = turn.budget.reserve(Beliefs::bytes_needed(layout, layout.cells(stack)))?;
         let (edges, mut rng) = (layout.edges(&agenda.pieces.plan, stack), Rng::new(agenda.rng.next_u64()));
-        agenda.crews[stack] += 1;
+        agenda.runs[stack] += 1;
         drop(agenda);
-        let beliefs = Beliefs::new(layout, stack, &edges, &mut rng);
-        Ok(Some(Self { stack, edges, beliefs, schedule: Schedule::new(ANNEALING), _memory: memory }))
+        let beliefs = Beliefs::new(&layout.allowed[stack], &edges, &mut rng);
+        Ok(Some(Self { stack, edges, beliefs, _memory: memory }))
     }
 }
 

@@ -4,7 +4,7 @@ use super::*;
 use crate::engine::control::{Monitor, Options};
 use crate::engine::cover::{Cover, Deducer, Strength};
 use crate::engine::rng::Rng;
-use crate::methods::colouring::transposed;
+use crate::methods::stages::transposed;
 use crate::model::Shape;
 use crate::testing::{dig, full_grid, naive_candidates, small_puzzles};
 

@@ -3,6 +3,7 @@ mod count;
 mod race;
 mod rules;
 mod schedule;
+mod structure;
 
 use std::time::Duration;
 

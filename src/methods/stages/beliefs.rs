@@ -1,4 +1,4 @@
-//! Reinforcement on one stack, with a vector lane for each column.
+//! Reinforcement on the edges of a stack, with a vector lane for each column.
 //!
 //! It passes the same messages as [`reinforce`](crate::methods::reinforce), but an edge's options lie in one row and have
 //! one symbol, so they read and write whole vectors of sums. One run thus fills the lanes that eight would there.
@@ -7,13 +7,17 @@ use std::array::from_fn;
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::filling::HOLE;
-use super::layout::{Edge, Layout, count_common};
+use super::{Edge, Layout, Sets, count_common};
 use crate::engine::rng::Rng;
 use crate::engine::simd::vectorised;
-use crate::methods::reinforce::{FAINTEST, LOUDEST, Parameters, rough_power};
+use crate::methods::reinforce::{Annealing, FAINTEST, LOUDEST, Parameters, Schedule, rough_power};
 
+/// In place of a column.
+pub(crate) const HOLE: u16 = u16::MAX;
+
+const ANNEALING: Annealing = Annealing { pace: 0.002, patience: 45, melted: 0.83 };
 const LANES: usize = 16;
 /// Edges that read the sums together, so that the processor can overlap their divisions.
 const BATCH: usize = 4;
@@ -25,6 +29,32 @@ const STEP: f32 = 0.93;
 const RECENCY: f32 = 0.2;
 /// Reinforcement treats every option as at least this likely.
 const FLOOR: f32 = 0.035;
+
+/// Columns for the edges of one stack, with no conflict.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Filling {
+    /// For each edge.
+    pub(crate) columns: Vec<u16>,
+    #[serde(skip)]
+    pub(crate) holes: usize,
+}
+
+impl Filling {
+    /// Keeps each wished-for column that is an option and has not been taken by an earlier edge.
+    pub(crate) fn new(allowed: &Sets, edges: &[Edge], wishes: &[u16]) -> Self {
+        let mut free = allowed.clone();
+        let grant = |(place, edge): (usize, &Edge)| {
+            let (wish, ends) = (wishes.get(place).map_or(usize::MAX, |&wish| wish.into()), edge.map(usize::from));
+            if wish >= allowed.members || !ends.iter().all(|&end| free.contains(end, wish)) {
+                return HOLE;
+            }
+            ends.into_iter().for_each(|end| free.remove(end, wish));
+            wish as u16
+        };
+        let columns: Vec<u16> = edges.iter().enumerate().map(grant).collect();
+        Self { holes: columns.iter().filter(|&&column| column == HOLE).count(), columns }
+    }
+}
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -38,57 +68,67 @@ struct Options {
     biases: Columns,
 }
 
-pub(super) struct Beliefs {
+pub(crate) struct Beliefs {
     /// Vectors for each edge or vertex.
     chunks: usize,
     /// Each edge's place in the stack's list, and its two vertices.
-    edges: Vec<(u32, [u16; 2])>,
+    edges: Vec<(u32, Edge)>,
     options: Vec<Options>,
     recent_beliefs: Vec<Columns>,
     /// The sum of the messages to each row, and then each symbol.
     sums: Vec<Columns>,
     /// For each edge in the stack's order, the column that is more likely than not, or [`HOLE`].
-    pub(super) chosen: Vec<u16>,
-    pub(super) density: f32,
+    chosen: Vec<u16>,
+    density: f32,
+    schedule: Schedule,
 }
 
 /// The inverse replies of an edge's row and symbol, and the weights of its options.
 type Cavity<S> = [f32x16<S>; 3];
 
 impl Beliefs {
-    pub(super) fn bytes_needed(layout: &Layout, edges: usize) -> usize {
+    pub(crate) fn bytes_needed(layout: &Layout, edges: usize) -> usize {
         (4 * edges + 2 * layout.side) * layout.width.div_ceil(LANES) * size_of::<Columns>() + 20 * edges
     }
 
-    pub(super) fn new(layout: &Layout, stack: usize, edges: &[Edge], rng: &mut Rng) -> Self {
-        let chunks = layout.width.div_ceil(LANES);
-        let vertices = |edge: &Edge| [edge.row, layout.side as u16 + edge.symbol];
-        let mut order: Vec<_> = (0..).zip(edges.iter().map(vertices)).collect();
+    pub(crate) fn new(allowed: &Sets, edges: &[Edge], rng: &mut Rng) -> Self {
+        let chunks = allowed.members.div_ceil(LANES);
+        let mut order: Vec<_> = (0..).zip(edges.iter().copied()).collect();
         // Neighbours that added to the same sum would wait for each other.
         rng.shuffle(&mut order);
         let (mut options, mut recent_beliefs) =
             (Vec::with_capacity(chunks * edges.len()), Vec::with_capacity(chunks * edges.len()));
         let mut total = 0;
-        for edge in order.iter().map(|&(place, _)| edges[place as usize]) {
-            let count = count_common(layout.blanks(stack, edge.row.into()), layout.lacking(stack, edge.symbol.into()));
+        for [row, symbol] in order.iter().map(|(_, edge)| edge.map(usize::from)) {
+            let count = count_common(allowed.of(row), allowed.of(symbol));
+            let is_option = |col| col < allowed.members && allowed.contains(row, col) && allowed.contains(symbol, col);
             total += count;
             for chunk in 0..chunks {
-                let biases = from_fn(|lane| f32::from(layout.allows(stack, edge, chunk * LANES + lane)));
+                let biases = from_fn(|lane| f32::from(is_option(chunk * LANES + lane)));
                 let messages = from_fn(|_| Columns(biases.map(|bias| bias * (0.1 + 0.5 * rng.unit()))));
                 options.push(Options { messages, biases: Columns(biases) });
                 recent_beliefs.push(Columns(biases.map(|bias| bias / count.max(1) as f32)));
             }
         }
-        let (sums, chosen) = (vec![Columns([0.0; LANES]); 2 * layout.side * chunks], vec![HOLE; edges.len()]);
-        Self { chunks, edges: order, options, recent_beliefs, sums, chosen, density: total as f32 / edges.len() as f32 }
+        let (sums, chosen) = (vec![Columns([0.0; LANES]); allowed.vertices * chunks], vec![HOLE; edges.len()]);
+        let (density, schedule) = (total as f32 / edges.len() as f32, Schedule::new(ANNEALING));
+        Self { chunks, edges: order, options, recent_beliefs, sums, chosen, density, schedule }
     }
 
-    pub(super) fn work_per_round(&self) -> u64 {
+    pub(crate) fn work_per_round(&self) -> u64 {
         (SWEEPS_PER_ROUND * (8 * self.edges.len() + 8 * self.options.len())) as u64
     }
 
+    /// Cools or reheats a little, with the arguments that it was made from. Far from freezing, there is no guess.
+    pub(crate) fn round(&mut self, allowed: &Sets, edges: &[Edge]) -> Option<Filling> {
+        let polarisation = self.update(self.schedule.parameters());
+        let filling = (polarisation > 0.4).then(|| Filling::new(allowed, edges, &self.chosen));
+        self.schedule.adjust(polarisation, self.density, filling.as_ref().map_or(usize::MAX, |filling| filling.holes));
+        filling
+    }
+
     /// Sweeps a few times and renews the biases. Returns the polarisation: the mean sum of an edge's squared beliefs.
-    pub(super) fn round(&mut self, parameters: Parameters<f32>) -> f32 {
+    fn update(&mut self, parameters: Parameters<f32>) -> f32 {
         vectorised!(simd => {
             let zero = [f32x16::splat(simd, 0.0); 3];
             // A length that is known when compiling unrolls every loop over the chunks.

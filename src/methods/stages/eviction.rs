@@ -1,7 +1,6 @@
-//! The colouring of the edges that lie in no cluster.
+//! Colours the edges of a stack by eviction, and recolours them along Kempe chains.
 
-use super::sets::{ColourSets, pick_common};
-use super::{Allowance, Edge, Halt};
+use super::{Allowance, Edge, Miss, Sets, pick_common};
 use crate::engine::rng::Rng;
 
 /// In place of a partner.
@@ -10,34 +9,43 @@ const NOBODY: u16 = u16::MAX;
 const DOUBLE_EVICTIONS: f32 = 0.04;
 
 /// A proper colouring of some of a stack's edges.
-pub(super) struct Outer {
+pub(crate) struct EdgeColours {
     colours: usize,
     /// The allowed colours that no edge at the vertex has.
-    pub(super) free: ColourSets,
-    pub(super) allowed: ColourSets,
+    pub(crate) free: Sets,
+    pub(crate) allowed: Sets,
     /// For each vertex, and then each colour, the other end of the edge.
-    pub(super) partner: Vec<u16>,
+    partner: Vec<u16>,
 }
 
-impl Outer {
-    pub(super) fn new(allowed: ColourSets, vertices: usize, colours: usize) -> Self {
+impl EdgeColours {
+    pub(crate) fn new(allowed: Sets) -> Self {
+        let (vertices, colours) = (allowed.vertices, allowed.members);
         Self { colours, free: allowed.clone(), allowed, partner: vec![NOBODY; vertices * colours] }
     }
 
     #[inline]
-    pub(super) fn partner_of(&self, vertex: usize, colour: usize) -> Option<usize> {
+    pub(crate) fn partner_of(&self, vertex: usize, colour: usize) -> Option<usize> {
         Some(self.partner[vertex * self.colours + colour]).filter(|&other| other != NOBODY).map(usize::from)
+    }
+
+    /// Writes the symbol of each coloured edge into the cells of the stack.
+    pub(crate) fn write(&self, cells: &mut [u16]) {
+        let side = (cells.len() / self.colours) as u16;
+        for (cell, &vertex) in cells.iter_mut().zip(&self.partner) {
+            *cell = if vertex == NOBODY { *cell } else { vertex - side + 1 };
+        }
     }
 
     /// Colours the edges in order. One with no colour free at both ends takes a colour from a neighbour, which is then
     /// in the same position. Such a walk can be trapped, so now and then an edge takes a colour from two.
-    pub(super) fn colour(&mut self, mut open: Vec<Edge>, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Halt> {
+    pub(crate) fn colour(&mut self, mut open: Vec<Edge>, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Miss> {
         while !open.is_empty() {
             for edge in std::mem::take(&mut open) {
                 let Some(ends) = self.walk(edge, allowance, rng)? else { continue };
                 if rng.unit() < DOUBLE_EVICTIONS {
                     let [a, b] = ends.map(|end| self.allowed.of(end));
-                    let colour = pick_common(a, b, rng).ok_or(Halt::Stuck)?;
+                    let colour = pick_common(a, b, rng).ok_or(Miss::Stuck)?;
                     open.extend(ends.into_iter().filter_map(|end| self.strip(end, colour)));
                     self.paint(ends, colour);
                 } else {
@@ -51,7 +59,7 @@ impl Outer {
 
     /// Passes the lack of a colour from edge to edge. Returns the edge that is left without, if any.
     #[inline]
-    fn walk(&mut self, edge: Edge, allowance: &mut Allowance, rng: &mut Rng) -> Result<Option<[usize; 2]>, Halt> {
+    fn walk(&mut self, edge: Edge, allowance: &mut Allowance, rng: &mut Rng) -> Result<Option<[usize; 2]>, Miss> {
         let [mut far, mut near] = edge.map(usize::from);
         for _ in 0..8 + rng.below(2) {
             allowance.spend(4)?;
@@ -71,7 +79,7 @@ impl Outer {
     /// Lists the path that leaves `start` in the colour `taken` and goes on in `free` and `taken` by turns (a Kempe
     /// chain). False unless every vertex on it allows both colours.
     #[inline]
-    pub(super) fn trace_chain(&self, start: usize, [mut taken, mut free]: [usize; 2], chain: &mut Vec<usize>) -> bool {
+    pub(crate) fn trace_chain(&self, start: usize, [mut taken, mut free]: [usize; 2], chain: &mut Vec<usize>) -> bool {
         chain.clear();
         chain.push(start);
         while let Some(next) = self.partner_of(chain[chain.len() - 1], taken) {
@@ -85,7 +93,7 @@ impl Outer {
     }
 
     /// Exchanges the two colours along a traced chain.
-    pub(super) fn flip_chain(&mut self, chain: &[usize], colours: [usize; 2]) {
+    pub(crate) fn flip_chain(&mut self, chain: &[usize], colours: [usize; 2]) {
         for (step, ends) in chain.windows(2).enumerate() {
             self.strip(ends[0], colours[step % 2]);
         }
@@ -95,7 +103,7 @@ impl Outer {
     }
 
     #[inline]
-    fn paint(&mut self, [a, b]: [usize; 2], colour: usize) {
+    pub(crate) fn paint(&mut self, [a, b]: [usize; 2], colour: usize) {
         for (end, other) in [(a, b), (b, a)] {
             self.free.remove(end, colour);
             self.partner[end * self.colours + colour] = other as u16;
