@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use monster_sudoku::batch::Output;
 use monster_sudoku::formats::{Entry, ReadError, ReadErrorKind, ReadOptions, Reader, WriteError, WriteOptions};
-use monster_sudoku::{Problem, Puzzle};
+use monster_sudoku::{Problem, Puzzle, Rules};
 use numpy::{IntoPyArray, PyArray1, PyUntypedArray};
 use pyo3::prelude::*;
 
@@ -24,7 +24,10 @@ pub(crate) fn read<'py>(
     lines: Option<&str>,
 ) -> PyResult<(Bound<'py, PyArray1<u16>>, usize)> {
     let mut options = ReadOptions::default();
-    (options.shape, options.rules) = (layout.shape()?, layout.rules()?);
+    let asked = layout.rules()?;
+    // Regions alone leave the file's diagonals and windows in force.
+    (options.shape, options.regions) = (layout.shape()?, asked.as_ref().and_then(Rules::regions).cloned());
+    options.rules = asked.clone().filter(|asked| Some(asked) != options.regions.clone().map(Rules::jigsaw).as_ref());
     options.first_symbol = first_symbol.map(str::parse).transpose().map_err(value_error)?;
     options.layout = lines.map(str::parse).transpose().map_err(value_error)?;
     let refusal = |error: ReadError| match error.kind() {
@@ -36,7 +39,7 @@ pub(crate) fn read<'py>(
         for puzzle in Reader::open(&path, &options).map_err(refusal)?.take_while(|_| !watch.is_stopped()) {
             let (mut puzzle, place) = (puzzle.map_err(refusal)?, path.display());
             puzzle.settle_rules(&limits).map_err(|cause| value_error(format!("{place}: {cause}")))?;
-            if let Some(lack) = lost_in_an_array(&puzzle, &options) {
+            if let Some(lack) = lost_in_an_array(&puzzle, &options, asked.as_ref()) {
                 return Err(value_error(format!("{place}: {lack}")));
             }
             let grid = puzzle.givens();
@@ -54,14 +57,15 @@ pub(crate) fn read<'py>(
 }
 
 /// What would make the cells alone another puzzle, unless the caller has shown that they know.
-fn lost_in_an_array(puzzle: &Puzzle, options: &ReadOptions) -> Option<String> {
+fn lost_in_an_array(puzzle: &Puzzle, options: &ReadOptions, asked: Option<&Rules>) -> Option<String> {
     let (rules, shape) = (puzzle.rules(), puzzle.givens().shape());
     let is_square = shape.box_rows() == shape.box_cols();
     let has_other_boxes = || puzzle.givens().clone().with_likely_boxes().is_ok_and(|grid| grid.shape() != shape);
     if Problem::from(puzzle.givens()).with_rules(rules.clone()).ok()? != puzzle.problem() {
         Some("it has candidates in its cells, which an array cannot hold".to_owned())
-    } else if options.rules.is_none() && *rules != Default::default() {
-        let keyword = if rules.regions().is_some() { "regions=".to_owned() } else { format!("rules='{rules}'") };
+    } else if rules != asked.unwrap_or(&Rules::Classic) {
+        let keyword =
+            if rules.regions().is_some() { "its regions= and rules=".to_owned() } else { format!("rules='{rules}'") };
         Some(format!("it is a {}, and an array holds no rules; pass {keyword} here and to each call", rules.title()))
     } else if options.shape.is_none() && shape.has_boxes() && !is_square && has_other_boxes() {
         Some(format!("its boxes are {shape}, which an array does not show; pass box='{shape}' here and to each call"))

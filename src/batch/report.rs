@@ -15,6 +15,7 @@ use super::paths::written_path;
 use super::row::{Cost, Row, Verdict};
 use super::{Goal, Input, Job, Shard};
 use crate::formats::OutputFile;
+pub(super) use crate::formats::text_cell;
 
 /// The columns that reports of every release start with.
 const FIRST_COLUMNS: &str = "source,index,name,box_rows,box_cols,blanks,status,unique,method,\
@@ -221,34 +222,4 @@ pub(super) fn write_cell(text: &mut Vec<u8>, value: Option<impl Display>) -> io:
 fn write_time(text: &mut Vec<u8>, time: Duration) -> io::Result<()> {
     let time = time.saturating_add(Duration::from_nanos(500));
     write!(text, ",{}.{:06}", time.as_secs(), time.subsec_micros())
-}
-
-/// A user's text on one line, quoted where CSV needs it, and marked where a spreadsheet would take it for a formula.
-pub(super) fn text_cell(text: &str) -> Vec<u8> {
-    let guard = |part: &str| {
-        let start = part.trim_start_matches(|mark: char| mark.is_whitespace() || mark == '"');
-        if start.starts_with(['=', '+', '-', '@']) { format!("'{part}") } else { part.to_owned() }
-    };
-    // Spreadsheets in some locales start a cell at each semicolon, even within these quotes.
-    let text = text.replace(char::is_control, " ").split(';').map(guard).collect::<Vec<_>>().join(";");
-    let needs_quotes = text.contains([',', '"', ';']);
-    if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }.into_bytes()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_cell_starts_a_formula_whichever_mark_a_spreadsheet_splits_at() {
-        for (text, cell) in [
-            ("a-b", "a-b"),
-            ("\t=1", "' =1"),
-            ("a\n+1", "a +1"),
-            ("a;=1;b; @c", "\"a;'=1;b;' @c\""),
-            ("a;\"-1", "\"a;'\"\"-1\""),
-        ] {
-            assert_eq!(text_cell(text), cell.as_bytes(), "{text}");
-        }
-    }
 }

@@ -47,7 +47,7 @@ impl Solver<'_> {
             let kept = lookup
                 .as_mut()
                 .and_then(|lookup| lookup.find(index, puzzle.as_ref().ok().map(Puzzle::problem).as_ref()));
-            let answer = puzzle.map(|puzzle| {
+            let answer = puzzle.and_then(|puzzle| {
                 let (is_timed, listener) = (!is_quick || job.is_timed(), self.listener);
                 let attempt =
                     Attempt { goal: job.goal, puzzle: &puzzle, options: &options, source, is_timed, listener };
@@ -55,9 +55,14 @@ impl Solver<'_> {
                     None if is_quick => attempt.directly(row, None),
                     kept => self.carry_on(&attempt, kept, row, sink.as_deref_mut()),
                 };
+                if let Verdict::Error(_) = row.verdict
+                    && puzzle.unread_rules().is_some()
+                {
+                    return Err(row.verdict.clone());
+                }
                 let answer = Answer { puzzle, filled, best };
                 self.describe(row, &answer);
-                answer
+                Ok(answer)
             });
             answers.push(answer.map_err(|verdict| row.verdict = verdict).ok());
         }

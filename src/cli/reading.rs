@@ -39,7 +39,7 @@ impl Puzzles {
     /// The next grid, as an answer to `puzzle` if there is one.
     pub(super) fn next_answering(&mut self, puzzle: Option<&Puzzle>) -> Option<Option<Puzzle>> {
         let found = match (&mut self.reader, puzzle) {
-            (Ok(reader), Some(puzzle)) => reader.next_answer(puzzle)?,
+            (Ok(reader), Some(_)) => reader.next_answering(puzzle)?,
             (Ok(reader), None) => reader.next()?,
             (Err(failure), _) => Err(failure.take()?),
         };

@@ -19,6 +19,7 @@ mod write;
 
 pub(crate) use output_file::OutputFile;
 pub use read::{Layout, ReadError, ReadErrorKind, ReadOptions, Reader, read_regions};
+pub(crate) use write::text_cell;
 pub use write::{Entry, Paper, WriteError, WriteOptions, Writer};
 
 pub use crate::model::{FirstSymbol, Format, Puzzle, Symbols, UnknownName};

@@ -14,7 +14,7 @@ fn every_command_knows_every_kind_of_rules() {
         ("--box 3", "--rules Windoku", "windoku"),
         ("--side 11", "--rules latin", "latin"),
         ("", "--regions map.txt", "jigsaw"),
-        ("--box 3", "--rules x,windoku", "x,windoku"),
+        ("--side 5", "--rules x,latin", "x,latin"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("map.txt", REGIONS);
@@ -45,6 +45,7 @@ fn every_command_weighs_rules_that_it_cannot_read() {
         sandbox.run(&format!("{command} one.txt")).exits(0);
         sandbox.run(&format!("{command} many.txt")).exits(2).says("`Think of a Latin square first`");
     }
+    assert_eq!(sandbox.run("solve many.txt").exits(2).stdout, "");
     assert_eq!(sandbox.run("convert one.txt").exits(0).stdout, format!("{PUZZLE}\n"));
     sandbox.pipe("solve -", sandbox.run("convert many.txt --to json").exits(0).stdout).exits(2).says("Think of");
 }

@@ -10,16 +10,16 @@ use flate2::bufread::GzDecoder;
 use super::error::{ReadError, ReadErrorKind};
 use super::limits;
 
-pub(super) type Stream<'a> = Box<dyn Read + Send + 'a>;
+pub(super) type Stream = Box<dyn Read + Send>;
 
 pub(super) const NPY_MAGIC: &[u8] = b"\x93NUMPY";
 
-pub(super) enum Content<'a> {
+pub(super) enum Content {
     /// What has been read already, the rest, and the file itself if it can be mapped.
-    Text(Vec<u8>, Stream<'a>, Option<File>),
-    Json(Stream<'a>),
-    Npy(Stream<'a>),
-    Xlsx(Stream<'a>),
+    Text(Vec<u8>, Stream, Option<File>),
+    Json(Stream),
+    Npy(Stream),
+    Xlsx(Stream),
 }
 
 const FOREIGN: [(&[u8], &str); 7] = [
@@ -32,22 +32,18 @@ const FOREIGN: [(&[u8], &str); 7] = [
     (b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
 ];
 
-pub(super) fn open_file(path: &Path) -> Result<Content<'static>, ReadError> {
+pub(super) fn open_file(path: &Path) -> Result<Content, ReadError> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
-        return open_stream(Box::new(file));
+        return open(Box::new(file), None, 0);
     }
     let mappable = file.try_clone()?;
     open(Box::new(Whole { file, length: metadata.len() }), Some(mappable), 0)
 }
 
-pub(super) fn open_stream(input: Stream<'_>) -> Result<Content<'_>, ReadError> {
-    open(input, None, 0)
-}
-
 /// `file`, if given, is what `input` reads, and shares its position.
-fn open(mut input: Stream<'_>, file: Option<File>, depth: usize) -> Result<Content<'_>, ReadError> {
+pub(super) fn open(mut input: Stream, file: Option<File>, depth: usize) -> Result<Content, ReadError> {
     let head = read_head(&mut input)?;
     let input = rejoined(head.clone(), input);
     match head[..] {
@@ -65,7 +61,7 @@ fn open(mut input: Stream<'_>, file: Option<File>, depth: usize) -> Result<Conte
     }
 }
 
-fn open_text<'a>(input: Stream<'a>, raw_head: &[u8], file: Option<File>) -> Result<Content<'a>, ReadError> {
+fn open_text(input: Stream, raw_head: &[u8], file: Option<File>) -> Result<Content, ReadError> {
     let mut text: Stream = Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input));
     let head = read_head(&mut text)?;
     if head.is_empty() {
@@ -81,7 +77,7 @@ fn open_text<'a>(input: Stream<'a>, raw_head: &[u8], file: Option<File>) -> Resu
     }
 }
 
-fn rejoined(head: Vec<u8>, rest: Stream<'_>) -> Stream<'_> {
+fn rejoined(head: Vec<u8>, rest: Stream) -> Stream {
     Box::new(Cursor::new(head).chain(rest))
 }
 
@@ -151,12 +147,12 @@ impl Read for Whole {
     }
 }
 
-struct Unpacked<'a> {
-    member: Option<GzDecoder<BufReader<Stream<'a>>>>,
+struct Unpacked {
+    member: Option<GzDecoder<BufReader<Stream>>>,
     total: u64,
 }
 
-impl Unpacked<'_> {
+impl Unpacked {
     /// Goes from one member to the next, past the zeros with which tapes and some archivers pad them.
     fn read_members(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = &mut self.member {
@@ -177,7 +173,7 @@ impl Unpacked<'_> {
     }
 }
 
-impl Read for Unpacked<'_> {
+impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.read_members(buffer).map_err(|error| match error.kind() {
             _ if error.get_ref().is_some_and(|inner| inner.is::<ReadError>()) => error,

@@ -33,47 +33,45 @@ use crate::model::{Puzzle, Regions};
 ///
 /// An input without any puzzle yields an error, so there is always at least one item. Giants are parsed on the
 /// current rayon pool.
-pub struct Reader(Reading<'static>);
-
-struct Reading<'a> {
+pub struct Reader {
     name: String,
     options: ReadOptions,
     /// Absent once the input has ended or is beyond repair.
-    source: Option<Puzzles<'a>>,
+    source: Option<Puzzles>,
     started: bool,
 }
 
 impl Reader {
     /// Opens a file or a named pipe. The content decides how it is read, never the name.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, ReadError> {
-        Reading::new(&path.as_ref().display().to_string(), container::open_file(path.as_ref()), options).map(Self)
+        Self::new(&path.as_ref().display().to_string(), container::open_file(path.as_ref()), options)
     }
 
     /// Reads a stream. `name` stands for it in messages.
     pub fn from_read(name: &str, input: impl Read + Send + 'static, options: &ReadOptions) -> Result<Self, ReadError> {
-        Reading::new(name, container::open_stream(Box::new(input)), options).map(Self)
+        Self::new(name, container::open(Box::new(input), None, 0), options)
     }
 
-    /// The next grid, read with the symbols, box and rules of the puzzle that it answers, if it has that side.
-    pub fn next_answer(&mut self, puzzle: &Puzzle) -> Option<Result<Puzzle, ReadError>> {
-        self.0.next_answering(Some(puzzle))
-    }
-
-    /// Reads a borrowed buffer in the same way.
-    pub fn from_slice<'a>(
-        name: &str,
-        bytes: &'a [u8],
-        options: &ReadOptions,
-    ) -> Result<impl Iterator<Item = Result<Puzzle, ReadError>> + Send + use<'a>, ReadError> {
-        Reading::new(name, container::open_stream(Box::new(bytes)), options)
-    }
-}
-
-impl<'a> Reading<'a> {
-    fn new(name: &str, content: Result<Content<'a>, ReadError>, options: &ReadOptions) -> Result<Self, ReadError> {
+    fn new(name: &str, content: Result<Content, ReadError>, options: &ReadOptions) -> Result<Self, ReadError> {
         let tables = content.and_then(|content| tables::open(content, options));
         let source = Puzzles::new(tables.map_err(|error| error.in_input(name))?);
         Ok(Self { name: name.to_owned(), options: options.clone(), source: Some(source), started: false })
+    }
+
+    /// The next grid. If it has the side of `puzzle`, it is read with that puzzle's symbols, box and rules.
+    pub fn next_answering(&mut self, puzzle: Option<&Puzzle>) -> Option<Result<Puzzle, ReadError>> {
+        let started = std::mem::replace(&mut self.started, true);
+        let error = match self.source.as_mut()?.next_puzzle(&self.options, puzzle) {
+            Ok(Some(puzzle)) => return Some(Ok(puzzle)),
+            Ok(None) if started => {
+                self.source = None;
+                return None;
+            }
+            Ok(None) => ReadError::malformed("no puzzle was found in it").ending(),
+            Err(error) => error,
+        };
+        self.source.take_if(|_| error.is_final());
+        Some(Err(error.in_input(&self.name)))
     }
 }
 
@@ -97,35 +95,7 @@ impl Iterator for Reader {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next()
-    }
-}
-
-impl Iterator for Reading<'_> {
-    type Item = Result<Puzzle, ReadError>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
         self.source.as_mut()?.next_plain(&self.options).map(Ok).or_else(|| self.next_answering(None))
-    }
-}
-
-impl Reading<'_> {
-    fn next_answering(&mut self, puzzle: Option<&Puzzle>) -> Option<Result<Puzzle, ReadError>> {
-        let started = std::mem::replace(&mut self.started, true);
-        let error = match self.source.as_mut()?.next_puzzle(&self.options, puzzle) {
-            Ok(Some(puzzle)) => return Some(Ok(puzzle)),
-            Ok(None) if started => {
-                self.source = None;
-                return None;
-            }
-            Ok(None) => ReadError::malformed("no puzzle was found in it").ending(),
-            Err(error) => error,
-        };
-        if error.is_final() {
-            self.source = None;
-        }
-        Some(Err(error.in_input(&self.name)))
     }
 }
 
@@ -133,6 +103,6 @@ impl FusedIterator for Reader {}
 
 impl fmt::Debug for Reader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reader").field("name", &self.0.name).field("options", &self.0.options).finish_non_exhaustive()
+        f.debug_struct("Reader").field("name", &self.name).field("options", &self.options).finish_non_exhaustive()
     }
 }

@@ -19,7 +19,7 @@ use crate::testing::{dig, full_grid};
 const PUZZLE: &str = "..53.....8......2..7..1.5..4....53...1..7...6..32...8..6.5....9..4....3......97..";
 
 fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Vec<Result<Puzzle, ReadError>> {
-    let reader = Reader::from_slice("input", bytes.as_ref(), options);
+    let reader = Reader::from_read("input", Cursor::new(bytes.as_ref().to_vec()), options);
     reader.map_or_else(|error| vec![Err(error)], Iterator::collect)
 }
 

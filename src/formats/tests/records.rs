@@ -40,3 +40,16 @@ fn a_puzzle_that_was_not_read_keeps_its_place() {
         assert_eq!(Vec::from_iter(read(writer.finish().unwrap()).iter().map(Result::is_ok)), [false, true], "{format}");
     }
 }
+
+#[test]
+fn no_cell_starts_a_formula_whichever_mark_a_spreadsheet_splits_at() {
+    for (text, cell) in [
+        ("a-b", "a-b"),
+        ("\t=1", "' =1"),
+        ("a\n+1", "a +1"),
+        ("a;=1;b; @c", "\"a;'=1;b;' @c\""),
+        ("a;\"-1", "\"a;'\"\"-1\""),
+    ] {
+        assert_eq!(crate::formats::text_cell(text), cell.as_bytes(), "{text}");
+    }
+}

@@ -74,6 +74,7 @@ fn a_mention_in_a_sentence_or_in_code_is_kept_as_unread_rules() {
         (above("# A Sudoku is a Latin square with boxes\nFirst"), "A Sudoku is a Latin square with boxes"),
         (above("latin_square(M) =>\n  true."), "latin_square(M) =>"),
         (above("% Latin square\nrows(M) :- true.\nproblem(1, ["), "% Latin square"),
+        (above("# A Sudoku is a\n# Latin square\n# with boxes"), "Latin square"),
         (above("# rules: no diagonal"), "no diagonal"),
         (with("rules", "Digits on a slope must rise."), "Digits on a slope must rise."),
         (with("name", "Not a Killer Sudoku"), "Not a Killer Sudoku"),
@@ -127,7 +128,7 @@ fn a_grid_is_found_in_source_code_links_and_logs() {
     for text in [
         format!("int board[9][9] = {{\n{}\n}};\n", wrapped("0", "  {", "}").join(",\n")),
         format!("problem(1, [{}]).\n", wrapped("_", "[", "]").join(",\n")),
-        format!("% 1 2 3 4 5 6 7 8 9\n% red = 1\n{}", wrapped("_", "[", "], % a row").join("\n")),
+        format!("% 1 2 3 4 5 6 7 8 9\n% red = 1\n{}", wrapped("_", "[", "], % 1").join("\n")),
         format!("{{\"puzzle\": {:?}}}", spaced()),
         format!("{{\"puzzle\": {:?}}}", rows(&grid, "", numbers(".")).join("\n")),
         format!("n = 9;\nstart = [|\n{}];\n", wrapped("0", "", "|").join("\n")),

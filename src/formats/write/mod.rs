@@ -18,6 +18,7 @@ use std::io::{self, BufWriter, Write};
 pub use entry::Entry;
 use entry::Origin;
 pub use options::{Paper, WriteOptions};
+pub(crate) use records::text_cell;
 
 use super::{Format, Symbols};
 use crate::model::{Grid, Shape};

@@ -61,7 +61,8 @@ impl Records {
         }
         if self.headings.is_empty() {
             self.headings = fields.iter().map(|(key, _)| key.to_string()).collect();
-            writeln!(out, "{}", Vec::from_iter(self.headings.iter().map(|heading| text_cell(heading))).join(","))?;
+            let cells = Vec::from_iter(self.headings.iter().map(|heading| text_cell(heading)));
+            out.write_all(&cells.join(&b',')).and_then(|()| writeln!(out))?;
         }
         for at in 0..self.headings.len() {
             out.write_all(if at == 0 { b"" } else { b"," })?;
@@ -71,7 +72,7 @@ impl Records {
                     out.write_all(truth.as_bool().map_or("unknown", |it| if it { "yes" } else { "no" }).as_bytes())?;
                 }
                 None | Some((_, Field::Value(Value::Null))) => {}
-                Some((_, Field::Value(Value::String(text)))) => out.write_all(text_cell(&text).as_bytes())?,
+                Some((_, Field::Value(Value::String(text)))) => out.write_all(&text_cell(&text))?,
                 Some((_, Field::Value(value))) => write!(out, "{value}")?,
                 Some((_, Field::Cells(grid))) => self.cells(out, entry, grid, format)?,
             }
@@ -154,7 +155,7 @@ fn value_of(column: &Column) -> Value {
 }
 
 /// A user's text on one line, quoted where CSV needs it, and marked where a spreadsheet would take it for a formula.
-pub(crate) fn text_cell(text: &str) -> String {
+pub(crate) fn text_cell(text: &str) -> Vec<u8> {
     let guard = |part: &str| {
         let start = part.trim_start_matches(|mark: char| mark.is_whitespace() || mark == '"');
         let is_number = || part.parse::<f64>().is_ok_and(f64::is_finite);
@@ -162,5 +163,5 @@ pub(crate) fn text_cell(text: &str) -> String {
     };
     // Spreadsheets in some locales start a cell at each semicolon, even within these quotes.
     let text = text.replace(char::is_control, " ").split(';').map(guard).collect::<Vec<_>>().join(";");
-    if text.contains([',', '"', ';']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+    if text.contains([',', '"', ';']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }.into_bytes()
 }

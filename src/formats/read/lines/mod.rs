@@ -31,8 +31,8 @@ pub(crate) struct Span {
     pub(crate) lines: usize,
 }
 
-pub(crate) struct Lines<'a> {
-    input: Stream<'a>,
+pub(crate) struct Lines {
+    input: Stream,
     /// What `input` reads, if it is a plain file that may be mapped.
     #[cfg_attr(not(unix), expect(dead_code))]
     file: Option<File>,
@@ -46,9 +46,9 @@ pub(crate) struct Lines<'a> {
     idle: Span,
 }
 
-impl<'a> Lines<'a> {
+impl Lines {
     /// `head` is what has been read from `input` already.
-    pub(crate) fn new(head: Vec<u8>, input: Stream<'a>, file: Option<File>) -> Self {
+    pub(crate) fn new(head: Vec<u8>, input: Stream, file: Option<File>) -> Self {
         let end = head.len();
         Self { input, file, buffer: head, start: 0, end, is_exhausted: false, number: 1, idle: Span::default() }
     }

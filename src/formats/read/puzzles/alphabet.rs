@@ -50,57 +50,35 @@ fn fault(tokens: &[Token], side: usize, index: usize, expected: &str) -> RowErro
     (cell.row, ReadError::malformed(format_args!("{cell} holds {}, but {expected}", token::show(tokens[index]))))
 }
 
-/// The extremes of the tokens, taken as signed and as unsigned: four vector reductions that tell a plain grid.
-#[derive(Clone, Copy)]
-struct Extremes {
-    largest_number: i16,
-    lowest_mark: i16,
-    lowest: Token,
-    highest: Token,
-}
-
-impl Extremes {
-    const NONE: Self = Self { largest_number: 0, lowest_mark: 0, lowest: Token::MAX, highest: 0 };
-
-    #[inline]
-    fn of(tokens: &[Token]) -> Self {
-        Simd::best().run(
-            #[inline(always)]
-            || {
-                let (signed, unsigned) = (tokens.iter().map(|&token| token as i16), tokens.iter().copied());
-                Self {
-                    largest_number: signed.clone().fold(0, i16::max),
-                    lowest_mark: signed.fold(0, i16::min),
-                    lowest: unsigned.clone().fold(Token::MAX, Token::min),
-                    highest: unsigned.fold(0, Token::max),
-                }
-            },
-        )
-    }
-
-    #[inline]
-    fn merge(self, other: Self) -> Self {
-        Self {
-            largest_number: self.largest_number.max(other.largest_number),
-            lowest_mark: self.lowest_mark.min(other.lowest_mark),
-            lowest: self.lowest.min(other.lowest),
-            highest: self.highest.max(other.highest),
-        }
-    }
+/// Four vector reductions that tell a plain grid: the largest of the tokens and of their complements, as signed numbers
+/// and as unsigned ones.
+fn extremes(tokens: &[Token]) -> [i32; 4] {
+    Simd::best().run(
+        #[inline(always)]
+        || {
+            let (signed, unsigned) = (tokens.iter().map(|&token| token as i16), tokens.iter().copied());
+            let (number, mark) = (signed.clone().fold(0, i16::max), signed.fold(0, i16::min));
+            let (highest, lowest) = (unsigned.clone().fold(0, Token::max), unsigned.fold(Token::MAX, Token::min));
+            [number.into(), (!mark).into(), highest.into(), (!lowest).into()]
+        },
+    )
 }
 
 /// Handles the common case, numbers from 1 with one kind of blank, and returns false for any other.
 fn decode_plain(tokens: &mut [Token], side: usize) -> bool {
     let is_small = tokens.len() <= CELLS_PER_TASK;
-    let seen = match is_small {
-        true => Extremes::of(tokens),
-        false => tokens.par_chunks(CELLS_PER_TASK).map(Extremes::of).reduce(|| Extremes::NONE, Extremes::merge),
+    let larger = |one: [i32; 4], other: [i32; 4]| std::array::from_fn(|at| one[at].max(other[at]));
+    let seen = if is_small {
+        extremes(tokens)
+    } else {
+        tokens.par_chunks(CELLS_PER_TASK).map(extremes).reduce(|| [-1; 4], larger)
     };
-    let (largest, blank) = (seen.largest_number as usize, seen.highest);
+    let (largest, lowest_mark, blank, lowest) =
+        (seen[0] as usize, !seen[1] as Token, seen[2] as Token, !seen[3] as Token);
     if token::is_number(blank) {
         return largest == side || (largest < side && !zero_is_once_a_row(tokens, side));
     }
-    let is_plain = largest <= side && seen.lowest != 0 && seen.lowest_mark as Token == blank && token::is_sign(blank);
+    let is_plain = largest <= side && lowest != 0 && lowest_mark == blank && token::is_sign(blank);
     let clear = |tokens: &mut [Token]| tokens.iter_mut().for_each(|token| *token *= Token::from(*token != blank));
     match is_small {
         true if is_plain => clear(tokens),

@@ -2,31 +2,29 @@
 
 mod alphabet;
 mod boxes;
+mod candidates;
 mod rules;
 
-use std::collections::BTreeSet;
-
-use super::error::{ReadError, quoted};
-use super::limits;
+use super::error::ReadError;
 use super::options::ReadOptions;
 use super::tables::draft::{Draft, Source};
 use super::tokens::said::SaidRules;
 use super::tokens::sides;
 use super::tokens::token::{self, Token};
 use crate::formats::{FirstSymbol, Format, Symbols};
-use crate::model::{Cell, Conditions, Declared, Details, Grid, Placement, Puzzle, Regions, Rules, Shape, Spelling};
+use crate::model::{Conditions, Declared, Details, Grid, Puzzle, Regions, Rules, Shape, Spelling};
 
 /// Up to this side, every grid is followed by a look for a map of regions. Above it, only one that is marked a jigsaw.
 const UNMARKED_JIGSAW_SIDE: usize = 100;
 
-pub(super) struct Puzzles<'a> {
-    tables: Box<dyn Source + 'a>,
+pub(super) struct Puzzles {
+    tables: Box<dyn Source>,
     /// What was read in search of a map, and is none.
     ahead: Option<Result<Option<Draft>, ReadError>>,
 }
 
-impl<'a> Puzzles<'a> {
-    pub(super) fn new(tables: Box<dyn Source + 'a>) -> Self {
+impl Puzzles {
+    pub(super) fn new(tables: Box<dyn Source>) -> Self {
         Self { tables, ahead: None }
     }
 
@@ -101,30 +99,25 @@ pub(super) fn first_map(mut tables: Box<dyn Source>) -> Result<Regions, ReadErro
 }
 
 fn finish(draft: &mut Draft, options: &ReadOptions) -> Result<Puzzle, alphabet::RowError> {
-    let (at_top, side, said) = (|error| (0, error), draft.side, &draft.said);
-    let (stated_shape, is_keyed) = (said.shape.or(draft.stated_shape), said.rules.is_keyed);
-    let declared = Declared {
-        boxes: stated_shape.is_some(),
-        rules: said.rules.are_named() || !said.rules.regions.is_empty(),
-        symbols: said.symbols.is_some(),
-    };
-    if options.shape.is_none()
-        && options.rules.is_none()
-        && declared == Declared::default()
-        && rules::are_overlapping_grids(&draft.tokens, side)
-    {
+    let (at_top, side, stated_shape) = (|error| (0, error), draft.side, draft.said.shape.or(draft.stated_shape));
+    let said = &mut draft.said.rules;
+    if let Some(name) = draft.said.name.as_ref().filter(|_| !said.is_keyed) {
+        said.add_title(name.as_bytes());
+    }
+    let (is_keyed, rules) = (said.is_keyed, said.are_named() || !said.regions.is_empty());
+    let declared = Declared { boxes: stated_shape.is_some(), rules, symbols: draft.said.symbols.is_some() };
+    let is_open = options.shape.is_none() && options.rules.is_none() && declared == Declared::default();
+    if is_open && rules::are_overlapping_grids(&draft.tokens, side) {
         return Err(at_top(sides::overlapping_grids()));
     }
     let rules = rules::settle(draft, options).map_err(at_top)?;
-    let declared =
-        Declared { rules: declared.rules || options.rules.is_none() && draft.said.rules.are_named(), ..declared };
     let (shape, is_certain) = match rules.has_boxes() || options.shape.is_some_and(|shape| shape.side() != side) {
         true => boxes::expected(side, options.shape, stated_shape).map_err(at_top)?,
         false => (Shape::without_boxes(side).map_err(|cause| at_top(ReadError::malformed(cause)))?, true),
     };
-    let mut excluded = take_candidates(&mut draft.tokens, shape);
+    let mut excluded = candidates::take_from_cells(&mut draft.tokens, shape);
     let (spelled, symbols) = decode(draft, options, rules == Rules::Latin && !is_keyed)?;
-    exclude_unlisted(&draft.said.candidates, symbols, side, &mut excluded).map_err(at_top)?;
+    candidates::exclude_unlisted(&draft.said.candidates, symbols, side, &mut excluded).map_err(at_top)?;
     let mut grid = Grid::from_valid_cells(shape, std::mem::take(&mut draft.tokens));
     if !is_certain {
         grid = boxes::settle(grid, &mut draft.assumed).map_err(at_top)?;
@@ -142,8 +135,8 @@ fn finish(draft: &mut Draft, options: &ReadOptions) -> Result<Puzzle, alphabet::
         assumed: std::mem::take(&mut draft.assumed),
         columns: std::mem::take(&mut draft.columns),
     };
-    let (name, details) =
-        (draft.said.name.take().or(draft.name.take()), (details != Details::default()).then(|| details.into()));
+    let name = draft.said.name.take().or(draft.name.take());
+    let details = (details != Details::default()).then(|| details.into());
     Ok(Puzzle { grid, name, symbols, format, declared, details })
 }
 
@@ -163,47 +156,4 @@ fn decode(draft: &mut Draft, options: &ReadOptions, is_latin: bool) -> Result<(S
     let found = alphabet::decode(tokens, side, first, &mut draft.assumed)?;
     let is_recased = |stated: &Symbols| stated.spelling != Spelling::Decimal && found.spelling != Spelling::Decimal;
     Ok((found.spelling, stated.filter(|it| !is_recased(it) && it.reaching(side) == *it).unwrap_or(found)))
-}
-
-/// Adds the options that items such as `r1c1=1,9` leave out.
-fn exclude_unlisted(
-    items: &str,
-    symbols: Symbols,
-    side: usize,
-    excluded: &mut BTreeSet<Placement>,
-) -> Result<(), ReadError> {
-    let line = |number: &str| number.parse::<usize>().ok()?.checked_sub(1).filter(|&line| line < side);
-    let symbol = |label: &str| symbols.symbol(label).filter(|&symbol| usize::from(symbol) <= side);
-    let parse = |item: &str| {
-        let (cell, list) = item.strip_prefix('r')?.split_once('=')?;
-        let (row, col) = cell.split_once('c')?;
-        let listed: Option<BTreeSet<_>> = list.split_terminator(',').map(symbol).collect();
-        Some((Cell { row: line(row)?, col: line(col)? }, listed?))
-    };
-    for item in items.split_whitespace() {
-        let unread = || format!("{} is not a cell and its candidates, as in r1c1=1,9", quoted(item.as_bytes()));
-        let (cell, listed) = parse(item).ok_or_else(|| ReadError::malformed(unread()))?;
-        excluded.extend((1..=side as u16).filter(|it| !listed.contains(it)).map(|symbol| Placement::new(cell, symbol)));
-        if excluded.len() > limits::EXCLUDED {
-            return Err(limits::passed("candidates that are ruled out", limits::EXCLUDED));
-        }
-    }
-    Ok(())
-}
-
-/// Blanks the cells that list candidates, and returns the options that those leave out. One such cell alone is a slip.
-#[inline]
-fn take_candidates(tokens: &mut [Token], shape: Shape) -> BTreeSet<Placement> {
-    let mut excluded = BTreeSet::new();
-    let has_large = || tokens.iter().fold(false, |any, &cell| any | (10..=i16::MAX as Token).contains(&cell));
-    if shape.side() > 9 || !has_large() || tokens.iter().filter_map(|&cell| token::candidates(cell)).count() < 2 {
-        return excluded;
-    }
-    for (at, cell) in tokens.iter_mut().enumerate() {
-        let Some(digits) = token::candidates(*cell).filter(|digits| digits >> shape.side() == 0) else { continue };
-        *cell = if digits.is_power_of_two() { digits.trailing_zeros() as Token + 1 } else { token::DOT };
-        let left_out = (1..=shape.side() as u16).filter(|digit| *cell == token::DOT && digits >> (digit - 1) & 1 == 0);
-        excluded.extend(left_out.map(|digit| Placement::new(shape.cell_at(at), digit)));
-    }
-    excluded
 }

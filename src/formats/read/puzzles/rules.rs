@@ -35,9 +35,6 @@ pub(super) fn regions(labels: &[Token]) -> Result<Regions, ReadError> {
 /// `--rules` replaces the rules that the file names, and `--regions` its map.
 pub(super) fn settle(draft: &mut Draft, options: &ReadOptions) -> Result<Rules, ReadError> {
     let said = &mut draft.said.rules;
-    if let Some(name) = draft.said.name.as_ref().filter(|_| !said.is_keyed) {
-        said.add_title(name.as_bytes());
-    }
     if let Some(rules) = &options.rules {
         let keeps_map = rules.has_boxes() && *rules != Rules::Classic;
         let regions = if keeps_map { std::mem::take(&mut said.regions) } else { Vec::new() };
@@ -60,9 +57,8 @@ pub(super) fn settle(draft: &mut Draft, options: &ReadOptions) -> Result<Rules, 
     if rules != Rules::Classic && options.rules.is_none() && options.regions.is_none() && !said.is_keyed {
         draft.assumed.push(format!("the rules are those of {}, as the file says (--rules overrides)", rules.title()));
     }
-    draft.assumed.extend(said.unread.as_ref().map(|words| {
-        format!("`{words}` cannot be read as rules, so a puzzle must have exactly one solution without it (--rules overrides)")
-    }));
+    let doubt = "some words may state rules and cannot be read, so a puzzle needs exactly one solution without them";
+    draft.assumed.extend(said.unread.as_ref().map(|_| format!("{doubt} (--rules overrides)")));
     Ok(rules)
 }
 

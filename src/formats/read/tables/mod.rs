@@ -13,7 +13,7 @@ use super::lines::Lines;
 use super::options::ReadOptions;
 use draft::Source;
 
-pub(super) fn open<'a>(content: Content<'a>, options: &ReadOptions) -> Result<Box<dyn Source + 'a>, ReadError> {
+pub(super) fn open(content: Content, options: &ReadOptions) -> Result<Box<dyn Source>, ReadError> {
     Ok(match content {
         Content::Text(head, rest, file) => {
             Box::new(text::Text::new(Lines::new(head, rest, file.filter(|_| options.memory_map))))

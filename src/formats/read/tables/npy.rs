@@ -18,8 +18,8 @@ use crate::formats::read::tokens::token::{self, Token};
 const UNFIT: Token = Token::MAX;
 
 /// Reads arrays until the input ends, since `numpy.save` can be called on one file many times.
-pub(super) struct Npy<'a> {
-    input: BufReader<Stream<'a>>,
+pub(super) struct Npy {
+    input: BufReader<Stream>,
     array: Option<Stack>,
     count: usize,
 }
@@ -34,8 +34,8 @@ struct Stack {
     assumed: Vec<String>,
 }
 
-impl<'a> Npy<'a> {
-    pub(super) fn new(input: Stream<'a>) -> Self {
+impl Npy {
+    pub(super) fn new(input: Stream) -> Self {
         Self { input: BufReader::with_capacity(1 << 16, input), array: None, count: 0 }
     }
 
@@ -111,7 +111,7 @@ impl<'a> Npy<'a> {
     }
 }
 
-impl Source for Npy<'_> {
+impl Source for Npy {
     fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>, ReadError> {
         let mut array = match self.array.take() {
             Some(array) if array.grids > 0 => array,

@@ -144,7 +144,9 @@ pub(crate) fn tidy(line: &[u8]) -> Field<'_> {
 }
 
 pub(crate) fn without_comment(line: &[u8]) -> &[u8] {
-    let starts_comment = |&at: &usize| is_comment(&line[at..]) || line[at] == b'%' && has_word(&line[at..]);
+    let is_remark =
+        |at: usize| has_word(&line[at..]) || matches!(line[..at].trim_ascii(), [.., b']'] | [.., b']', b',']);
+    let starts_comment = |&at: &usize| is_comment(&line[at..]) || line[at] == b'%' && is_remark(at);
     &line[..memchr::memchr3_iter(b'#', b'/', b'%', line).find(starts_comment).unwrap_or(line.len())]
 }
 

@@ -17,8 +17,8 @@ use crate::formats::read::options::ReadOptions;
 use crate::formats::read::tokens::token::Token;
 
 /// Reads values until the input ends, which also covers JSON Lines. The outermost array is read an item at a time.
-pub(super) struct Json<'a> {
-    input: BufReader<Spaced<'a>>,
+pub(super) struct Json {
+    input: BufReader<Spaced>,
     /// Inside the outermost array, how many items have been read.
     items: Option<usize>,
     /// Those that are cells or rows, and so wait for the closing bracket.
@@ -27,8 +27,8 @@ pub(super) struct Json<'a> {
     count: usize,
 }
 
-impl<'a> Json<'a> {
-    pub(super) fn new(input: Stream<'a>) -> Self {
+impl Json {
+    pub(super) fn new(input: Stream) -> Self {
         let input = BufReader::with_capacity(1 << 16, Spaced { input, since_comma: 0 });
         Self { input, items: None, parts: Node::Row(Vec::new()), ready: VecDeque::new(), count: 0 }
     }
@@ -126,7 +126,7 @@ impl<'a> Json<'a> {
     }
 }
 
-impl Source for Json<'_> {
+impl Source for Json {
     fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>, ReadError> {
         while self.ready.is_empty() && self.advance(options).map_err(ReadError::ending)? {}
         let Some(draft) = self.ready.pop_front() else { return Ok(None) };
@@ -142,12 +142,12 @@ fn without_position(error: &serde_json::Error) -> String {
 }
 
 /// Refuses a string or a stretch of spaces that would never end.
-struct Spaced<'a> {
-    input: Stream<'a>,
+struct Spaced {
+    input: Stream,
     since_comma: usize,
 }
 
-impl Read for Spaced<'_> {
+impl Read for Spaced {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = crate::formats::read::container::read_some(&mut self.input, buffer)?;
         let boundary = memchr::memrchr3(b',', b']', b'}', &buffer[..count]);

@@ -34,8 +34,8 @@ use run::Run;
 /// Lines that are searched for the end of a quoted field or of a trailer.
 const NEARBY: usize = 16;
 
-pub(super) struct Text<'a> {
-    lines: Lines<'a>,
+pub(super) struct Text {
+    lines: Lines,
     list: List,
     run: Option<Run>,
     /// The line at which the run began.
@@ -63,7 +63,7 @@ impl Ahead {
     }
 }
 
-impl Source for Text<'_> {
+impl Source for Text {
     #[inline]
     fn next_plain_nine(&mut self) -> Option<Vec<u16>> {
         let is_plain = self.list.is_of_nines() && self.preamble.is_silent();
@@ -107,8 +107,8 @@ pub(super) fn spelled_out(text: &[u8]) -> Result<Draft, ReadError> {
         .ok_or_else(|| ReadError::malformed("the text holds no grid"))
 }
 
-impl<'a> Text<'a> {
-    pub(super) fn new(lines: Lines<'a>) -> Self {
+impl Text {
+    pub(super) fn new(lines: Lines) -> Self {
         Self {
             lines,
             list: List::default(),

@@ -31,16 +31,22 @@ struct Block {
     declaration: Option<(Vec<u8>, usize)>,
     /// Whether a title follows the rules, which are then more than one puzzle's.
     is_heading: bool,
+    /// Whether the latest line broke off, so that a name on the next is no title.
+    is_mid_sentence: bool,
     prose_lines: usize,
 }
 
 impl Block {
     fn note(&mut self, line: &[u8]) -> bool {
-        let before = self.said.rules.known.clone();
+        let (before, last_word) = (self.said.rules.known.clone(), split::groups(line, b" ").last().unwrap_or_default());
         let is_declaration = self.said.add_line(line);
-        if self.said.rules.known != before {
+        let is_new = self.said.rules.known != before && !self.said.rules.is_keyed;
+        if is_new && self.is_mid_sentence {
+            (self.said.rules.known, self.said.rules.unread) = (before, words::name(trim_gaps(line)));
+        } else if is_new {
             self.declaration = Some((line.to_vec(), 0));
         }
+        self.is_mid_sentence = matches!(last_word, b"a" | b"an" | b"the" | b"of" | b"is" | b"not" | b"to");
         is_declaration
     }
 }
@@ -83,7 +89,9 @@ impl Preamble {
         let title = trim_gaps(line);
         let is_only_rules = block.note(line) && !title.iter().any(u8::is_ascii_digit);
         let is_table_heading = title.iter().filter(|byte| split::SEPARATORS.contains(byte)).count() >= 3;
-        if !is_only_rules && !is_table_heading && !title.starts_with(b"sep=") && !title.starts_with(b"[") {
+        let is_code =
+            matches!(title, [b'[' | b'`', ..] | [.., b'[' | b'{' | b'(' | b'='] | [b's', b'e', b'p', b'=', ..]);
+        if !is_only_rules && !is_table_heading && !is_code {
             block.title = words::name(title);
         }
         Ok(())

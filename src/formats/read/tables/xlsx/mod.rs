@@ -45,7 +45,7 @@ struct Origin {
 
 struct OpenSheet {
     name: String,
-    text: Text<'static>,
+    text: Text,
     shows_blanks: bool,
     /// By its name, or by the notes under its grid.
     said: Said,
