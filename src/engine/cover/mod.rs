@@ -93,7 +93,7 @@ impl Cover {
         )?;
         let met = (0..).zip(&extras).flat_map(|(option, extras)| extras.map(|constraint| (constraint, option)));
         let mut met: Vec<(u32, u32)> = met.filter(|&(constraint, _)| constraint != NONE).collect();
-        met.par_sort_unstable();
+        met.sort_unstable();
         for constraint in 4 * cells..keys.len() {
             starts[constraint + 1] = (members.len() + met.partition_point(|met| met.0 <= constraint as u32)) as u32;
         }

@@ -63,12 +63,6 @@ impl Axis {
         &self.first_line_of_word
     }
 
-    /// The group of each line.
-    #[inline(always)]
-    pub(super) fn groups_of_lines(&self) -> &[u16] {
-        &self.group_of
-    }
-
     #[inline(always)]
     pub(super) fn lines_of(&self, word: usize) -> Range<usize> {
         self.first_line_of(word)..self.first_line_of(word + 1)

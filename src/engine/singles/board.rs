@@ -7,6 +7,8 @@
 //! A grid without boxes is laid out as one band and one stack, whose only box never closes. Its rows stand in for the
 //! boxes wherever a third house is asked for.
 
+use std::hint::select_unpredictable;
+
 use super::axis::Axis;
 use super::kernels::{Ones, visit_common};
 use super::table::Table;
@@ -38,6 +40,18 @@ pub(super) enum Constraint {
     Cell { row: usize, col: usize },
     Line { direction: usize, line: usize, symbol: usize },
     Box { band: usize, stack: usize, symbol: usize },
+}
+
+impl Constraint {
+    /// The option so many bits further on in a word of this constraint.
+    #[inline(always)]
+    fn advance(self, first: Placement, bits: usize) -> Placement {
+        match self {
+            Self::Cell { .. } => Placement { symbol: first.symbol + bits as u16, ..first },
+            Self::Line { direction: COLS, .. } => Placement { row: first.row + bits as u16, ..first },
+            _ => Placement { col: first.col + bits as u16, ..first },
+        }
+    }
 }
 
 /// The sets that belong to one direction. *Crossing* lines are those of the other.
@@ -121,8 +135,10 @@ impl Board {
         visit_common(
             self.houses_of(row, col),
             #[inline(always)]
-            |symbol| {
-                visit(symbol);
+            |first, bits| {
+                for bit in Ones(bits) {
+                    visit(first + bit);
+                }
                 true
             },
         );
@@ -187,12 +203,22 @@ impl Board {
     /// Visits the live options of an open constraint, until `visit` returns false.
     #[inline(always)]
     pub(super) fn visit_options(&self, constraint: Constraint, mut visit: impl FnMut(Placement) -> bool) {
+        self.visit_runs(
+            constraint,
+            #[inline(always)]
+            |first, bits| Ones(bits).all(|bit| visit(constraint.advance(first, bit))),
+        );
+    }
+
+    /// The same a word at a time, which may be empty. Each comes with the option of its lowest bit, live or not.
+    #[inline(always)]
+    pub(super) fn visit_runs(&self, constraint: Constraint, mut visit: impl FnMut(Placement, u64) -> bool) {
         match constraint {
             Constraint::Cell { row, col } => {
                 visit_common(
                     self.houses_of(row, col),
                     #[inline(always)]
-                    |symbol| visit(Placement::along(ROWS, row, col, symbol)),
+                    |symbol, bits| visit(Placement::along(ROWS, row, col, symbol), bits),
                 );
             }
             Constraint::Line { direction, line, symbol } => {
@@ -204,30 +230,28 @@ impl Board {
                     self.open_boxes(direction, self.axes[direction].group_of(line), symbol).iter().enumerate()
                 {
                     for word in Ones(words).map(|word| index * 64 + word) {
-                        for bit in Ones(blanks[word] & places[word]) {
-                            if !visit(Placement::along(direction, line, usize::from(first_lines[word]) + bit, symbol)) {
-                                return;
-                            }
+                        let first = Placement::along(direction, line, first_lines[word].into(), symbol);
+                        if !visit(first, blanks[word] & places[word]) {
+                            return;
                         }
                     }
                 }
             }
             Constraint::Box { band, stack, symbol } => {
                 let ([rows, cols], width) = (&self.axes, self.axes[COLS].words());
-                let (top, blanks) = (
-                    band * rows.lines_per_group,
-                    self.lines[ROWS].blanks.sets(band * rows.lines_per_group, rows.lines_per_group),
-                );
+                let top = band * rows.lines_per_group;
+                let blanks = self.lines[ROWS].blanks.sets(top, rows.lines_per_group);
                 for word in cols.words_of(stack) {
                     let (places, left) = (self.lines[COLS].lacking.set(symbol)[word], cols.first_line_of(word));
                     for (index, &lacking) in
                         self.lines[ROWS].lacking.set(symbol)[rows.words_of(band)].iter().enumerate()
                     {
                         for row in Ones(lacking).map(|row| index * 64 + row) {
-                            for bit in Ones(blanks[row * width + word] & places) {
-                                if !visit(Placement::along(ROWS, top + row, left + bit, symbol)) {
-                                    return;
-                                }
+                            if !visit(
+                                Placement::along(ROWS, top + row, left, symbol),
+                                blanks[row * width + word] & places,
+                            ) {
+                                return;
                             }
                         }
                     }
@@ -236,18 +260,18 @@ impl Board {
         }
     }
 
-    /// Counts the options of an open constraint up to `cap`, and gives the last one counted.
+    /// Counts the options of an open constraint up to `cap`, and gives one if there is any.
     #[inline(always)]
     pub(super) fn count_options(&self, constraint: Constraint, cap: u32) -> (u32, Placement) {
-        let (mut count, mut last) = (0, Placement::default());
-        self.visit_options(
+        let (mut count, mut last) = (0, (Placement::default(), 0));
+        self.visit_runs(
             constraint,
             #[inline(always)]
-            |option| {
-                (count, last) = (count + 1, option);
+            |first, bits| {
+                (count, last) = (count + bits.count_ones(), select_unpredictable(bits == 0, last, (first, bits)));
                 count < cap
             },
         );
-        (count, last)
+        (count.min(cap), constraint.advance(last.0, last.1.trailing_zeros() as usize))
     }
 }

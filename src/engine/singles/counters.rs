@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::board::{Board, COLS, Constraint, ROWS};
+use super::kernels::Ones;
 use super::sweep::SWEEPS;
 use super::{Contradiction, Halt};
 use crate::engine::control::{Budget, Limit, Reservation};
@@ -17,8 +18,6 @@ use crate::model::Placement;
 
 /// Placements or recounts in one task.
 const TASK: usize = 32;
-/// Lost options whose counts are fetched ahead of the one being subtracted.
-const LOOKAHEAD: usize = 16;
 
 /// A byte for each constraint: the cells, and then for each symbol its rows, columns and boxes. Most rivals of a
 /// placement share its symbol, so this keeps their counts together, where the order of keys would scatter them.
@@ -32,8 +31,7 @@ pub(super) struct Counters {
 impl Counters {
     pub(super) fn new(board: &Board, budget: &Budget) -> Result<Self, Limit> {
         let memory = budget.reserve(4 * board.shape.area())?;
-        let counts =
-            (0..4 * board.shape.area()).into_par_iter().with_min_len(1 << 21).map(|_| AtomicU8::new(0)).collect();
+        let counts = (0..4 * board.shape.area()).map(|_| AtomicU8::new(0)).collect();
         Ok(Self { counts, side: board.shape.side(), stacks: board.axes[COLS].groups, _memory: memory })
     }
 
@@ -47,23 +45,12 @@ impl Counters {
     ) -> Result<(), Halt> {
         let mut frontier = Vec::new();
         for sweep in SWEEPS {
-            frontier.extend(
-                board
-                    .sweep(
-                        sweep,
-                        budget,
-                        #[inline(always)]
-                        |constraint, count| self.store(constraint, count),
-                    )?
-                    .concat(),
-            );
+            frontier.extend(board.sweep(sweep, budget, Some(self))?.concat());
         }
         while !frontier.is_empty() {
             budget.check()?;
-            frontier.par_sort_unstable_by_key(|at| {
-                u64::from(at.symbol) << 32 | u64::from(at.row) << 16 | u64::from(at.col)
-            });
-            frontier.dedup();
+            let is_new = |cell: &mut u16, at: &Placement| std::mem::replace(cell, at.symbol + 1) != at.symbol + 1;
+            frontier.retain(|at: &Placement| is_new(&mut cells[at.line(ROWS) * self.side + at.line(COLS)], at));
             if is_wide(frontier.len(), board.blanks) {
                 board.place(&[frontier], cells)?;
                 break;
@@ -89,15 +76,8 @@ impl Counters {
     /// Subtracts the options that these placements are about to remove, and lists the counts that fall to 1.
     #[inline(always)]
     fn subtract_rivals(&self, board: &Board, placements: &[Placement], to_recount: &mut Vec<u32>) {
-        let (counts, side, stacks) = (self.counts.as_slice(), self.side as u32, self.stacks as u32);
-        let [bands_of, stacks_of] = [ROWS, COLS].map(|direction| board.axes[direction].groups_of_lines());
-        let slots_of = |option: Placement| {
-            let (row, col, first) =
-                (u32::from(option.row), u32::from(option.col), (side + 3 * u32::from(option.symbol)) * side);
-            let in_box = u32::from(bands_of[row as usize]) * stacks + u32::from(stacks_of[col as usize]);
-            [row * side + col, first + row, first + side + col, first + 2 * side + in_box]
-        };
-        let mut lost = Vec::with_capacity(64 * placements.len());
+        let (counts, side) = (self.counts.as_slice(), self.side as u32);
+        let mut lost = Lost { slots: vec![0; 64 * placements.len()], length: 0 };
         for (index, &placed) in placements.iter().enumerate() {
             if board.outgrows_cache()
                 && let Some(&next) = placements.get(index + 1)
@@ -108,40 +88,56 @@ impl Counters {
                 board.prefetch_options(col);
             }
             // At 0 its own constraints can no longer fall to 1, so nothing need skip them.
-            for slot in slots_of(placed) {
+            for slot in self.slots_of(board, placed) {
                 counts[slot as usize].store(0, Relaxed);
             }
             let [cell, row, col, in_box] = board.constraints_of(placed);
-            let mut lose = |rival: Placement| {
-                lost.push(slots_of(rival));
-                true
-            };
-            board.visit_options(cell, &mut lose);
-            board.visit_options(row, &mut lose);
-            board.visit_options(col, &mut lose);
+            // Each word gives the slots of its three other constraints, and how far apart those of its options lie.
+            macro_rules! lose {
+                ($constraint:expr, $kinds:expr, $strides:expr, $first:ident => $mask:expr) => {
+                    board.visit_runs(
+                        $constraint,
+                        #[inline(always)]
+                        |$first, bits| lost.add(bits & $mask, self.slots_of(board, $first), $kinds, $strides),
+                    )
+                };
+            }
+            lose!(cell, [1, 2, 3], [3 * side; 3], _first => !0);
+            lose!(row, [0, 2, 3], [1, 1, 0], _first => !0);
+            lose!(col, [0, 1, 3], [side, 1, 0], _first => !0);
             // The lines have already listed the rivals that they share with the box.
             if board.shape.has_boxes() {
-                board.visit_options(
-                    in_box,
-                    #[inline(always)]
-                    |rival| rival.row == placed.row || rival.col == placed.col || lose(rival),
-                );
+                lose!(in_box, [0, 1, 2], [1, 0, 1], first => u64::from(first.row != placed.row).wrapping_neg()
+                    & !1_u64.unbounded_shl(placed.col.wrapping_sub(first.col).into()));
             }
         }
-        for (index, slots) in lost.iter().enumerate() {
-            if board.outgrows_cache()
-                && let Some(ahead) = lost.get(index + LOOKAHEAD)
-            {
-                ahead.iter().for_each(|&slot| prefetch(&counts[slot as usize..][..1]));
+        let lost = &lost.slots[..lost.length];
+        for (index, slots) in lost.chunks(64).enumerate() {
+            if board.outgrows_cache() {
+                lost.iter().skip(64 * (index + 1)).take(64).for_each(|&slot| prefetch(&counts[slot as usize..][..1]));
             }
-            for &slot in slots {
+            // No branch and no address depends on a count, so many are loaded at once.
+            let mut fallen = 0;
+            for &slot in slots.iter().rev() {
                 let count = counts[slot as usize].load(Relaxed);
                 counts[slot as usize].store(count.saturating_sub(1), Relaxed);
-                if count == 2 {
-                    to_recount.push(slot);
-                }
+                fallen = 2 * fallen + u64::from(count == 2);
             }
+            to_recount.extend(Ones(fallen).map(|bit| slots[bit]));
         }
+    }
+
+    /// Those of its cell, row, column and box.
+    #[inline(always)]
+    fn slots_of(&self, board: &Board, option: Placement) -> [u32; 4] {
+        let (row, col, first) = (option.line(ROWS), option.line(COLS), self.first_slot_of(option.symbol.into()));
+        let in_box = board.axes[ROWS].group_of(row) * self.stacks + board.axes[COLS].group_of(col);
+        [
+            (row * self.side + col) as u32,
+            (first + row) as u32,
+            (first + self.side + col) as u32,
+            (first + 2 * self.side + in_box) as u32,
+        ]
     }
 
     #[inline(always)]
@@ -165,7 +161,7 @@ impl Counters {
     }
 
     #[inline(always)]
-    fn store(&self, constraint: Constraint, count: u32) {
+    pub(super) fn store(&self, constraint: Constraint, count: u32) {
         let slot = match constraint {
             Constraint::Cell { row, col } => row * self.side + col,
             Constraint::Line { direction, line, symbol } => self.first_slot_of(symbol) + direction * self.side + line,
@@ -188,6 +184,37 @@ impl Counters {
             None => Constraint::Cell { row: major, col: minor },
             Some((symbol, 2)) => Constraint::Box { band: minor / self.stacks, stack: minor % self.stacks, symbol },
             Some((symbol, direction)) => Constraint::Line { direction, line: minor, symbol },
+        }
+    }
+}
+
+/// The slots of the options that are lost.
+struct Lost {
+    slots: Vec<u32>,
+    length: usize,
+}
+
+impl Lost {
+    /// Options are written two at a time, because a loop that stops at the last one is often mispredicted.
+    #[inline(always)]
+    fn add(&mut self, mut bits: u64, first: [u32; 4], kinds: [usize; 3], strides: [u32; 3]) -> bool {
+        let mut written = self.length;
+        self.length += 3 * bits.count_ones() as usize;
+        if self.slots.len() < self.length + 6 {
+            std::hint::cold_path();
+            self.slots.resize(2 * self.length + 6, 0);
+        }
+        loop {
+            for slots in self.slots[written..written + 6].as_chunks_mut::<3>().0 {
+                for (index, slot) in slots.iter_mut().enumerate() {
+                    *slot = first[kinds[index]].wrapping_add(bits.trailing_zeros() * strides[index]);
+                }
+                bits &= bits.wrapping_sub(1);
+            }
+            written += 6;
+            if bits == 0 {
+                return true;
+            }
         }
     }
 }
@@ -229,7 +256,8 @@ fn in_tasks<T: Sync, U: Send + Copy>(
     items: &[T],
     kernel: impl Fn(&[T], &mut Vec<U>) -> Result<(), Contradiction> + Sync,
 ) -> Result<Vec<U>, Contradiction> {
-    let run = |mut output: Vec<U>, items: &[T]| {
+    let run = |items: &[T]| {
+        let mut output = Vec::new();
         Simd::best().run(
             #[inline(always)]
             || kernel(items, &mut output),
@@ -237,7 +265,7 @@ fn in_tasks<T: Sync, U: Send + Copy>(
         Ok(output)
     };
     if items.len() <= 2 * TASK {
-        return run(Vec::new(), items);
+        return run(items);
     }
-    Ok(items.par_chunks(TASK).try_fold(Vec::new, run).collect::<Result<Vec<_>, _>>()?.concat())
+    Ok(items.par_chunks(TASK).map(run).collect::<Result<Vec<_>, _>>()?.concat())
 }

@@ -61,11 +61,11 @@ pub(super) fn tally_common([a, b, c]: [&[u64]; 3]) -> u32 {
     count + u32::from(overlap != 0)
 }
 
-/// Visits the bits common to three sets in order, until `visit` returns false.
+/// Visits the words in which three sets have common bits, each with its first bit, until `visit` returns false.
 ///
 /// Most words are empty, so a branch-free pass first finds those that are not.
 #[inline(always)]
-pub(super) fn visit_common([a, b, c]: [&[u64]; 3], mut visit: impl FnMut(usize) -> bool) {
+pub(super) fn visit_common([a, b, c]: [&[u64]; 3], mut visit: impl FnMut(usize, u64) -> bool) {
     for first in (0..a.len()).step_by(64) {
         let end = a.len().min(first + 64);
         let (a, b, c) = (&a[first..end], &b[first..end], &c[first..end]);
@@ -74,10 +74,8 @@ pub(super) fn visit_common([a, b, c]: [&[u64]; 3], mut visit: impl FnMut(usize) 
             occupied |= u64::from(a[index] & b[index] & c[index] != 0) << index;
         }
         for index in Ones(occupied) {
-            for bit in Ones(a[index] & b[index] & c[index]) {
-                if !visit((first + index) * 64 + bit) {
-                    return;
-                }
+            if !visit((first + index) * 64, a[index] & b[index] & c[index]) {
+                return;
             }
         }
     }
@@ -161,8 +159,8 @@ mod tests {
                 simd.run(
                     #[inline(always)]
                     || {
-                        visit_common(sets, |index| {
-                            visited.push(index);
+                        visit_common(sets, |first, bits| {
+                            visited.extend(Ones(bits).map(|bit| first + bit).take(5 - visited.len()));
                             visited.len() < 5
                         })
                     },

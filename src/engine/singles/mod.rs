@@ -73,7 +73,7 @@ impl Board {
                 }
             }
             for sweep in SWEEPS {
-                let singles = self.sweep(sweep, budget, |_, _| ())?;
+                let singles = self.sweep(sweep, budget, None)?;
                 dry_sweeps = if self.place(&singles, cells)? == 0 { dry_sweeps + 1 } else { 0 };
                 if dry_sweeps == SWEEPS.len() || self.blanks == 0 {
                     return Ok(());

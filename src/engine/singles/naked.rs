@@ -90,8 +90,8 @@ fn take_single(houses: [&mut [u64]; 3]) -> Option<usize> {
     visit_common(
         sets,
         #[inline(always)]
-        |single| {
-            symbol = single;
+        |first, bits| {
+            symbol = first + bits.trailing_zeros() as usize;
             false
         },
     );

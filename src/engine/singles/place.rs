@@ -8,10 +8,10 @@ use super::table::Table;
 use crate::engine::simd::prefetch;
 use crate::model::Placement;
 
-/// From this size, a batch on a large board is written table by table.
+/// From this size, a batch on a large board is written on several threads.
 const LARGE_BATCH: usize = 256;
 /// Nearly every update misses the cache, so this many are fetched before any is made.
-const LOOKAHEAD: usize = 128;
+const LOOKAHEAD: usize = 64;
 
 /// One table to update. Giving each to a different thread needs no locks and keeps it in that thread's cache.
 enum Target<'a> {
@@ -27,37 +27,12 @@ impl Board {
     /// Places live options, given in pieces and without repeats. Fails if two of them meet the same constraint.
     pub(super) fn place(&mut self, pieces: &[Vec<Placement>], cells: &mut [u16]) -> Result<usize, Contradiction> {
         let placed = pieces.iter().map(Vec::len).sum();
-        let is_consistent = if self.outgrows_cache() && placed >= LARGE_BATCH {
-            self.place_by_table(pieces, cells)
-        } else {
-            pieces.iter().flatten().all(|&at| self.place_one(at, cells))
-        };
+        let is_consistent = self.update_tables(pieces, cells, self.outgrows_cache() && placed >= LARGE_BATCH);
         self.blanks = self.blanks.checked_sub(placed).filter(|_| is_consistent).ok_or(Contradiction)?;
         Ok(placed)
     }
 
-    #[inline(always)]
-    fn place_one(&mut self, at: Placement, cells: &mut [u16]) -> bool {
-        let (lines, symbol) = ([at.line(ROWS), at.line(COLS)], usize::from(at.symbol));
-        let groups = [ROWS, COLS].map(|direction| self.axes[direction].group_of(lines[direction]));
-        let bits = [ROWS, COLS].map(|direction| self.axes[direction].bit_of(lines[direction]));
-        cells[lines[ROWS] * self.shape.side() + lines[COLS]] = at.symbol + 1;
-        let mut was_live = self.box_missing.take(self.box_of(lines[ROWS], lines[COLS]), symbol);
-        for direction in [ROWS, COLS] {
-            let (first, sets) = (groups[direction] * self.box_set_words(direction) * 64, &mut self.lines[direction]);
-            was_live &= sets.missing.take(lines[direction], symbol);
-            was_live &= sets.blanks.take(lines[direction], bits[1 - direction]);
-            sets.lacking.take(symbol, bits[direction]);
-            if self.shape.has_boxes() {
-                for word in self.axes[1 - direction].words_of(groups[1 - direction]) {
-                    sets.open_boxes.take(symbol, first + word);
-                }
-            }
-        }
-        was_live
-    }
-
-    fn place_by_table(&mut self, pieces: &[Vec<Placement>], cells: &mut [u16]) -> bool {
+    fn update_tables(&mut self, pieces: &[Vec<Placement>], cells: &mut [u16], is_parallel: bool) -> bool {
         let box_set_words = [ROWS, COLS].map(|direction| self.box_set_words(direction));
         let (side, axes, [rows, cols]) = (self.shape.side(), &self.axes, &mut self.lines);
         let targets = [
@@ -98,7 +73,7 @@ impl Board {
                 (0..words).all(|word| take_all(table, pieces, |at| (at.symbol.into(), first_bit(at) + word)))
             }
         };
-        targets.into_par_iter().with_max_len(1).all(update)
+        if is_parallel { targets.into_par_iter().with_max_len(1).all(update) } else { targets.into_iter().all(update) }
     }
 }
 

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::board::{Board, COLS, Constraint, ROWS};
+use super::counters::Counters;
 use super::kernels::{Ones, tally_common};
 use super::place_counts::PlaceCounts;
 use super::{Contradiction, Halt};
@@ -29,12 +30,12 @@ pub(super) enum Sweep {
 pub(super) const SWEEPS: [Sweep; 3] = [Sweep::Lines(ROWS), Sweep::Lines(COLS), Sweep::Cells];
 
 impl Board {
-    /// Finds the singles, without repeats. `note` hears of each open constraint and a lower bound on its options.
+    /// Finds the singles, without repeats. `counters` get a lower bound on the options of each open constraint.
     pub(super) fn sweep(
         &self,
         sweep: Sweep,
         budget: &Budget,
-        note: impl Fn(Constraint, u32) + Sync,
+        counters: Option<&Counters>,
     ) -> Result<Vec<Vec<Placement>>, Halt> {
         let tasks = match sweep {
             Sweep::Cells => self.axes[ROWS].words(),
@@ -49,12 +50,11 @@ impl Board {
             Simd::best().run(
                 #[inline(always)]
                 || match sweep {
-                    Sweep::Cells => self.sweep_cells(task, &note, &mut singles),
+                    Sweep::Cells => self.sweep_cells(task, counters, &mut singles),
                     Sweep::Lines(direction) if !self.shape.has_boxes() => {
-                        self.sweep_boxless(direction, task, &note, &mut singles)
+                        self.sweep_boxless(direction, task, counters, &mut singles)
                     }
-                    Sweep::Lines(ROWS) => self.sweep_symbols::<ROWS>(task, &note, &mut singles),
-                    Sweep::Lines(_) => self.sweep_symbols::<COLS>(task, &note, &mut singles),
+                    Sweep::Lines(direction) => self.sweep_symbols(direction, task, counters, &mut singles),
                 },
             )?;
             Ok(singles)
@@ -68,7 +68,7 @@ impl Board {
     fn sweep_cells(
         &self,
         row_word: usize,
-        note: &impl Fn(Constraint, u32),
+        counters: Option<&Counters>,
         singles: &mut Vec<Placement>,
     ) -> Result<(), Contradiction> {
         let mut blanks = Vec::new();
@@ -85,10 +85,7 @@ impl Board {
             }
             for &(row, col) in &blanks {
                 let (constraint, count) = (Constraint::Cell { row, col }, tally_common(self.houses_of(row, col)));
-                note(constraint, count);
-                if count < 2 {
-                    singles.push(self.only_option(constraint)?);
-                }
+                self.note(constraint, count, counters, singles)?;
             }
         }
         Ok(())
@@ -97,47 +94,44 @@ impl Board {
     /// A run of symbols in a run of groups. Few lines of a group lack a symbol and few of its boxes do, and only the
     /// words where those meet are read.
     #[inline(always)]
-    fn sweep_symbols<const DIRECTION: usize>(
+    fn sweep_symbols(
         &self,
+        direction: usize,
         task: usize,
-        note: &impl Fn(Constraint, u32),
+        counters: Option<&Counters>,
         singles: &mut Vec<Placement>,
     ) -> Result<(), Contradiction> {
-        let (along, crossing) = (&self.axes[DIRECTION], &self.axes[1 - DIRECTION]);
+        let (along, crossing) = (&self.axes[direction], &self.axes[1 - direction]);
         let parts = along.groups.div_ceil(GROUPS_PER_TASK);
         let (first_symbol, first_group) = (task / parts * SYMBOLS_PER_TASK, task % parts * GROUPS_PER_TASK);
         let mut counts = PlaceCounts::new(along.lines_per_group, crossing.words());
         for group in first_group..along.groups.min(first_group + GROUPS_PER_TASK) {
             let first_line = group * along.lines_per_group;
-            let blanks = self.lines[DIRECTION].blanks.sets(first_line, along.lines_per_group);
+            let blanks = self.lines[direction].blanks.sets(first_line, along.lines_per_group);
             if self.is_large_and_busy() {
                 prefetch(blanks);
             }
             for symbol in first_symbol..self.shape.side().min(first_symbol + SYMBOLS_PER_TASK) {
-                let open_boxes = self.open_boxes(DIRECTION, group, symbol);
+                let open_boxes = self.open_boxes(direction, group, symbol);
                 if open_boxes.iter().all(|&words| words == 0) {
                     continue;
                 }
-                let lacking = &self.lines[DIRECTION].lacking.set(symbol)[along.words_of(group)];
-                let counted = counts.count(lacking, open_boxes, blanks, self.lines[1 - DIRECTION].lacking.set(symbol));
+                let lacking = &self.lines[direction].lacking.set(symbol)[along.words_of(group)];
+                let counted = counts.count(lacking, open_boxes, blanks, self.lines[1 - direction].lacking.set(symbol));
                 let first_single = singles.len();
                 for (line, count) in counts.lines() {
-                    let constraint = Constraint::Line { direction: DIRECTION, line: first_line + line, symbol };
+                    let constraint = Constraint::Line { direction, line: first_line + line, symbol };
                     let count = if counted { count } else { self.count_options(constraint, 2).0 };
-                    note(constraint, count);
-                    if count < 2 {
-                        singles.push(self.only_option(constraint)?);
-                    }
+                    self.note(constraint, count, counters, singles)?;
                 }
                 for (other, count) in counts.boxes(crossing.words_per_group) {
-                    let (band, stack) = if DIRECTION == ROWS { (group, other) } else { (other, group) };
+                    let (band, stack) = if direction == ROWS { (group, other) } else { (other, group) };
                     let constraint = Constraint::Box { band, stack, symbol };
                     let count = if counted { count } else { self.count_options(constraint, 2).0 };
-                    note(constraint, count);
                     // A line's single in this box is the box's single too.
-                    let in_box = |single: &Placement| crossing.group_of(single.line(1 - DIRECTION)) == other;
-                    if count < 2 && !singles[first_single..].iter().any(in_box) {
-                        singles.push(self.only_option(constraint)?);
+                    let in_box = |single: &Placement| crossing.group_of(single.line(1 - direction)) == other;
+                    if count >= 2 || !singles[first_single..].iter().any(in_box) {
+                        self.note(constraint, count, counters, singles)?;
                     }
                 }
             }
@@ -151,7 +145,7 @@ impl Board {
         &self,
         direction: usize,
         task: usize,
-        note: &impl Fn(Constraint, u32),
+        counters: Option<&Counters>,
         singles: &mut Vec<Placement>,
     ) -> Result<(), Contradiction> {
         let (lines, first_word) = (&self.lines[direction], task * SYMBOLS_PER_TASK / 64);
@@ -161,10 +155,7 @@ impl Board {
                     let words = lines.blanks.set(line).iter().zip(self.lines[1 - direction].lacking.set(symbol));
                     let count: u64 = words.map(|(blanks, places)| u64::from((blanks & places).count_ones())).sum();
                     let constraint = Constraint::Line { direction, line, symbol };
-                    note(constraint, count as u32);
-                    if count < 2 {
-                        singles.push(self.only_option(constraint)?);
-                    }
+                    self.note(constraint, count as u32, counters, singles)?;
                 }
             }
         }
@@ -177,10 +168,23 @@ impl Board {
         self.outgrows_cache() && self.blanks * 64 > self.shape.area()
     }
 
-    /// For a constraint known to have at most one option.
+    /// Takes a count that is exact if it is below 2.
     #[inline(always)]
-    fn only_option(&self, constraint: Constraint) -> Result<Placement, Contradiction> {
-        let (count, option) = self.count_options(constraint, 1);
-        if count == 1 { Ok(option) } else { Err(Contradiction) }
+    fn note(
+        &self,
+        constraint: Constraint,
+        count: u32,
+        counters: Option<&Counters>,
+        singles: &mut Vec<Placement>,
+    ) -> Result<(), Contradiction> {
+        if let Some(counters) = counters {
+            counters.store(constraint, count);
+        }
+        match count {
+            0 => return Err(Contradiction),
+            1 => singles.push(self.count_options(constraint, 1).1),
+            _ => (),
+        }
+        Ok(())
     }
 }

@@ -75,13 +75,6 @@ impl Table {
         self.storage[self.start..][..self.sets * self.words].chunks_mut(sets * self.words)
     }
 
-    /// Clears a bit, and says whether it was set.
-    #[inline(always)]
-    pub(super) fn take(&mut self, set: usize, bit: usize) -> bool {
-        let word = &mut self.storage[self.start + set * self.words + bit / 64];
-        std::mem::replace(word, *word & !(1 << (bit % 64))) >> (bit % 64) & 1 == 1
-    }
-
     /// The bits in each set, and the words of all of them.
     #[inline(always)]
     pub(super) fn bits_mut(&mut self) -> (usize, &mut [u64]) {

@@ -89,7 +89,7 @@ fn a_latin_square_reaches_the_fixpoint_of_sweeps_alone() {
         while placed > 0 && board.blanks() > 0 {
             placed = 0;
             for sweep in SWEEPS {
-                let singles = board.sweep(sweep, &budget, |_, _| ()).unwrap();
+                let singles = board.sweep(sweep, &budget, None).unwrap();
                 placed += board.place(&singles, expected.cells_mut()).unwrap();
             }
         }
