@@ -8,11 +8,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import peers, python, scaling, solved_map, targets
+from benchmarks import ablation, peers, python, scaling, solved_map, targets
 from benchmarks.session import Session
 
 CRATE = Path(__file__).resolve().parent.parent
-COMMANDS = {"targets": targets, "peers": peers, "scaling": scaling, "map": solved_map, "python": python}
+COMMANDS = {
+    "targets": targets,
+    "peers": peers,
+    "ablation": ablation,
+    "scaling": scaling,
+    "map": solved_map,
+    "python": python,
+}
 
 
 def arguments() -> argparse.Namespace:

@@ -16,7 +16,7 @@ const LINES: [(&str, &str, &str); 9] = [
     ("49×49, 50% blank", "49-clues50", "AllDiff-LS"),
     ("81×81, 50% blank", "81-clues50", "AllDiff-LS"),
     ("100×100, 60% blank", "100-clues40", "AllDiff-LS"),
-    ("The list of 17-clue 9×9, on one thread", "17-clue", "tdoku"),
+    ("The list of 17-clue 9×9, on one thread", "17-clue", "Schoku"),
 ];
 
 pub(super) fn table(targets: &[Row], peers: &[Row]) -> String {

@@ -26,13 +26,14 @@ const SETTINGS: &[&str] = &["part", "puzzles", "puzzle_file", "blank_fraction", 
 /// Returns the Markdown for rows of one setting.
 type Section = fn(&[Row], &mut Charts) -> Result<String>;
 /// Each with its name, and the columns by which its rows are kept apart.
-const SECTIONS: [(&str, Section, &[&str]); 7] = [
+const SECTIONS: [(&str, Section, &[&str]); 8] = [
     ("storage", storage::rust, SETTINGS),
     ("python", storage::python, SETTINGS),
     ("backtracking", workloads::backtracking, &["seed", "cpu", "build", "version"]),
     ("scaling", scaling::section, SETTINGS),
     ("map", map::section, &["puzzles", "seed", "cpu", "version"]),
     ("targets", workloads::section, &["cpu"]),
+    ("ablation", workloads::ablation, &["seed", "cpu", "version"]),
     ("peers", peers::section, &["cpu"]),
 ];
 

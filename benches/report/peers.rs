@@ -23,13 +23,19 @@ pub(super) fn section(rows: &[Row], _: &mut Charts) -> Result<String> {
                 shown(row, "peer_total_s", time),
                 tally(row, &format!("{prefix}right")),
                 shown(row, &format!("{prefix}total_s"), time) + words,
-                lead(row, prefix),
+                lead(row, prefix) + &shortfall(row, prefix),
                 format!("{} : {}", row.text("threads"), peer_threads(row)),
             ]
         })
     });
     let header = ["Peer", "Files", "Limit", "Peer solved", "Peer's total", "We solved", "Our total", "We are"];
     Ok(table(&[&header[..], &["Threads, ours : peer's"]].concat(), lines))
+}
+
+fn shortfall(row: &Row, prefix: &str) -> String {
+    let ratio = row.number(&format!("{prefix}total_s")).zip(row.number("peer_total_s")).map(|(ours, peer)| ours / peer);
+    let missed = row.number("target_ratio").filter(|&most| ratio.is_some_and(|ratio| ratio > most));
+    missed.map(|most| format!("; missed the target of {}", times(1.0 / most))).unwrap_or_default()
 }
 
 pub(super) fn peer_threads(row: &Row) -> &str {

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Grids = NDArray[np.uint16]
 """Indexed by puzzle, row and column."""
 
+SIXTEEN = re.compile(rb"^[.1-9A-G]{256}$", re.MULTILINE)
 NON_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
 
 
@@ -22,11 +23,18 @@ def digits(text: bytes) -> Grids:
     return np.frombuffer(text.translate(None, NON_DIGITS), dtype=np.uint8).astype(np.uint16) - ord("0")
 
 
+def sixteen(lines: list[bytes]) -> Grids:
+    cells = b"".join(lines).translate(bytes.maketrans(b".123456789ABCDEFG", bytes(range(17))))
+    return np.frombuffer(cells, dtype=np.uint8).astype(np.uint16).reshape(-1, 16, 16)
+
+
 def read_puzzles(path: Path) -> Grids:
-    """One CSV grid with 0 for a blank, or 9×9 puzzles, one a line."""
+    """One grid of numbers with 0 or a dot for a blank, or 9×9 or 16×16 puzzles, one a line."""
     text = path.read_bytes()
-    if re.match(rb"\d+,", text):
-        cells = numbers(text)
+    if lines := SIXTEEN.findall(text):
+        return sixteen(lines)
+    if re.match(rb" *[\d.]{1,5}[, ]", text):
+        cells = numbers(text.replace(b".", b"0"))
         if (side := isqrt(cells.size)) ** 2 == cells.size:
             return cells.reshape(1, side, side)
     elif lines := re.findall(rb"^[0-9.]{81}(?![0-9.])", text, re.MULTILINE):
@@ -36,7 +44,9 @@ def read_puzzles(path: Path) -> Grids:
 
 def read_answers(path: Path, puzzles: Grids) -> Grids | None:
     """The symbols in a solver's output, whatever stands between them. `None` unless there is one for every cell."""
-    cells = (digits if puzzles.shape[1] <= 9 else numbers)(path.read_bytes())
+    text = path.read_bytes()
+    lines = SIXTEEN.findall(text) if puzzles.shape[1] == 16 else []
+    cells = sixteen(lines) if lines else (digits if puzzles.shape[1] <= 9 else numbers)(text)
     return cells.reshape(puzzles.shape) if cells.size == puzzles.size else None
 
 

@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--peer-threads", type=int, default=1, metavar="N", help="how many the peer's command uses (default: 1)")
     add("--target", type=float, metavar="RATIO", help="a ceiling on the product's time, as a multiple of the peer's")
     add("--unique", action="store_true", help="make the product prove uniqueness, for a peer that does")
+    add("--count", action="store_true", help="both count up to 2 solutions, of puzzles that have one, and print 1")
 
 
 def run(session: Session, args: Namespace) -> None:
@@ -29,19 +30,21 @@ def run(session: Session, args: Namespace) -> None:
     if not files:
         raise ValueError("there are no puzzles to run")
     limit, budget = session.limit(60), REPEAT_BUDGET_S / 4 / len(files)
-    words = ["solve", "--unique"] if args.unique else ["solve"]
+    words = ["count", "--limit", "2"] if args.count else ["solve", "--unique"] if args.unique else ["solve"]
     ours, plain, theirs, patterned = [], [], [], 0
     for file in files:
         theirs.append(peer_attempt(session, args, file, limit, budget))
         attempt = session.attempt(file, args.threads, limit, budget, words)
-        ours.append((attempt.status, median(attempt.seconds)))
+        status = counted(session.answer, grids.read_puzzles(file)) if args.count else attempt.status
+        ours.append((status, median(attempt.seconds)))
         print(f"{file}: {args.name} {theirs[-1][0]} in {theirs[-1][1]:.4f} s; we {ours[-1][0]} in {ours[-1][1]:.4f} s")
         answer = grids.read_answers(session.answer, grids.read_puzzles(file)) if attempt.status == "solved" else None
         if attempt.method == "pattern" or (answer is not None and grids.is_patterned(answer)):
             patterned += 1
             attempt = session.attempt(file, args.threads, limit, budget, [*words, "--without", "pattern"])
         plain.append((attempt.status, median(attempt.seconds)))
-    cells: Cells = {"files": len(files), "time_limit_s": limit, "proves_unique": "yes" if args.unique else "no"}
+    proves_unique = "yes" if args.unique or args.count else "no"
+    cells: Cells = {"files": len(files), "time_limit_s": limit, "proves_unique": proves_unique}
     cells["target_ratio"] = args.target or ""
     cells |= totals("", ours) | totals("peer_", theirs) | {"peer_threads": args.peer_threads, "patterned": patterned}
     cells |= {column: cell if patterned else "" for column, cell in totals("without_pattern_", plain).items()}
@@ -60,6 +63,10 @@ def totals(prefix: str, results: list[tuple[str, float]]) -> Cells:
     return {prefix + column: cell for column, cell in (side | spread(seconds)).items()}
 
 
+def counted(output: Path, puzzles: grids.Grids) -> str:
+    return "solved" if output.read_bytes().split() == [b"1"] * len(puzzles) else "wrong"
+
+
 def peer_attempt(session: Session, args: Namespace, file: Path, limit: float, budget: float) -> tuple[str, float]:
     puzzles, source, output = grids.read_puzzles(file), file, session.scratch / "peer-output"
     if args.encode:
@@ -72,5 +79,5 @@ def peer_attempt(session: Session, args: Namespace, file: Path, limit: float, bu
         output = process.save_output(
             process.expand(args.decode, puzzle=file, input=source, output=output), session.answer
         )
-    status = grids.judge(puzzles, grids.read_answers(output, puzzles))
+    status = counted(output, puzzles) if args.count else grids.judge(puzzles, grids.read_answers(output, puzzles))
     return status, median(process.repeated(command, first, budget if status == "solved" else 0, limit, source))

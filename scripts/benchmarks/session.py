@@ -72,11 +72,13 @@ class Session:
     def generate(self, name: str, *flags: str) -> Path:
         return self.made(name, [self.product, "generate", "--seed", str(self.args.seed), *flags])
 
-    def random_holes(self, box: int, blanks: float, maker: str | None) -> Path:
+    def random_holes(self, box: int, blanks: float, maker: str | None, seed: int | None = None) -> Path:
+        seed = self.args.seed if seed is None else seed
         if maker:
-            command = process.expand(maker, box=box, blanks=blanks, seed=self.args.seed)
-            return self.made(f"made-{box}-{blanks}.csv", command)
-        return self.generate(f"{box}-{blanks}.csv", "--box", str(box), "--blanks", str(blanks), "--to", "csv")
+            command = process.expand(maker, box=box, blanks=blanks, seed=seed)
+            return self.made(f"made-{box}-{blanks}-{seed}.csv", command)
+        flags = ("--seed", str(seed), "--box", str(box), "--blanks", str(blanks), "--to", "csv")
+        return self.made(f"{box}-{blanks}-{seed}.csv", [self.product, "generate", *flags])
 
     def patterned(self, box: int, blanks: float, swaps: int = 0) -> Path:
         return grids.write_puzzle(self.scratch / "patterned.csv", grids.patterned(box, blanks, self.args.seed, swaps))

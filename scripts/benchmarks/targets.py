@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from . import grids, process
-from .session import REPEAT_BUDGET_S, Attempt, Cells, Session, origin, spread
+from .session import GRACE_S, REPEAT_BUDGET_S, Attempt, Cells, Session, origin, spread
 
 WORKLOADS = Path(__file__).resolve().parent.parent / "workloads.toml"
 
@@ -23,6 +23,8 @@ class Workload:
     files: str = ""
     first: int | None = None
     each_line: bool = False
+    above: float | None = None
+    times: int = 1
     box: int = 3
     blanks: float = 0
     unique: bool = False
@@ -35,6 +37,8 @@ class Workload:
     bands: int = 0
     stacks: int = 0
     count: int = 1
+    minimal: bool = False
+    seeds: int = 1
     run: str = "solve"
     threads: int = 2
     time_limit_s: float = 60
@@ -46,6 +50,8 @@ class Workload:
     peak_mb: float | None = None
     least_blank: float | None = None
     yardstick: float | None = None
+    speed_up: float | None = None
+    spread: float | None = None
     relative: dict[str, float] = field(default_factory=dict)
 
 
@@ -55,6 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--first", type=int, metavar="N", help="take only the first N files of each workload")
     add("--unique-maker", metavar="COMMAND", help="as --maker, for a puzzle that singles alone solve")
     add("--yardstick", metavar="COMMAND", help="timed beside the product; given {box}, {puzzle} and {answer}")
+    add("--baseline", type=Path, metavar="BINARY", help="an earlier monster-sudoku, timed in turn with this one")
     add("--workloads", type=Path, default=WORKLOADS, metavar="FILE", help="another table of workloads")
 
 
@@ -73,14 +80,19 @@ def measure(session: Session, args: Namespace, workload: Workload) -> None:
     maker = args.unique_maker if workload.unique else args.maker if has_random_holes else None
     limit, words, blank = session.limit(workload.time_limit_s), workload.run.split(), None
     words += ["--rules", workload.rules] if workload.rules else []
+    baseline = 0.0
     if words[0] == "generate":
         maker, cases = None, [(session.scratch / "generated.csv", "")]
         attempts = [generation(session, workload, cases[0][0], limit)]
         blank = float((grids.read_puzzles(cases[0][0]) == 0).mean())
     else:
-        cases = list(public(session, args, workload)) if workload.files else [(made(session, workload, maker), "")]
-        budget = REPEAT_BUDGET_S / len(cases)
-        attempts = [session.attempt(file, workload.threads, limit, budget, words) for file, _ in cases]
+        cases = list(public(session, args, workload) if workload.files else seeded(session, workload, maker))
+        budget, attempts = REPEAT_BUDGET_S / len(cases), []
+        for file, _ in cases:
+            if args.baseline and workload.speed_up:
+                command = [args.baseline.resolve(), *session.command(file, words, workload.threads, limit)[1:]]
+                baseline += median(process.repeated(command, process.run(command, limit + GRACE_S), budget, limit))
+            attempts.append(session.attempt(file, workload.threads, limit, budget, words))
     right = sum(is_right(workload, attempt, known) for attempt, (_, known) in zip(attempts, cases, strict=True))
     # The spread is over the files, or over the runs of a lone file.
     seconds = [median(attempt.seconds) for attempt in attempts] if len(cases) > 1 else attempts[0].seconds
@@ -93,10 +105,15 @@ def measure(session: Session, args: Namespace, workload: Workload) -> None:
         (workload.max_s, "each ≤ {:g} s", max(seconds) if len(cases) > 1 else median(seconds)),
         (workload.peak_mb, "≤ {:g} MB", peak_rss / 1e6),
         (workload.yardstick, "≤ {:g}× yardstick", ratio),
+        (workload.spread, "slowest ≤ {:g}× fastest", max(seconds) / min(seconds)),
     ]
     for other, most in workload.relative.items():
         ceilings.append((most, f"≤ {{:g}}× {other}", median(seconds) / others[other] if other in others else None))
     checks = {text.format(most): None if value is None else value <= most for most, text, value in ceilings if most}
+    speed_up = baseline / sum(median(attempt.seconds) for attempt in attempts) or None
+    if workload.speed_up:
+        is_met = None if speed_up is None else speed_up >= workload.speed_up
+        checks[f"≥ {workload.speed_up:g}× the baseline's speed"] = is_met
     if workload.least_blank:
         checks[f"≥ {100 * workload.least_blank:g}% blank"] = None if blank is None else blank >= workload.least_blank
     if workload.right != 0:
@@ -114,6 +131,7 @@ def measure(session: Session, args: Namespace, workload: Workload) -> None:
         "peak_rss_bytes": peak_rss,
         "generated_blank_fraction": blank or "",
         "yardstick_ratio": ratio or "",
+        "speed_up": speed_up or "",
         "targets": "; ".join(checks),
         "verdict": verdict(checks),
     }
@@ -148,6 +166,12 @@ def public(session: Session, args: Namespace, workload: Workload) -> Iterator[tu
     files = sorted(args.data.glob(workload.files))[: args.first or workload.first]
     if not files:
         raise ValueError(f"{args.data} has no {workload.files}")
+    if workload.times > 1:
+        lines = [line.split() for file in files for line in file.read_text(encoding="utf-8").splitlines()]
+        puzzles = [words for words in lines if words and not words[0].startswith("#")]
+        kept = [words[0] for words in puzzles if workload.above is None or float(words[1]) > workload.above]
+        files = [session.scratch / f"{workload.name}.txt"]
+        files[0].write_text("".join(f"{puzzle}\n" for puzzle in kept) * workload.times)
     if not workload.each_line:
         yield from ((file, "") for file in files)
         return
@@ -158,10 +182,17 @@ def public(session: Session, args: Namespace, workload: Workload) -> Iterator[tu
         yield path, known
 
 
+def seeded(session: Session, workload: Workload, maker: str | None) -> Iterator[tuple[Path, str]]:
+    yield made(session, workload, maker), ""
+    for later in range(1, workload.seeds):
+        yield session.random_holes(workload.box, workload.blanks, maker, session.args.seed + later), ""
+
+
 def made(session: Session, workload: Workload, maker: str | None) -> Path:
     box, blanks = workload.box, workload.blanks
     if workload.count > 1:
-        flags = ("--box", str(box), "--blanks", str(blanks), "--count", str(workload.count), "--to", "line")
+        holes = ["--minimal"] if workload.minimal else ["--blanks", str(blanks)]
+        flags = ("--box", str(box), *holes, "--count", str(workload.count), "--to", "line")
         return session.generate(f"{workload.name}.txt", *flags)
     if workload.patterned:
         return session.patterned(box, blanks, workload.swaps)
