@@ -2,7 +2,6 @@
 
 pub(crate) mod anneal;
 pub(crate) mod backtrack;
-pub(crate) mod belief;
 pub(crate) mod bitboard;
 pub(crate) mod colouring;
 pub(crate) mod diagonals;

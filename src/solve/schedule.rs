@@ -17,7 +17,7 @@ use crate::methods::probe::Probe;
 use crate::methods::sat::{Pace, Sat};
 use crate::methods::team::{NewProver, Team};
 use crate::methods::tight::Tight;
-use crate::methods::{Once, Search, Setup, belief, bitboard, colouring, reinforce, tight};
+use crate::methods::{Search, Setup, bitboard, colouring, reinforce, tight};
 use crate::model::Rules;
 
 /// These come first, one after another, on the whole grid. None lists the options.
@@ -78,19 +78,6 @@ pub(super) const SEARCH: &[Entry] = &[
         }),
     },
     Entry {
-        method: Method::BeliefPropagation,
-        variant: 0,
-        allot: |part, _| {
-            let suits = part.cells >= LARGE_PART && part.density < BELIEF_DENSITY && !part.has_extra_houses;
-            suits.then_some(Allotment::ALONE)
-        },
-        start: Start::OnCover(|cover, &Setup { seed, .. }| {
-            started(Once(move |budget: &Budget| {
-                Ok(belief::solve(&cover, seed, budget)?.map(|found| cover.fills(found)))
-            }))
-        }),
-    },
-    Entry {
         method: Method::Probing,
         variant: 0,
         allot: |part, _| is_deductive(part, part.density).then(|| Allotment::share(probing_share(part))),
@@ -118,7 +105,9 @@ pub(super) const SEARCH: &[Entry] = &[
         variant: 0,
         allot: |part, _| {
             let (head_start, usual) = (ANNEALING_HEAD_START * part.cells as f64, racing(part, 1.0));
-            Some(Allotment { delay: usual.delay + if is_loose(part) { head_start } else { 0.0 }, ..usual })
+            let is_planted = reinforce::is_planted(part.cells, part.density) && !part.has_extra_houses;
+            let lead = if is_planted { (PLANTED_WORK * part.density) as u64 * part.cells as u64 } else { 0 };
+            Some(Allotment { lead, delay: usual.delay + if is_loose(part) { head_start } else { 0.0 }, ..usual })
         },
         start: Start::OnCover(|cover, setup| reinforce::start(&cover, setup)),
     },
@@ -181,10 +170,10 @@ const BITBOARD_SHARE: f32 = 1.5;
 const LEARNING_BESIDE_BITBOARD: f32 = 0.1;
 /// The density at which clause learning gets as much work as reinforcement.
 const EVEN_DENSITY: f32 = 5.3;
-/// A part with this many cells is beyond a first look, and has few enough short loops for belief propagation...
+/// A part with this many cells is beyond a first look.
 const LARGE_PART: usize = 4000;
-/// ...if it is no denser than this.
-const BELIEF_DENSITY: f32 = 6.9;
+/// Work for each option of a large, sparse part, in which reinforcement mostly finishes it.
+const PLANTED_WORK: f32 = 300.0;
 /// A *loose* part has solutions to spare. It is this dense and covers this fraction of the grid...
 const LOOSE_DENSITY: f32 = 10.0;
 const LOOSE_BLANKS: f32 = 0.56;

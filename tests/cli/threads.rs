@@ -41,11 +41,11 @@ fn every_method_solves_its_kind_of_random_grid() {
         (Method::ClauseLearning, 4, 0.6),
         (Method::Reinforcement, 5, 0.6),
         (Method::Annealing, 5, 0.7),
-        (Method::BeliefPropagation, 16, 0.245),
+        (Method::Reinforcement, 16, 0.245),
         (Method::Colouring, 10, 0.9),
         (Method::Stacks, 11, 0.63),
     ] {
-        let helpers = if method == Method::BeliefPropagation { &[Method::Backtracking][..] } else { &[] };
+        let helpers = if size == 16 { &[Method::Backtracking][..] } else { &[] };
         solves_by(method, helpers, Sandbox::new().write("p.csv", puzzles(size, blanks, 1, Format::Csv)));
     }
 }

@@ -53,7 +53,7 @@ methods! {
     Reinforcement = 8, "reinforcement", Nothing;
     /// Weighted annealing.
     Annealing = 4, "annealing", Nothing;
-    /// Belief propagation.
+    /// Plain belief propagation. It is never run, and only named in what version 0.1 stored.
     BeliefPropagation = 5, "belief-propagation", Nothing;
     /// Completing a shuffled group table.
     Pattern = 10, "pattern", Nothing;

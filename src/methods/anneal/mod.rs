@@ -55,8 +55,7 @@ pub(crate) struct Anneal {
 impl Anneal {
     /// One independent walk a thread. All start from the fullest saved state, if there is one.
     pub(crate) fn replicas(cover: Arc<Cover>, setup: &Setup<'_>) -> impl Search + use<> {
-        let saved = setup.saved.iter().filter_map(|bytes| postcard::from_bytes(bytes).ok());
-        let saved = saved.map(|(placements, activity, weights)| SearchState { placements, activity, weights });
+        let saved = setup.saved.iter().filter_map(|bytes| postcard::from_bytes::<SearchState>(bytes).ok());
         let (resumed, threads) = (saved.max_by_key(|state| state.placements.len()), rayon::current_num_threads());
         let (seed, first) = (setup.seed, setup.share.index * threads);
         Replicas::new(threads, move |replica, budget: &Budget| {
@@ -155,7 +154,7 @@ impl Anneal {
 }
 
 pub(crate) fn encode(state: &SearchState) -> Option<Vec<u8>> {
-    postcard::to_extend(&(&state.placements, state.activity, &state.weights), Vec::new()).ok()
+    postcard::to_allocvec(state).ok()
 }
 
 impl Search for Anneal {

@@ -8,6 +8,7 @@
 mod block;
 mod graph;
 mod lanes;
+mod mend;
 mod messages;
 mod run;
 mod schedule;
@@ -32,12 +33,29 @@ const MOST_OPTIONS_FOR_LANES: usize = 600_000;
 /// About what eight lanes take for each option, with the graph.
 const BYTES_FOR_LANES: usize = 200;
 
+/// A cover with this many cells has few short loops. Below a density, which is higher once it is too large for lanes,
+/// its solutions all lie near the one that it was dug from.
+const PLANTED_CELLS: usize = 4000;
+const PLANTED_DENSITY: [f32; 2] = [7.5, 8.3];
+
+/// Luck plays no part on such a cover: one short run finds all but a few pockets of it, and a local walk mends those.
+pub(crate) fn is_planted(cells: usize, density: f32) -> bool {
+    cells >= PLANTED_CELLS
+        && density < PLANTED_DENSITY[usize::from(cells as f32 * density > MOST_OPTIONS_FOR_LANES as f32)]
+}
+
+/// Mending knows no houses but the usual ones.
+fn can_mend(cover: &Cover) -> bool {
+    is_planted(cover.cells(), cover.density()) && !cover.has_extras()
+}
+
 /// A small cover gets eight runs on each thread. A large one, or one short of memory, gets one run on all threads.
 pub(crate) fn start(cover: &Arc<Cover>, setup: &Setup<'_>) -> Result<Box<dyn Search>, Limit> {
     let (options, threads) = (cover.options().len(), rayon::current_num_threads());
     let (cover, seed) = (Arc::clone(cover), Rng::stream(setup.seed, setup.share.index as u64).next_u64());
     let saved: Vec<Vec<u8>> = setup.saved.iter().map(|bytes| bytes.to_vec()).collect();
-    if options > MOST_OPTIONS_FOR_LANES || setup.budget.reserve(BYTES_FOR_LANES * options).is_err() {
+    if options > MOST_OPTIONS_FOR_LANES || can_mend(&cover) || setup.budget.reserve(BYTES_FOR_LANES * options).is_err()
+    {
         let graph = Arc::new(Graph::new(&cover, threads, setup.budget)?);
         return Ok(Box::new(Run::<1>::new(cover, graph, seed, &saved, setup.budget)?));
     }

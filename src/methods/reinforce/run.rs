@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use bitvec::vec::BitVec;
 
+use super::can_mend;
 use super::graph::Graph;
 use super::lanes::Lanes;
+use super::mend::mend;
 use super::messages::Messages;
 use super::schedule::{self, Annealing, Parameters, Schedule};
 use crate::engine::control::{Budget, Limit};
@@ -21,6 +23,8 @@ const SLOW_DENSITY: f32 = 9.0;
 const FAST_DENSITY: f32 = 17.0;
 /// Each further lane acts as on a grid this much denser.
 const DENSITY_PER_LANE: f32 = 0.8;
+/// Mending is tried at the end of a round with less than one flaw for so many cells.
+const CELLS_PER_FLAW: usize = 4;
 
 pub(super) struct Run<const N: usize> {
     cover: Arc<Cover>,
@@ -53,7 +57,8 @@ impl<const N: usize> Run<N> {
         let saved = saves.find(|((_, schedules), messages)| schedules.len() == N && messages.len() == size);
         let quench = |density: f32| (density - SLOW_DENSITY) / (FAST_DENSITY - SLOW_DENSITY);
         let annealing = |lane| Annealing::with_quench(quench(cover.density() + DENSITY_PER_LANE * lane as f32));
-        let schedules = from_fn(|lane| Schedule::new(annealing(lane)));
+        let new = if can_mend(&cover) { Schedule::cool } else { Schedule::new };
+        let schedules = from_fn(|lane| new(annealing(lane)));
         let messages = Messages::new(graph, seed, budget)?;
         let mut run =
             Self { cover, messages, schedules, updates: 0, rounds: 0, best: Vec::new(), best_flaws: usize::MAX };
@@ -74,7 +79,7 @@ impl<const N: usize> Run<N> {
         }
     }
 
-    fn end_round(&mut self) {
+    fn end_round(&mut self, budget: &Budget) -> Result<(), Limit> {
         let (squares, flaws) = self.messages.end_round();
         let polarisations = squares / Lanes::splat(self.cover.cells() as f32);
         for (lane, schedule) in self.schedules.iter_mut().enumerate() {
@@ -87,6 +92,14 @@ impl<const N: usize> Run<N> {
             self.best_flaws = flaws;
             self.pick(lane);
         }
+        if flaws < self.cover.cells() / CELLS_PER_FLAW
+            && self.best.len() < self.cover.cells()
+            && can_mend(&self.cover)
+            && let Some(solution) = mend(&self.cover, self.messages.chosen(lane), self.rounds, budget)?
+        {
+            self.best = solution;
+        }
+        Ok(())
     }
 
     /// Takes those choices of a lane that conflict with no earlier one, if they are the most so far.
@@ -114,7 +127,7 @@ impl<const N: usize> Search for Run<N> {
             self.messages.update(diagonal, self.parameters(), sweep + 1 == SWEEPS_PER_ROUND, turn.budget)?;
             self.updates += 1;
             if self.updates == SWEEPS_PER_ROUND * groups {
-                self.end_round();
+                self.end_round(turn.budget)?;
             }
             if !turn.spend(work) && self.best.len() < self.cover.cells() {
                 return Ok(Step::Paused);

@@ -6,6 +6,7 @@ const REINFORCEMENT_PER_BETA: f32 = 4.0;
 /// Even sparse grids are still undecided at the start, and dense ones have frozen before the coldest.
 const WARMEST: f32 = 0.85;
 const START: f32 = 0.88;
+const COOL_START: f32 = 0.95;
 const COLDEST: f32 = 1.5;
 /// What the inverse temperature gains in a round while beliefs form, and loses in a round of reheating.
 const COOLING: f32 = 0.002;
@@ -59,6 +60,11 @@ pub(super) type Stored = (f32, usize, u32);
 impl Schedule {
     pub(crate) fn new(annealing: Annealing) -> Self {
         Self { annealing, beta: START, fewest_flaws: usize::MAX, stalled: 0 }
+    }
+
+    /// For a cover whose beliefs have only one place to settle.
+    pub(super) fn cool(annealing: Annealing) -> Self {
+        Self { beta: COOL_START, ..Self::new(annealing) }
     }
 
     pub(crate) fn parameters(&self) -> Parameters<f32> {

@@ -65,3 +65,13 @@ fn one_run_is_shared_by_any_number_of_threads_and_goes_on_from_its_save() {
     });
     assert!(runs > 2 && cover.is_solved_by(&answer.unwrap()), "{runs}");
 }
+
+#[test]
+fn large_grids_just_past_the_reach_of_singles_are_mended_within_a_few_rounds() {
+    let mut rng = Rng::new(50);
+    for (rows, cols) in [(16, 16), (14, 18)] {
+        let cover = Cover::of(&dig(&full_grid(Shape::new(rows, cols).unwrap(), &mut rng), 0.245, &mut rng));
+        let answer = search(&cover, 1, 400 * cover.options().len() as u64);
+        assert!(can_mend(&cover) && answer.is_some_and(|fills| cover.is_solved_by(&fills)), "{rows}x{cols}");
+    }
+}

@@ -10,7 +10,7 @@ use crate::engine::singles::Halt;
 const LOOKAHEAD_WORK: u64 = 400_000;
 
 /// The solutions that keep some assumptions.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Cube {
     /// Options, each placed or ruled out.
     pub(crate) steps: Vec<(u32, bool)>,

@@ -119,7 +119,7 @@ impl Search for Team {
     }
 
     fn save(&self) -> Option<Vec<u8>> {
-        self.pool.state().encode(self.share, self.plan)
+        postcard::to_allocvec(&(self.share, self.plan, self.pool.state())).ok()
     }
 }
 

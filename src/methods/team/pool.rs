@@ -9,9 +9,9 @@ use crate::methods::{Fills, digest};
 /// A digest in a hash table that is half empty and being doubled.
 const BYTES_PER_DIGEST: usize = 64;
 
-pub(super) struct Pool(Mutex<Shelf>);
+pub(super) struct Pool(Mutex<Contents>);
 
-struct Shelf {
+struct Contents {
     /// Its cubes are those not on lease, and `tickets` has the last ticket of each.
     state: State,
     tickets: Vec<Option<u64>>,
@@ -33,7 +33,7 @@ pub(super) struct Lease<'a> {
 impl Pool {
     pub(super) fn new(state: State) -> Self {
         let tickets = vec![None; state.cubes.len()];
-        Self(Mutex::new(Shelf { state, tickets, leases: 0, last_ticket: 0, room: 0, memory: Vec::new() }))
+        Self(Mutex::new(Contents { state, tickets, leases: 0, last_ticket: 0, room: 0, memory: Vec::new() }))
     }
 
     /// The newest cube.
@@ -47,27 +47,32 @@ impl Pool {
     }
 
     fn lend(&self, choose: impl FnOnce(&[Option<u64>]) -> Option<usize>) -> Option<Lease<'_>> {
-        let mut shelf = self.shelf();
-        let place = choose(&shelf.tickets)?;
-        shelf.tickets.remove(place);
-        shelf.leases += 1;
-        shelf.last_ticket += 1;
-        Some(Lease { pool: self, cube: shelf.state.cubes.remove(place), ticket: shelf.last_ticket, is_closed: false })
+        let mut contents = self.contents();
+        let place = choose(&contents.tickets)?;
+        contents.tickets.remove(place);
+        contents.leases += 1;
+        contents.last_ticket += 1;
+        Some(Lease {
+            pool: self,
+            cube: contents.state.cubes.remove(place),
+            ticket: contents.last_ticket,
+            is_closed: false,
+        })
     }
 
     pub(super) fn add(&self, cube: Cube) {
-        let mut shelf = self.shelf();
-        shelf.state.cubes.push(cube);
-        shelf.tickets.push(None);
+        let mut contents = self.contents();
+        contents.state.cubes.push(cube);
+        contents.tickets.push(None);
     }
 
     /// Reserves memory for so many more digests before their solutions are found, so that none has to be let go.
     pub(super) fn make_room(&self, more: usize, budget: &Budget) -> Result<(), Limit> {
-        let mut shelf = self.shelf();
-        let lacking = (shelf.state.digests.len() + more).next_multiple_of(256).saturating_sub(shelf.room);
+        let mut contents = self.contents();
+        let lacking = (contents.state.digests.len() + more).next_multiple_of(256).saturating_sub(contents.room);
         if lacking > 0 {
-            shelf.memory.push(budget.reserve(lacking * BYTES_PER_DIGEST)?);
-            shelf.room += lacking;
+            contents.memory.push(budget.reserve(lacking * BYTES_PER_DIGEST)?);
+            contents.room += lacking;
         }
         Ok(())
     }
@@ -75,7 +80,7 @@ impl Pool {
     /// Counts a solution unless it has been counted, and says which. `None` is one that is known to be new.
     pub(super) fn register(&self, solution: Option<Fills>) -> bool {
         let digest = solution.as_ref().map(digest);
-        let state = &mut self.shelf().state;
+        let state = &mut self.contents().state;
         let is_new = digest.is_none_or(|digest| state.digests.insert(digest));
         state.found += u64::from(is_new);
         is_new
@@ -83,20 +88,20 @@ impl Pool {
 
     /// The cubes in the pool and on lease.
     pub(super) fn open(&self) -> usize {
-        let shelf = self.shelf();
-        shelf.state.cubes.len() + shelf.leases
+        let contents = self.contents();
+        contents.state.cubes.len() + contents.leases
     }
 
     pub(super) fn closed(&self) -> usize {
-        self.shelf().state.closed
+        self.contents().state.closed
     }
 
     /// It is whole between turns, when no cube is on lease.
     pub(super) fn state(&self) -> State {
-        self.shelf().state.clone()
+        self.contents().state.clone()
     }
 
-    fn shelf(&self) -> MutexGuard<'_, Shelf> {
+    fn contents(&self) -> MutexGuard<'_, Contents> {
         #[cfg(test)]
         crate::testing::model::switch();
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
@@ -120,13 +125,13 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let mut shelf = self.pool.shelf();
-        shelf.leases -= 1;
+        let mut contents = self.pool.contents();
+        contents.leases -= 1;
         if self.is_closed {
-            shelf.state.closed += 1;
+            contents.state.closed += 1;
         } else {
-            shelf.state.cubes.push(std::mem::take(&mut self.cube));
-            shelf.tickets.push(Some(self.ticket));
+            contents.state.cubes.push(std::mem::take(&mut self.cube));
+            contents.tickets.push(Some(self.ticket));
         }
     }
 }

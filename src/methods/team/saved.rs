@@ -11,7 +11,7 @@ use crate::methods::{Setup, digest};
 /// Cubes differ widely in size, so each task of a split search gets several.
 const CUBES_PER_TASK: usize = 8;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct State {
     pub(super) cubes: Vec<Cube>,
     pub(super) closed: usize,
@@ -19,9 +19,6 @@ pub(super) struct State {
     /// Of the solutions found, if the provers may meet them again.
     pub(super) digests: HashSet<u128>,
 }
-
-/// The share and its plan; the cubes; how many are closed; the solutions found, and their digests.
-type Stored = ((usize, usize, u64), Vec<(Vec<(u32, bool)>, usize)>, usize, u64, Vec<u128>);
 
 impl State {
     /// The state to start from, and the plan that its share belongs to.
@@ -63,22 +60,12 @@ impl State {
         self.digests.extend(other.digests);
     }
 
-    pub(super) fn encode(self, share: Share, plan: u64) -> Option<Vec<u8>> {
-        let cubes = self.cubes.into_iter().map(|cube| (cube.steps, cube.assumed)).collect();
-        let stored: Stored =
-            ((share.index, share.count, plan), cubes, self.closed, self.found, self.digests.into_iter().collect());
-        postcard::to_extend(&stored, Vec::new()).ok()
-    }
-
+    /// From the share, its plan and the state.
     fn decode(bytes: &[u8], cover: &Cover) -> Option<(Share, u64, Self)> {
-        let ((index, count, plan), cubes, closed, found, digests): Stored = postcard::from_bytes(bytes).ok()?;
-        let cubes: Vec<Cube> = cubes.into_iter().map(|(steps, assumed)| Cube { steps, assumed }).collect();
+        let (share, plan, state): (Share, u64, Self) = postcard::from_bytes(bytes).ok()?;
         let is_option = |&(option, _): &(u32, bool)| (option as usize) < cover.options().len();
         let fits = |cube: &Cube| cube.assumed <= cube.steps.len() && cube.steps.iter().all(is_option);
-        let is_sound = index < count && cubes.iter().all(fits);
-        is_sound.then(|| {
-            (Share { index, count }, plan, Self { cubes, closed, found, digests: digests.into_iter().collect() })
-        })
+        (share.index < share.count && state.cubes.iter().all(fits)).then_some((share, plan, state))
     }
 }
 

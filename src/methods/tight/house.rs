@@ -35,7 +35,7 @@ impl Blank<'_> {
 /// The cells that lose some symbols.
 pub(super) enum Scope {
     Cell(Cell),
-    Outside { house: House, keeper: House },
+    Outside { house: House, spared: House },
 }
 
 pub(super) struct Survey {
@@ -156,7 +156,7 @@ impl Survey {
 
     /// Pointing and claiming: a symbol whose places all lie in one crossing house has no other place in that house.
     /// The blanks of each crossing house come together.
-    fn intersect(&mut self, keeper: House, blanks: &[Blank], missing: &[u64], crossing: impl Fn(Cell) -> House) {
+    fn intersect(&mut self, spared: House, blanks: &[Blank], missing: &[u64], crossing: impl Fn(Cell) -> House) {
         let (mut once, mut twice, mut segments) = (vec![0; missing.len()], vec![0; missing.len()], Vec::new());
         for segment in blanks.chunk_by(|a, b| crossing(a.cell) == crossing(b.cell)) {
             let mut symbols = vec![0; missing.len()];
@@ -173,7 +173,7 @@ impl Survey {
         for (house, mut symbols) in segments {
             symbols.iter_mut().zip(&twice).for_each(|(symbols, twice)| *symbols &= !twice);
             if members(&symbols).next().is_some() {
-                self.removals.push((Scope::Outside { house, keeper }, symbols));
+                self.removals.push((Scope::Outside { house, spared }, symbols));
             }
         }
     }

@@ -136,8 +136,8 @@ impl<'a> Candidates<'a> {
         let shape = self.grid.shape();
         let (cells, mut work): (Vec<Cell>, _) = match scope {
             Scope::Cell(cell) => (vec![cell], 0),
-            Scope::Outside { house, keeper } => {
-                let cells = self.blanks_of(house).filter(|&cell| !house::contains(shape, keeper, cell));
+            Scope::Outside { house, spared } => {
+                let cells = self.blanks_of(house).filter(|&cell| !house::contains(shape, spared, cell));
                 (cells.collect(), 4 * shape.side())
             }
         };

@@ -9,20 +9,25 @@ use crate::engine::rng::Rng;
 
 /// How likely an option is to be chosen, by the number of rivals that it evicts. Staying put counts 1.
 const ODDS: [f32; 4] = [60.0, 1.0, 1.0 / 60.0, 1.0 / 3600.0];
-/// The walk gives up after this many steps without a new fewest number of holes.
-const PATIENCE: usize = 3_000_000;
+/// The walk gives up after this many steps for each cell without a new fewest number of holes.
+const PATIENCE: usize = 2;
 
-/// A solution near `guess`, which has an option for each cell and may clash.
-pub(super) fn mend(cover: &Cover, guess: &[u32], seed: u64, budget: &Budget) -> Result<Option<Vec<u32>>, Limit> {
+/// A solution near `guess`, whose options may clash or leave holes.
+pub(super) fn mend(
+    cover: &Cover,
+    guess: impl Iterator<Item = u32>,
+    seed: u64,
+    budget: &Budget,
+) -> Result<Option<Vec<u32>>, Limit> {
     let mut partial = Partial { cover, holders: vec![NONE; cover.constraints().len()], suspects: Vec::new() };
-    guess.iter().for_each(|&option| partial.place(option));
+    guess.for_each(|option| partial.place(option));
     partial.suspects = cover.constraints().filter(|&constraint| partial.holders[constraint as usize] == NONE).collect();
 
     let (mut rng, mut fewest, mut stalled) = (Rng::new(seed), usize::MAX, 0);
     while !partial.suspects.is_empty() {
         (fewest, stalled) =
             if partial.suspects.len() < fewest { (partial.suspects.len(), 0) } else { (fewest, stalled + 1) };
-        if stalled > PATIENCE {
+        if stalled > PATIENCE * cover.cells() {
             return Ok(None);
         }
         if rng.below(4096) == 0 {
