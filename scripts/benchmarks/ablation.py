@@ -23,7 +23,7 @@ JIGSAW = "111222333 111222333 141252363 441552663 444555666 474585696 774885996 
 @dataclass(frozen=True)
 class Case:
     puzzle: str
-    """Flags of `generate`, a file under --data, or `patterned`, `roped` or `band` with a box and a fraction of blanks."""
+    """Flags of `generate`, a file under --data, or `patterned`, `roped` or `band` with a box and a blank fraction."""
     run: str = "solve"
 
 
