@@ -46,11 +46,12 @@ CASES = {
     "400-roped": Case("roped 20 0.35"),
     "400-one-band": Case("band 20 0"),
     "900-blank10-count": Case("--box 30 --blanks 0.1", "count"),
+    "x-16-dug": Case("formats/giant--16x16_X_1.txt", UNIQUE),
     "x-25-blank60": Case("--box 5 --rules x --blanks 0.6"),
     "x-64-dug": Case("sudoku-x/64x64_X_1.txt", UNIQUE),
     "windoku-16-dug": Case("--box 4 --rules windoku --difficulty search", UNIQUE),
     "jigsaw-9-count": Case("--regions {regions} --blanks 0.8", "count --limit 5000"),
-    "latin-35-blank33": Case("latin/qwh.order35.holes405.pls"),
+    "latin-35-blank33": Case("latin/qwh.order35.holes405.pls", UNIQUE),
     "latin-70-blank60": Case("--side 70 --rules latin --blanks 0.6"),
 }
 
