@@ -25,7 +25,20 @@ from . import _native
 from ._arguments import Box, Progress, as_stack, layout_of, limits_of, method_names
 from ._results import LARGEST_DRAWN, Proof, Rating, Result
 
-__all__ = ["Proof", "Rating", "Result", "canonical", "check", "count", "generate", "prove", "rate", "read", "solve", "write"]
+__all__ = [
+    "Proof",
+    "Rating",
+    "Result",
+    "canonical",
+    "check",
+    "count",
+    "generate",
+    "prove",
+    "rate",
+    "read",
+    "solve",
+    "write",
+]
 __version__ = _native.VERSION
 
 _STATUSES = np.array(["error", "solved", "invalid", "no-solution", "gave-up"])

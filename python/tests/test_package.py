@@ -137,7 +137,7 @@ def interrupt_after(seconds):
 
 def test_ctrl_c_ends_a_blocked_read(tmp_path):
     os.mkfifo(tmp_path / "pipe")
-    with open(tmp_path / "pipe", "r+b", buffering=0):
+    with (tmp_path / "pipe").open("r+b", buffering=0):
         interrupt_after(0.3)
         with pytest.raises(KeyboardInterrupt):
             ms.read(tmp_path / "pipe")
@@ -191,7 +191,7 @@ def test_no_call_starts_threads_that_a_forked_worker_would_wait_for():
     script = """
 import os, numpy as np, monster_sudoku as ms
 before = len(os.listdir("/proc/self/task"))
-ms.solve(ms.generate("20x30", blanks=0.01, seed=1, threads=1)[0], threads=1)
+ms.solve(np.zeros((1, 600, 600)), threads=1)
 assert len(os.listdir("/proc/self/task")) == before + 1
 """
     subprocess.run([sys.executable, "-c", script], check=True)
