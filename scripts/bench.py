@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import ablation, peers, python, scaling, solved_map, targets
+from benchmarks import ablation, peers, python, scaling, targets
 from benchmarks.session import Session
 
 CRATE = Path(__file__).resolve().parent.parent
@@ -17,7 +17,6 @@ COMMANDS = {
     "peers": peers,
     "ablation": ablation,
     "scaling": scaling,
-    "map": solved_map,
     "python": python,
 }
 

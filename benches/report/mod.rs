@@ -2,7 +2,6 @@
 
 pub(crate) mod cells;
 mod headline;
-mod map;
 mod peers;
 mod scaling;
 mod storage;
@@ -26,12 +25,11 @@ const SETTINGS: &[&str] = &["part", "puzzles", "puzzle_file", "blank_fraction", 
 /// Returns the Markdown for rows of one setting.
 type Section = fn(&[Row], &mut Charts) -> Result<String>;
 /// Each with its name, and the columns by which its rows are kept apart.
-const SECTIONS: [(&str, Section, &[&str]); 8] = [
+const SECTIONS: [(&str, Section, &[&str]); 7] = [
     ("storage", storage::rust, SETTINGS),
     ("python", storage::python, SETTINGS),
     ("backtracking", workloads::backtracking, &["seed", "cpu", "build", "version"]),
     ("scaling", scaling::section, SETTINGS),
-    ("map", map::section, &["puzzles", "seed", "cpu", "version"]),
     ("targets", workloads::section, &["cpu"]),
     ("ablation", workloads::ablation, &["seed", "cpu", "version"]),
     ("peers", peers::section, &["cpu"]),
@@ -89,11 +87,8 @@ pub(crate) fn redraw(root: &Path) -> Result<()> {
         if !parts.is_empty() {
             write_whole(&results.join(format!("{name}.md")), &format!("{text}\n"))?;
         }
-        let mut images = charts.saved.into_iter().map(|(_, image)| image);
-        match name {
-            "storage" => blocks.push(("storage-chart", images.next().unwrap_or_default())),
-            "map" => blocks.push(("map-charts", paragraphs(images))),
-            _ => {}
+        if name == "storage" {
+            blocks.push(("storage-chart", charts.saved.into_iter().next().unwrap_or_default().1));
         }
         blocks.push((name, text));
     }
