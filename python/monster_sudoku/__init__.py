@@ -22,7 +22,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Box, Progress, as_stack, layout_of, limits_of, method_names
+from ._arguments import Box, Progress, Range, as_stack, ends_of, layout_of, limits_of, method_names
 from ._results import LARGEST_DRAWN, Proof, Rating, Result
 
 __all__ = [
@@ -206,6 +206,8 @@ def generate(
     difficulty: str | None = None,
     blanks: float | None = None,
     minimal: bool = False,
+    clues: Range = None,
+    rating: Range = None,
     symmetry: str | None = None,
     from_: ArrayLike | None = None,
     side: int | None = None,
@@ -218,6 +220,8 @@ def generate(
     """Return a puzzle and its solution, or with `count` a stack of each. A seed gives those of the command line.
 
     Puzzles have one solution and the level `difficulty`, or are `minimal`, or have a fraction `blanks` of random holes.
+    `clues` and `rating` are ranges with both ends included, as in `(22, 24)` or `"4.2..6.5"`. If a puzzle is not in them
+    within `time_limit`, or else 30 seconds, there is a `TimeoutError`.
     `symmetry` is "rotate180", "rotate90", "mirror" or "diagonal". `from_` is a grid to dig further, and `side` the size
     of a Latin square. If a limit leaves some short of minimal or of their level, there is a `RuntimeWarning`.
     """
@@ -229,6 +233,7 @@ def generate(
         "seed": secrets.randbits(40) if seed is None else seed,
     }
     order |= {"side": side, "difficulty": difficulty, "blanks": blanks, "minimal": bool(minimal), "symmetry": symmetry}
+    order |= {"clues": ends_of(clues, int), "rating": ends_of(rating, float)}
     limits = limits_of(threads, time_limit, None, progress)
     cells, side, shortfalls = _native.generate(order, layout_of(box, rules, regions), limits, start)
     if shortfalls:

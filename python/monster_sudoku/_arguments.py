@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Box: TypeAlias = int | str | tuple[int, int] | None
+Range: TypeAlias = float | str | range | tuple[float | None, float | None] | None
 Progress: TypeAlias = Callable[[int], object] | None
 
 
@@ -41,6 +42,25 @@ def layout_of(box: Box, rules: str | None, regions: ArrayLike | None) -> dict[st
     shape = f"{box[0]}x{box[1]}" if isinstance(box, tuple) else box
     labels = None if regions is None else np.unique(regions, return_inverse=True)[1].ravel().tolist()
     return {"shape": None if shape is None else str(shape), "rules": rules, "regions": labels}
+
+
+def ends_of(ends: Range, number: type[int] | type[float]) -> tuple[float, float] | None:
+    """Return the least and the greatest of a range, either of which may be left open."""
+    if ends is None:
+        return None
+    pair: Sequence[Any]
+    if isinstance(ends, range):
+        pair = (ends.start, ends.stop - 1)
+    elif isinstance(ends, str):
+        pair = [end.strip() or None for end in ends.split("..")]
+    else:
+        pair = ends if isinstance(ends, Sequence) else [ends]
+    if len(pair) not in (1, 2):
+        raise ValueError(f"a range has two ends, not {ends!r}")
+    low, high = (number(default if end is None else end) for end, default in ((pair[0], 0), (pair[-1], 2**31)))
+    if not 0 <= low <= high:
+        raise ValueError(f"a range runs from 0 up, with its lower end first, not {ends!r}")
+    return low, high
 
 
 def limits_of(

@@ -1,9 +1,14 @@
 //! Generating a stack of puzzles.
 
-use monster_sudoku::{Difficulty, GenerateError, Generator, Rules, Shape, Symmetry, for_each_puzzle};
+use std::str::FromStr;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use monster_sudoku::{Difficulty, GenerateError, Generator, Limit, Rules, Shape, for_each_puzzle};
 use numpy::{IntoPyArray, PyArray1, PyUntypedArray};
 use pyo3::exceptions::{PyMemoryError, PyTimeoutError};
 use pyo3::prelude::*;
+use strum::VariantNames;
 
 use crate::running::Limits;
 use crate::stack::{Layout, Stack};
@@ -22,38 +27,42 @@ pub(crate) struct Order {
     blanks: Option<f64>,
     minimal: bool,
     symmetry: Option<String>,
+    clues: Option<(usize, usize)>,
+    rating: Option<(f64, f64)>,
+}
+
+fn named<T: FromStr + VariantNames>(name: Option<&str>) -> PyResult<Option<T>> {
+    let unknown = |name| value_error(format!("`{name}` is not one of {}", T::VARIANTS.join(", ")));
+    name.map(|name| name.parse().map_err(|_| unknown(name))).transpose()
 }
 
 impl Order {
+    fn has_ranges(&self) -> bool {
+        self.clues.is_some() || self.rating.is_some()
+    }
+
     fn generator(&self, shape: Shape) -> PyResult<Generator> {
-        let name = self.difficulty.as_deref().unwrap_or("singles");
-        let level = LEVELS.into_iter().find(|level| level.to_string().eq_ignore_ascii_case(name));
-        let level = level
-            .ok_or_else(|| value_error(format!("`{name}` is not one of singles, intersections, subsets, search")))?;
-        let generator = match (self.blanks, self.minimal, &self.difficulty) {
-            (None, false, _) => Generator::unique(shape, level),
+        let generator = match (self.blanks, self.minimal, named(self.difficulty.as_deref())?) {
+            (None, false, None) if self.has_ranges() => Ok(Generator::any_level(shape)),
+            (None, false, level) => Generator::unique(shape, level.unwrap_or(Difficulty::Singles)),
             (None, true, None) => Ok(Generator::minimal(shape)),
             (Some(blanks), false, None) => Generator::random_holes(shape, blanks),
             _ => return Err(value_error("give only one of difficulty, blanks and minimal")),
         };
-        Ok(generator.map_err(refusal)?.with_symmetry(match self.symmetry.as_deref() {
-            None => Symmetry::None,
-            Some("rotate180") => Symmetry::Rotate180,
-            Some("rotate90") => Symmetry::Rotate90,
-            Some("mirror") => Symmetry::Mirror,
-            Some("diagonal") => Symmetry::Diagonal,
-            Some(other) => {
-                return Err(value_error(format!("`{other}` is not one of rotate180, rotate90, mirror, diagonal")));
-            }
-        }))
+        Ok(generator.map_err(refusal)?.with_symmetry(named(self.symmetry.as_deref())?.unwrap_or_default()))
+    }
+
+    fn with_ranges(&self, generator: Generator) -> Result<Generator, GenerateError> {
+        let generator = self.clues.into_iter().try_fold(generator, |it, (low, high)| it.with_clues(low..=high))?;
+        self.rating.into_iter().try_fold(generator, |it, (low, high)| it.with_rating(low..=high))
     }
 }
 
 fn refusal(cause: GenerateError) -> PyErr {
-    if matches!(cause, GenerateError::GaveUp(_)) {
-        PyTimeoutError::new_err(cause.to_string())
-    } else {
-        value_error(cause)
+    match cause {
+        GenerateError::Memory(_) | GenerateError::GaveUp(Limit::Memory) => PyMemoryError::new_err(cause.to_string()),
+        GenerateError::GaveUp(_) => PyTimeoutError::new_err(cause.to_string()),
+        _ => value_error(cause),
     }
 }
 
@@ -87,20 +96,29 @@ pub(crate) fn generate<'py>(
             Some(start) => generator.starting_from(start, &options),
             None => generator.with_rules(rules, &options),
         };
-        let (generator, mut ends) = (generator.map_err(refusal)?, vec![Ok(true); order.count]);
+        let generator = generator.and_then(|generator| order.with_ranges(generator)).map_err(refusal)?;
         cells.resize(length, 0);
         let (puzzles, solutions) = cells.split_at_mut(length / 2);
-        let slots = puzzles.chunks_exact_mut(shape.area()).zip(solutions.chunks_exact_mut(shape.area())).zip(&mut ends);
-        for_each_puzzle(slots.enumerate(), shape.side(), &options, |(index, ((puzzle, solution), end)), options| {
+        let slots = puzzles.chunks_exact_mut(shape.area()).zip(solutions.chunks_exact_mut(shape.area()));
+        let (shortfalls, failure) = (AtomicUsize::new(0), OnceLock::new());
+        for_each_puzzle(slots.enumerate(), shape.side(), &options, |(index, (puzzle, solution)), options| {
             watch.step(|| {
-                *end = generator.generate_within(order.seed, index as u64, options).map(|made| {
-                    puzzle.copy_from_slice(made.puzzle.cells());
-                    solution.copy_from_slice(made.solution.cells());
-                    made.is_as_asked
-                });
+                match failure.get().is_none().then(|| generator.generate_within(order.seed, index as u64, options)) {
+                    Some(Ok(made)) if !made.is_as_asked && order.has_ranges() => {
+                        let message = "no puzzle in that range turned up; widen it, or give a longer time_limit";
+                        _ = failure.set(PyTimeoutError::new_err(message));
+                    }
+                    Some(Ok(made)) => {
+                        puzzle.copy_from_slice(made.puzzle.cells());
+                        solution.copy_from_slice(made.solution.cells());
+                        shortfalls.fetch_add(usize::from(!made.is_as_asked), Relaxed);
+                    }
+                    Some(Err(limit)) => _ = failure.set(refusal(limit.into())),
+                    None => (),
+                }
             });
         });
-        ends.into_iter().map(|end| Ok(usize::from(!end.map_err(|limit| refusal(limit.into()))?))).sum()
+        failure.into_inner().map_or(Ok(shortfalls.into_inner()), Err)
     })?;
     Ok((cells.into_pyarray(py), shape.side(), shortfalls))
 }

@@ -100,6 +100,11 @@ def test_generate_gives_the_puzzles_of_the_command_line_and_rate_their_level():
     assert np.array_equal(puzzles, ms.read(DATASETS / "9x9-search.txt")) and ms.check(solutions, puzzles).all()
     ratings = ms.rate(puzzles)
     assert set(ratings.level) == {"search"} and np.array_equal(ratings.clues, np.count_nonzero(puzzles, axis=(1, 2)))
+    for clues in [(22, 24), "22..24", range(22, 25)]:
+        puzzles, _ = ms.generate(3, count=3, seed=1, clues=clues, rating=(4.2, 6.5))
+        assert all(22 <= np.count_nonzero(puzzle) <= 24 and 4.2 <= ms.rate(puzzle).rating <= 6.5 for puzzle in puzzles)
+    with pytest.raises(TimeoutError):
+        ms.generate(3, count=1000, clues=17, time_limit=0.05)
     puzzle, solution = ms.generate(from_=ANSWER, minimal=True, symmetry="mirror", seed=1)
     assert np.array_equal(solution, ANSWER) and np.array_equal(puzzle == 0, puzzle[:, ::-1] == 0)
     assert ms.rate(puzzle).unique is True

@@ -9,16 +9,19 @@ use walkdir::{DirEntry, WalkDir};
 use super::BatchError;
 use super::error::cannot_write;
 use super::paths::check_paths;
+use super::sweep::Recipe;
 use crate::formats::{Puzzle, ReadError, ReadOptions, Reader};
 
 /// One file of puzzles, or standard input.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Input {
     path: PathBuf,
     /// Whether it is a folder in which a listing found nothing to read.
     is_empty_folder: bool,
     /// A file that holds all that a stream gave.
     copy: Option<PathBuf>,
+    /// For the puzzle of a sweep, whose path is only a name.
+    recipe: Option<Recipe>,
 }
 
 /// Picks files and folders to leave out of a listing.
@@ -27,7 +30,11 @@ type Skip<'a> = &'a dyn Fn(&Path) -> bool;
 impl Input {
     /// A file, or standard input for `-`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), is_empty_folder: false, copy: None }
+        Self { path: path.into(), is_empty_folder: false, copy: None, recipe: None }
+    }
+
+    pub(super) fn generated(name: String, recipe: Recipe) -> Self {
+        Self { recipe: Some(recipe), ..Self::new(name) }
     }
 
     /// Replaces each folder by the files beneath it in order of name, leaving out hidden ones.
@@ -72,9 +79,11 @@ impl Input {
 
     /// The puzzles, or the one error if it cannot be opened.
     pub fn puzzles(&self, options: &ReadOptions) -> impl Iterator<Item = Result<Puzzle, ReadError>> + Send + use<> {
-        let (reader, failure) =
-            self.open(options).map_or_else(|error| (None, Some(Err(error))), |reader| (Some(reader), None));
-        reader.into_iter().flatten().chain(failure)
+        let (reader, only) = match &self.recipe {
+            Some(recipe) => (None, Some(recipe.make(options.memory_limit))),
+            None => self.open(options).map_or_else(|error| (None, Some(Err(error))), |reader| (Some(reader), None)),
+        };
+        reader.into_iter().flatten().chain(only)
     }
 
     /// Fails if writing to one of `paths` would change one of `inputs`. The path `-` is standard output.
@@ -90,7 +99,7 @@ impl Input {
 
     /// Whether there is anything to read at its path.
     pub(super) fn is_there(&self) -> bool {
-        self.is_stdin() || !self.is_empty_folder && self.path.exists()
+        self.is_stdin() || self.recipe.is_some() || !self.is_empty_folder && self.path.exists()
     }
 
     /// Whether it is a pipe or a device, which can keep a reader waiting and cannot be read twice.

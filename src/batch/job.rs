@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::memory::spare_memory;
 use super::shard::Shard;
+use super::sweep::Sweep;
 use crate::engine::control::Options;
 use crate::formats::{Format, OutputFile, ReadOptions, WriteOptions};
 use crate::solve::FEW_SOLUTIONS;
@@ -17,6 +18,8 @@ use crate::solve::FEW_SOLUTIONS;
 pub struct Job {
     /// Files, folders, or `-` for standard input.
     pub inputs: Vec<PathBuf>,
+    /// Puzzles to make instead. Their answers are written only if there is an `output`.
+    pub sweep: Option<Sweep>,
     /// How to read them.
     pub read: ReadOptions,
     /// Other files that it depends on, such as a map of regions, and that nothing may overwrite.
@@ -105,6 +108,11 @@ impl Job {
     pub(super) fn read_options(&self) -> ReadOptions {
         let spare = self.solve.memory_limit.map(|limit| spare_memory(limit, 0));
         ReadOptions { memory_limit: self.read.memory_limit.into_iter().chain(spare).min(), ..self.read.clone() }
+    }
+
+    /// Where the results go, if anywhere. `-` is standard output.
+    pub(super) fn results_path(&self) -> Option<&Path> {
+        self.output.as_deref().or(self.sweep.is_none().then_some(Path::new("-")))
     }
 
     /// Whether anything asks how long even a tiny puzzle takes.

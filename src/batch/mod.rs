@@ -45,6 +45,7 @@ mod solver;
 mod source;
 #[cfg(feature = "excel")]
 pub mod summary;
+mod sweep;
 
 use std::path::PathBuf;
 
@@ -55,6 +56,7 @@ pub use job::{Goal, Job};
 pub use proofs::{PROOF_FILES, prove_into};
 pub use row::{Row, Tally, Verdict};
 pub use shard::{Shard, ShardError};
+pub use sweep::Sweep;
 // Shared with the command line. These are no part of the library's interface, and may change in any release.
 #[doc(hidden)]
 pub use {
@@ -87,7 +89,7 @@ impl Job {
         let mut plan = Plan::new(&job, false)?;
         // After a mistyped path, a report of nothing but errors would replace one of real work.
         if !plan.tasks.iter().any(|task| task.input.is_there()) && job.shard == Shard::WHOLE
-            || !job.inputs.iter().any(|path| Input::new(path).is_there())
+            || job.sweep.is_none() && !job.inputs.iter().any(|path| Input::new(path).is_there())
         {
             job.report.take_if(|report| report::is_report(report));
         }

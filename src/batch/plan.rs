@@ -48,7 +48,10 @@ impl Plan {
         let output = job.output.as_deref().filter(|&path| path != "-" && job.split.is_none());
         let paths = [output, job.best.as_deref()];
         let folders = paths.map(|path| path.filter(|path| job.goal == Goal::Solve && is_folder(path, &job.inputs)));
-        let inputs = list_inputs(job, folders);
+        let inputs = match &job.sweep {
+            Some(sweep) => sweep.inputs(job)?,
+            None => list_inputs(job, folders),
+        };
         let names = match folders {
             [None, None] => Vec::new(),
             _ => result_names(&inputs.iter().map(Input::path).collect::<Vec<_>>(), job.format),
@@ -81,6 +84,7 @@ impl Plan {
         let path = [&job.output, &job.best][which].as_deref();
         let output = match (path.filter(|_| self.has_folder[which]), job.goal) {
             _ if job.split.is_some() || !job.round.writes_to(path) || which > 0 && path.is_none() => return Ok(None),
+            _ if job.results_path().is_none() => return Ok(None),
             (Some(folder), _) => return prepare_folder(folder).map(|()| None),
             (None, Goal::Count(_) | Goal::Rate) => Output::open_as(path, None),
             // The extension outranks a format that was chosen for the results.
@@ -91,11 +95,8 @@ impl Plan {
     }
 
     fn check_overwrites(&self, inputs: &[Input], job: &Job) -> Result<(), BatchError> {
-        let stdout = Path::new("-");
         let (mut written, writes_grids) = (Vec::new(), matches!(job.goal, Goal::Solve | Goal::List(_)));
-        for (which, path, what) in
-            [(1, job.best.as_deref(), "the best guess"), (0, job.output.as_deref().or(Some(stdout)), "a result")]
-        {
+        for (which, path, what) in [(1, job.best.as_deref(), "the best guess"), (0, job.results_path(), "a result")] {
             match path.filter(|_| job.split.is_none()) {
                 Some(_) if self.has_folder[which] => {
                     written.extend(self.tasks.iter().filter_map(|task| Some((task.outputs[which].as_deref()?, what))));

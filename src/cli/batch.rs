@@ -75,7 +75,7 @@ impl RunFlags {
         (job.read, job.solve.time_limit, job.solve.memory_limit) =
             (self.read.options(), limits.time_limit, limits.memory_limit);
 
-        let results_to_stdout = job.output.as_ref().is_none_or(|path| path == "-");
+        let results_to_stdout = job.output.as_ref().map_or(job.sweep.is_none(), |path| path == "-");
         let uses_stdout = results_to_stdout || [&job.report, &job.best].into_iter().flatten().any(|path| path == "-");
         let progress = Progress::start(self.quiet, uses_stdout, job.goal);
         // The live line would tear solutions that are listed to the same terminal.

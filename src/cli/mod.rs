@@ -27,6 +27,7 @@ mod report;
 mod signals;
 mod solve;
 mod summary;
+mod sweep;
 
 use std::time::Duration;
 
@@ -73,6 +74,8 @@ enum Command {
     Rate(rate::Args),
     /// Write puzzles in another format, without judging them
     Convert(convert::Args),
+    /// Generate and solve puzzles over a range of sizes and blank fractions, into a report
+    Sweep(sweep::Args),
     /// Turn the reports of `solve` into a table or a chart
     Report(report::Args),
     /// Print a completion script for a shell
@@ -92,7 +95,12 @@ pub(crate) fn run() -> Exit {
 fn dispatch(command: Command) -> Result<Exit, Failure> {
     let has_work_to_save = matches!(
         command,
-        Command::Solve(_) | Command::Count(_) | Command::Explain(_) | Command::Generate(_) | Command::Rate(_)
+        Command::Solve(_)
+            | Command::Sweep(_)
+            | Command::Count(_)
+            | Command::Explain(_)
+            | Command::Generate(_)
+            | Command::Rate(_)
     );
     let stop = signals::catch(if has_work_to_save { signals::TIME_TO_SAVE } else { Duration::ZERO })?;
     match command {
@@ -103,6 +111,7 @@ fn dispatch(command: Command) -> Result<Exit, Failure> {
         Command::Explain(args) => explain::run(&args, &stop),
         Command::Generate(args) => generate::run(&args, &stop),
         Command::Rate(args) => rate::run(args, stop),
+        Command::Sweep(args) => sweep::run(args, stop),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Report(args) => report::run(&args),

@@ -1,5 +1,5 @@
-//! The one source of randomness. It is written out here because a seed must give the same puzzle in every release,
-//! which general-purpose crates do not promise.
+//! The one source of randomness. It is written out here because a seed must give the same puzzle on every machine
+//! and with any versions of the dependencies, which general-purpose crates do not promise.
 
 /// A wyrand generator: one addition and one wide multiplication a number.
 #[derive(Clone, Debug)]

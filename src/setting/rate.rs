@@ -54,7 +54,6 @@ impl Problem<'_> {
     }
 
     /// The rating of a puzzle whose only solution is known, unless that is above `ceiling`.
-    #[allow(dead_code)]
     pub(crate) fn score_up_to(&self, solution: &Grid, ceiling: Score, budget: &Budget) -> Result<Option<Score>, Limit> {
         let mut hardest = None;
         let is_within = Expert::new(self, Some(solution.clone()), budget).finish(ceiling, &mut hardest)?;

@@ -63,7 +63,7 @@ fn what_cannot_be_done_is_refused_before_any_work() {
         ("--box 3 --blanks 0.5 --difficulty search", "cannot be used with"),
         ("--side 4 --difficulty search", "no 4×4 puzzle has the difficulty `search`"),
         ("--side 6 --difficulty intersections", "no Latin square"),
-        ("--box 2 --rules x --difficulty subsets", "no 4×4 `x` puzzle of the difficulty `subsets`"),
+        ("--side 5 --difficulty subsets", "no 5×5 `latin` puzzle of the difficulty `subsets`"),
         ("--side 3 --rules latin,x", "no full grid"),
         ("--box 3 --clues ..16", "at least 17"),
         ("--box 3 --clues 24..22", "the lower end comes first"),
@@ -95,6 +95,19 @@ fn what_is_generated_under_any_rules_is_solved_under_them() {
     ] {
         sandbox.run(&format!("generate {kind} --count 3 --seed 1 -o p.csv --solution s.csv")).exits(0);
         assert_eq!(sandbox.run("solve p.csv --unique").exits(0).stdout, sandbox.read("s.csv"), "{kind}");
+    }
+}
+
+#[test]
+fn rate_finds_puzzles_in_the_ranges_that_were_asked_for() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --box 3 --count 4 --rating 2..6 --clues 25..27 --symmetry mirror --seed 1 -o p.txt").exits(0);
+    sandbox.run("rate p.txt -o r.csv").exits(0);
+    for (column, range) in [("rating", 2.0..=6.0), ("clues", 25.0..=27.0)] {
+        assert_eq!(
+            sandbox.column("r.csv", column).iter().filter(|it| range.contains(&it.parse::<f64>().unwrap())).count(),
+            4
+        );
     }
 }
 

@@ -20,4 +20,5 @@ mod setting;
 mod solve;
 mod stored;
 mod support;
+mod sweep;
 mod threads;

@@ -91,7 +91,7 @@ fn a_pdf_has_several_grids_to_a_page_or_several_pages_to_a_grid() {
 #[test]
 fn an_unknown_extension_gets_a_note_naming_the_format() {
     let sandbox = Sandbox::new();
-    sandbox.run("generate --box 3 -o p.docx").exits(0).says("note:").says("csv");
-    sandbox.pipe("solve - -o a.docx", PUZZLE).exits(0).says("note:").says("line");
+    sandbox.run("generate --box 3 -o p.puz").exits(0).says("note:").says("csv");
+    sandbox.pipe("solve - -o a.puz", PUZZLE).exits(0).says("note:").says("line");
     assert!(!sandbox.pipe("solve - -o a.txt", PUZZLE).exits(0).stderr.contains("note:"));
 }

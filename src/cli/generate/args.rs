@@ -42,6 +42,9 @@ pub(in crate::cli) struct Args {
     /// The number of clues, with both ends included: 22..24, ..22 or 30
     #[arg(long, value_name = "A..B", conflicts_with = "blanks", value_parser = |text: &str| parse_range(text, 0..=usize::MAX))]
     pub(super) clues: Option<RangeInclusive<usize>>,
+    /// The rating on Sudoku Explainer's scale, for sides up to 36: 4.2..6.5, 7.. or 2.6
+    #[arg(long, value_name = "A..B", conflicts_with = "blanks", value_parser = |text: &str| parse_range(text, 0.0..=f64::MAX))]
+    pub(super) rating: Option<RangeInclusive<f64>>,
     /// Blank this fraction of the cells at random, with no promise of one solution; 0 gives a full grid
     #[arg(long, value_name = "F", conflicts_with = "difficulty", allow_negative_numbers = true)]
     pub(super) blanks: Option<f64>,
@@ -89,7 +92,7 @@ fn parse_range<T: FromStr + PartialOrd + Copy>(
 
 impl Args {
     pub(super) fn has_ranges(&self) -> bool {
-        self.clues.is_some()
+        self.clues.is_some() || self.rating.is_some()
     }
 
     /// The level, unless other flags say what to dig to.
@@ -102,7 +105,7 @@ impl Args {
         let solutions = self.solution.as_deref().map(|path| (path, "the solution"));
         let written = || [(self.out.path(), "the puzzle")].into_iter().chain(solutions);
         written().try_for_each(|(path, _)| check_extension(path, |extension| extension.parse::<Format>().is_ok()))?;
-        check_paths(self.from.as_deref(), written())
+        check_paths(self.from.as_deref().into_iter().chain(self.rules.files()), written())
     }
 
     /// The puzzle of `--from`.
@@ -145,6 +148,7 @@ impl Args {
     }
 
     pub(super) fn with_ranges(&self, generator: Generator) -> Result<Generator, GenerateError> {
-        self.clues.clone().into_iter().try_fold(generator, Generator::with_clues)
+        let generator = self.clues.clone().into_iter().try_fold(generator, Generator::with_clues)?;
+        self.rating.clone().into_iter().try_fold(generator, Generator::with_rating)
     }
 }

@@ -159,7 +159,7 @@ impl Args {
     fn accepted(&self, made: Result<Generated, Limit>) -> Result<Generated, Shortfall> {
         let is_in_range = |made: &Generated| self.clues.as_ref().is_none_or(|range| range.contains(&clues_of(made)));
         match made.map_err(Shortfall::GaveUp)? {
-            made if made.is_as_asked || self.minimal && is_in_range(&made) => Ok(made),
+            made if made.is_as_asked || self.minimal && self.rating.is_none() && is_in_range(&made) => Ok(made),
             made => Err(made.limit.map_or(Shortfall::OutOfReach, Shortfall::GaveUp)),
         }
     }

@@ -6,13 +6,15 @@ use std::time::{Duration, Instant};
 
 use monster_sudoku::batch::Output;
 use monster_sudoku::formats::{Entry, Format, Symbols, WriteOptions};
-use monster_sudoku::{Generated, Grid, Rules, Shape};
+use monster_sudoku::{Generated, Grid, Options, Problem, Rules, Shape};
 
 use super::Args;
 use crate::cli::{Failure, finish_output};
 
 /// Puzzles that come faster than this share a write.
 const FLUSH_GAP: Duration = Duration::from_millis(20);
+/// Up to this side a book shows ratings that were not asked for. A larger puzzle may take long to rate.
+const ALWAYS_RATED: usize = 9;
 
 pub(super) struct Outputs {
     puzzles: Output,
@@ -21,6 +23,7 @@ pub(super) struct Outputs {
     symbols: Symbols,
     /// Whether each puzzle has one solution.
     are_unique: bool,
+    shows_ratings: bool,
     flushed: Instant,
 }
 
@@ -46,7 +49,9 @@ impl Outputs {
             .as_deref()
             .map(|path| open(path, Format::from_path(path).or(format), like.givens(&empty), options));
         let solutions = solutions.transpose()?;
-        Ok(Self { puzzles, solutions, rules, symbols, are_unique: args.blanks.is_none(), flushed: Instant::now() })
+        let (are_unique, is_book) = (args.blanks.is_none(), format == Some(Format::Pdf));
+        let shows_ratings = is_book && are_unique && (args.rating.is_some() || shape.side() <= ALWAYS_RATED);
+        Ok(Self { puzzles, solutions, rules, symbols, are_unique, shows_ratings, flushed: Instant::now() })
     }
 
     /// `number` counts from 1.
@@ -55,7 +60,12 @@ impl Outputs {
             let entry = Entry::new(grid).symbols(self.symbols).rules(&self.rules).source("generate", number);
             entry.outcome("solved", self.are_unique.then_some(true), None)
         };
-        self.puzzles.write(&entry(&made.puzzle).solution(&made.solution))?;
+        let mut rating = None;
+        if self.shows_ratings {
+            rating = Problem::from(&made.puzzle).with_rules(self.rules.clone())?.rate(&Options::default())?.rating;
+        }
+        self.puzzles
+            .write(&entry(&made.puzzle).solution(&made.solution).rating(rating.map(|it| f64::from(it) as f32)))?;
         if let Some(solutions) = &mut self.solutions {
             solutions.write(&entry(&made.solution).givens(&made.puzzle))?;
         }

@@ -36,7 +36,7 @@ impl ReadError {
         self.kind
     }
 
-    pub(super) fn new(kind: ReadErrorKind, cause: impl fmt::Display) -> Self {
+    pub(crate) fn new(kind: ReadErrorKind, cause: impl fmt::Display) -> Self {
         Self { kind, input: None, place: None, cause: cause.to_string(), is_final: false }
     }
 

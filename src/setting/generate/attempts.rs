@@ -11,18 +11,19 @@ use super::minimal::INSTANT_UP_TO;
 use super::{Difficulty, Generated, Generator, Holes, Symmetry, levels, minimal, ruled, thinning};
 use crate::engine::control::{Budget, Limit, Options};
 use crate::engine::rng::Rng;
-use crate::model::{Conditions, Grid};
+use crate::model::{Conditions, Grid, Rules};
 
 /// Orbits that are put back for a step of the walk, and the steps without a gain after which a new grid is drawn.
 const PUT_BACK: usize = 3;
 const PATIENCE: usize = 100;
-/// Steps for a level, which the rules and the symmetry may put out of reach: for a tiny grid, a large puzzle to start
-/// from, and the others.
+/// A level may be out of reach. A tiny grid gets about a second's steps, which are cheaper if it is classic.
 const TINY_SIDE: usize = 6;
-const STEPS: [usize; 3] = [8_000, 20, 100_000];
+const TINY_STEPS: (usize, usize) = (6_000, 30_000);
+const STEPS: usize = 100_000;
+const STEPS_FROM_LARGE_START: usize = 20;
 /// Ranges may be out of reach too. They get this long if there is no time limit.
 const TIME_FOR_RANGES: Duration = Duration::from_secs(30);
-/// Too many or too few clues outweigh the wrong level.
+/// Too many or too few clues outweigh the wrong level, and that any rating.
 const CLUE_MISS: usize = 1000;
 
 impl Generator {
@@ -86,16 +87,21 @@ impl Generator {
     /// False if the steps run out.
     fn walk<'a>(&self, digging: &mut Digging<'a>, watch: &'a Watch<'a>, rng: &mut Rng) -> Result<bool, Limit> {
         let steps = match self.shape.side() {
-            ..TINY_SIDE => STEPS[0],
-            _ if self.ranges.are_set() => usize::MAX,
-            TINY_SIDE => STEPS[0],
-            side if side > INSTANT_UP_TO && self.start.is_some() => STEPS[1],
-            _ => STEPS[2],
+            side if side >= TINY_SIDE && self.ranges.are_set() => usize::MAX,
+            // Every level is known to occur here, though one is rare.
+            TINY_SIDE if self.rules == Rules::Classic && self.symmetry == Symmetry::None && self.start.is_none() => {
+                usize::MAX
+            }
+            ..=TINY_SIDE if minimal::has_quick_proofs(digging) => TINY_STEPS.1,
+            ..=TINY_SIDE => TINY_STEPS.0,
+            side if side > INSTANT_UP_TO && self.start.is_some() => STEPS_FROM_LARGE_START,
+            _ => STEPS,
         };
         let (mut best, mut idle) = (None::<(usize, Grid)>, 0);
         for _ in 0..steps {
             self.dig(digging, best.is_none(), rng)?;
-            let miss = self.miss(digging)?;
+            let known = best.as_ref().filter(|(_, puzzle)| *puzzle == digging.puzzle);
+            let miss = known.map_or_else(|| self.miss(digging), |&(miss, _)| Ok(miss))?;
             if miss == 0 {
                 return Ok(true);
             }
@@ -117,9 +123,16 @@ impl Generator {
     }
 
     fn dig(&self, digging: &mut Digging<'_>, is_fresh: bool, rng: &mut Rng) -> Result<(), Limit> {
-        let (side, level) = (self.shape.side(), self.holes.level());
+        // Where proofs are instant, it is quicker to dig by them and grade only the result.
+        let side = self.shape.side();
+        let is_instant = side <= INSTANT_UP_TO && minimal::has_quick_proofs(digging);
+        let level = self.holes.level().filter(|&level| level == Difficulty::Singles || !is_instant);
         let floor = self.ranges.floor(self.shape.area(), rng);
         (digging.floor, digging.enough) = (if self.holes == Holes::Minimal { 0 } else { floor }, 0);
+        if self.holes == Holes::AnyLevel && self.ranges.rates_each_hole(side) {
+            digging.floor = self.ranges.fewest_clues();
+            return self.ranges.dig_rated(digging, is_fresh, rng);
+        }
         if level == Some(Difficulty::Singles) || is_fresh && (level.is_some() || side > INSTANT_UP_TO) {
             thinning::dig_singles(digging, rng)?;
         }
@@ -141,8 +154,15 @@ impl Generator {
             |level| level == Difficulty::Singles && self.start.as_ref().is_none_or(|start| start.0.blanks() == 0);
         Ok(match (self.ranges.clue_miss(digging), self.holes.level()) {
             (clues @ 1.., _) => CLUE_MISS + clues,
-            (_, Some(level)) if !is_known(level) && levels::level_of(digging)? != Some(level) => CLUE_MISS,
-            _ => 0,
+            (_, Some(level))
+                if !is_known(level)
+                    && let found = levels::level_of(digging)?
+                    && found != Some(level) =>
+            {
+                // Puzzles that singles do not solve lie close together, so any of them is a step forward.
+                CLUE_MISS - usize::from(found != Some(Difficulty::Singles))
+            }
+            _ => self.ranges.rating_miss(digging)?,
         })
     }
 }

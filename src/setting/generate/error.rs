@@ -3,6 +3,7 @@
 use super::{Difficulty, Symmetry};
 use crate::engine::control::Limit;
 use crate::model::{Clash, RulesError};
+use crate::setting::explain::LARGEST_RATED_SIDE;
 
 /// The largest side for levels above singles, where each hole tried costs a solve and few reach the level.
 pub(super) const LARGEST_HARD_SIDE: usize = 225;
@@ -49,6 +50,12 @@ pub enum GenerateError {
         /// The cells of the grid, or the clues of the puzzle to start from.
         most: usize,
     },
+    /// The range of ratings holds no tenth of the scale.
+    #[error("that range of ratings cannot be met: they run from 1.0 to 12.0, in tenths")]
+    Ratings,
+    /// A rating was asked of a grid too large for one.
+    #[error("puzzles above {LARGEST_RATED_SIDE}×{LARGEST_RATED_SIDE} have no rating; ask for a difficulty")]
+    TooLargeToRate,
     /// No number of clues in the range can be laid out under the symmetry.
     #[error("no number of clues in that range has the symmetry `{0}`")]
     AsymmetricClues(Symmetry),

@@ -12,6 +12,7 @@ use super::{blocks, layers, on_one_thread};
 use crate::engine::control::{Limit, Options};
 use crate::engine::rng::Rng;
 use crate::for_each_puzzle;
+use crate::methods::{bitboard, nine};
 use crate::model::Grid;
 use crate::solve::{Status, Uniqueness};
 
@@ -31,9 +32,7 @@ const AHEAD: usize = 8;
 pub(super) fn dig(digging: &mut Digging<'_>, rng: &mut Rng) -> Result<(), Limit> {
     let side = digging.shape().side();
     if side <= INSTANT_UP_TO {
-        // The solver starts at once only on a classic grid.
-        let singles = (!digging.conditions.are_plain() || !digging.shape().has_boxes())
-            .then(|| Singles::new(digging.shape(), &digging.conditions.rules));
+        let singles = (!has_quick_proofs(digging)).then(|| Singles::new(digging.shape(), &digging.conditions.rules));
         let options = digging.options();
         return thinning::thin(digging, rng, |digging, first| {
             let is_easy = singles.as_ref().is_some_and(|singles| singles.put_back(digging, first));
@@ -88,8 +87,17 @@ fn pass(digging: &mut Digging<'_>, orbits: &[u32], work: u64) -> Result<(), Limi
     Ok(())
 }
 
+/// Whether the solvers of small classic grids apply, which need no set-up.
+pub(super) fn has_quick_proofs(digging: &Digging<'_>) -> bool {
+    digging.conditions.are_plain() && digging.shape().has_boxes()
+}
+
 /// `None` if the work runs out.
 pub(super) fn is_unique(digging: &Digging<'_>, puzzle: &Grid, options: &Options) -> Result<Option<bool>, Limit> {
+    let search = || nine::search(puzzle, 2).or_else(|| bitboard::search(puzzle, 2));
+    if let Some(found) = has_quick_proofs(digging).then(search).flatten() {
+        return Ok(Some(found.count == 1));
+    }
     let outcome =
         digging.problem(puzzle).solve(&Options { unique: true, ..options.clone() }).map_err(|_| Limit::NoMethod)?;
     let has_all_work = options.work_limit.is_none_or(|work| work == u64::MAX);

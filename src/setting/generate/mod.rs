@@ -26,12 +26,13 @@ pub use checkpoint::DigCheckpoint;
 pub use difficulty::Difficulty;
 pub use error::GenerateError;
 use error::{LARGEST_HARD_SIDE, LARGEST_JIGSAW_SIDE};
-use ranges::Ranges;
+use ranges::{Ranges, SCALE};
 use rayon::ThreadPoolBuilder;
 pub use symmetry::Symmetry;
 
 use crate::engine::control::{Budget, Limit, Options};
 use crate::model::{Grid, Problem, Rules, Shape};
+use crate::setting::explain::Score;
 use crate::solve::{Status, Uniqueness};
 
 /// A puzzle and the full grid that it was made from.
@@ -129,6 +130,16 @@ impl Generator {
         self.checked()
     }
 
+    /// Makes only puzzles whose [`Rating::rating`](crate::Rating::rating) is in this range, which as in
+    /// [`Self::with_clues`] may be out of reach.
+    pub fn with_rating(mut self, rating: RangeInclusive<f64>) -> Result<Self, GenerateError> {
+        let mut scores = (SCALE.start().tenths()..=SCALE.end().tenths()).map(Score::from_tenths);
+        let is_within = |&score: &Score| (rating.start() - 1e-6..=rating.end() + 1e-6).contains(&score.into());
+        let lowest = scores.find(is_within).ok_or(GenerateError::Ratings)?;
+        self.ranges.rating = Some(lowest..=scores.rfind(is_within).unwrap_or(lowest));
+        self.checked()
+    }
+
     /// Makes puzzles under other rules. Where they may have no full grid, it searches for one within `options`.
     pub fn with_rules(self, rules: Rules, options: &Options) -> Result<Self, GenerateError> {
         let generator = Self { shape: rules.fit(self.shape)?, rules, start: None, ..self }.checked()?;
@@ -164,7 +175,7 @@ impl Generator {
             (Holes::Level(Difficulty::Intersections), _) if self.rules == Rules::Latin => {
                 Err(GenerateError::NoIntersections)
             }
-            (Holes::Level(level), side @ ..=4) if [Rules::Classic, Rules::Latin].contains(&self.rules) => {
+            (Holes::Level(level), side @ ..=4) if self.rules.has_boxes() || self.rules == Rules::Latin => {
                 Err(GenerateError::TooSmall(level, side))
             }
             (Holes::Level(level), side) if side > LARGEST_HARD_SIDE => Err(GenerateError::TooLarge(level)),

@@ -9,9 +9,9 @@ use crate::solve::Status;
 
 /// Up to this side, further houses leave stirring too few moves, and search is instant.
 const SEARCHED_UP_TO: usize = 9;
-/// Up to this side exact search fills a jigsaw, and a start that takes more work than this is dropped.
+/// Up to this side exact search fills a jigsaw, and a start is dropped after this work times the cube of the area.
 const EXACT_UP_TO: usize = 16;
-const WORK_PER_START: u64 = 200_000_000;
+const WORK_PER_START: u64 = 12;
 /// Swaps for each line that may pass without a gain on the diagonals, before a new grid is drawn.
 const SWAPS_PER_LINE: usize = 200;
 
@@ -75,7 +75,7 @@ fn searched(shape: Shape, rules: &Rules, rng: &mut Rng, budget: &Budget) -> Resu
             }
         }
         let options = if side <= EXACT_UP_TO { budget.options().exact() } else { budget.options() };
-        let work_limit = (others > 0 && side <= EXACT_UP_TO).then_some(WORK_PER_START);
+        let work_limit = (others > 0 && side <= EXACT_UP_TO).then(|| WORK_PER_START * (shape.area() as u64).pow(3));
         let options = Options { seed: rng.next_u64(), work_limit, ..options };
         let outcome = on_one_thread(|| Problem::under(conditions.clone(), &start).solve(&options))?;
         match outcome.map(|outcome| (outcome.status, outcome.grid)) {

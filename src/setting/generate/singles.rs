@@ -60,6 +60,7 @@ impl Singles {
                 }
             }
             blanks.retain(|&(at, houses, candidates)| {
+                let candidates = candidates & !in_any(&taken, houses);
                 let forced = if candidates.is_power_of_two() { candidates } else { candidates & in_any(&once, houses) };
                 if forced != 0 {
                     houses.iter().for_each(|&house| taken[usize::from(house)] |= forced);

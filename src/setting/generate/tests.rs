@@ -79,15 +79,15 @@ fn levels_out_of_reach_are_refused() {
     assert_eq!((refusal(2, Difficulty::Singles), refusal(128, Difficulty::Singles)), (None, None));
 }
 
-/// Every 4×4 grid or Latin square is, up to symmetry, one of these two.
+/// Renaming symbols puts the first row in order, and in a Latin square moving rows puts the first column in order.
 #[test]
 fn singles_solve_every_four_by_four_puzzle_that_has_one_solution() {
-    for (shape, rules) in
-        [(Shape::new(2, 2).unwrap(), Rules::Classic), (Shape::without_boxes(4).unwrap(), Rules::Latin)]
-    {
+    for rules in ["classic", "x", "windoku", "x,windoku", "latin"].map(|rules| rules.parse::<Rules>().unwrap()) {
+        let shape = rules.fit(Shape::new(2, 2).unwrap()).unwrap();
         let all = solutions_under(&rules, &Grid::empty(shape), 600);
-        for text in ["1234341221434321", "1234341223414123"] {
-            let cells: Vec<u16> = text.bytes().map(|digit| (digit - b'0').into()).collect();
+        let is_in_order =
+            |cells: &&[u16]| cells[..4].is_sorted() && (rules.has_boxes() || cells.iter().step_by(4).is_sorted());
+        for cells in all.iter().map(Grid::cells).filter(is_in_order) {
             let agreement = |other: &Grid| (0..16).filter(|&at| other.cells()[at] == cells[at]).map(|at| 1 << at).sum();
             let others: Vec<usize> = all.iter().map(agreement).filter(|&same| same != 0xffff).collect();
             let is_unique: Vec<_> =
@@ -95,7 +95,9 @@ fn singles_solve_every_four_by_four_puzzle_that_has_one_solution() {
             let is_minimal = |clues: usize| (0..16).all(|at| clues >> at & 1 == 0 || !is_unique[clues ^ 1 << at]);
             for clues in (0..1 << 16).filter(|&clues| is_unique[clues] && is_minimal(clues)) {
                 let puzzle = (0..16).map(|at| cells[at] * (clues >> at & 1) as u16).collect();
-                assert_eq!(explained_level(&Grid::from_cells(shape, puzzle).unwrap()), Difficulty::Singles);
+                let problem =
+                    Problem::from(Grid::from_cells(shape, puzzle).unwrap()).with_rules(rules.clone()).unwrap();
+                assert_eq!(problem.rate(&Options::default()).unwrap().level, Some(Difficulty::Singles));
             }
         }
     }
@@ -202,7 +204,7 @@ fn full_grids_keep_any_rules_at_any_size() {
         ("latin", vec![bare(2), bare(3), bare(8), bare(13)]),
         ("x", vec![boxes(2, 5), boxes(2, 9), boxes(16, 2), boxes(10, 10)]),
         ("windoku", vec![boxes(4, 4), boxes(5, 5), boxes(20, 20)]),
-        ("x,windoku", vec![boxes(4, 4), boxes(5, 5), boxes(10, 10)]),
+        ("x,windoku", vec![boxes(3, 3), boxes(4, 4), boxes(5, 5), boxes(10, 10)]),
         ("latin,x", vec![bare(4), bare(10), bare(11), bare(50)]),
         ("latin,x,windoku", vec![bare(16), bare(36)]),
     ] {
@@ -280,5 +282,27 @@ fn a_dig_that_is_stopped_again_and_again_comes_to_the_same_puzzle() {
         let mut made = (0..).filter_map(|turns| checkpoint.generate_within(3, 0, &within(turns)).ok());
         assert_eq!(made.find(|made| made.is_as_asked), Some(straight));
         assert!(checkpoint.close().is_ok() && folder.path().read_dir().unwrap().count() == 1);
+    }
+}
+
+#[test]
+fn ratings_keep_to_their_range_alone_and_with_clues_a_symmetry_or_rules() {
+    let any = |size| Generator::any_level(Shape::new(size, size).unwrap());
+    for (generator, range) in [
+        (any(3), 1.0..=1.2),
+        (any(3), 7.0..=8.0),
+        (any(3).with_symmetry(Symmetry::Rotate180).with_clues(22..=26).unwrap(), 4.2..=6.5),
+        (any(3).with_rules(Rules::X, &Options::default()).unwrap(), 2.6..=4.0),
+        (any(4), 3.0..=4.4),
+    ] {
+        let generator = generator.with_rating(range.clone()).unwrap();
+        let made = generator.generate(1, 0);
+        let problem = Problem::from(&made.puzzle).with_rules(generator.rules.clone()).unwrap();
+        let rating = problem.rate(&Options::default()).unwrap().rating.unwrap();
+        assert!(made.is_as_asked && range.contains(&rating.into()), "{rating} is not in {range:?}");
+        assert!(is_symmetric(&made.puzzle, generator.symmetry) && clues(&made.puzzle) <= generator.ranges.most_clues());
+    }
+    for (size, range) in [(3, 0.0..=0.9), (3, 4.21..=4.29), (3, f64::NAN..=5.0), (7, 2.0..=3.0)] {
+        assert!(any(size).with_rating(range).is_err());
     }
 }
