@@ -46,6 +46,8 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     if args.merge && view.is_some_and(|view| view != View::Csv) {
         return Err("--merge writes only CSV; name the output OUT.csv".into());
     }
+    // The allocator would otherwise keep the pages of every list that has been outgrown.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let files = summary::files(&args.paths)?;
     check_paths(files.iter().map(PathBuf::as_path), [(output, "the summary")])?;
     let mut destination = Destination::open(Some(output))?;

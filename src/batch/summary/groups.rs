@@ -69,20 +69,20 @@ impl Class {
 }
 
 /// The round fraction that `generate --blanks` would turn into this many blanks, or else the nearest percent. So half
-/// of 81 cells is 50% and not 51%, and on a giant 11.5% stays apart from 12%.
+/// of 81 cells is 50% whichever way it was rounded, and on a giant 11.5% stays apart from 12%.
 fn blank_thousandths(shape: Shape, blanks: u64) -> u64 {
     let area = shape.area() as f64;
     let nearest = |step: f64| (1000.0 * blanks as f64 / area / step).round() * step;
     let steps = if area < 10_000.0 { [50.0, 10.0, 25.0] } else { [10.0, 5.0, 1.0] };
-    let exact = steps.map(nearest).into_iter().find(|share| (share / 1000.0 * area).round() == blanks as f64);
+    let exact = steps.map(nearest).into_iter().find(|share| (share * area - 1000.0 * blanks as f64).abs() <= 500.0);
     exact.unwrap_or_else(|| nearest(10.0)) as u64
 }
 
 /// All that is kept of the rows of one class.
 #[derive(Default)]
 pub(super) struct Tally {
-    /// A hash of each one's source and index, and its time.
-    puzzles: Vec<(u64, Option<f64>)>,
+    /// A hash of each one's source and index, and its time or NaN, which saves a third of the memory.
+    puzzles: Vec<(u64, f64)>,
     pub(super) puzzle_peak: Option<u64>,
     process_peak: Option<u64>,
     threads: Option<(u64, u64)>,
@@ -90,7 +90,7 @@ pub(super) struct Tally {
 
 impl Tally {
     pub(super) fn add(&mut self, row: &Row<'_>) {
-        self.puzzles.push((xxh3_64_with_seed(row.source.as_bytes(), row.index), row.seconds));
+        self.puzzles.push((xxh3_64_with_seed(row.source.as_bytes(), row.index), row.seconds.unwrap_or(f64::NAN)));
         self.puzzle_peak = self.puzzle_peak.max(row.puzzle_peak);
         self.process_peak = self.process_peak.max(row.process_peak);
         self.threads = span(self.threads.into_iter().chain(row.threads.zip(row.threads)));
@@ -119,7 +119,8 @@ pub(super) fn grouped<'a>(runs: &'a [Run], by: &[By]) -> BTreeMap<Vec<Key>, Vec<
 
 impl Group<'_> {
     fn puzzles(&self, solved: bool) -> impl Iterator<Item = (u64, Option<f64>)> {
-        self.0.iter().filter(move |(class, _)| class.is_solved == solved).flat_map(|(_, of)| of.puzzles.iter().copied())
+        let puzzles = self.0.iter().filter(move |(class, _)| class.is_solved == solved).flat_map(|(_, of)| &of.puzzles);
+        puzzles.map(|&(hash, seconds)| (hash, Some(seconds).filter(|seconds| !seconds.is_nan())))
     }
 
     pub(super) fn tried(&self) -> usize {
