@@ -10,8 +10,7 @@ use crate::model::{Cell, Grid, House, Rules};
 /// Evictions for each cell of a diagonal.
 const STEPS_PER_CELL: usize = 1000;
 
-/// It takes no seed, so that every task of a split run, and a resumed one, starts from the same grid.
-pub(crate) fn fill(puzzle: &Grid, rules: &Rules, budget: &Budget) -> Result<Grid, Miss> {
+pub(crate) fn fill(puzzle: &Grid, rules: &Rules, seed: u64, budget: &Budget) -> Result<Grid, Miss> {
     let (shape, side, size) = (puzzle.shape(), puzzle.shape().side(), puzzle.shape().side().isqrt());
     let _memory = budget.reserve(3 * shape.area())?;
     let houses = |cell @ Cell { row, col }: Cell| {
@@ -25,7 +24,7 @@ pub(crate) fn fill(puzzle: &Grid, rules: &Rules, budget: &Budget) -> Result<Grid
     for ((row, col), &value) in puzzle.view().indexed_iter().filter(|(_, value)| **value != 0) {
         houses(Cell { row, col }).for_each(|house| lacking.remove(house, usize::from(value) - 1));
     }
-    let (mut grid, mut rng) = (puzzle.parallel_clone(), Rng::new(0));
+    let (mut grid, mut rng) = (puzzle.parallel_clone(), Rng::new(seed));
     for diagonal in 0..2 {
         let blanks: Vec<Cell> = shape.cells_of(House::Diagonal(diagonal)).filter(|&cell| grid[cell] == 0).collect();
         let candidates = |&cell| {

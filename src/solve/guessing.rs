@@ -32,10 +32,11 @@ pub(super) fn matching(stalled: Arc<Stalled>, &Setup { seed, .. }: &Setup<'_>) -
 }
 
 pub(super) fn colouring(stalled: Arc<Stalled>, setup @ &Setup { seed, .. }: &Setup<'_>) -> Started {
-    let start = with_diagonals(&stalled, setup.budget)?;
     if stalled.conditions.rules.has_windows() {
-        once(stalled, move |_, budget| windoku::fill(&start, seed, budget))
-    } else if start.shape().has_boxes() || colouring::is_promising(&start) {
+        return once(stalled, move |it, budget| windoku::fill(&it.grid, &it.conditions.rules, seed, budget));
+    }
+    let start = with_diagonals(&stalled, setup.budget)?;
+    if start.shape().has_boxes() || colouring::is_promising(&start) {
         Ok(Box::new(Colouring::new(Arc::clone(&stalled.grid), start, setup)?))
     } else {
         once(stalled, move |_, budget| latin::fill(&start, seed, budget))
@@ -46,11 +47,12 @@ pub(super) fn stacks(stalled: Arc<Stalled>, setup: &Setup<'_>) -> Started {
     Ok(Box::new(Stacks::new(Arc::clone(&stalled.grid), with_diagonals(&stalled, setup.budget)?, setup)?))
 }
 
+/// The seed is fixed, so that every task of a split run, and a resumed one, starts from the same grid.
 fn with_diagonals(Stalled { grid, conditions, .. }: &Stalled, budget: &Budget) -> Result<Arc<Grid>, Limit> {
     if !conditions.rules.has_diagonals() {
         return Ok(Arc::clone(grid));
     }
-    match diagonals::fill(grid, &conditions.rules, budget) {
+    match diagonals::fill(grid, &conditions.rules, 0, budget) {
         Ok(start) => Ok(Arc::new(start)),
         Err(Miss::Stuck) => Err(Limit::NoMethod),
         Err(Miss::Limit(limit)) => Err(limit),

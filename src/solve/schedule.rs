@@ -132,7 +132,7 @@ const ROPES_BLANKS: f32 = 0.8;
 const LATIN_BLANKS: f32 = 0.36;
 const LATIN_DENSITY: f32 = 8.0;
 /// ...and a Windoku if it is this blank and this large.
-const WINDOKU_BLANKS: f32 = 0.8;
+const WINDOKU_BLANKS: f32 = 0.83;
 const WINDOKU_SIDE: usize = 36;
 /// The hard band: grids at least this large, and too dense for beliefs to find the solution that they were dug from...
 const HARD_SIDE: usize = 100;
@@ -202,15 +202,18 @@ pub(super) fn cover_to_divide(whole: &mut Part, options: &Options, budget: &Budg
 pub(super) fn is_in_hard_band(part: &Part, leader: Method) -> bool {
     let is_last_resort =
         matches!(leader, Method::Reinforcement | Method::Annealing | Method::ClauseLearning | Method::Stacks);
-    is_last_resort && is_hard(part) && part.blanks() < MOSTLY_BLANK
+    // What is known to be within reach does not hold with windows or regions.
+    let has_many_houses = part.has_extra_houses && staged_rules(part).is_none_or(Rules::has_windows);
+    let is_large_and_dense = part.shape.side() >= HARD_SIDE && part.density > HARD_DENSITY;
+    is_last_resort && is_large_and_dense && (has_many_houses || !is_within_reach(part))
 }
 
-fn is_hard(part: &Part) -> bool {
+fn is_within_reach(part: &Part) -> bool {
     let is_searchable = part.shape.side() <= SEARCHABLE_SIDE && part.blanks() >= SEARCHABLE_BLANKS;
     let is_stackable = stacks_share(part).is_some()
         && edge_options(part) >= AMPLE_EDGE_OPTIONS
         && part.shape.side() as f32 * (1.0 - part.blanks()).powi(3) <= STACKS_REACH;
-    part.shape.side() >= HARD_SIDE && part.density > HARD_DENSITY && !is_searchable && !is_stackable
+    is_searchable || is_stackable || part.blanks() >= MOSTLY_BLANK
 }
 
 fn is_classic(part: &Part) -> bool {

@@ -21,14 +21,30 @@ pub(super) fn balance(
     allowance: &mut Allowance,
     rng: &mut Rng,
 ) -> Result<(), Miss> {
-    let mut balance = Balance::new(outer, clusters);
-    for _ in 0..SUPPORT_ROUNDS {
-        for (vertex, colour) in balance.poorly_supported() {
-            balance.wary = true;
-            balance.support(vertex, colour, allowance, rng)?;
+    loop {
+        let mut balance = Balance::new(outer, clusters);
+        for _ in 0..SUPPORT_ROUNDS {
+            for (vertex, colour) in balance.poorly_supported() {
+                balance.wary = true;
+                balance.support(vertex, colour, allowance, rng)?;
+            }
         }
+        balance.level(allowance, rng)?;
+        // Chains are too short to mend every colour that has no support, so the edges that could are coloured afresh.
+        let mut unsupported = if balance.wary { balance.poorly_supported() } else { Vec::new() };
+        unsupported.retain(|&(vertex, colour)| balance.support_of(vertex, colour) == 0);
+        if unsupported.is_empty() {
+            return Ok(());
+        }
+        let mut open = Vec::new();
+        for (vertex, colour) in unsupported {
+            open.extend((0..outer.free.members).filter_map(|colour| outer.strip(vertex, colour)));
+            open.extend(clusters.neighbours(vertex).filter_map(|neighbour| outer.strip(neighbour, colour)));
+        }
+        allowance.spend(clusters.cluster_of.len())?;
+        rng.shuffle(&mut open);
+        outer.colour(open, allowance, rng)?;
     }
-    balance.level(allowance, rng)
 }
 
 /// Changes which colours are free at some vertices, and restores the balance.

@@ -16,9 +16,9 @@ const MOST_SPARES: usize = 6;
 const LONERS: f64 = 0.095;
 /// Without clusters, an edge needs this many colours in its list.
 const PLAIN_LIST_LENGTH: f64 = 4.5;
-/// With one spare less, reinforcement finishes the clusters, if an edge has this many colours and a symbol this many rows
-/// of its cluster in a band. It is not worth it while so few holes have to meet that `stacks` does as well.
-const REINFORCED_LIST_LENGTH: f64 = 6.8;
+/// With one spare less, reinforcement finishes the clusters, if a vertex allows this share of the colours and a symbol
+/// has this many rows of its cluster in a band. Until this many holes have to meet, `stacks` does as well.
+const REINFORCED_DENSITY: f64 = 0.55;
 const REINFORCED_ROWS: f64 = 1.6;
 const REINFORCED_HOLES: f64 = 35.0;
 
@@ -66,7 +66,8 @@ impl Recipe {
             None if most_spares >= FEWEST_SPARES && needed(FEWEST_SPARES) <= possible => {
                 (needed(FEWEST_SPARES), FEWEST_SPARES)
             }
-            None if list_length >= REINFORCED_LIST_LENGTH
+            None if density >= REINFORCED_DENSITY
+                && most_spares >= FEWEST_SPARES
                 && holes >= REINFORCED_HOLES
                 && needed(FEWEST_SPARES - 1) as f64 * REINFORCED_ROWS <= rows_per_symbol =>
             {

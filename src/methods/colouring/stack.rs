@@ -12,7 +12,7 @@ use crate::methods::stages::{Allowance, Beliefs, Edge, EdgeColours, Filling, HOL
 /// Rounds of reinforcement on a cluster. One that can be finished mostly is when its beliefs first freeze.
 const ROUNDS: usize = 220;
 /// Times that the outer edges are shaken around the holes that are left.
-const SHAKES: usize = 40;
+const SHAKES: usize = 20;
 
 pub(super) fn colour(
     plan: &Plan,

@@ -112,7 +112,7 @@ impl EdgeColours {
 
     /// Takes the colour off the edge that has it at this vertex, if there is one. The far end is listed first.
     #[inline]
-    fn strip(&mut self, vertex: usize, colour: usize) -> Option<Edge> {
+    pub(crate) fn strip(&mut self, vertex: usize, colour: usize) -> Option<Edge> {
         let other = self.partner_of(vertex, colour)?;
         for end in [vertex, other] {
             self.free.insert(end, colour);

@@ -16,10 +16,11 @@ pub(super) use lines::window_band;
 use lines::{Lines, Runs};
 use symbol::Symbol;
 
+use super::diagonals;
 use super::stages::{Allowance, EdgeColours, Entry, Levelling, Miss, Place, Trade, allowed, exchange, first_success};
 use crate::engine::control::Budget;
 use crate::engine::rng::Rng;
-use crate::model::Grid;
+use crate::model::{Grid, Rules};
 
 /// About two attempts in three succeed.
 const ATTEMPTS: u64 = 12;
@@ -35,11 +36,17 @@ const SYMBOL_TRADES: usize = 30_000;
 const STEPS_PER_CELL: usize = 2000;
 
 /// Takes a grid with square boxes whose givens do not clash. Attempts run side by side, and the first to succeed counts.
-pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Miss> {
+pub(crate) fn fill(puzzle: &Grid, rules: &Rules, seed: u64, budget: &Budget) -> Result<Grid, Miss> {
     let threads = rayon::current_num_threads().min(ATTEMPTS as usize);
     let _memory = budget.reserve(threads * 32 * puzzle.shape().area())?;
     let (lines, scope) = (Lines::new(puzzle.shape().box_rows()), budget.scoped());
-    let attempt = |number| Attempt::new(puzzle, &lines, Rng::stream(seed, number), &scope).fill().ok();
+    let attempt = |number| {
+        let mut rng = Rng::stream(seed, number);
+        // Diagonals may leave a symbol no way through the windows, so each attempt has its own.
+        let start =
+            rules.has_diagonals().then(|| diagonals::fill(puzzle, rules, rng.next_u64(), &scope)).transpose().ok()?;
+        Attempt::new(start.as_ref().unwrap_or(puzzle), &lines, rng, &scope).fill().ok()
+    };
     let answer = (0..ATTEMPTS).into_par_iter().find_map_any(|number| attempt(number).inspect(|_| scope.end_scope()));
     answer.ok_or_else(|| budget.check().map_or_else(Miss::Limit, |()| Miss::Stuck))
 }
