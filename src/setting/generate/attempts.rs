@@ -18,7 +18,7 @@ const PUT_BACK: usize = 3;
 const PATIENCE: usize = 100;
 /// A level may be out of reach. A tiny grid gets about a second's steps, which are cheaper if it is classic.
 const TINY_SIDE: usize = 6;
-const TINY_STEPS: (usize, usize) = (6_000, 30_000);
+const TINY_STEPS: (usize, usize) = (5_000, 20_000);
 const STEPS: usize = 100_000;
 const STEPS_FROM_LARGE_START: usize = 20;
 /// Ranges may be out of reach too. They get this long if there is no time limit.
