@@ -39,14 +39,14 @@ fn every_command_knows_every_kind_of_rules() {
 fn every_command_weighs_rules_that_it_cannot_read() {
     let (sandbox, remark) = (Sandbox::new(), "# Think of a Latin square first");
     sandbox
-        .write("one.txt", format!("{remark}\n{PUZZLE}\n"))
+        .write("one.txt", format!("{remark}\n1..4.41.2..3.32.\n"))
         .write("many.txt", format!("{remark}\n1...............\n"));
     for command in ["solve", "count", "count --list", "rate", "explain", "check", "generate --from"] {
         sandbox.run(&format!("{command} one.txt")).exits(0);
         sandbox.run(&format!("{command} many.txt")).exits(2).says("`Think of a Latin square first`");
     }
     assert_eq!(sandbox.run("solve many.txt").exits(2).stdout, "");
-    assert_eq!(sandbox.run("convert one.txt").exits(0).stdout, format!("{PUZZLE}\n"));
+    assert_eq!(sandbox.run("convert one.txt").exits(0).stdout, "1..4.41.2..3.32.\n");
     sandbox.pipe("solve -", sandbox.run("convert many.txt --to json").exits(0).stdout).exits(2).says("Think of");
 }
 

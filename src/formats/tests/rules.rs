@@ -88,6 +88,18 @@ fn a_mention_in_a_sentence_or_in_code_is_kept_as_unread_rules() {
 }
 
 #[test]
+fn no_name_that_counts_alone_is_passed_over() {
+    let names = "windoku jigsaw quasigroup QWH qcp diagonal samurai antiknight antiking kropki calcudoku kenken futoshiki \
+        killer latin hyper irregular";
+    for name in names.split(' ') {
+        assert!(
+            !variant(format!("# {name}\n{PUZZLE}"), None).is_ok_and(|it| it.problem() == nine(PUZZLE).into()),
+            "{name}"
+        );
+    }
+}
+
+#[test]
 fn diagonals_and_regions_may_come_one_from_the_file_and_one_from_the_user() {
     let regions = Regions::new([1, 1, 1, 2, 1, 2, 2, 2, 3, 3, 3, 4, 3, 4, 4, 4]).unwrap();
     let (grid, map) = ("1 . . .\n. . . .\n. . . .\n. . . .\n", "\n1 1 1 2\n1 2 2 2\n3 3 3 4\n3 4 4 4\n");

@@ -10,7 +10,7 @@ use super::meaning::joined;
 use super::{Entry, SPOOL};
 use crate::formats::{FirstSymbol, Format, Symbols};
 use crate::model::Spelling;
-use crate::model::{CELLS_PER_TASK, Declared, Grid, Rules};
+use crate::model::{CELLS_PER_TASK, Declared, Grid, Puzzle, Rules};
 
 /// The text of each symbol with its separator, ready to be stored in one move: up to seven bytes, then their count.
 #[derive(Default)]
@@ -129,7 +129,8 @@ impl Text {
     #[inline]
     pub(super) fn plain_line(&self, entry: &Entry<'_>) -> Option<[u8; 82]> {
         let cells: &[u16; 81] = entry.grid.cells().try_into().ok()?;
-        let is_plain = entry.puzzle.is_none_or(|puzzle| puzzle.details.is_none()) && entry.note.is_none();
+        let is_plain =
+            entry.marks.is_none() && entry.note.is_none() && entry.puzzle.and_then(Puzzle::unread_rules).is_none();
         let has_defaults = *entry.rules == Rules::Classic && entry.symbols == Symbols::default();
         (is_plain && has_defaults && entry.shape().has_boxes() && self.standing == Declared::default()).then(|| {
             let mut line = [b'\n'; 82];

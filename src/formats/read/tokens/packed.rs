@@ -45,6 +45,9 @@ pub(crate) fn plain_nine(text: &[u8; 83]) -> Option<(Vec<u16>, usize)> {
 
 /// Whether a text is the cells of a grid with gaps between them.
 pub(crate) fn is_spelled_out(text: &[u8]) -> bool {
+    if memchr::memchr3(b' ', b',', b'\n', text).is_none() {
+        return false;
+    }
     let fields = text.split(|byte| b" \t\r\n,|[]".contains(byte)).filter(|field| !field.is_empty());
     let is_cells = |field: &[u8]| field.iter().all(|&character| token::is_cell_character(character));
     let is_long = fields.clone().count() >= if text.contains(&b'\n') { 4 } else { 16 };

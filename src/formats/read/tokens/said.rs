@@ -4,9 +4,8 @@
 //! kept as rules that could not be read.
 
 use super::packed::{packed_row, trim_gaps};
-use super::split::has_word;
 use super::token::{self, Token};
-use super::variants::{Phrase, Variant, is_code_or_prose};
+use super::variants::{Phrase, Variant, is_code_or_prose, may_name_a_variant};
 use super::words;
 use crate::model::{Column, Rules, Shape, Symbols};
 
@@ -48,7 +47,7 @@ impl SaidRules {
     /// Takes a title, a comment or a name, and says whether it declares rules.
     pub(crate) fn add_title(&mut self, text: &[u8]) -> bool {
         // Lists are too long to take each line apart.
-        if !has_word(text) {
+        if !may_name_a_variant(text) {
             return false;
         }
         let text = String::from_utf8_lossy(trim_gaps(text));
@@ -98,7 +97,7 @@ impl Said {
     /// Takes a key and its value, and says whether they mean anything. Regions and candidates may come in pieces.
     pub(crate) fn declare(&mut self, key: &str, value: &[u8]) -> bool {
         let text = String::from_utf8_lossy(trim_gaps(value));
-        match &*key.to_lowercase() {
+        match &*key.to_ascii_lowercase() {
             _ if text.is_empty() => return false,
             "name" => self.name = words::name(value),
             "box" | "boxes" if let Ok(shape) = text.parse() => self.shape = Some(shape),
@@ -110,7 +109,7 @@ impl Said {
             "candidates" if text.starts_with('r') && text.contains('=') => self.candidates.extend([&*text, " "]),
             "unread_rules" => self.rules.unread = words::name(value),
             "type" | "kind" => self.rules.add_kind(&text),
-            key if key == "variant" || words::role(key.as_bytes()) == words::Role::Rules => {
+            key if key == "variant" || key.ends_with("rules") || key.ends_with("ruleset") => {
                 self.rules.add_statement(&text)
             }
             _ => return false,
@@ -124,7 +123,7 @@ impl Said {
         // A spreadsheet pads the line with separators.
         let text =
             if line.ends_with(b",,") || line.ends_with(b";;") { trim_gaps(&line[start..]) } else { &line[start..] };
-        let is_declared = memchr::memchr(b':', text).is_some_and(|colon| {
+        let is_declared = memchr::memchr(b':', text).filter(|_| text[0].is_ascii_alphabetic()).is_some_and(|colon| {
             let key = String::from_utf8_lossy(text[..colon].trim_ascii());
             key.split(' ').count() <= 2 && self.declare(&key, &text[colon + 1..])
         });

@@ -26,7 +26,7 @@ const CONSTRAINTS: &str = "cage killercage line betweenline difference ratio qua
     clone extraregion minimum maximum odd even";
 
 fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    list.contains(word) && list.split(' ').any(|listed| listed == word)
 }
 
 impl Variant {
@@ -102,6 +102,14 @@ impl Phrase {
         }
         phrase
     }
+}
+
+/// A quick look for a piece of "sudoku" or of any name that counts without it.
+pub(crate) fn may_name_a_variant(text: &[u8]) -> bool {
+    text.array_windows().any(|piece: &[u8; 3]| match &piece.map(|letter| letter | 0x20) {
+        b"dok" | b"jig" | b"dia" | b"lat" | b"qua" | b"qwh" | b"qcp" | b"hyp" | b"irr" => true,
+        other => matches!(other, b"sam" | b"kil" | b"kin" | b"kni" | b"kro" | b"ken" | b"iki"),
+    })
 }
 
 /// Whether a line calls a function or a predicate.

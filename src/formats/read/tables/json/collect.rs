@@ -84,7 +84,7 @@ fn collect_members(
 /// A member that is neither a list, an object nor a puzzle.
 fn column((key, node): &(String, Node)) -> Option<Column> {
     let (Node::Text(value) | Node::Literal(value)) = node else { return None };
-    let is_puzzle = words::role(key.as_bytes()) == Role::Puzzle && node.may_hold_puzzles();
+    let is_puzzle = node.may_hold_puzzles() && words::role(key.as_bytes()) == Role::Puzzle;
     (!is_puzzle).then(|| Column {
         heading: key.as_str().into(),
         value: value.clone(),

@@ -164,8 +164,8 @@ impl List {
         if !holds_one(column) && (word.is_empty() || !is_plain(word)) && (!is_record() || is_heading()) {
             return None;
         }
-        let originals = header.split.fields(original);
-        let texts = if !original.is_empty() && originals.len() == fields.len() { &originals } else { &fields };
+        let originals = if original.is_empty() { Vec::new() } else { header.split.fields(original) };
+        let texts = if originals.len() == fields.len() { &originals } else { &fields };
         let with_role = |wanted| roles.iter().position(|&role| role == wanted).and_then(|column| texts.get(column));
         let name = with_role(Role::Name).or(with_role(Role::Id)).and_then(|field| words::name(field));
         let (mut said, mut columns, format) = (Said::default(), Vec::new(), header.format);
@@ -213,8 +213,10 @@ fn named(word: &[u8], before: &[u8], mut after: &[u8]) -> Result<Draft, ReadErro
     let before = if draft.said.rules.add_title(before) { &[] } else { before };
     // Each ` # ` may start a declaration. A name may hold anything, and so is the last.
     let (tail, mut end) = (after, after.len());
-    let name = memchr::memmem::find(tail, b" # name: ");
-    let others = memchr::memmem::rfind_iter(&tail[..name.unwrap_or(end)], b" # ");
+    let starts =
+        memchr::memchr_iter(b'#', tail).filter_map(|at| at.checked_sub(1)).filter(|&at| tail[at..].starts_with(b" # "));
+    let name = starts.clone().find(|&at| tail[at..].starts_with(b" # name: "));
+    let others = starts.rev().filter(|&at| name.is_none_or(|name| at < name));
     for start in name.into_iter().chain(others).chain([0]) {
         if draft.said.add_line(&tail[start..end]) {
             after = &after[..start];
