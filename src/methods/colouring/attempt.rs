@@ -28,7 +28,7 @@ enum Stream {
 pub(super) struct Attempt<'a> {
     pub(super) layout: &'a Layout,
     pub(super) seed: u64,
-    /// Each has twice the steps of the one before.
+    /// The second and the third each have twice the steps of the one before.
     pub(super) effort: u32,
     pub(super) budget: &'a Budget,
 }
@@ -87,7 +87,7 @@ impl Attempt<'_> {
         let cells = self.layout.side * self.layout.width;
         // Long attempts are mostly for small stacks. A large one that they can finish at all is soon finished.
         let steps = (steps_per_cell * cells).min(8_000_000) + CLUSTERED_STEPS * cells;
-        Allowance::new(steps.saturating_mul(2_usize.saturating_pow(self.effort)), self.budget)
+        Allowance::new(steps << self.effort.min(2), self.budget)
     }
 
     fn rng(&self, stream: Stream, part: usize) -> Rng {

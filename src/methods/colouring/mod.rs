@@ -31,6 +31,8 @@ use plan::Plan;
 
 /// Fresh starts before it retires.
 const EFFORTS: u32 = 3;
+/// Where clusters need reinforcement, stage one leaves about one stack in twenty with no colouring at all.
+const REINFORCED_EFFORTS: u32 = 30;
 /// The work of each thread on each stage in one turn. Threads idle while the last pieces end, so it must be long.
 const TURN_WORK: f64 = 2e9;
 /// The work for a cell of a band or a stack, if every edge allows every colour. It grows as their lists shrink.
@@ -110,7 +112,7 @@ impl Colouring {
             attempt.close_gaps(plans, &mut mended)?;
             (*bands, *are_gaps_closed) = (mended, true);
         }
-        let factor = if plans.iter().any(|plan| plan.recipe.is_reinforced()) { REINFORCED_WORK } else { 1.0 };
+        let factor = if is_reinforced(plans) { REINFORCED_WORK } else { 1.0 };
         do_pieces(stacks, self.share, factor * piece_work, turn, |stack| attempt.fill(stack, &plans[stack], bands))
     }
 }
@@ -123,6 +125,7 @@ impl Search for Colouring {
             return Ok(Step::Retired);
         }
         let coloured = self.colour(turn);
+        let efforts = if is_reinforced(&self.plans) { REINFORCED_EFFORTS } else { EFFORTS };
         let next_effort = State::new(&self.layout, self.state.seed, self.state.effort + 1);
         match coloured {
             Ok(true) if self.state.stacks.iter().all(|stack| !stack.is_empty()) => {
@@ -135,7 +138,7 @@ impl Search for Colouring {
             Err(Miss::Limit(limit)) => Err(limit),
             Err(Miss::Stuck) => {
                 (self.plans, self.state) = (Vec::new(), next_effort);
-                Ok(if self.state.effort < EFFORTS { Step::Paused } else { Step::Retired })
+                Ok(if self.state.effort < efforts { Step::Paused } else { Step::Retired })
             }
         }
     }
@@ -152,6 +155,10 @@ impl Search for Colouring {
     fn save(&self) -> Option<Vec<u8>> {
         postcard::to_extend(&self.state, Vec::new()).ok()
     }
+}
+
+fn is_reinforced(plans: &[Plan]) -> bool {
+    plans.iter().any(|plan| plan.recipe.is_reinforced())
 }
 
 /// Makes a turn's worth of the empty pieces of a share in parallel, and says whether that was all of them.

@@ -6,7 +6,9 @@ use crate::testing::ruled::has_a_clash;
 
 /// One thread makes the choice of method repeatable.
 fn solved(puzzle: &Grid, rules: &Rules, method: Method) -> Grid {
-    let options = Options { time_limit: Some(Duration::from_secs(100)), ..Options::default() };
+    // The solver's own answer to an empty Latin square is a pattern.
+    let without = if rules.has_boxes() { Vec::new() } else { vec![Method::Pattern] };
+    let options = Options { without, time_limit: Some(Duration::from_secs(100)), ..Options::default() };
     let problem = Problem::from(puzzle).with_rules(rules.clone()).unwrap();
     let outcome = with_threads(1, || problem.solve(&options).unwrap());
     assert_eq!((outcome.status, outcome.method), (Status::Solved, Some(method)), "{} {rules}", puzzle.shape());
@@ -21,7 +23,7 @@ fn mostly_blank_grids_are_filled_under_each_of_the_rules() {
         (boxes(9, 11), Rules::X, 0.9, Method::Colouring),
         (boxes(11, 11), Rules::X, 0.62, Method::Stacks),
         (boxes(8, 8), Rules::Windoku, 0.92, Method::Colouring),
-        (boxes(9, 9), Rules::X.and(Rules::Windoku), 0.97, Method::Colouring),
+        (boxes(9, 9), Rules::X.and(Rules::Windoku), 0.99, Method::Colouring),
         (bare(131), Rules::Latin, 0.5, Method::Colouring),
         (bare(61), Rules::X.and(Rules::Latin), 0.7, Method::Colouring),
     ];
