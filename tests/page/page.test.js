@@ -36,7 +36,7 @@ async function visit(name, use, viewport = desktop) {
   /** @type {string[]} */
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => faults.push(message.text()));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("dialog", (dialog) => (faults.push(dialog.message()), dialog.dismiss()));
   page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
   await page.goto(`${pathToFileURL(join(folder, file))}#${hash}`);

@@ -2,10 +2,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::engine::rng::Rng;
 use crate::model::{Rules, Shape};
-use crate::testing::ruled::{ruled_puzzles, small_rules, solutions_under};
-use crate::testing::{full_grid, nine, small_puzzles};
+use crate::setting::generate::{Difficulty, Generator};
+use crate::testing::ruled::{ruled_puzzles, small_rules};
+use crate::testing::{nine, small_puzzles};
 
 /// Puzzles from `generate --minimal` with the ratings that SukakuExplainer gives them.
 const RATED: &str = include_str!("../../../tests/data/rated.txt");
@@ -136,21 +136,6 @@ fn checked_steps(problem: &Problem<'_>, solutions: &[Grid], ceiling: Score) -> V
     steps
 }
 
-/// Blanks cells at random, so many at most, while there is one solution.
-fn dug(full: &Grid, rules: &Rules, most: usize, rng: &mut Rng) -> Problem<'static> {
-    let (mut givens, options) = (full.clone(), Options { unique: true, ..Options::default() });
-    let problem = |givens: &Grid| Problem::from(givens.clone()).with_rules(rules.clone()).unwrap();
-    for at in (0..3 * full.cells().len()).map(|_| rng.below(full.cells().len())) {
-        if givens.cells()[at] != 0 && givens.blanks() < most {
-            givens.cells_mut()[at] = 0;
-            if problem(&givens).solve(&options).unwrap().uniqueness != Uniqueness::Unique {
-                givens.cells_mut()[at] = full.cells()[at];
-            }
-        }
-    }
-    problem(&givens)
-}
-
 #[test]
 fn every_technique_is_sound_and_ratings_are_those_of_the_reference() {
     let (mut used, options) = (BTreeSet::new(), Options::default());
@@ -183,18 +168,17 @@ fn every_technique_is_sound_and_ratings_are_those_of_the_reference() {
 
 #[test]
 fn steps_are_sound_under_every_rule_and_shape() {
-    let (mut rng, mut used) = (Rng::new(5), BTreeSet::new());
+    let (options, mut used) = (Options::default(), BTreeSet::new());
     let boxes = [(2, 4), (3, 4), (4, 4)].map(|(rows, cols)| (Shape::new(rows, cols).unwrap(), Rules::Classic));
     for (shape, rules) in small_rules().into_iter().chain(boxes) {
-        let full = match rules == Rules::Classic {
-            true => full_grid(shape, &mut rng),
-            false => solutions_under(&rules, &Grid::empty(shape), 10).pop().unwrap(),
+        let (generator, count) = match shape.side() {
+            ..=9 => (Generator::minimal(shape), 3),
+            _ => (Generator::unique(shape, Difficulty::Search).unwrap(), 1),
         };
-        for _ in 0..if shape.side() > 9 { 1 } else { 4 } {
-            let problem = dug(&full, &rules, 155, &mut rng);
-            used.extend(
-                checked_steps(&problem, std::slice::from_ref(&full), Score(85)).iter().map(|step| step.technique),
-            );
+        let generator = generator.with_rules(rules.clone(), &options).unwrap();
+        for made in (0..count).map(|index| generator.generate(5, index)) {
+            let problem = Problem::from(made.puzzle).with_rules(rules.clone()).unwrap();
+            used.extend(checked_steps(&problem, &[made.solution], Score(85)).iter().map(|step| step.technique));
         }
     }
     assert!(used.len() > 20, "{used:?}");

@@ -56,7 +56,15 @@ function boardView({ side, labels }, { givens, homes, candidates, steps }) {
     [(symbol - 1) % across, Math.floor((symbol - 1) / across)].map((at, axis) => corner(cell)[axis] + 3 + (at + 0.5) * pitch);
   const area = (/** @type {number} */ cell) => homes[cell].find((house) => /^[bj]/.test(house));
   const font = labels.some((label) => label.length > 1) ? 11 : 14;
-  let scale = 1;
+  // A large grid starts close enough to read, and the view follows what each step changes.
+  let [scale, focus] = [Math.max(1, (side * across) / 64), 0];
+
+  function zoom(factor = 1) {
+    scale = clamp(scale * factor, 1, 16);
+    svg.setAttribute("style", `width: ${100 * scale}%`);
+    const [x, y] = corner(focus).map((edge) => ((edge + size / 2) / (side * size) * scale - 0.5) * byId("view").clientWidth);
+    byId("view").scrollTo(x, y);
+  }
 
   /** @param {number} at */
   function replay(at) {
@@ -90,10 +98,12 @@ function boardView({ side, labels }, { givens, homes, candidates, steps }) {
     }
   }
 
-  /** A curve that stops short of both candidates. @param {Fact} from @param {Fact} to @param {string} look */
+  /** A curve that bends into the grid, and stops short of both candidates. @param {Fact} from @param {Fact} to @param {string} look */
   function drawArrow(from, to, look) {
     const [[x, y], [u, v]] = [spot(from), spot(to)];
-    const bend = from[0] === to[0] ? 0.9 : 0.12;
+    const middle = (side * size) / 2;
+    const inwards = (v - y) * (middle - x) > (u - x) * (middle - y) ? 1 : -1;
+    const bend = inwards * (from[0] === to[0] ? 0.9 : 0.12);
     const [p, q] = [(x + u) / 2 + (v - y) * bend, (y + v) / 2 - (u - x) * bend];
     const rim = (/** @type {number} */ a, /** @type {number} */ b) =>
       [a, b].map((at, axis) => at + (([p, q][axis] - at) * pitch) / 2 / Math.hypot(p - a, q - b));
@@ -120,6 +130,7 @@ function boardView({ side, labels }, { givens, homes, candidates, steps }) {
       const look = links[chosen]?.length && line !== chosen ? "faint" : "";
       for (const from of facts.slice(0, -1)) drawArrow(from, facts[facts.length - 1], look);
     });
+    for (const [x, y] of removed.map(spot)) draw(svg, "path", { d: `M${x - 8} ${y - 8}l16 16m0 -16l-16 16`, class: "removed" });
     values.forEach((value, cell) => {
       const [x, y] = corner(cell).map((edge) => edge + size / 2);
       if (value) draw(svg, "text", { x, y, "font-size": size * 0.56, class: givens[cell] ? "given" : "solved" }, labels[value - 1]);
@@ -128,7 +139,6 @@ function boardView({ side, labels }, { givens, homes, candidates, steps }) {
         draw(svg, "text", { x, y, "font-size": font, class: "candidate" }, labels[symbol - 1]);
       }
     });
-    for (const [x, y] of removed.map(spot)) draw(svg, "path", { d: `M${x - 8} ${y - 8}l16 16m0 -16l-16 16`, class: "removed" });
     mark("links", chosen);
   }
 
@@ -145,11 +155,10 @@ function boardView({ side, labels }, { givens, homes, candidates, steps }) {
       list("links", step?.lines.map(([text]) => text) ?? [], (line) => drawStep(at, line));
       mark("steps", at);
       drawStep(at, -1);
+      focus = (step?.placed[0] ?? step?.removed[0])?.[0] ?? focus;
+      zoom();
     },
-    zoom(factor) {
-      scale = clamp(scale * factor, 1, 16);
-      svg.setAttribute("style", `width: ${100 * scale}%`);
-    },
+    zoom,
   };
 }
 

@@ -31,11 +31,17 @@ fn all_steps(position: &Position, technique: Technique) -> Vec<Step> {
 
 /// Puzzles with one solution that between them need every technique.
 fn hard_puzzles() -> Vec<Grid> {
-    let kinds = [(3, 3, 4), (2, 4, 2), (4, 3, 3), (4, 4, 6)].into_iter().flat_map(|(rows, cols, count)| {
-        [Difficulty::Subsets, Difficulty::Search].map(|level| (Shape::new(rows, cols).unwrap(), level, count))
-    });
-    let series = kinds.map(|(shape, level, count)| (Generator::unique(shape, level).unwrap(), count));
-    series.flat_map(|(generator, count)| (0..count).map(move |index| generator.generate(1, index).puzzle)).collect()
+    let shapes = [(3, 3), (2, 4), (4, 3), (4, 4)].map(|(rows, cols)| Shape::new(rows, cols).unwrap());
+    let generators = shapes.map(|shape| Generator::unique(shape, Difficulty::Search).unwrap());
+    let mut series = (0..200).flat_map(|index| generators.iter().map(move |it| it.generate(1, index).puzzle));
+    let mut puzzles: Vec<_> = series.by_ref().take(12).collect();
+    for &technique in Technique::BASIC {
+        let needs_it = |puzzle: &Grid| explainer_of(puzzle).any(|step| step.technique == technique);
+        if !puzzles.iter().any(needs_it) {
+            puzzles.extend(series.find(needs_it));
+        }
+    }
+    puzzles
 }
 
 #[test]

@@ -77,8 +77,8 @@ impl Search<'_> {
                     let step = marks
                         .step(Technique::BidirectionalCycle, rank.0, &[], &deciding)
                         .removing(marks.named(&victims));
-                    let clause = "the chain returns to \"{}\", which makes it all true or all false, and what sees its \
-                                  symbol in the chain either way cannot stay";
+                    let clause = "the chain returns to \"{}\", so it is all true or all false, and either way it rules out \
+                                  the same candidates";
                     found.push((
                         rank,
                         Step { chains: vec![chain], ..step }

@@ -131,10 +131,11 @@ impl<'a> Proofs<'a> {
         let is_inner = places > 1;
         let has_cases = logic == Logic::Static || logic != Logic::OneSymbol && !is_inner;
         let (mut trace_of, mut memory) = (vec![0; layout.area() * layout.side], Vec::new());
-        let is_open = |(cell, symbol): (usize, usize)| {
-            has_several(marks.masks[cell]) && (logic != Logic::OneSymbol || search.changed >> symbol & 1 == 1)
+        let is_open = |&candidate: &usize| {
+            layout.memberships(candidate).iter().any(|it| has_several(marks.masks[it.constraint()]))
+                && (logic != Logic::OneSymbol || search.changed >> layout.parts(candidate).1 & 1 == 1)
         };
-        for candidate in marks.all().filter(|&candidate| is_open(layout.parts(candidate))) {
+        for candidate in marks.all().filter(is_open) {
             trace_of[candidate] = proofs.traces.len();
             for holds in [true, false] {
                 if !holds && (logic == Logic::Static || is_inner)
