@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::error::cannot_write;
-use super::paths::{resolved, written_path};
+use super::paths::written_path;
 use crate::formats::OutputFile;
 
 /// Standard output, or a file that appears on [`commit`](Self::commit). Its errors name it. Writes are not buffered.
@@ -34,14 +34,6 @@ impl Destination {
             file,
             is_terminal: path == "-" && io::stdout().is_terminal(),
         })
-    }
-
-    /// Whether `path` cannot be written beside `others`, since one of them is the same place. `-` is standard output.
-    pub fn collides<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> bool {
-        // A device that is named outright takes everything.
-        let is_device = path != "-" && path.exists() && !path.is_file();
-        let place = resolved(written_path(path));
-        !is_device && others.into_iter().any(|other| resolved(written_path(other)) == place)
     }
 
     pub(super) fn path(&self) -> &Path {

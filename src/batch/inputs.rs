@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::BatchError;
 use super::error::cannot_write;
-use super::paths::check_paths;
 use super::sweep::Recipe;
 use crate::formats::{Puzzle, ReadError, ReadOptions, Reader};
 
@@ -84,17 +82,6 @@ impl Input {
             None => self.open(options).map_or_else(|error| (None, Some(Err(error))), |reader| (Some(reader), None)),
         };
         reader.into_iter().flatten().chain(only)
-    }
-
-    /// Fails if writing to one of `paths` would change one of `inputs`. The path `-` is standard output.
-    pub fn refuse_overwrite<'a>(
-        inputs: &'a [Self],
-        paths: impl IntoIterator<Item = &'a Path>,
-    ) -> Result<(), BatchError> {
-        check_paths(
-            inputs.iter().map(Self::given_path),
-            Vec::from_iter(paths).into_iter().map(|path| (path, "a result")),
-        )
     }
 
     /// Whether there is anything to read at its path.
