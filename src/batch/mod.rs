@@ -88,9 +88,7 @@ impl Job {
         job.best.take_if(|_| job.goal != Goal::Solve || job.split.is_some());
         let mut plan = Plan::new(&job, false)?;
         // After a mistyped path, a report of nothing but errors would replace one of real work.
-        if !plan.tasks.iter().any(|task| task.input.is_there()) && job.shard == Shard::WHOLE
-            || job.sweep.is_none() && !job.inputs.iter().any(|path| Input::new(path).is_there())
-        {
+        if !plan.tasks.is_empty() && !plan.tasks.iter().any(|task| task.input.is_there()) {
             job.report.take_if(|report| report::is_report(report));
         }
         let checkpoint =

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use super::memory::spare_memory;
 use super::names::tagged;
 use super::{Goal, Job, Row, Shard, Verdict};
 use crate::formats::{Format, Layout, OutputFile, Puzzle, ReadErrorKind, ReadOptions, Reader};
@@ -20,7 +21,9 @@ pub(super) struct Replacement {
     goal: Goal,
     /// Set if other shards may have been given the same file.
     shard: Option<Shard>,
+    /// That of the whole process, which still holds a few grids of so many cells when the file is read.
     memory_limit: Option<u64>,
+    largest_area: usize,
     /// The first results and the first unfinished ones, by their positions in the file.
     known: Vec<(u64, Known)>,
     unfinished: usize,
@@ -69,7 +72,8 @@ impl Replacement {
             path: OutputFile::end_of_links(path),
             goal: job.goal,
             shard,
-            memory_limit: job.read_options().memory_limit,
+            memory_limit: job.solve.memory_limit,
+            largest_area: 0,
             known: Vec::new(),
             unfinished: 0,
             unknown_from: u64::MAX,
@@ -85,6 +89,7 @@ impl Replacement {
     pub(super) fn add(&mut self, position: u64, row: &Row, puzzle: Option<&Puzzle>, line: Option<&str>) {
         let is_finished = !matches!(row.verdict, Verdict::GaveUp(_) | Verdict::Error(_));
         (self.unfinished, self.ends_in_error) = (self.unfinished + usize::from(!is_finished), puzzle.is_none());
+        self.largest_area = self.largest_area.max(row.size.map_or(0, |(shape, _)| shape.area()));
         // A listing has no one place for each puzzle.
         if !is_finished && (self.unfinished > REMEMBERED || matches!(self.goal, Goal::List(_))) {
             self.unknown_from = self.unknown_from.min(position + u64::from(matches!(self.goal, Goal::List(_))));
@@ -145,7 +150,8 @@ impl Replacement {
             for (line, position) in BufReader::new(File::open(path).ok()?).split(b'\n').zip(0..) {
                 let line = String::from_utf8_lossy(&line.ok()?).into_owned();
                 let is_result = is_result(&line, self.goal);
-                let fits = |ours: &Content| matches!(ours, Content::Line(ours) if *ours == line || is_result && (is_open(ours) || is_open(&line)));
+                let agrees = |ours: &str| ours == line || is_result && (is_open(ours) || is_open(&line));
+                let fits = |ours: &Content| matches!(ours, Content::Line(ours) if agrees(ours));
                 if !weigh(position, is_result && !is_open(&line), &fits, &|at, _| at == position) {
                     break;
                 }
@@ -153,16 +159,15 @@ impl Replacement {
             return Some(standing);
         };
         for (grid, position) in self.grids_of(path, format)?.zip(0..) {
-            let grid = grid.ok()?;
+            let grid = grid.ok()?.map(|grid| self.in_its_shape(grid));
             let fits = |ours: &Content| {
                 matches!(ours, Content::Unread) || grid.as_ref().is_some_and(|grid| keeps_givens(grid, ours))
             };
             let answers = |at, ours: &Content| match (ours, &grid) {
                 (Content::Givens(shape, rules, _), Some(grid)) => {
-                    keeps_givens(grid, ours)
-                        && Problem::from(grid.clone().reshaped(*shape))
-                            .with_rules(rules.clone())
-                            .is_ok_and(|it| it.check().is_ok())
+                    grid.shape() == *shape
+                        && keeps_givens(grid, ours)
+                        && Problem::from(grid).with_rules(rules.clone()).is_ok_and(|it| it.check().is_ok())
                 }
                 _ => at == position,
             };
@@ -173,6 +178,14 @@ impl Replacement {
         Some(standing)
     }
 
+    /// Gives cells the boxes of the unfinished puzzle that they fit, if there is one.
+    fn in_its_shape(&self, grid: Grid) -> Grid {
+        match self.known.iter().find(|(_, known)| !known.is_finished && keeps_givens(&grid, &known.content)) {
+            Some((_, Known { content: Content::Givens(shape, ..), .. })) => grid.reshaped(*shape),
+            _ => grid,
+        }
+    }
+
     /// The cells alone, with `None` for what is no grid. An error is one that another try might not have.
     fn grids_of(&self, path: &Path, format: Format) -> Option<impl Iterator<Item = io::Result<Option<Grid>>>> {
         let layout = Some(if format == Format::Line { Layout::Line } else { Layout::Grid });
@@ -180,7 +193,7 @@ impl Replacement {
             rules: Some(Rules::Latin),
             layout,
             solutions: true,
-            memory_limit: self.memory_limit,
+            memory_limit: self.memory_limit.map(|limit| spare_memory(limit, 3 * self.largest_area)),
             ..ReadOptions::default()
         };
         let is_readable = !matches!(format, Format::Png | Format::Pdf | Format::Cnf);

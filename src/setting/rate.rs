@@ -67,6 +67,7 @@ impl Problem<'_> {
         let mut steps = match self.basic_steps(options) {
             Ok(steps) => steps,
             Err(ExplainError::Invalid(clash)) => return Ok((unrated(Status::Invalid(clash), BTreeMap::new()), None)),
+            Err(ExplainError::Solver(error)) => return Err(error),
             Err(ExplainError::GaveUp(limit)) => return Ok((unrated(Status::GaveUp(limit), BTreeMap::new()), None)),
         };
         let mut techniques = BTreeMap::new();

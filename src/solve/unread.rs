@@ -63,6 +63,7 @@ mod tests {
             let problem = Problem::from(&grid).doubting(Some("Digits rise."));
             let refusal = (!is_unique).then(|| SolveError::UnreadRules("Digits rise.".to_owned()));
             assert_eq!(problem.solve(&options).err(), refusal);
+            assert_eq!(problem.explain(&options).err(), refusal.clone().map(Into::into));
             assert_eq!(problem.count(None, &options).err(), refusal.clone().map(Into::into));
             assert_eq!(problem.solutions(&options).err(), refusal.map(Into::into));
         }

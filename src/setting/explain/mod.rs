@@ -34,7 +34,7 @@ pub use words::Words;
 
 use crate::engine::control::{Budget, Limit, Options};
 use crate::model::{Cell, Clash, Conditions, Grid, House, Problem};
-use crate::solve::{Status, Uniqueness};
+use crate::solve::{CountError, SolveError, Status, Uniqueness};
 
 /// The largest side on which every technique is used. Larger grids get [`Technique::BASIC`], and no rating.
 pub const LARGEST_RATED_SIDE: usize = 36;
@@ -52,6 +52,9 @@ pub enum ExplainError {
     /// A limit came before the first step could be looked for.
     #[error(transparent)]
     GaveUp(#[from] Limit),
+    /// The puzzle has rules that could not be read, and that may matter.
+    #[error(transparent)]
+    Solver(#[from] SolveError),
 }
 
 /// Why there are no more steps.
@@ -110,7 +113,15 @@ impl Problem<'_> {
     /// The steps from the givens, with the excluded candidates already removed. The limits of `options` run from now,
     /// and its monitor can stop the steps.
     pub fn explain(&self, options: &Options) -> Result<Explainer, ExplainError> {
-        let (budget, basic) = (Budget::new(options), self.basic_steps(options)?);
+        let budget = Budget::new(options);
+        if self.unread_rules().is_some() {
+            self.clone().settled(options).map_err(|error| match error {
+                CountError::Invalid(clash) => ExplainError::Invalid(clash),
+                CountError::GaveUp(limit) => limit.into(),
+                CountError::Solver(error) => error.into(),
+            })?;
+        }
+        let basic = self.basic_steps(options)?;
         let (ending, conditions) = (basic.ending(), self.conditions().clone());
         let engine = match self.shape().side() {
             ..=LARGEST_RATED_SIDE => Engine::Expert(Box::new(Expert::new(self, None, &budget))),

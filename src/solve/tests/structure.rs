@@ -7,7 +7,8 @@ use crate::testing::ruled::has_a_clash;
 /// One thread makes the choice of method repeatable.
 fn solved(puzzle: &Grid, rules: &Rules, method: Method) -> Grid {
     // The solver's own answer to an empty Latin square is a pattern.
-    let without = if rules.has_boxes() { Vec::new() } else { vec![Method::Pattern] };
+    let mut without = if rules.has_boxes() { Vec::new() } else { vec![Method::Pattern] };
+    without.extend((method == Method::Stacks).then_some(Method::Colouring));
     let options = Options { without, time_limit: Some(Duration::from_secs(100)), ..Options::default() };
     let problem = Problem::from(puzzle).with_rules(rules.clone()).unwrap();
     let outcome = with_threads(1, || problem.solve(&options).unwrap());
