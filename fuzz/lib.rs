@@ -19,7 +19,10 @@ pub fn check(input: Vec<u8>, flags: u8) {
         items += 1;
         assert!(is_compressed || items <= length + 1, "the reader makes no progress");
         if let Ok(puzzle) = item {
-            check_round_trip(&puzzle, [Format::Csv, Format::Grid, Format::Json, Format::Jsonl][usize::from(flags >> 6)]);
+            check_round_trip(
+                &puzzle,
+                [Format::Csv, Format::Grid, Format::Json, Format::Jsonl][usize::from(flags >> 6)],
+            );
         }
     }
     assert!(items > 0, "an input without puzzles must give an error");

@@ -42,7 +42,7 @@
 //! All are on by default. With none, the solver is pure Rust.
 
 // Some shared parts, such as snapshots and the CNF encoder, serve only what a feature adds.
-#![cfg_attr(not(all(feature = "excel", feature = "sat")), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "excel", feature = "sat")), allow(dead_code, unreachable_pub, unused_imports))]
 
 #[cfg(feature = "formats")]
 pub mod batch;

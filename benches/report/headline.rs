@@ -37,7 +37,7 @@ pub(super) fn table(targets: &[Row], peers: &[Row]) -> String {
     }
     let most = targets.iter().filter_map(|row| row.number("threads")).fold(1.0, f64::max);
     format!(
-        "{}\n\nWhole process, from file to verified answer, on {most} threads ({}).",
+        "{}\n\nWhole process, from file to verified answer, on {most} threads ({}). Each ratio is of the total times\nin a run of its own, beside the peer.",
         cells::table(&["Puzzle", "Files solved", "Median time", "Peak memory", "Against a peer"], lines),
         distinct(targets, "cpu").join(" and "),
     )
@@ -46,6 +46,9 @@ pub(super) fn table(targets: &[Row], peers: &[Row]) -> String {
 fn against(peer: &Row, files: &str) -> String {
     let leads: Vec<String> = ways(peer).map(|(prefix, words)| lead(peer, prefix) + words).collect();
     let (ours, theirs) = (threads(peer.text("threads")), peer_threads(peer));
-    let text = format!("{}: {}, {ours} against {theirs}", peer.text("peer"), leads.join(", and "));
-    if peer.text("files") == files { text } else { format!("{text}, on {} of the files", peer.text("files")) }
+    let [own_total, peer_total] = ["total_s", "peer_total_s"].map(|column| shown(peer, column, time));
+    let some =
+        if peer.text("files") == files { String::new() } else { format!(" on {} of the files", peer.text("files")) };
+    let (name, leads, version) = (peer.text("peer"), leads.join(", and "), peer.text("version"));
+    format!("{name}: {leads} ({own_total} against {peer_total}{some}; {ours} against {theirs}; version {version})")
 }

@@ -35,7 +35,7 @@ fn a_stated_limit_holds_for_arrays_and_for_narrow_boxes() {
         [("60", "a.npy", 90), ("60", "a.npy", 70), ("2x1024", "b.npy", 50), ("2x1024", "b.npy", 60)]
     {
         if !sandbox.path(file).exists() {
-            sandbox.run(&format!("generate --box {shape} --blanks 0.02 -o {file}")).exits(0);
+            sandbox.run(&format!("generate --box {shape} --blanks 0.02 --bare -o {file}")).exits(0);
         }
         let flags = format!("--box {shape} -o out.npy --report r.csv --threads 2 --memory-limit {megabytes}M");
         let run = sandbox.run(&format!("solve {file} {flags}"));
