@@ -220,8 +220,8 @@ def generate(
     """Return a puzzle and its solution, or with `count` a stack of each. A seed gives those of the command line.
 
     Puzzles have one solution and the level `difficulty`, or are `minimal`, or have a fraction `blanks` of random holes.
-    `clues` and `rating` are ranges with both ends included, as in `(22, 24)` or `"4.2..6.5"`. If a puzzle is not in them
-    within `time_limit`, or else 30 seconds, there is a `TimeoutError`.
+    `clues` and `rating` are ranges with both ends included, as in `(22, 24)` or `"4.2..6.5"`. If a puzzle is not in
+    them within `time_limit`, or else 30 seconds, there is a `TimeoutError`.
     `symmetry` is "rotate180", "rotate90", "mirror" or "diagonal". `from_` is a grid to dig further, and `side` the size
     of a Latin square. If a limit leaves some short of minimal or of their level, there is a `RuntimeWarning`.
     """

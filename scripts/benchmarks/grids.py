@@ -110,7 +110,7 @@ def swap_cycles(cells: Grids, group: int, count: int, rng: np.random.Generator) 
         cycle = [int(rng.integers(len(cells)))]
         while (following := place[lines[pair[1], cycle[-1]]]) != cycle[0]:
             cycle.append(following)
-        lines[np.ix_(pair, cycle)] = lines[np.ix_(pair[::-1], cycle)]
+        lines[pair[:, None], cycle] = lines[pair[::-1, None], cycle]
 
 
 def blanked(cells: Grids, blanks: float, rng: np.random.Generator) -> Grids:
