@@ -13,8 +13,6 @@ import pytest
 
 import monster_sudoku as ms
 
-DATASETS = Path(__file__).parents[2] / "datasets"
-
 
 def nine(text):
     return np.array([int(mark) for mark in text.replace(".", "0")]).reshape(9, 9)
@@ -95,9 +93,10 @@ def test_an_answer_is_checked_against_its_puzzle():
     assert ms.check(np.array([ANSWER, PUZZLE, ANSWER.T]), PUZZLE).tolist() == [True, False, False]
 
 
-def test_generate_gives_the_puzzles_of_the_command_line_and_rate_their_level():
+def test_generate_repeats_on_any_threads_and_rate_gives_its_level():
     puzzles, solutions = ms.generate(box=3, count=10, seed=1, difficulty="search")
-    assert np.array_equal(puzzles, ms.read(DATASETS / "9x9-search.txt")) and ms.check(solutions, puzzles).all()
+    again, _ = ms.generate(box=3, count=10, seed=1, difficulty="search", threads=1)
+    assert np.array_equal(puzzles, again) and ms.check(solutions, puzzles).all()
     ratings = ms.rate(puzzles)
     assert set(ratings.level) == {"search"} and np.array_equal(ratings.clues, np.count_nonzero(puzzles, axis=(1, 2)))
     for clues in [(22, 24), "22..24", range(22, 25)]:
