@@ -184,13 +184,19 @@ impl Grid {
 
     /// The inverse of [`Self::fills`]. `None` unless there is a symbol or a 0 for each blank.
     pub(crate) fn filled_with(&self, fills: &[u16]) -> Option<Self> {
-        let mut used = 0;
-        let fill = |&given: &u16| {
-            let symbol = fills.get(used).copied().unwrap_or(0);
-            used += usize::from(given == 0);
-            if given == 0 { symbol } else { given }
-        };
-        Self::from_cells(self.shape, self.cells().iter().map(fill).collect()).ok().filter(|_| used == fills.len())
+        let mut grid = Self::empty(self.shape);
+        let fits = grid.fill_blanks_of(self, fills) == fills.len();
+        Self::from_cells(self.shape, grid.cells).ok().filter(|_| fits)
+    }
+
+    /// Becomes `puzzle` with `fills` in its blanks, and returns how many those are.
+    pub(crate) fn fill_blanks_of(&mut self, puzzle: &Self, fills: &[u16]) -> usize {
+        let mut next = 0;
+        for (cell, &given) in self.cells.iter_mut().zip(&puzzle.cells) {
+            *cell = std::hint::select_unpredictable(given == 0, fills.get(next).copied().unwrap_or(0), given);
+            next += usize::from(given == 0);
+        }
+        next
     }
 
     /// The same cells, in another shape of the same side.

@@ -6,8 +6,9 @@
 
 use std::collections::VecDeque;
 
-use super::formula::{Formula, NONE, poll};
+use super::formula::{Formula, NONE};
 use crate::engine::control::{Budget, Limit, Reservation};
+use crate::engine::cover::Queue;
 use crate::model::Grid;
 
 /// The most pigeons in each round. The proof of a set can double with each pigeon, so small ones are used up first.
@@ -44,9 +45,8 @@ pub(super) struct Deductions {
     /// The live variables of each list.
     counts: Vec<u32>,
     singles: VecDeque<u32>,
-    /// For each round, the lists that have changed since it saw them, and for each list a bit for each such round.
-    changed: [VecDeque<u32>; MOST_PIGEONS.len()],
-    is_changed: Vec<u8>,
+    /// For each round, the lists that have changed since it saw them.
+    changed: [Queue; MOST_PIGEONS.len()],
     /// For each hole and kind of pigeon, the variable by which a pigeon is matched to it, while that is live.
     holders: Vec<u32>,
     /// The pigeons that a search has reached, each with the place here of the one before and the variable between.
@@ -66,8 +66,7 @@ impl Deductions {
             hall_sets: Vec::new(),
             counts: formula.lists().map(|list| formula.members(list).len() as u32).collect(),
             singles: VecDeque::new(),
-            changed: Default::default(),
-            is_changed: vec![0; lists],
+            changed: MOST_PIGEONS.map(|_| Queue::empty(lists as u32)),
             holders: vec![NONE; lists * formula.kinds],
             reached: Vec::new(),
             is_reached: vec![false; lists],
@@ -76,16 +75,15 @@ impl Deductions {
         };
         state.formula.lists().for_each(|list| state.note_change(list));
         for step in 0.. {
-            poll(step, budget)?;
+            budget.poll(step)?;
             if state.conflict.is_some() {
                 break;
             } else if let Some(list) = state.singles.pop_front() {
                 state.place_single(list);
-            } else if let Some((round, list)) =
-                (0..).zip(&mut state.changed).find_map(|(at, of)| Some((at, of.pop_front()?)))
+            } else if let Some((list, most)) =
+                state.changed.iter_mut().zip(MOST_PIGEONS).find_map(|(of, most)| Some((of.pop()?, most)))
             {
-                state.is_changed[list as usize] &= !(1 << round);
-                state.apply_hall_sets(list, MOST_PIGEONS[round]);
+                state.apply_hall_sets(list, most);
                 if state.hall_sets.len() >> 10 > state.hall_memory.len() {
                     state.hall_memory.push(budget.reserve(256 << 10)?);
                 }
@@ -120,11 +118,7 @@ impl Deductions {
             _ if !self.formula.is_whole[list as usize] => (),
             0 => self.conflict = self.conflict.or(Some(list)),
             1 => self.singles.push_back(list),
-            _ => {
-                let rounds = std::mem::replace(&mut self.is_changed[list as usize], u8::MAX);
-                let unaware = self.changed.iter_mut().enumerate().filter(|(round, _)| rounds >> round & 1 == 0);
-                unaware.for_each(|(_, changed)| changed.push_back(list));
-            }
+            _ => self.changed.iter_mut().for_each(|changed| changed.push(list)),
         }
     }
 

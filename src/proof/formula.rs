@@ -2,9 +2,11 @@
 //!
 //! Unlike a cover, this stands for givens that clash, and may hold only a part of a puzzle.
 
-use super::{Halt, ProveError};
+use bitvec::vec::BitVec;
+
+use super::ProveError;
 use crate::engine::control::{Budget, Limit, Reservation};
-use crate::model::{BOX, CELL, COL, Cell, KINDS, Placement, Problem, ROW, Shape};
+use crate::model::{BOX, CELL, COL, Cell, Placement, Problem, ROW, Shape};
 
 /// In place of a variable, a list or a house.
 pub(super) const NONE: u32 = u32::MAX;
@@ -17,34 +19,27 @@ pub(super) struct Givens<'a> {
     problem: &'a Problem<'a>,
     shape: Shape,
     kinds: usize,
-    words: usize,
-    /// A bitset for each kind and house. It is empty where there is no such house.
-    lacking: Vec<u64>,
+    /// For each kind and house. It is empty where there is no such house.
+    lacking: Vec<BitVec>,
     _memory: Reservation,
 }
 
 impl<'a> Givens<'a> {
     pub(super) fn new(problem: &'a Problem<'a>, budget: &Budget) -> Result<Self, Limit> {
         let (shape, kinds) = (problem.shape(), problem.rules().extra_kinds().end);
-        let (side, words) = (shape.side(), shape.side().div_ceil(64));
-        let memory = budget.reserve(8 * kinds * side * words + 4 * shape.area())?;
-        let mut givens = Self { problem, shape, kinds, words, lacking: Vec::new(), _memory: memory };
-        let all = Vec::from_iter((0..words).map(|word| u64::MAX >> (64 * word + 64).saturating_sub(side)));
-        let (mut lacking, mut is_house) = (all.repeat(kinds * side), vec![false; kinds * side]);
-        for (row, values) in problem.givens().cells().chunks(side).enumerate() {
-            budget.check()?;
-            for (col, &value) in values.iter().enumerate() {
-                for house in givens.houses(Cell { row, col }) {
-                    is_house[house] = true;
-                    if let Some(symbol) = usize::from(value).checked_sub(1) {
-                        lacking[house * words + symbol / 64] &= !(1 << (symbol % 64));
-                    }
+        let memory = budget.reserve(8 * kinds * shape.side() * shape.side().div_ceil(64) + 4 * shape.area())?;
+        let givens = Self { problem, shape, kinds, lacking: Vec::new(), _memory: memory };
+        let mut lacking = vec![BitVec::new(); kinds * shape.side()];
+        for (index, &value) in problem.givens().cells().iter().enumerate() {
+            budget.poll(index)?;
+            for house in givens.houses(shape.cell_at(index)) {
+                if lacking[house].is_empty() {
+                    lacking[house] = BitVec::repeat(true, shape.side());
                 }
+                value.checked_sub(1).inspect(|&symbol| lacking[house].set(symbol.into(), false));
             }
         }
-        lacking.chunks_mut(words).zip(is_house).filter(|(_, is_house)| !is_house).for_each(|(bits, _)| bits.fill(0));
-        givens.lacking = lacking;
-        Ok(givens)
+        Ok(Self { lacking, ..givens })
     }
 
     fn house(&self, kind: usize, cell: Cell) -> Option<usize> {
@@ -61,13 +56,9 @@ impl<'a> Givens<'a> {
         (ROW..self.kinds).filter_map(move |kind| self.house(kind, cell))
     }
 
-    fn lacked_by(&self, house: usize) -> &[u64] {
-        &self.lacking[house * self.words..][..self.words]
-    }
-
     /// The [`Shape::constraint_key`] of a house's list for a symbol.
-    fn key(&self, house: usize, symbol: u16) -> u32 {
-        (house * self.shape.side()) as u32 + u32::from(symbol)
+    fn key(&self, house: usize, symbol: usize) -> u32 {
+        (house * self.shape.side() + symbol) as u32
     }
 
     fn blanks(&self) -> impl Iterator<Item = Cell> {
@@ -75,38 +66,23 @@ impl<'a> Givens<'a> {
         cells.filter(|&(_, &value)| value == 0).map(|(index, _)| self.shape.cell_at(index))
     }
 
-    fn is_excluded(&self, option: &Placement) -> bool {
-        self.problem.conditions().excluded.contains(option)
+    /// A symbol, from 0, in a cell, unless the cell's candidates rule it out.
+    fn option(&self, cell: Cell, symbol: usize) -> Option<Placement> {
+        Some(Placement::new(cell, symbol as u16 + 1))
+            .filter(|option| !self.problem.conditions().excluded.contains(option))
     }
 
-    /// The words of a bitset of the symbols that no given rules out of a cell.
-    fn left_to(&self, cell: Cell) -> impl Iterator<Item = u64> {
-        // A row stands in for a house that the cell does not have.
-        let house =
-            |kind| Some(kind).filter(|kind| (ROW..self.kinds).contains(kind)).and_then(|at| self.house(at, cell));
-        let sets: [&[u64]; KINDS] =
-            std::array::from_fn(|kind| self.lacked_by(house(kind).unwrap_or(self.shape.side() * ROW + cell.row)));
-        (0..self.words).map(move |word| sets[ROW..self.kinds].iter().fold(!0, |bits, set| bits & set[word]))
+    /// The symbols that no given rules out of a cell.
+    fn left_to(&self, cell: Cell) -> BitVec {
+        let mut left = BitVec::repeat(true, self.shape.side());
+        for house in self.houses(cell) {
+            left.as_raw_mut_slice()
+                .iter_mut()
+                .zip(self.lacking[house].as_raw_slice())
+                .for_each(|(left, of)| *left &= of);
+        }
+        left
     }
-
-    fn candidates(&self, cell: Cell) -> impl Iterator<Item = Placement> {
-        let options = symbols(self.left_to(cell)).map(move |symbol| Placement::new(cell, symbol + 1));
-        options.filter(|option| !self.is_excluded(option))
-    }
-
-    /// A given that its own cell's candidates rule out leaves that cell an empty list.
-    fn excluded_givens(&self) -> impl Iterator<Item = u32> {
-        let excluded = self.problem.conditions().excluded.iter();
-        let held = excluded.filter(|option| self.problem.givens()[option.cell()] == option.value());
-        held.map(|option| self.shape.index_of(option.cell()) as u32)
-    }
-}
-
-fn symbols(words: impl Iterator<Item = u64>) -> impl Iterator<Item = u16> {
-    words.zip((0..).step_by(64)).flat_map(|(bits, first): (u64, u16)| {
-        let rests = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-        rests.take_while(|&bits| bits != 0).map(move |bits| first + bits.trailing_zeros() as u16)
-    })
 }
 
 pub(super) struct Formula {
@@ -125,25 +101,24 @@ pub(super) struct Formula {
 }
 
 impl Formula {
-    pub(super) fn whole(givens: &Givens<'_>, budget: &Budget) -> Result<Self, Halt> {
-        let (mut variables, mut blanks) = (0, 0);
-        for cell in givens.blanks() {
-            (variables, blanks) =
-                (variables + givens.left_to(cell).map(u64::count_ones).sum::<u32>() as usize, blanks + 1);
+    pub(super) fn whole(givens: &Givens<'_>, budget: &Budget) -> Result<Self, ProveError> {
+        let (mut variables, blanks) = (0, givens.problem.givens().blanks());
+        for (count, cell) in givens.blanks().enumerate() {
+            variables += givens.left_to(cell).count_ones();
             if variables > MOST_VARIABLES {
-                return Err(Halt::Failed(ProveError::TooLarge(MOST_VARIABLES, "variables")));
+                return Err(ProveError::TooLarge(MOST_VARIABLES, "variables"));
             }
-            poll(blanks, budget)?;
+            budget.poll(count)?;
         }
         drop(budget.reserve(Self::size(givens, variables, blanks * givens.kinds))?);
         let mut options = Vec::with_capacity(variables);
         for (count, cell) in givens.blanks().enumerate() {
-            options.extend(givens.candidates(cell));
-            poll(count, budget)?;
+            options.extend(givens.left_to(cell).iter_ones().filter_map(|symbol| givens.option(cell, symbol)));
+            budget.poll(count)?;
         }
-        let of_house = |house| symbols(givens.lacked_by(house).iter().copied()).map(move |at| givens.key(house, at));
+        let of_house = |house: usize| givens.lacking[house].iter_ones().map(move |symbol| givens.key(house, symbol));
         let cells = givens.blanks().map(|cell| givens.shape.index_of(cell) as u32);
-        let keys = cells.chain((0..givens.kinds * givens.shape.side()).flat_map(of_house));
+        let keys = cells.chain((0..givens.lacking.len()).flat_map(of_house));
         Ok(Self::new(givens, options, keys.collect(), budget)?)
     }
 
@@ -166,8 +141,11 @@ impl Formula {
             }
         };
         for (count, cell) in givens.blanks().enumerate() {
-            add(shape.index_of(cell) as u32, &mut givens.candidates(cell));
-            poll(count, budget)?;
+            add(
+                shape.index_of(cell) as u32,
+                &mut givens.left_to(cell).iter_ones().filter_map(|at| givens.option(cell, at)),
+            );
+            budget.poll(count)?;
         }
         for kind in ROW..givens.kinds {
             let mut houses = vec![Vec::new(); side];
@@ -178,12 +156,10 @@ impl Formula {
                 budget.check()?;
                 let cells = cells.iter().map(|&index| shape.cell_at(index as usize));
                 let cells = Vec::from_iter(cells.map(|cell| (cell, Vec::from_iter(givens.houses(cell)))));
-                for symbol in symbols(givens.lacked_by(house).iter().copied()) {
-                    let lacks =
-                        |&house: &usize| givens.lacked_by(house)[symbol as usize / 64] >> (symbol % 64) & 1 == 1;
-                    let places = cells.iter().filter(|(_, houses)| houses.iter().all(lacks));
-                    let places = places.map(|&(cell, _)| Placement::new(cell, symbol + 1));
-                    add(givens.key(house, symbol), &mut places.filter(|option| !givens.is_excluded(option)));
+                for symbol in givens.lacking[house].iter_ones() {
+                    let places =
+                        cells.iter().filter(|(_, houses)| houses.iter().all(|&house| givens.lacking[house][symbol]));
+                    add(givens.key(house, symbol), &mut places.filter_map(|&(cell, _)| givens.option(cell, symbol)));
                 }
             }
         }
@@ -201,13 +177,17 @@ impl Formula {
         let (shape, kinds) = (givens.shape, givens.kinds);
         let bytes = Self::size(givens, options.len(), whole.len());
         let memory = budget.reserve(bytes)?;
-        whole.extend(givens.excluded_givens());
+        // A given that its own cell's candidates rule out leaves that cell an empty list.
+        let is_given = |option: &&Placement| givens.problem.givens()[option.cell()] == option.value();
+        whole.extend(
+            givens.problem.conditions().excluded.iter().filter(is_given).map(|it| shape.index_of(it.cell()) as u32),
+        );
         let (mut lists_of, mut is_whole) = (vec![NONE; options.len() * kinds], Vec::new());
         let (mut starts, mut members) = (vec![0], Vec::with_capacity(lists_of.len()));
         for kind in CELL..kinds {
             let key = |option: &Placement| match kind {
                 CELL => Some(shape.index_of(option.cell()) as u32),
-                _ => Some(givens.key(givens.house(kind, option.cell())?, option.symbol)),
+                _ => Some(givens.key(givens.house(kind, option.cell())?, option.symbol.into())),
             };
             let marks = whole.iter().filter(|&&key| key as usize / shape.area() == kind).map(|&key| (key, NONE));
             let entries = options.iter().zip(0..).filter_map(|(option, variable)| Some((key(option)?, variable)));
@@ -242,10 +222,4 @@ impl Formula {
     pub(super) fn lists_of(&self, variable: u32) -> &[u32] {
         &self.lists_of[variable as usize * self.kinds..][..self.kinds]
     }
-}
-
-/// Looks at the budget at every so many steps of a loop.
-#[inline]
-pub(super) fn poll(step: usize, budget: &Budget) -> Result<(), Limit> {
-    if step.is_multiple_of(1024) { budget.check() } else { Ok(()) }
 }

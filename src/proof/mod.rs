@@ -10,7 +10,6 @@ mod search;
 mod tests;
 mod write;
 
-use std::fmt;
 use std::io::{self, BufWriter, Write};
 
 use deduce::Deductions;
@@ -22,7 +21,8 @@ use crate::model::{Grid, Problem};
 use crate::solve::CountError;
 
 /// What [`Problem::prove`] established. It prints as `unique`, `no-solution`, `not-unique` or `gave-up`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Claim {
     /// This is a solution, and the proof shows that there is no other.
     Unique(Grid),
@@ -46,33 +46,16 @@ pub enum ProveError {
     Unwritable(#[from] io::Error),
     /// The puzzle has rules that could not be read, or the solver has a fault.
     #[error(transparent)]
-    Solver(CountError),
+    Solver(#[from] CountError),
     /// The solver and the proof disagree, as the text says.
     #[error("no proof was made, which is a bug in the solver: {0}")]
     Unsound(String),
 }
 
-/// Why proving ended early.
-enum Halt {
-    GaveUp(Limit),
-    Failed(ProveError),
-}
-
-impl From<Limit> for Halt {
+/// A limit travels as an error, until [`Problem::prove`] makes a claim of it.
+impl From<Limit> for ProveError {
     fn from(limit: Limit) -> Self {
-        Self::GaveUp(limit)
-    }
-}
-
-impl From<CountError> for Halt {
-    fn from(cause: CountError) -> Self {
-        if let CountError::GaveUp(limit) = cause { limit.into() } else { Self::Failed(ProveError::Solver(cause)) }
-    }
-}
-
-impl From<io::Error> for Halt {
-    fn from(cause: io::Error) -> Self {
-        Self::Failed(cause.into())
+        Self::Solver(limit.into())
     }
 }
 
@@ -108,9 +91,8 @@ impl Problem<'_> {
         files: [&mut dyn Write; 2],
     ) -> Result<Claim, ProveError> {
         match prove(self, first, options, files) {
-            Ok(claim) => Ok(claim),
-            Err(Halt::GaveUp(limit)) => Ok(Claim::GaveUp(limit)),
-            Err(Halt::Failed(cause)) => Err(cause),
+            Err(ProveError::Solver(CountError::GaveUp(limit))) => Ok(Claim::GaveUp(limit)),
+            end => end,
         }
     }
 }
@@ -119,9 +101,8 @@ fn prove(
     problem: &Problem<'_>,
     first: u16,
     options: &Options,
-    [cnf, drat]: [&mut dyn Write; 2],
-) -> Result<Claim, Halt> {
-    let unsound = |cause: &dyn fmt::Display| Halt::Failed(ProveError::Unsound(cause.to_string()));
+    files: [&mut dyn Write; 2],
+) -> Result<Claim, ProveError> {
     let (problem, options) = &problem.clone().settled(options)?;
     let budget = &Budget::new(options);
     let givens = Givens::new(problem, budget)?;
@@ -135,7 +116,7 @@ fn prove(
         None
     } else if deductions.open_lists().next().is_none() {
         let answer = deductions.filled(problem.givens());
-        problem.verify(&answer).map_err(|cause| unsound(&cause))?;
+        problem.verify(&answer).map_err(|cause| ProveError::Unsound(cause.to_string()))?;
         Some(answer)
     } else {
         // The solver is much the quicker to find solutions, and a second one makes a proof needless.
@@ -149,24 +130,13 @@ fn prove(
     };
 
     let core = Core::new(&deductions, answer.as_ref(), budget)?;
-    let [mut cnf, mut drat] = [cnf, drat].map(|file| BufWriter::with_capacity(1 << 16, file));
+    let [mut cnf, mut drat] = files.map(|file| BufWriter::with_capacity(1 << 16, file));
     core.write_formula(first, &mut cnf, budget)?;
     core.write_lemmas(&mut drat, budget)?;
     if !search::refute(&core, &mut drat, budget)? {
-        return Err(unsound(&"the formula has a solution that the solver did not find"));
+        return Err(ProveError::Unsound("the formula has a solution that the solver did not find".to_owned()));
     }
     cnf.flush()?;
     drat.write_all(b"0\n").and_then(|()| drat.flush())?;
     Ok(answer.map_or(Claim::NoSolution, Claim::Unique))
-}
-
-impl fmt::Display for Claim {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Unique(_) => "unique",
-            Self::NoSolution => "no-solution",
-            Self::NotUnique(..) => "not-unique",
-            Self::GaveUp(_) => "gave-up",
-        })
-    }
 }

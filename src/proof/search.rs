@@ -4,23 +4,14 @@ use std::cell::RefCell;
 use std::io::Write;
 use std::rc::Rc;
 
-use cadical_sys::{CaDiCal, ProofTracer, Status, Terminator};
+use cadical_sys::{CaDiCal, ProofTracer, Status};
 
-use super::Halt;
-use super::formula::poll;
+use super::ProveError;
 use super::write::{Core, write_clause};
 use crate::engine::control::Budget;
 
 /// Simplification gains nothing on these formulas, and without it every lemma follows by unit propagation.
-const SETTINGS: [(&str, i32); 7] = [
-    ("stabilizeonly", 1),
-    ("inprocessing", 0),
-    ("factor", 0),
-    ("lucky", 0),
-    ("walk", 0),
-    ("bumpreason", 0),
-    ("scorefactor", 980),
-];
+const SWITCHED_OFF: [&str; 5] = ["inprocessing", "factor", "lucky", "walk", "bumpreason"];
 /// The lemmas of so many conflicts wait in memory.
 const CONFLICTS_PER_CALL: i32 = 2000;
 const BYTES_PER_CLAUSE: usize = 160;
@@ -28,22 +19,24 @@ const BYTES_PER_VARIABLE: usize = 600;
 const BYTES_PER_LEMMA: usize = 1500;
 
 /// Writes lemmas until unit propagation refutes the formula. False if it has a solution instead.
-pub(super) fn refute(core: &Core<'_>, file: &mut impl Write, budget: &Budget) -> Result<bool, Halt> {
+pub(super) fn refute(core: &Core<'_>, file: &mut impl Write, budget: &Budget) -> Result<bool, ProveError> {
     if core.open_variables == 0 {
         return Ok(true);
     }
     let _memory =
         budget.reserve(core.open_clauses().count() * BYTES_PER_CLAUSE + core.open_variables * BYTES_PER_VARIABLE)?;
     let (mut solver, lemmas) = (CaDiCal::new(), Rc::new(RefCell::new(Vec::new())));
-    for (name, value) in SETTINGS {
+    for (name, value) in
+        SWITCHED_OFF.map(|name| (name, 0)).into_iter().chain([("stabilizeonly", 1), ("scorefactor", 980)])
+    {
         solver.set(name, value);
     }
     solver.connect_proof_tracer1(Tracer(Rc::clone(&lemmas)), false, false);
-    solver.connect_terminator(Deadline(budget.clone()));
+    solver.connect_terminator(budget.clone());
     solver.declare_more_variables(core.open_variables as i32);
     for (step, clause) in core.open_clauses().enumerate() {
         clause.into_iter().chain([0]).for_each(|literal| solver.add(literal));
-        poll(step, budget)?;
+        budget.poll(step)?;
     }
     loop {
         budget.check()?;
@@ -54,14 +47,6 @@ pub(super) fn refute(core: &Core<'_>, file: &mut impl Write, budget: &Budget) ->
         if status != Status::UNKNOWN {
             return Ok(status == Status::UNSATISFIABLE);
         }
-    }
-}
-
-struct Deadline(Budget);
-
-impl Terminator for Deadline {
-    fn terminated(&mut self) -> bool {
-        self.0.check().is_err()
     }
 }
 

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
+use super::ProveError;
 use super::deduce::{Deductions, HallSet, Reason};
-use super::formula::{NONE, poll};
-use super::{Halt, ProveError};
+use super::formula::NONE;
 use crate::engine::control::{Budget, Reservation};
 use crate::model::Grid;
 
@@ -34,12 +34,12 @@ pub(super) struct Core<'a> {
 }
 
 impl<'a> Core<'a> {
-    pub(super) fn new(deductions: &'a Deductions, answer: Option<&Grid>, budget: &Budget) -> Result<Self, Halt> {
+    pub(super) fn new(deductions: &'a Deductions, answer: Option<&Grid>, budget: &Budget) -> Result<Self, ProveError> {
         let formula = &deductions.formula;
         let open_lists = Vec::from_iter(deductions.open_lists().filter(|_| deductions.conflict.is_none()));
         let pairs: usize = open_lists.iter().map(|&list| deductions.live_at(list, NONE).count().pow(2) / 2).sum();
         if pairs > MOST_PAIRS {
-            return Err(Halt::Failed(ProveError::TooLarge(MOST_PAIRS, "clauses for the search")));
+            return Err(ProveError::TooLarge(MOST_PAIRS, "clauses for the search"));
         }
         let answer = answer.map(|answer| {
             let held = formula.options.iter().zip(0..).filter(|(option, _)| answer[option.cell()] == option.value());
@@ -69,7 +69,7 @@ impl<'a> Core<'a> {
             core.use_list(list, NONE);
         }
         for step in 0.. {
-            poll(step, budget)?;
+            budget.poll(step)?;
             let Some(variable) = core.pending.pop() else { break };
             core.use_reason(variable);
         }
@@ -136,31 +136,31 @@ impl<'a> Core<'a> {
     }
 
     /// The lowest symbol is called `first`.
-    pub(super) fn write_formula(&self, first: u16, file: &mut impl Write, budget: &Budget) -> Result<(), Halt> {
+    pub(super) fn write_formula(&self, first: u16, file: &mut impl Write, budget: &Budget) -> Result<(), ProveError> {
         let formula = &self.deductions.formula;
         for (option, number) in self.variables.iter().map(|&variable| formula.options[variable as usize]).zip(1..) {
             writeln!(file, "c var {number} {} {} {}", option.row + 1, option.col + 1, option.symbol + first)?;
-            poll(number, budget)?;
+            budget.poll(number)?;
         }
         let lists = formula.lists().filter(|&list| self.is_used[list as usize]);
         let clauses = lists.clone().count() + self.pairs.len() + usize::from(self.answer.is_some());
         writeln!(file, "p cnf {} {clauses}", self.variables.len())?;
         for (step, list) in lists.enumerate() {
             write_clause(file, formula.members(list).iter().map(|&variable| self.literal(variable)))?;
-            poll(step, budget)?;
+            budget.poll(step)?;
         }
         for (step, pair) in self.pairs.iter().enumerate() {
             write_clause(file, [-pair[1], -pair[0]])?;
-            poll(step, budget)?;
+            budget.poll(step)?;
         }
-        Ok(self
-            .answer
-            .iter()
-            .try_for_each(|answer| write_clause(file, answer.iter().map(|&held| -self.literal(held))))?)
+        if let Some(answer) = &self.answer {
+            write_clause(file, answer.iter().map(|&held| -self.literal(held)))?;
+        }
+        Ok(())
     }
 
     /// Singles need no lemma, since a checker propagates units by itself.
-    pub(super) fn write_lemmas(&self, file: &mut impl Write, budget: &Budget) -> Result<(), Halt> {
+    pub(super) fn write_lemmas(&self, file: &mut impl Write, budget: &Budget) -> Result<(), ProveError> {
         for (&number, removed) in &self.removals {
             let mut proof = Pigeonhole::new(self, &self.deductions.hall_sets[number as usize]);
             for &variable in removed {

@@ -91,7 +91,9 @@ impl Problem<'_> {
         let is_nine = self.shape().side() == 9 && self.shape().has_boxes() && self.conditions().are_plain();
         let (level, work) = match uniqueness {
             Uniqueness::Unique if is_nine => (Some(Difficulty::Search), Some(timings.work)),
-            Uniqueness::Unique if method <= Some(Method::Deductions) => (Some(Difficulty::Subsets), None),
+            Uniqueness::Unique if matches!(method, Some(Method::Singles | Method::Deductions)) => {
+                (Some(Difficulty::Subsets), None)
+            }
             Uniqueness::Unique => match self.solve(&deductions_alone(budget.options()))?.status {
                 Status::Solved => (Some(Difficulty::Subsets), None),
                 Status::GaveUp(Limit::NoMethod) => (Some(Difficulty::Search), self.repeatable_work(budget)),

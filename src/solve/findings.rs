@@ -20,20 +20,15 @@ pub(super) struct Findings {
     pub(super) proof: Option<Method>,
     /// The fullest conflict-free guess, while there is no solution.
     pub(super) best: Vec<Placement>,
-    pub(super) list: Option<List>,
-}
-
-/// Every solution once, whichever methods find it.
-#[derive(Default)]
-pub(super) struct List {
+    /// When listing: every solution once, whichever methods find it, until it is taken.
     pub(super) waiting: VecDeque<Fills>,
-    /// The digests of those that a method may yet find again.
-    seen: HashSet<u128>,
+    /// When listing: the digests of those that a method may yet find again.
+    seen: Option<HashSet<u128>>,
 }
 
 impl Findings {
     pub(super) fn new(is_listing: bool) -> Self {
-        Self { list: is_listing.then(List::default), ..Self::default() }
+        Self { seen: is_listing.then(HashSet::new), ..Self::default() }
     }
 
     pub(super) fn settles(&self, wanted: u64) -> bool {
@@ -50,10 +45,10 @@ impl Findings {
         if is_example && !part.is_solved_by(&fills) {
             return false;
         }
-        if let Some(List { waiting, seen }) = &mut self.list
+        if let Some(seen) = &mut self.seen
             && if may_recur { seen.insert(digest(&fills)) } else { !seen.contains(&digest(&fills)) }
         {
-            waiting.push_back(fills.clone());
+            self.waiting.push_back(fills.clone());
             self.at_least += 1;
         }
         if is_example {

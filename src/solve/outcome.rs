@@ -1,7 +1,9 @@
-//! What a solve returns.
+//! What a solve or a count returns.
 
-use std::fmt;
 use std::time::Duration;
+
+use num_bigint::BigUint;
+use strum::Display;
 
 use crate::engine::control::{Limit, Method};
 use crate::model::{AnswerError, Cell, Clash, Grid};
@@ -19,7 +21,8 @@ pub struct Outcome {
     pub best: Option<Grid>,
     /// What is known about other solutions.
     pub uniqueness: Uniqueness,
-    /// The strongest method that the verdict needed, which for a unique answer is that of its proof. `None` for an invalid puzzle and after giving up.
+    /// The strongest method that the verdict needed, which for a unique answer is that of its proof. `None` for an
+    /// invalid puzzle and after giving up.
     pub method: Option<Method>,
     /// Where the time went.
     pub timings: Timings,
@@ -28,13 +31,15 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn unsolved(status: Status, grid: Grid, method: Option<Method>, timings: Timings) -> Self {
+    #[inline]
+    pub(super) fn new(status: Status, grid: Grid, method: Option<Method>, timings: Timings) -> Self {
         Self { status, grid, best: None, uniqueness: Uniqueness::Unknown, method, timings, unsound: None }
     }
 }
 
 /// The verdict on a puzzle. It prints as `solved`, `invalid`, `no-solution` or `gave-up`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Status {
     /// The answer was verified against the givens.
     Solved,
@@ -47,14 +52,25 @@ pub enum Status {
 }
 
 /// Whether an answer is the only one. It prints as `yes`, `no` or `unknown`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
 pub enum Uniqueness {
     /// It was proved that there is no other solution.
+    #[strum(to_string = "yes")]
     Unique,
     /// There is another solution, which differs in this cell.
+    #[strum(to_string = "no")]
     DiffersAt(Cell),
     /// Neither was established, or the puzzle is not solved.
+    #[default]
+    #[strum(to_string = "unknown")]
     Unknown,
+}
+
+impl Uniqueness {
+    #[inline]
+    pub(super) fn new(differs_at: Option<Cell>, are_all_seen: bool) -> Self {
+        differs_at.map_or(if are_all_seen { Self::Unique } else { Self::Unknown }, Self::DiffersAt)
+    }
 }
 
 /// Wall-clock time by phase.
@@ -86,23 +102,50 @@ pub enum SolveError {
     UnreadRules(String),
 }
 
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Solved => "solved",
-            Self::Invalid(_) => "invalid",
-            Self::NoSolution => "no-solution",
-            Self::GaveUp(_) => "gave-up",
-        })
+/// How many solutions a puzzle has. It prints as `12`, or as `1000+` when the limit was reached.
+#[derive(Clone, Debug, PartialEq, Eq, Display)]
+pub enum Count {
+    /// The exact number, which is below the limit if there was one.
+    #[strum(to_string = "{0}")]
+    Exactly(BigUint),
+    /// The limit, when there are at least that many.
+    #[strum(to_string = "{0}+")]
+    AtLeast(u64),
+}
+
+impl Count {
+    pub(super) fn new(
+        outcome: Result<Outcome, SolveError>,
+        found: BigUint,
+        limit: Option<u64>,
+    ) -> Result<Self, CountError> {
+        match outcome?.status {
+            Status::Solved => {
+                Ok(limit.filter(|&limit| found >= limit.into()).map_or(Self::Exactly(found), Self::AtLeast))
+            }
+            Status::NoSolution => Ok(Self::Exactly(BigUint::ZERO)),
+            Status::Invalid(clash) => Err(clash.into()),
+            Status::GaveUp(limit) => Err(limit.into()),
+        }
+    }
+
+    /// Whether it was proved that there is no solution.
+    pub fn is_zero(&self) -> bool {
+        *self == Self::Exactly(BigUint::ZERO)
     }
 }
 
-impl fmt::Display for Uniqueness {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Unique => "yes",
-            Self::DiffersAt(_) => "no",
-            Self::Unknown => "unknown",
-        })
-    }
+/// Why solutions could not be counted or listed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CountError {
+    /// Two givens clash.
+    #[error(transparent)]
+    Invalid(#[from] Clash),
+    /// A time or memory limit came first.
+    #[error(transparent)]
+    GaveUp(#[from] Limit),
+    /// A solution failed verification, or rules could not be read.
+    #[error(transparent)]
+    Solver(#[from] SolveError),
 }

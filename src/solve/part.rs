@@ -55,20 +55,17 @@ impl Part {
         self.cells as f32 / self.shape.area() as f32
     }
 
-    pub(super) fn stalled(&self) -> Option<&Arc<Stalled>> {
-        match &self.form {
-            Form::Whole(stalled, _) => Some(stalled),
-            Form::Component(_) => None,
-        }
+    /// The grid, unless this is a component of it.
+    pub(super) fn stalled(&self) -> Result<Arc<Stalled>, Limit> {
+        if let Form::Whole(stalled, _) = &self.form { Ok(Arc::clone(stalled)) } else { Err(Limit::NoMethod) }
     }
 
     pub(super) fn cover(&mut self, budget: &Budget) -> Result<Arc<Cover>, Limit> {
         match &mut self.form {
-            Form::Whole(stalled, listed) => listed
-                .get_or_insert_with(|| {
-                    Cover::new(&stalled.grid, &stalled.board, &stalled.conditions, budget).map(Arc::new)
-                })
-                .clone(),
+            Form::Whole(stalled, listed) => {
+                let list = || Cover::new(&stalled.grid, &stalled.board, &stalled.conditions, budget).map(Arc::new);
+                listed.get_or_insert_with(list).clone()
+            }
             Form::Component(cover) => Ok(Arc::clone(cover)),
         }
     }
@@ -91,32 +88,19 @@ impl Part {
     }
 
     pub(super) fn write(&self, fills: &[u16], grid: &mut Grid) {
-        let cells = grid.cells_mut();
         match &self.form {
-            Form::Whole(stalled, _) => {
-                let mut next = 0;
-                for (cell, &given) in cells.iter_mut().zip(stalled.grid.cells()) {
-                    // Blanks come at random, so a branch here would be mispredicted.
-                    *cell = std::hint::select_unpredictable(given == 0, fills.get(next).copied().unwrap_or(0), given);
-                    next += usize::from(given == 0);
-                }
-            }
+            Form::Whole(stalled, _) => _ = grid.fill_blanks_of(&stalled.grid, fills),
             Form::Component(cover) => {
-                cover.cell_indices().iter().zip(fills).for_each(|(&index, &value)| cells[index as usize] = value);
+                cover.cell_indices().iter().zip(fills).for_each(|(&at, &value)| grid.cells_mut()[at as usize] = value);
             }
         }
     }
 
     pub(super) fn is_solved_by(&self, fills: &[u16]) -> bool {
         match &self.form {
-            Form::Whole(stalled, _) => {
-                let mut answer = Grid::empty(self.shape);
-                self.write(fills, &mut answer);
-                fills.len() == self.cells
-                    && fills.iter().max().is_some_and(|&value| usize::from(value) <= self.shape.side())
-                    && answer.check_answer_to(&stalled.grid).is_ok()
-                    && stalled.conditions.check(&answer).is_ok()
-            }
+            Form::Whole(stalled, _) => stalled.grid.filled_with(fills).is_some_and(|answer| {
+                answer.check_answer_to(&stalled.grid).is_ok() && stalled.conditions.check(&answer).is_ok()
+            }),
             Form::Component(cover) => cover.is_solved_by(fills),
         }
     }

@@ -2,331 +2,221 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use super::part::{Part, Stalled};
-use super::race::{Job, Race, Reach};
-use super::schedule::{self, SEARCH, STRUCTURE};
-use super::snapshot::Archive;
-use super::watch::Watch;
-use crate::engine::control::{Budget, Limit, Method, Options, Phase, Reservation, Share};
-use crate::engine::cover::{Cover, Deducer, Strength};
+use super::race::{Race, Reach};
+use super::{Run, schedule};
+use crate::engine::control::{Budget, Limit, Method, Phase};
+use crate::engine::cover::{Deducer, Strength};
 use crate::engine::singles::{Board, Halt};
 use crate::methods::swaps::{Swap, independent_swaps};
-use crate::model::{AnswerError, Cell, Clash, Conditions, Grid, Problem};
+use crate::model::{Cell, Grid};
 
 /// What is spent on a whole grid is kept when the grid is divided, if it is more work than this.
 const LONG_LOOK: u64 = 50_000_000;
+/// A part plainly has too many solutions to count if it has shown this many, or has this many swaps...
+const COUNTLESS: u64 = 10_000_000;
+const COUNTLESS_SWAPS: usize = 30;
+/// ...or if it covers this fraction of a grid of this side or more.
+const COUNTLESS_BLANKS: f32 = 0.85;
+const COUNTLESS_SIDE: usize = 9;
 
-/// Why a solve could not start.
-pub(super) enum Refusal {
-    Invalid(Clash),
-    GaveUp(Limit),
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// Singles are still to be placed.
+    #[default]
+    Fresh,
+    /// The methods that need no list of the options have the whole grid.
+    Structure,
+    /// All methods have what singles left, if anything.
+    Whole,
+    /// They have the components that the deductions left.
+    Divided,
 }
 
-/// What the races of a pipeline work under.
-pub(super) struct Context {
-    pub(super) options: Options,
-    pub(super) budget: Budget,
-    pub(super) share: Share,
-    /// Absent if nothing is resumed or to be saved.
-    pub(super) archive: Option<Archive>,
-    pub(super) pause: Option<Instant>,
-}
-
-impl Context {
-    pub(super) fn new(options: &Options) -> Self {
-        Self { options: options.clone(), budget: Budget::new(options), share: Share::ALL, archive: None, pause: None }
-    }
-
-    pub(super) fn job(&self) -> Job<'_> {
-        let Self { options, budget, archive, pause, .. } = self;
-        let archive = archive.as_ref().filter(|_| options.allows(Method::Checkpoint));
-        Job { options, budget, threads: rayon::current_num_threads(), archive, pause: *pause }
-    }
-}
-
-pub(super) struct Pipeline {
-    pub(super) context: Context,
-    /// The givens and what follows from them. Guesses stay in the races.
-    pub(super) proved: Arc<Grid>,
-    /// The strongest method needed so far.
-    pub(super) method: Method,
-    /// How singles ended, and how long they took.
-    singles: Result<(), Halt>,
-    pub(super) singles_time: Duration,
-    /// One for the whole grid, until it has been divided. Then one for each component, the smallest first.
-    races: Vec<Race>,
-    is_divided: bool,
-    /// Swaps were looked for, and this many were found.
-    pub(super) known_swaps: Option<usize>,
-    /// Those of the race on the whole grid, once that is over.
-    unsound: Vec<Method>,
-    conditions: Conditions,
-    _memory: Reservation,
-}
-
-impl Pipeline {
-    /// Checks the givens and places singles.
-    pub(super) fn new(problem: &Problem<'_>, context: &mut Context, is_listing: bool) -> Result<Self, Refusal> {
-        let (started, puzzle, job @ Job { options, budget, .. }) = (Instant::now(), problem.givens(), context.job());
-        // A clash outranks a limit, and is the only reason for a board to be refused.
-        let refusal = |limit| problem.check().map_or_else(Refusal::Invalid, |()| Refusal::GaveUp(limit));
-        let memory = budget.reserve(size_of_val(puzzle.cells())).map_err(refusal)?;
-        let conditions = problem.conditions().clone();
-        if let Err(AnswerError::Clash(clash)) = conditions.check(puzzle) {
-            return Err(Refusal::Invalid(puzzle.check().err().unwrap_or(clash)));
+impl Run<'_> {
+    /// Goes on until so many solutions are known, or all are. The search for more than one is reported as `phase`.
+    pub(super) fn find(&mut self, wanted: Option<u64>, phase: Phase) -> Result<(), Halt> {
+        if self.stage == Stage::Fresh {
+            self.place_singles()?;
         }
-        let mut grid = job.archive.and_then(|archive| archive.proved.as_ref()).unwrap_or(puzzle).parallel_clone();
-        let has_singles = options.allows(Method::Singles);
+        // An impossible part makes the others irrelevant, and counting one of those might never end.
+        self.race_parts(Some(1), Phase::Search)?;
+        if self.swaps.is_none() && !self.has_seen(wanted) {
+            self.job.budget.track(|tracker| tracker.phase = phase);
+            let doublings = u64::BITS - (wanted.unwrap_or(u64::MAX) - 1).leading_zeros();
+            let swaps = self.find_swaps(doublings as usize).unwrap_or_default();
+            // Swaps in separate components are no trouble, since their counts are multiplied.
+            let is_countless = |Race { part, .. }: &Race| {
+                let starts_swap = |&at: &u32| swaps.iter().any(|swap| part.shape.index_of(swap.cell()) == at as usize);
+                swaps.len() >= COUNTLESS_SWAPS
+                    && part.cell_indices().filter(starts_swap).nth(COUNTLESS_SWAPS - 1).is_some()
+            };
+            self.job.budget.track(|tracker| {
+                tracker.offer_solutions(BigUint::from(1_u8) << swaps.len());
+                tracker.progress.too_many_to_count |= self.races.iter().any(is_countless);
+            });
+            self.swaps = Some(swaps);
+        }
+        if !self.has_seen(wanted) {
+            self.race_parts(wanted, phase)?;
+        }
+        self.job.budget.track(|tracker| tracker.offer_solutions(self.solutions_seen()));
+        Ok(())
+    }
+
+    /// It fails on givens that clash.
+    fn place_singles(&mut self) -> Result<(), Halt> {
+        let (started, job, conditions) = (Instant::now(), &self.job, self.problem.conditions());
+        let (budget, has_singles) = (&job.budget, job.options.allows(Method::Singles));
+        self.proved_memory = Some(budget.reserve(size_of_val(self.proved().cells()))?);
+        conditions.check(self.proved()).or(Err(Halt::NoSolution))?;
+        let mut grid = self.proved().parallel_clone();
         let board = if has_singles { Board::after_easy_singles(&mut grid, budget) } else { Board::new(&grid, budget) };
-        let mut board = board.map_err(refusal)?.ok_or_else(|| refusal(Limit::Memory))?;
-        let mut singles = if has_singles { board.place_singles(&mut grid, budget) } else { Ok(()) };
+        // Only a clash leaves no board, and the check that follows any limit here will name it.
+        let mut board = board?.ok_or(Limit::Memory)?;
+        let end = if has_singles { board.place_singles(&mut grid, budget) } else { Ok(()) };
+        self.timings.singles += started.elapsed();
         // Singles know only the usual houses. What they force is forced under any further conditions too.
-        if conditions.check(&grid).is_err() {
-            singles = Err(Halt::NoSolution);
+        conditions.check(&grid).or(Err(Halt::NoSolution))?;
+        let grid = Arc::clone(self.proved.insert(Arc::new(grid)));
+        end?;
+        self.stage = if board.blanks() > 0 { Stage::Structure } else { Stage::Whole };
+        if self.stage == Stage::Structure {
+            let part = Part::whole(Stalled { grid, board, conditions: conditions.clone() });
+            let is_open = part.shape.side() >= COUNTLESS_SIDE && part.blanks() >= COUNTLESS_BLANKS;
+            budget.track(|tracker| tracker.progress.too_many_to_count |= is_open);
+            let mut race = Race::new(part, job.share, job);
+            race.enter(schedule::structure(&race.part, &job.options));
+            self.races.push(race);
         }
-        let (proved, mut races) = (Arc::new(grid), Vec::new());
-        if board.blanks() > 0 && singles != Err(Halt::NoSolution) {
-            let part = Part::whole(Stalled { grid: Arc::clone(&proved), board, conditions: conditions.clone() });
-            let mut race = Race::new(part, is_listing, context.share, job);
-            race.enter(STRUCTURE, options);
-            races.push(race);
-        }
-        let (archive, is_divided) = (context.archive.take(), races.is_empty());
-        let context = Context { options: context.options.clone(), budget: context.budget.clone(), archive, ..*context };
-        let (method, singles_time) = (Method::Singles, started.elapsed());
-        Ok(Self {
-            context,
-            known_swaps: None,
-            unsound: Vec::new(),
-            proved,
-            method,
-            singles,
-            singles_time,
-            races,
-            is_divided,
-            conditions,
-            _memory: memory,
-        })
+        Ok(())
     }
 
-    /// Finds a solution of every part, or proves that one of them has none.
-    pub(super) fn find_answer(&mut self) -> Result<(), Halt> {
-        self.singles?;
-        let searched = self.search_parts();
-        let mut findings = self.races.iter().map(|race| &race.findings);
-        if let Some(impossible) = findings.clone().find(|findings| findings.is_impossible()) {
-            self.method = impossible.method.unwrap_or(self.method);
+    /// Gives every method and thread to each part that a first look does not settle, until enough is known.
+    fn race_parts(&mut self, wanted: Option<u64>, phase: Phase) -> Result<(), Halt> {
+        let looked = self.first_look(wanted.unwrap_or(u64::MAX), phase);
+        if self.races.iter().any(|race| race.findings.is_impossible()) {
             return Err(Halt::NoSolution);
         }
-        self.method = findings.by_ref().filter_map(|findings| findings.method).fold(self.method, Method::max);
-        searched
-    }
-
-    fn search_parts(&mut self) -> Result<(), Halt> {
-        self.divide_unless_settled(1, Phase::Search)?;
-        let hard = self.hard_parts(1);
-        let mut open: usize = hard.iter().map(|&place| self.races[place].part.cells).sum();
-        let mut end = Ok(());
+        looked?;
+        self.races.iter_mut().for_each(|race| race.is_hard |= !race.findings.settles(wanted.unwrap_or(u64::MAX)));
+        let hard = Vec::from_iter((0..self.races.len()).filter(|&place| self.races[place].is_hard));
+        let (mut known, mut end, last) = (self.product_of_parts(), Ok(()), self.races.len().saturating_sub(1));
         for (done, &place) in hard.iter().enumerate() {
-            if self.races.iter().any(|race| race.findings.is_impossible()) {
+            if wanted.is_some_and(|wanted| known >= wanted.into()) {
                 break;
             }
-            open -= self.races[place].part.cells;
-            match self.contest(place, 1, &Watch { other_holes: open, parts: (done, hard.len()), others: None }) {
+            let later = hard[done + 1..].iter().map(|&place| &self.races[place]);
+            let other_holes = later.filter(|race| race.findings.at_least == 0).map(|race| race.part.cells).sum();
+            let (race, job) = (&mut self.races[place], &self.job);
+            let others = known / race.findings.at_least.max(1);
+            let factor = u64::try_from(&others).unwrap_or(u64::MAX).max(1);
+            let needed = wanted.map_or(u64::MAX, |wanted| wanted.div_ceil(factor));
+            let watch = |race: &Race| report(race, other_holes, (done, hard.len()), &others, &job.budget);
+            // Tasks divide the largest part by its pieces, and the others whole.
+            let is_ours = place == last || job.share.owns(place) || race.findings.settles(needed);
+            match if is_ours { race.run(needed, Reach::All, job, &watch) } else { Err(Limit::ShareDone) } {
                 Err(Limit::ShareDone) => end = Err(Limit::ShareDone.into()),
-                searched => searched?,
+                raced => raced?,
             }
+            if race.findings.is_impossible() {
+                return Err(Halt::NoSolution);
+            }
+            known = others * race.findings.at_least;
         }
-        end
-    }
-
-    /// Once there is an answer: the number of solutions or, with a limit, any number from the limit up to it.
-    pub(super) fn count(&mut self, limit: Option<u64>, phase: Phase) -> Result<BigUint, Halt> {
-        self.divide_unless_settled(limit.unwrap_or(u64::MAX), phase)?;
-        let mut known = self.at_least();
-        let hard = self.hard_parts(u64::MAX);
-        let mut end = Ok(());
-        for (done, &place) in hard.iter().enumerate() {
-            if limit.is_some_and(|limit| known >= limit.into()) {
-                break;
-            }
-            let others = known / self.races[place].findings.at_least.max(1);
-            let wanted = limit.zip(u64::try_from(&others).ok()).map_or(u64::MAX, |(all, others)| all.div_ceil(others));
-            match self.contest(
-                place,
-                wanted,
-                &Watch { other_holes: 0, parts: (done, hard.len()), others: Some(&others) },
-            ) {
-                Err(Limit::ShareDone) => end = Err(Limit::ShareDone.into()),
-                counted => counted?,
-            }
-            known = others * self.races[place].findings.at_least;
-        }
-        end.or_else(|halt| limit.filter(|&limit| known >= limit.into()).map(drop).ok_or(halt)).map(|()| known)
-    }
-
-    /// The parts that the first look did not settle, whether or not they have been settled since.
-    fn hard_parts(&mut self, wanted: u64) -> Vec<usize> {
-        self.races.iter_mut().for_each(|race| race.is_hard |= !race.findings.settles(wanted));
-        (0..self.races.len()).filter(|&place| self.races[place].is_hard).collect()
+        if self.has_seen(wanted) { Ok(()) } else { end }
     }
 
     /// Tries the methods that need no list of options. Failing those, divides the grid and gives every part a short
     /// look, so that a hard one does not hide an impossible one.
-    fn divide_unless_settled(&mut self, wanted: u64, phase: Phase) -> Result<(), Halt> {
-        let whole = Watch { other_holes: 0, parts: (0, 1), others: Some(&BigUint::from(1_u8)) };
-        if !self.is_divided {
-            self.context.budget.report(|monitor| monitor.set_phase(phase));
-            let (race, job) = (&mut self.races[0], self.context.job());
-            race.run(wanted, Reach::Leads, job, |race| whole.report(race, job.budget))?;
-            if race.findings.settles(wanted) {
+    fn first_look(&mut self, wanted: u64, phase: Phase) -> Result<(), Halt> {
+        let budget = self.job.budget.clone();
+        let watch = |race: &Race| report(race, 0, (0, 1), &1_u8.into(), &budget);
+        if let (Stage::Structure, [whole]) = (self.stage, &mut self.races[..]) {
+            budget.track(|tracker| tracker.phase = phase);
+            whole.run(wanted, Reach::Leads, &self.job, &watch)?;
+            if whole.findings.settles(wanted) {
                 return Ok(());
             }
             self.divide()?;
         }
-        self.context.budget.report(|monitor| monitor.set_phase(phase));
-        let scope = self.context.budget.scoped();
-        let (job, is_alone) = (Job { budget: &scope, ..self.context.job() }, self.races.len() == 1);
-        let was_paused = AtomicBool::new(false);
+        budget.track(|tracker| tracker.phase = phase);
+        self.job.budget = budget.scoped();
+        let (job, was_paused) = (&self.job, AtomicBool::new(false));
+        let watch: &(dyn Fn(&Race) + Sync) = if self.races.len() == 1 { &watch } else { &|_| () };
         self.races.par_iter_mut().for_each(|race| {
             // It goes on to a second solution, which for a small component is free. A limit will be met again.
-            let end = race.run(wanted.max(2), Reach::Leads, job, |race| {
-                if is_alone {
-                    whole.report(race, &scope)
-                }
-            });
-            was_paused.fetch_or(end == Err(Limit::Time), Relaxed);
+            was_paused.fetch_or(race.run(wanted.max(2), Reach::Leads, job, watch) == Err(Limit::Time), Relaxed);
             if race.findings.is_impossible() || wanted == 2 && race.findings.at_least > 1 {
-                scope.end_scope();
+                job.budget.end_scope();
             }
         });
+        self.job.budget = budget.clone();
         // A pause must not cut the look short, or the result would depend on when the run was saved.
         if was_paused.into_inner() { Err(Limit::Time.into()) } else { Ok(()) }
     }
 
     /// Lists the options of a sparse grid, applies the stronger deductions and races its components in place of it.
     pub(super) fn divide(&mut self) -> Result<(), Halt> {
-        let (false, [whole]) = (std::mem::replace(&mut self.is_divided, true), &mut self.races[..]) else {
+        self.note_unsound();
+        let (Stage::Structure, [whole], Some(proved)) = (self.stage, &mut self.races[..], &mut self.proved) else {
             return Ok(());
         };
-        if let Some(archive) = self.context.archive.as_mut().filter(|_| whole.spent > LONG_LOOK) {
-            whole.record(archive, self.context.options.seed);
+        if let Some(archive) = self.job.archive.as_mut().filter(|_| whole.spent > LONG_LOOK) {
+            whole.record(archive, self.job.options.seed);
         }
-        let job @ Job { budget, .. } = self.context.job();
-        budget.report(|monitor| monitor.set_phase(Phase::Deductions));
-        let Some(cover) = schedule::cover_to_divide(&mut whole.part, &self.context.options, budget) else {
-            whole.enter(SEARCH, &self.context.options);
+        let (job, budget) = (&self.job, &self.job.budget);
+        budget.track(|tracker| tracker.phase = Phase::Deductions);
+        let Some(cover) = schedule::cover_to_divide(&mut whole.part, &job.options, budget) else {
+            whole.enter(schedule::search(&whole.part, &job.options));
+            self.stage = Stage::Whole;
             return Ok(());
         };
-        self.method = self.method.max(Method::Deductions);
+        self.stage = Stage::Divided;
         let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Subsets, budget)?;
         let settled = deducer.settle(budget);
         if settled == Err(Halt::NoSolution) {
             return settled;
         }
-        let covers = settled.and_then(|()| deducer.live.split(budget));
-        let answer = whole.findings.examples.first().map(|fills| (fills, whole.findings.method.unwrap_or(self.method)));
-        let race = |component: Cover, share| {
-            let position = |cell: &u32| cover.cell_indices().partition_point(|other| other < cell);
-            let known =
-                answer.map(|(fills, by)| (component.cell_indices().iter().map(|at| fills[position(at)]).collect(), by));
-            let part = whole.part.component(component);
-            let mut race = Race::new(part, whole.findings.list.is_some(), share, job);
-            // The answer stays the first example.
-            let resumed = known.as_ref().map(|_| std::mem::take(&mut race.findings.examples)).unwrap_or_default();
-            for (fills, method) in known.into_iter().chain(resumed.into_iter().map(|fills| (fills, Method::Checkpoint)))
-            {
-                race.findings.offer(fills, method, &race.part, true);
-            }
-            race.enter(SEARCH, &self.context.options);
-            race
-        };
-        let races = covers.map(|mut covers| {
-            covers.sort_by_key(Cover::cells);
-            let shares = std::iter::repeat_n(Share::ALL, covers.len().saturating_sub(1)).chain([self.context.share]);
-            covers.into_iter().zip(shares).map(|(cover, share)| race(cover, share)).collect()
-        });
-        self.unsound.append(&mut whole.unsound);
+        let races = settled.and_then(|()| deducer.live.split(budget)).map(|parts| whole.divided(&cover, parts, job));
+        // The whole race shares the proved cells, so it goes first and they need no copy.
         let divided = races.map(|races| self.races = races);
         if deducer.live.placed().next().is_some() {
-            cover.write(deducer.live.placed(), Arc::make_mut(&mut self.proved));
+            cover.write(deducer.live.placed(), Arc::make_mut(proved));
         }
         divided
     }
 
-    /// Gives a part every method and thread. Tasks divide the largest part by its pieces, and the others whole.
-    fn contest(&mut self, place: usize, wanted: u64, watch: &Watch<'_>) -> Result<(), Limit> {
-        if place + 1 < self.races.len()
-            && !self.context.share.owns(place)
-            && !self.races[place].findings.settles(wanted)
-        {
-            return Err(Limit::ShareDone);
-        }
-        let (race, job) = (&mut self.races[place], self.context.job());
-        race.run(wanted, Reach::All, job, |race| watch.report(race, job.budget))
+    /// Keeps the name of any method that was dropped for a result that failed its check.
+    pub(super) fn note_unsound(&mut self) {
+        self.unsound = self.unsound.or(self.races.iter().find_map(|race| race.unsound));
+        debug_assert_eq!(self.unsound, None, "a method gave a result that failed its check");
     }
 
-    /// The next solution of a part that is being listed, written into `grid`. After the last, it writes the first again
-    /// and returns false.
-    pub(super) fn turn_part(&mut self, place: usize, grid: &mut Grid) -> Result<bool, Limit> {
-        let (race, job) = (&mut self.races[place], self.context.job());
-        let take = |race: &mut Race| race.findings.list.as_mut().and_then(|list| list.waiting.pop_front());
-        let mut next = take(race);
-        if next.is_none() {
-            race.run(race.findings.at_least + 1, Reach::All, job, |_| ())?;
-            next = take(race);
-        }
-        let has_turned = next.is_some();
-        if !has_turned {
-            race.rewind(SEARCH, job.options);
-            next = take(race);
-        }
-        next.inspect(|fills| race.part.write(fills, grid));
-        Ok(has_turned)
+    pub(super) fn proved(&self) -> &Grid {
+        self.proved.as_deref().unwrap_or(self.problem.givens())
     }
 
-    /// Brings the archive up to date.
-    pub(super) fn record(&mut self) {
-        if let Some(archive) = &mut self.context.archive {
-            self.races.iter_mut().for_each(|race| race.record(archive, self.context.options.seed));
-        }
-    }
-
-    /// The solutions that the races have met.
-    pub(super) fn at_least(&self) -> BigUint {
+    fn product_of_parts(&self) -> BigUint {
         self.races.iter().map(|race| race.findings.at_least).product()
     }
 
-    /// The heaviest method that the verdict needed: its proof, once every solution has been seen.
-    pub(super) fn deciding_method(&self) -> Method {
-        let proofs = self.races.iter().filter_map(|race| race.findings.proof);
-        if self.is_counted() { proofs.fold(self.method.min(Method::Deductions), Method::max) } else { self.method }
+    pub(super) fn solutions_seen(&self) -> BigUint {
+        let by_swaps = BigUint::from(1_u8) << self.swaps.as_ref().map_or(0, Vec::len);
+        if self.has_answer() { self.product_of_parts().max(by_swaps) } else { BigUint::ZERO }
     }
 
-    /// A method that was dropped for a result that failed its check.
-    pub(super) fn unsound(&self) -> Option<Method> {
-        self.races.iter().flat_map(|race| &race.unsound).chain(&self.unsound).copied().next()
-    }
-
-    pub(super) fn work(&self) -> u64 {
-        self.races.iter().map(|race| race.spent).sum()
-    }
-
-    pub(super) fn part_count(&self) -> usize {
-        self.races.len()
-    }
-
-    pub(super) fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.races.iter().map(|race| &race.part)
+    fn has_seen(&self, wanted: Option<u64>) -> bool {
+        self.is_counted() || wanted.is_some_and(|wanted| self.solutions_seen() >= wanted.into())
     }
 
     pub(super) fn has_answer(&self) -> bool {
-        self.singles.is_ok() && self.races.iter().all(|race| race.findings.at_least > 0)
+        self.stage != Stage::Fresh && self.races.iter().all(|race| race.findings.at_least > 0)
     }
 
     /// Whether every solution of every part has been seen.
@@ -334,52 +224,78 @@ impl Pipeline {
         self.races.iter().all(|race| race.findings.exhausted)
     }
 
-    /// A cell in which a second solution is known to differ from the answer.
-    pub(super) fn differing_cell(&self) -> Option<Cell> {
-        self.races.iter().find_map(|race| {
-            let [first, second] = &race.findings.examples[..] else { return None };
-            let index = race.part.cell_indices().nth(first.iter().zip(second).position(|(a, b)| a != b)?)?;
-            Some(race.part.shape.cell_at(index as usize))
+    /// The heaviest method that the verdict needed: its proof, once every solution has been seen.
+    pub(super) fn deciding_method(&self) -> Method {
+        let (all, is_counted) = (self.races.iter().map(|race| &race.findings), self.is_counted());
+        let impossible = all.clone().find(|findings| findings.is_impossible()).and_then(|findings| findings.proof);
+        let needed = all.filter_map(|findings| if is_counted { findings.proof } else { findings.method });
+        let heaviest = needed.max_by_key(|method| Method::ALL.iter().position(|other| other == method));
+        impossible.or(heaviest).unwrap_or(if self.stage == Stage::Divided {
+            Method::Deductions
+        } else {
+            Method::Singles
         })
     }
 
+    /// A cell in which a second solution is known to differ from the answer.
+    pub(super) fn differing_cell(&self) -> Option<Cell> {
+        let in_part = |race: &Race| {
+            let [first, second] = &race.findings.examples[..] else { return None };
+            let index = race.part.cell_indices().nth(first.iter().zip(second).position(|(a, b)| a != b)?)?;
+            Some(race.part.shape.cell_at(index as usize))
+        };
+        self.races.iter().find_map(in_part).or_else(|| self.swaps.as_ref()?.first().map(Swap::cell))
+    }
+
     /// Up to `wanted` independent ways to change the answer, unless the races know every solution anyway.
-    pub(super) fn swaps(&self, wanted: usize) -> Result<Vec<Swap>, Limit> {
-        if self.is_counted() || !self.conditions.are_plain() {
+    pub(super) fn find_swaps(&self, wanted: usize) -> Result<Vec<Swap>, Limit> {
+        if self.is_counted() || !self.problem.conditions().are_plain() {
             return Ok(Vec::new());
         }
-        let _copy = self.context.budget.reserve(size_of_val(self.proved.cells()))?;
-        independent_swaps(&self.proved, &self.guess(), wanted, &self.context.budget)
+        let _copy = self.job.budget.reserve(size_of_val(self.proved().cells()))?;
+        independent_swaps(self.proved(), &self.guess(), wanted, &self.job.budget)
     }
 
     /// The proved cells, with a solution or the best guess in each part.
     pub(super) fn guess(&self) -> Grid {
-        with_guesses(self.proved.parallel_clone(), &self.races)
+        self.with_guesses(self.proved().parallel_clone())
+    }
+
+    pub(super) fn with_guesses(&self, mut grid: Grid) -> Grid {
+        for Race { part, findings, .. } in &self.races {
+            findings.examples.iter().take(1).for_each(|fills| part.write(fills, &mut grid));
+            findings.best.iter().for_each(|guess| grid.cells_mut()[part.shape.index_of(guess.cell())] = guess.value());
+        }
+        grid
     }
 
     /// After giving up, a guess that fills more than the proved cells.
     pub(super) fn best(&self) -> Option<Grid> {
         let has_guess = self.races.iter().any(|race| race.findings.examples.len() + race.findings.best.len() > 0);
-        let _copy = self.context.budget.reserve(size_of_val(self.proved.cells())).ok()?;
-        has_guess.then(|| self.guess()).filter(|best| best.check().is_ok() && self.conditions.check(best).is_ok())
-    }
-
-    pub(super) fn into_answer(self) -> Grid {
-        with_guesses(Arc::unwrap_or_clone(self.proved), &self.races)
-    }
-
-    /// Frees the searches, and leaves what they have come to.
-    pub(super) fn suspend(mut self) -> (Grid, Option<Archive>) {
-        self.record();
-        drop(self.races);
-        (Arc::unwrap_or_clone(self.proved), self.context.archive)
+        let _copy = self.job.budget.reserve(size_of_val(self.proved().cells())).ok()?;
+        has_guess
+            .then(|| self.guess())
+            .filter(|best| best.check().is_ok() && self.problem.conditions().check(best).is_ok())
     }
 }
 
-fn with_guesses(mut grid: Grid, races: &[Race]) -> Grid {
-    for Race { part, findings, .. } in races {
-        findings.examples.iter().take(1).for_each(|fills| part.write(fills, &mut grid));
-        findings.best.iter().for_each(|guess| grid.cells_mut()[part.shape.index_of(guess.cell())] = guess.value());
-    }
-    grid
+/// Tells the monitor of a race. It is one of some hard `parts`, and the rest have so many holes and solutions.
+fn report(race: &Race, other_holes: usize, parts: (usize, usize), others: &BigUint, budget: &Budget) {
+    let Race { part, findings, .. } = race;
+    budget.track(|tracker| {
+        let ((method, headway), is_solved) = (race.leader().unzip(), findings.at_least > 0);
+        tracker.cells_left = other_holes + if is_solved { 0 } else { part.cells - findings.best.len() };
+        tracker.hard_band |= !is_solved && method.is_some_and(|method| schedule::is_in_hard_band(part, method));
+        tracker.progress.method = method.or(tracker.progress.method);
+        tracker.progress.too_many_to_count |= findings.at_least >= COUNTLESS;
+        // Only stacks are alike enough for the time of some to predict that of the rest.
+        match headway.and_then(|headway| headway.pieces) {
+            _ if parts.1 > 1 => tracker.set_pieces(Some(parts), false),
+            pieces => tracker.set_pieces(pieces, matches!(method, Some(Method::Stacks | Method::Colouring))),
+        }
+        if is_solved || !findings.best.is_empty() {
+            tracker.offer_holes(tracker.cells_left);
+        }
+        tracker.offer_solutions(others * findings.at_least);
+    });
 }

@@ -10,10 +10,14 @@ use std::time::Instant;
 
 use super::findings::Findings;
 use super::part::Part;
-use super::runner::{Entry, Runner};
+use super::runner::Runner;
+use super::schedule;
 use super::snapshot::{Archive, Tag};
-use crate::engine::control::{Budget, Limit, Method, Options, Proves, SearchState, Share};
+use super::start::start;
+use crate::engine::control::{Budget, Limit, Method, Options, SearchState, Share};
+use crate::engine::cover::Cover;
 use crate::methods::{Fills, Headway, Round, Setup, Step, Turn, anneal, side_by_side};
+use crate::model::Grid;
 
 /// Rounds grow with the work done, so that tables seldom move between caches.
 const SHORTEST_ROUND: u64 = 4_000_000;
@@ -28,21 +32,30 @@ const LISTED_CELLS: usize = 1 << 18;
 /// Less work is repeated more cheaply than it is kept.
 const WORTH_KEEPING: u64 = 5_000_000;
 
-/// What every race of one solve has in common.
-#[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
-    pub(super) options: &'a Options,
-    pub(super) budget: &'a Budget,
-    pub(super) threads: usize,
-    /// A list always starts from the beginning, so it has none.
-    pub(super) archive: Option<&'a Archive>,
+/// What every race of one run has in common.
+pub(super) struct Job {
+    pub(super) options: Options,
+    pub(super) budget: Budget,
+    pub(super) share: Share,
+    pub(super) is_listing: bool,
+    /// Absent if nothing is resumed or to be saved.
+    pub(super) archive: Option<Archive>,
     /// From then on, a race returns between two rounds as if the time were up, and can be run again.
     pub(super) pause: Option<Instant>,
 }
 
-impl Job<'_> {
+impl Job {
+    pub(super) fn new(options: &Options) -> Self {
+        let (options, budget) = (options.clone(), Budget::new(options));
+        Self { options, budget, share: Share::ALL, is_listing: false, archive: None, pause: None }
+    }
+
     pub(super) fn check_pause(&self) -> Result<(), Limit> {
         if self.pause.is_some_and(|pause| Instant::now() >= pause) { Err(Limit::Time) } else { Ok(()) }
+    }
+
+    fn resumable(&self) -> Option<&Archive> {
+        self.archive.as_ref().filter(|_| self.options.allows(Method::Checkpoint))
     }
 }
 
@@ -56,12 +69,12 @@ pub(super) enum Reach {
 pub(super) struct Race {
     pub(super) part: Part,
     pub(super) findings: Findings,
-    pub(super) share: Share,
+    share: Share,
     runners: Vec<Runner>,
     /// It outlasted the first look.
     pub(super) is_hard: bool,
-    /// The methods that were dropped for a result that failed its check.
-    pub(super) unsound: Vec<Method>,
+    /// A method that was dropped for a result that failed its check.
+    pub(super) unsound: Option<Method>,
     /// The work that each runner had when it was last recorded, or `None` if it has retired.
     ledger: BTreeMap<Tag, Option<u64>>,
     /// The value of `spent` at that time.
@@ -76,9 +89,9 @@ type TurnEnd = (Result<Step, Limit>, u64, Vec<Fills>);
 
 impl Race {
     /// It starts from what the archive has for this part.
-    pub(super) fn new(part: Part, is_listing: bool, share: Share, job: Job<'_>) -> Self {
-        let (mut findings, mut ledger) = (Findings::new(is_listing), BTreeMap::new());
-        if let Some(archive) = job.archive {
+    pub(super) fn new(part: Part, share: Share, job: &Job) -> Self {
+        let (mut findings, mut ledger) = (Findings::new(job.is_listing), BTreeMap::new());
+        if let Some(archive) = job.resumable() {
             for state in archive.fillings(&part).filter(|state| state.placements.len() == part.cells) {
                 let (cells, fills): (Vec<u32>, _) = state.placements.iter().copied().unzip();
                 if part.cell_indices().eq(cells) {
@@ -95,13 +108,31 @@ impl Race {
         Self { part, findings, share, runners, is_hard, unsound, ledger, recorded, refusal: Limit::NoMethod, spent }
     }
 
-    /// Runners that an earlier run had go on from there, so that no lead is repeated.
-    pub(super) fn enter(&mut self, entries: &'static [Entry], options: &Options) {
-        let runners = entries.iter().filter_map(|entry| Runner::new(entry, &self.part, options));
-        let resume = |runner: Runner| {
-            Some(Runner { spent: *self.ledger.get(&runner.tag()).unwrap_or(&Some(0)).as_ref()?, ..runner })
+    /// A race for each component of its cover, the smallest first. Its answer stays the first example of each.
+    pub(super) fn divided(&self, cover: &Cover, mut components: Vec<Cover>, job: &Job) -> Vec<Self> {
+        components.sort_by_key(Cover::cells);
+        let shares = std::iter::repeat_n(Share::ALL, components.len().saturating_sub(1)).chain([job.share]);
+        let race = |(component, share)| {
+            let mut race = Self::new(self.part.component(component), share, job);
+            if let Some((answer, method)) = self.findings.examples.first().zip(self.findings.method) {
+                let position = |cell| cover.cell_indices().partition_point(|&other| other < cell);
+                let own = race.part.cell_indices().map(|cell| answer[position(cell)]).collect();
+                for fills in [own].into_iter().chain(std::mem::take(&mut race.findings.examples)) {
+                    race.findings.offer(fills, method, &race.part, true);
+                }
+            }
+            race.enter(schedule::search(&race.part, &job.options));
+            race
         };
-        self.runners.extend(runners.filter_map(resume));
+        components.into_iter().zip(shares).map(race).collect()
+    }
+
+    /// Runners that an earlier run had go on from there, so that no lead is repeated.
+    pub(super) fn enter(&mut self, runners: Vec<Runner>) {
+        for runner in runners {
+            let spent = self.ledger.get(&runner.tag()).map_or(Some(0), |&spent| spent);
+            self.runners.extend(spent.map(|spent| Runner { spent, ..runner }));
+        }
     }
 
     /// Puts its solutions and the state of its searches in the archive, so that no count is kept without its examples.
@@ -124,29 +155,34 @@ impl Race {
         archive.replace(&self.part, Tag::LEDGER, ledger.unwrap_or_default());
     }
 
-    /// Starts a finished list again.
-    pub(super) fn rewind(&mut self, entries: &'static [Entry], options: &Options) {
-        let old = std::mem::replace(&mut self.findings, Findings::new(true));
-        self.findings.exhausted = old.at_least == old.examples.len() as u64;
-        for fills in old.examples {
-            self.findings.offer(fills, Method::Checkpoint, &self.part, true);
+    /// Writes the next solution of its list into `grid`. After the last, it writes the first again and returns false.
+    pub(super) fn list_next(&mut self, grid: &mut Grid, job: &Job) -> Result<bool, Limit> {
+        if self.findings.waiting.is_empty() {
+            self.run(self.findings.at_least + 1, Reach::All, job, &|_| ())?;
         }
-        self.runners.clear();
-        if !self.findings.exhausted {
-            self.enter(entries, options);
+        let has_turned = !self.findings.waiting.is_empty();
+        if !has_turned {
+            let old = std::mem::replace(&mut self.findings, Findings::new(true));
+            self.findings.exhausted = old.at_least == old.examples.len() as u64;
+            old.examples
+                .into_iter()
+                .for_each(|fills| _ = self.findings.offer(fills, Method::Checkpoint, &self.part, true));
+            self.runners.clear();
+            if !self.findings.exhausted {
+                self.enter(schedule::search(&self.part, &job.options));
+            }
         }
+        self.findings.waiting.pop_front().inspect(|fills| self.part.write(fills, grid));
+        Ok(has_turned)
     }
 
     /// Runs until `wanted` solutions are known or all are. `watch` looks on between rounds.
-    pub(super) fn run(&mut self, wanted: u64, reach: Reach, job: Job<'_>, watch: impl Fn(&Self)) -> Result<(), Limit> {
+    pub(super) fn run(&mut self, wanted: u64, reach: Reach, job: &Job, watch: &dyn Fn(&Self)) -> Result<(), Limit> {
         self.feed_starved();
         let mut end = Ok(true);
         while end == Ok(true) && !self.findings.settles(wanted) {
             watch(self);
             end = self.round(wanted, reach, job);
-            if end == Ok(true) {
-                end = job.check_pause().map(|()| true);
-            }
         }
         watch(self);
         match end {
@@ -162,44 +198,49 @@ impl Race {
     pub(super) fn leader(&self) -> Option<(Method, Headway)> {
         let busiest = || self.runners.iter().max_by_key(|runner| runner.spent);
         let leader = self.runners.iter().find(|runner| runner.is_leading()).or_else(busiest)?;
-        Some((leader.entry.method, leader.search.as_ref().map(|search| search.headway()).unwrap_or_default()))
+        Some((leader.method, leader.search.as_ref().map(|search| search.headway()).unwrap_or_default()))
     }
 
     /// False if no runner could take part.
-    fn round(&mut self, wanted: u64, reach: Reach, job: Job<'_>) -> Result<bool, Limit> {
+    fn round(&mut self, wanted: u64, reach: Reach, job: &Job) -> Result<bool, Limit> {
         job.budget.check()?;
         if job.options.work_limit.is_some_and(|limit| self.spent >= limit) {
             return Err(Limit::Time);
         }
         self.thin_out();
-        let mut allowance = (SHORTEST_ROUND + self.spent / 8 / job.threads as u64).min(LONGEST_ROUND);
+        let mut free = rayon::current_num_threads();
+        let mut allowance = (SHORTEST_ROUND + self.spent / 8 / free as u64).min(LONGEST_ROUND);
         let leading = (0..self.runners.len()).filter(|&place| self.runners[place].is_leading());
         let order = match leading.min_by_key(|&place| self.runners[place].spent > 0) {
             _ if self.refusal == Limit::ShareDone => return Ok(false),
             Some(lead) => {
-                allowance = allowance.min(self.runners[lead].allotment.lead - self.runners[lead].spent);
+                allowance = allowance.min(self.runners[lead].lead - self.runners[lead].spent);
                 vec![lead]
             }
             None if reach == Reach::Leads => return Ok(false),
             None => self.furthest_behind(allowance),
         };
-        let (mut ends, mut grants, mut free) = (Vec::new(), Vec::new(), job.threads);
-        for &place in &order {
-            match self.prepare(place, wanted, job) {
-                Ok(width) => grants.push((place, width.clamp(1, free))),
-                Err(limit) => {
-                    ends.push((place, (Err(limit), 0, Vec::new())));
-                    continue;
+        if order.is_empty() {
+            return Ok(false);
+        }
+        let (mut grants, may_recur) = (Vec::new(), reach == Reach::Leads || self.runners.len() > 1);
+        for place in order {
+            match (free > 0).then(|| self.prepare(place, wanted, job)) {
+                Some(Ok(width)) => {
+                    grants.push((place, width.clamp(1, free)));
+                    free -= width.clamp(1, free);
                 }
-            }
-            free -= grants[grants.len() - 1].1;
-            if free == 0 {
-                break;
+                Some(Err(limit)) => self.gather(place, (Err(limit), 0, Vec::new()), may_recur),
+                None => break,
             }
         }
-        ends.extend(self.take_turns(&grants, &Round::new(allowance, job.budget)));
-        self.gather(ends, reach == Reach::Leads || self.runners.len() > 1);
-        Ok(!order.is_empty())
+        for (place, end) in self.take_turns(&grants, &Round::new(allowance, &job.budget)) {
+            self.gather(place, end, may_recur);
+        }
+        if self.runners.extract_if(.., |runner| runner.has_left).filter(|runner| runner.search.is_some()).count() > 0 {
+            self.feed_starved();
+        }
+        job.check_pause().map(|()| true)
     }
 
     /// Drops the runners that can no longer help.
@@ -208,7 +249,7 @@ impl Race {
         let most = self.fastest().map_or(0, |place| self.runners[place].found());
         self.runners.retain(|runner| {
             let is_beaten = runner.spent > 0 && runner.search.is_some() && runner.found() + DECISIVE_LEAD <= most;
-            !is_beaten && (!is_solved || runner.entry.method.proves() == Proves::Count)
+            !is_beaten && (!is_solved || runner.method.can_count())
         });
         if self.runners.len() < entered {
             self.feed_starved();
@@ -224,9 +265,9 @@ impl Race {
     fn furthest_behind(&self, allowance: u64) -> Vec<usize> {
         let fastest = self.fastest();
         let lateness = |&place: &usize| {
-            let Runner { allotment, spent, .. } = self.runners[place];
-            let share = if Some(place) == fastest { allotment.share.max(FASTEST_SHARE) } else { allotment.share };
-            allotment.delay + (spent.saturating_sub(allotment.lead) + allowance) as f64 / f64::from(share)
+            let Runner { lead, share, delay, spent, .. } = self.runners[place];
+            let share = if Some(place) == fastest { share.max(FASTEST_SHARE) } else { share };
+            delay + (spent.saturating_sub(lead) + allowance) as f64 / f64::from(share)
         };
         let mut order: Vec<usize> = (0..self.runners.len()).filter(|&place| !self.runners[place].is_starved).collect();
         order.sort_by(|a, b| lateness(a).total_cmp(&lateness(b)));
@@ -234,32 +275,25 @@ impl Race {
     }
 
     /// Makes a runner ready for its turn, and returns the threads that it can use.
-    fn prepare(&mut self, place: usize, wanted: u64, job: Job<'_>) -> Result<usize, Limit> {
+    fn prepare(&mut self, place: usize, wanted: u64, job: &Job) -> Result<usize, Limit> {
         let runner = &mut self.runners[place];
         if runner.search.is_none() {
-            let archive = job.archive.into_iter();
-            let walks = archive.clone().filter(|_| runner.entry.method == Method::Annealing);
+            // Version 1 of the checkpoint kept the state of annealing among the solutions.
+            let archive = job.resumable().into_iter();
+            let walks = archive.clone().filter(|_| runner.method == Method::Annealing);
             let walks = walks.flat_map(|archive| archive.fillings(&self.part)).filter(|state| state.activity > 0.0);
             let walks: Vec<_> = walks.filter_map(anneal::encode).collect();
             let saved = archive.flat_map(|archive| archive.saved(&self.part, runner.tag()));
-            let saved = saved.chain(&walks).map(Vec::as_slice).collect();
-            runner.start(
-                &mut self.part,
-                &Setup {
-                    seed: job.options.seed,
-                    budget: job.budget,
-                    saved,
-                    share: self.share,
-                    without: &job.options.without,
-                },
-            )?;
+            let (saved, Job { options, budget, .. }) = (saved.chain(&walks).map(Vec::as_slice).collect(), job);
+            let setup = Setup { seed: options.seed, budget, saved, share: self.share, without: &options.without };
+            runner.search = Some(start(runner, &mut self.part, &setup)?);
         }
         let batch = self.findings.at_least.min((LISTED_CELLS / self.part.cells) as u64).max(1);
-        (runner.tally.kept, runner.tally.enough) = match self.findings.list {
-            Some(_) => (u64::MAX, runner.found() + batch),
+        (runner.tally.kept, runner.tally.enough) = match job.is_listing {
+            true => (u64::MAX, runner.found() + batch),
             // Its next solution may differ from another runner's first.
-            None if wanted <= 2 => (2, runner.found() + 1),
-            None => (2, wanted),
+            false if wanted <= 2 => (2, runner.found() + 1),
+            false => (2, wanted),
         };
         Ok(runner.search.as_ref().map_or(1, |search| search.width()))
     }
@@ -281,47 +315,33 @@ impl Race {
         ends.into_iter().flatten().collect()
     }
 
-    fn gather(&mut self, ends: Vec<(usize, TurnEnd)>, may_recur: bool) {
-        let mut leaving = Vec::new();
-        for (place, (step, work, solutions)) in ends {
-            let (runner, findings) = (&mut self.runners[place], &mut self.findings);
-            let (method, proves) = (runner.entry.method, runner.entry.method.proves());
-            (runner.spent, self.spent) = (runner.spent + work.max(1), self.spent + work);
-            let mut is_sound = solutions.into_iter().all(|fills| findings.offer(fills, method, &self.part, may_recur));
-            if proves != Proves::Nothing {
-                is_sound = is_sound && findings.tally(runner.found(), step == Ok(Step::Exhausted), method);
-            }
-            let headway = runner.search.as_ref().map(|search| search.headway()).unwrap_or_default();
-            let is_nearer = |holes| findings.at_least == 0 && holes + findings.best.len() < self.part.cells;
-            if let Some(search) = runner.search.as_ref().filter(|_| headway.holes.is_some_and(is_nearer)) {
-                findings.best = search.best();
-            }
-            let is_answered = proves == Proves::Nothing && findings.at_least > 0;
-            let is_shared = self.share != Share::ALL && headway.pieces.is_some() && !is_answered;
-            match step {
-                _ if !is_sound => {
-                    self.unsound.push(method);
-                    leaving.push(place);
-                }
-                // The end of a round interrupts as a limit does. A real limit is met before the next round.
-                Ok(Step::Paused) | Err(Limit::Stopped | Limit::Time) => (),
-                Ok(Step::Retired) if is_shared => self.refusal = Limit::ShareDone,
-                Ok(Step::Exhausted) if findings.exhausted => (),
-                Ok(Step::Retired | Step::Exhausted) => {
-                    self.ledger.extend((runner.found() == 0).then(|| (runner.tag(), None)));
-                    leaving.push(place);
-                }
-                Err(Limit::Memory) => runner.is_starved = true,
-                Err(limit) => {
-                    self.refusal = if self.refusal == Limit::NoMethod { limit } else { self.refusal };
-                    leaving.push(place);
-                }
-            }
+    fn gather(&mut self, place: usize, (step, work, solutions): TurnEnd, may_recur: bool) {
+        let (runner, findings) = (&mut self.runners[place], &mut self.findings);
+        let method = runner.method;
+        (runner.spent, self.spent) = (runner.spent + work.max(1), self.spent + work);
+        let is_sound = solutions.into_iter().all(|fills| findings.offer(fills, method, &self.part, may_recur))
+            && (method.only_guesses() || findings.tally(runner.found(), step == Ok(Step::Exhausted), method));
+        let headway = runner.search.as_ref().map(|search| search.headway()).unwrap_or_default();
+        let is_nearer = |holes| findings.at_least == 0 && holes + findings.best.len() < self.part.cells;
+        if let Some(search) = runner.search.as_ref().filter(|_| headway.holes.is_some_and(is_nearer)) {
+            findings.best = search.best();
         }
-        leaving.sort_unstable();
-        for place in leaving.into_iter().rev() {
-            if self.runners.remove(place).search.is_some() {
-                self.feed_starved();
+        let is_answered = method.only_guesses() && findings.at_least > 0;
+        let is_shared = self.share != Share::ALL && headway.pieces.is_some() && !is_answered;
+        match step {
+            _ if !is_sound => (self.unsound, runner.has_left) = (self.unsound.or(Some(method)), true),
+            // The end of a round interrupts as a limit does. A real limit is met before the next round.
+            Ok(Step::Paused) | Err(Limit::Stopped | Limit::Time) => (),
+            Ok(Step::Retired) if is_shared => self.refusal = Limit::ShareDone,
+            Ok(Step::Exhausted) if findings.exhausted => (),
+            Ok(Step::Retired | Step::Exhausted) => {
+                self.ledger.extend((runner.found() == 0).then(|| (runner.tag(), None)));
+                runner.has_left = true;
+            }
+            Err(Limit::Memory) => runner.is_starved = true,
+            Err(limit) => {
+                self.refusal = if self.refusal == Limit::NoMethod { limit } else { self.refusal };
+                runner.has_left = true;
             }
         }
     }

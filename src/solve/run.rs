@@ -1,16 +1,20 @@
 //! A solve or count that can go on for a while, be saved and restored, and go on again.
 
 use std::fmt;
+use std::mem::take;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::count::count_up_to;
-use super::pipeline::{Context, Pipeline, Refusal};
+use super::pipeline::Stage;
+use super::race::{Job, Race};
 use super::snapshot::{Archive, Snapshot};
-use super::{Count, CountError, Outcome, SolveError, Status, Timings, Uniqueness, small};
-use crate::engine::control::{Budget, Limit, Method, Options, Phase, Share};
+use super::{Count, CountError, Outcome, SolveError, Status, Timings, Uniqueness};
+use crate::engine::control::{Budget, Limit, Method, Options, Phase, Reservation, Share};
 use crate::engine::singles::Halt;
+use crate::methods::swaps::Swap;
 use crate::model::{Grid, Problem};
 
 /// Starts the bytes of [`Run::save`]. It changes with their layout.
@@ -19,38 +23,24 @@ const SAVE_VERSION: u8 = 3;
 /// A solve or a count in slices of time, between which it can be saved.
 ///
 /// After giving up at a limit it can be asked again, and then has the whole of its time limit once more.
-///
-/// ```
-/// use std::time::Duration;
-/// use monster_sudoku::{Grid, Options, Problem, Run, Shape};
-///
-/// let problem = Problem::from(Grid::empty(Shape::new(2, 2)?));
-/// let mut run = Run::new(&problem, &Options::default());
-/// let count = loop {
-///     if let Some(count) = run.count_for(None, Duration::from_secs(60)) {
-///         break count?;
-///     }
-///     let saved = run.save();
-///     run = Run::new(&problem, &Options::default());
-///     run.restore(&saved)?;
-/// };
-/// assert_eq!(count.to_string(), "288");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// `examples/slices.rs` shows it in use.
 pub struct Run<'a> {
-    problem: &'a Problem<'a>,
-    /// The pipeline has the archive while it lives.
-    context: Context,
-    pipeline: Option<Pipeline>,
-    search_time: Duration,
-    /// The solutions that a count has established, even if it gave up.
+    pub(super) problem: Problem<'a>,
+    pub(super) job: Job,
+    pub(super) stage: Stage,
+    /// The givens and what follows from them, once it has started or been restored. Guesses stay in the races.
+    pub(super) proved: Option<Arc<Grid>>,
+    pub(super) proved_memory: Option<Reservation>,
+    /// One for the whole grid, until it has been divided. Then one for each component, the smallest first.
+    pub(super) races: Vec<Race>,
+    /// Independent ways to change the answer, once they have been looked for.
+    pub(super) swaps: Option<Vec<Swap>>,
+    pub(super) timings: Timings,
+    /// The solutions that the latest solve or count established, even if it gave up, and what settled it.
     pub(crate) at_least: BigUint,
-    /// What settled the latest solve or count.
     pub(crate) method: Option<Method>,
     pub(crate) unsound: Option<Method>,
 }
-
-type Ended<T> = (Result<T, Halt>, Pipeline);
 
 /// Bytes that [`Run::save`] did not write for this problem, or that have changed since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -62,205 +52,162 @@ impl<'a> Run<'a> {
     /// One that has done nothing yet.
     pub fn new(problem: &'a Problem<'a>, options: &Options) -> Self {
         let mut run = Self::unsaved(problem, options);
-        run.context.archive = Some(Archive::default());
+        run.job.archive = Some(Archive::default());
         run
     }
 
     /// One that keeps nothing when it gives up.
     pub(crate) fn unsaved(problem: &'a Problem<'a>, options: &Options) -> Self {
-        let (pipeline, search_time, at_least, method, unsound) = Default::default();
-        Self { problem, context: Context::new(options), pipeline, search_time, at_least, method, unsound }
+        let borrowed = Problem::under(problem.conditions().clone(), problem.givens());
+        Self::doing(borrowed.doubting(problem.unread_rules()), Job::new(options))
+    }
+
+    pub(super) fn doing(problem: Problem<'a>, job: Job) -> Self {
+        let (stage, proved, proved_memory, races, swaps, timings, at_least, method, unsound) = Default::default();
+        Self { problem, job, stage, proved, proved_memory, races, swaps, timings, at_least, method, unsound }
     }
 
     /// Makes it do only its part of the pieces.
     pub(crate) fn sharing(mut self, share: Share) -> Self {
-        self.context.share = share;
+        self.job.share = share;
         self
     }
 
     /// As [`Problem::solve`], but `None` if it is still at work after about `slice`.
     pub fn solve_for(&mut self, slice: Duration) -> Option<Result<Outcome, SolveError>> {
-        if self.problem.unread_rules().is_some() {
-            return Some(self.problem.solve(&self.context.options));
-        }
-        let quick = self.pipeline.is_none().then(|| small::solve(self.problem, &self.context.options)).flatten();
-        let outcome = quick.or_else(|| self.search(slice))?;
-        self.method = outcome.method;
-        Some(self.problem.verified(outcome, &self.context.options))
-    }
-
-    pub(super) fn search(&mut self, slice: Duration) -> Option<Outcome> {
-        let puzzle = self.problem.givens();
-        let as_given = |status, method, timings| Outcome::unsolved(status, puzzle.parallel_clone(), method, timings);
-        let unique = self.context.options.unique;
-        let (end, pipeline) = match self
-            .advance(slice, |pipeline| pipeline.find_answer().and_then(|()| uniqueness(pipeline, unique)))
-        {
-            Ok(ended) => ended?,
-            Err(Refusal::Invalid(clash)) => return Some(as_given(Status::Invalid(clash), None, Timings::default())),
-            Err(Refusal::GaveUp(limit)) => return Some(as_given(Status::GaveUp(limit), None, Timings::default())),
-        };
-        let (singles, search, work) = (pipeline.singles_time, std::mem::take(&mut self.search_time), pipeline.work());
-        let timings = Timings { singles, search, work, ..Timings::default() };
-        pipeline.context.budget.report(|monitor| monitor.set_phase(Phase::Verify));
-        let solved = |grid, uniqueness, method| Outcome {
-            uniqueness,
-            ..Outcome::unsolved(Status::Solved, grid, Some(method), timings)
-        };
-        let outcome = match end {
-            Ok(Uniqueness::Unique) => {
-                let method = pipeline.deciding_method();
-                solved(pipeline.into_answer(), Uniqueness::Unique, method)
-            }
-            Ok(uniqueness) => {
-                let method = pipeline.method;
-                solved(pipeline.into_answer(), uniqueness, method)
-            }
-            // The answer stands, and the search for a second can go on.
-            Err(Halt::GaveUp(_)) if pipeline.has_answer() => {
-                let outcome = solved(pipeline.guess(), Uniqueness::Unknown, pipeline.method);
-                self.suspend(pipeline);
-                outcome
-            }
-            Err(Halt::GaveUp(limit)) => {
-                let best = pipeline.best();
-                Outcome { best, ..Outcome::unsolved(Status::GaveUp(limit), self.suspend(pipeline), None, timings) }
-            }
-            Err(Halt::NoSolution) => {
-                let method = pipeline.method;
-                drop(pipeline);
-                as_given(Status::NoSolution, Some(method), timings)
-            }
-        };
-        Some(Outcome { unsound: self.unsound, ..outcome })
+        self.work_for(Some(1 + u64::from(self.job.options.unique)), Phase::Uniqueness, slice)
     }
 
     /// As [`Problem::count`], but `None` if it is still at work after about `slice`.
     pub fn count_for(&mut self, limit: Option<u64>, slice: Duration) -> Option<Result<Count, CountError>> {
-        if self.problem.unread_rules().is_some() {
-            return Some(self.problem.count(limit, &self.context.options));
-        }
-        let quick = limit.filter(|_| self.pipeline.is_none());
-        let quick = quick.and_then(|limit| self.problem.count_small(limit, &self.context.options));
-        quick.or_else(|| self.search_count(limit, slice))
+        Some(Count::new(self.work_for(limit, Phase::Search, slice)?, self.at_least.clone(), limit))
     }
 
-    pub(super) fn search_count(&mut self, limit: Option<u64>, slice: Duration) -> Option<Result<Count, CountError>> {
-        let (end, pipeline) = match self.advance(slice, |pipeline| count_up_to(pipeline, limit)) {
-            Ok(ended) => ended?,
-            Err(refusal) => return Some(Err(refusal.into())),
+    fn work_for(&mut self, limit: Option<u64>, phase: Phase, slice: Duration) -> Option<Result<Outcome, SolveError>> {
+        let wanted = self.problem.wanted(limit);
+        let quick = self.problem.search_small(wanted.filter(|_| self.stage == Stage::Fresh), &self.job.options);
+        let (outcome, found) =
+            quick.map(|(outcome, found)| (outcome, found.into())).or_else(|| self.search(wanted, phase, slice))?;
+        (self.at_least, self.method) = (found, outcome.method);
+        Some(self.problem.accept(outcome, &self.job.options))
+    }
+
+    /// The outcome, not yet verified, and the solutions seen. The search for more than one is reported as `phase`.
+    pub(super) fn search(&mut self, wanted: Option<u64>, phase: Phase, slice: Duration) -> Option<(Outcome, BigUint)> {
+        let end = self.advance(wanted, phase, slice)?;
+        self.job.budget.track(|tracker| tracker.phase = Phase::Verify);
+        let timings = Timings { work: self.races.iter().map(|race| race.spent).sum(), ..take(&mut self.timings) };
+        let (method, mut found) = (Some(self.deciding_method()), self.solutions_seen());
+        let uniqueness = Uniqueness::new(self.differing_cell(), self.is_counted());
+        let solved = |answer| Outcome { uniqueness, ..Outcome::new(Status::Solved, answer, method, timings) };
+        let gave_up = |limit, proved| Outcome::new(Status::GaveUp(limit), proved, None, timings);
+        let outcome = match end {
+            Ok(()) => {
+                let proved = self.take_proved();
+                solved(self.with_guesses(proved))
+            }
+            // A clash outranks a limit.
+            Err(Halt::GaveUp(limit)) if self.stage != Stage::Fresh || self.problem.check().is_ok() => {
+                self.record();
+                if self.problem.unread_rules().is_some() {
+                    found = BigUint::ZERO;
+                    gave_up(limit, self.problem.givens().parallel_clone())
+                } else if phase == Phase::Uniqueness && self.has_answer() {
+                    solved(self.guess())
+                } else {
+                    let best = self.best();
+                    self.stop();
+                    let proved =
+                        if self.job.archive.is_some() { self.proved().parallel_clone() } else { self.take_proved() };
+                    Outcome { best, ..gave_up(limit, proved) }
+                }
+            }
+            Err(_) => {
+                self.stop();
+                self.proved = None;
+                self.problem.refuted(method, timings)
+            }
         };
-        self.method = Some(if end == Err(Halt::NoSolution) { pipeline.method } else { pipeline.deciding_method() });
-        let by_swaps = pipeline.known_swaps.map(|swaps| BigUint::from(1_u8) << swaps).unwrap_or_default();
-        self.at_least = if pipeline.has_answer() { pipeline.at_least().max(by_swaps) } else { BigUint::ZERO };
-        let is_open = end != Err(Halt::NoSolution) && !(end.is_ok() && pipeline.is_counted());
-        if is_open && pipeline.context.archive.is_some() {
-            self.suspend(pipeline);
-        }
-        Some(match end {
-            Ok(count) => Ok(limit.filter(|&limit| count >= limit.into()).map_or(Count::Exactly(count), Count::AtLeast)),
-            Err(Halt::NoSolution) => Ok(Count::Exactly(BigUint::ZERO)),
-            Err(Halt::GaveUp(limit)) => Err(limit.into()),
-        })
+        self.stop();
+        Some((Outcome { unsound: self.unsound, ..outcome }, found))
     }
 
-    /// Takes a step as far as it goes in `slice`. `None` after a pause, and otherwise the pipeline is the caller's.
-    fn advance<T>(
-        &mut self,
-        slice: Duration,
-        step: impl FnOnce(&mut Pipeline) -> Result<T, Halt>,
-    ) -> Result<Option<Ended<T>>, Refusal> {
-        let pause = Instant::now().checked_add(slice);
-        let mut pipeline = self.pipeline.take().map_or_else(|| self.start(), Ok)?;
-        pipeline.context.pause = pause;
+    /// Works for up to `slice`. `None` after a pause.
+    fn advance(&mut self, wanted: Option<u64>, phase: Phase, slice: Duration) -> Option<Result<(), Halt>> {
         let started = Instant::now();
-        let end = step(&mut pipeline);
-        self.search_time += started.elapsed();
-        self.unsound = self.unsound.or(pipeline.unsound());
-        debug_assert_eq!(self.unsound, None, "a method gave a result that failed its check");
-        let job = pipeline.context.job();
-        if matches!(end, Err(Halt::GaveUp(Limit::Time))) && job.check_pause().is_err() && job.budget.check().is_ok() {
-            self.pipeline = Some(pipeline);
-            return Ok(None);
+        if self.stage == Stage::Fresh {
+            self.job.budget = Budget::new(&self.job.options);
         }
-        Ok(Some((end, pipeline)))
+        self.job.pause = started.checked_add(slice);
+        let before = self.timings.singles;
+        let end = self.find(wanted, phase);
+        self.timings.search += started.elapsed().saturating_sub(self.timings.singles - before);
+        self.note_unsound();
+        let is_paused = self.job.check_pause().is_err() && self.job.budget.check().is_ok();
+        Some(end).filter(|&end| !(is_paused && end == Err(Limit::Time.into())))
     }
 
-    fn start(&mut self) -> Result<Pipeline, Refusal> {
-        self.context.budget = Budget::new(&self.context.options);
-        let mut pipeline = Pipeline::new(self.problem, &mut self.context, false)?;
-        // The pipeline has a copy, to which it adds.
-        pipeline.context.archive.iter_mut().for_each(|archive| archive.proved = None);
-        self.context.archive = pipeline.context.archive.as_ref().map(|_| Archive::default());
-        Ok(pipeline)
+    /// Frees the searches.
+    fn stop(&mut self) {
+        (self.stage, self.races, self.swaps, self.proved_memory) = Default::default();
     }
 
-    /// Returns the proved cells.
-    fn suspend(&mut self, pipeline: Pipeline) -> Grid {
-        let proved;
-        (proved, self.context.archive) = pipeline.suspend();
-        self.context.archive.iter_mut().for_each(|archive| archive.proved = Some(proved.parallel_clone()));
-        proved
+    fn take_proved(&mut self) -> Grid {
+        self.proved.take().map_or_else(|| self.problem.givens().parallel_clone(), Arc::unwrap_or_clone)
     }
 
-    /// All that it has established, and the state of each method.
+    /// Brings the archive up to date.
+    fn record(&mut self) {
+        if let Some(archive) = &mut self.job.archive {
+            self.races.iter_mut().for_each(|race| race.record(archive, self.job.options.seed));
+        }
+    }
+
+    /// All that it has established on the way to its result, and the state of each method.
     pub fn save(&mut self) -> Vec<u8> {
         let mut bytes = postcard::to_extend(&self.snapshot(), vec![SAVE_VERSION]).unwrap_or_default();
-        bytes.extend(xxhash_rust::xxh3::xxh3_64_with_seed(&bytes, self.problem.fingerprint()).to_le_bytes());
+        bytes.extend(self.checksum(&bytes));
         bytes
     }
 
     /// Takes in what a run of the same problem has saved, under any options. It can take several.
     pub fn restore(&mut self, saved: &[u8]) -> Result<(), RestoreError> {
-        let (bytes, checksum) = saved.split_last_chunk().ok_or(RestoreError)?;
-        let is_sound =
-            xxhash_rust::xxh3::xxh3_64_with_seed(bytes, self.problem.fingerprint()).to_le_bytes() == *checksum;
-        let bytes = bytes.strip_prefix(&[SAVE_VERSION]).filter(|_| is_sound).ok_or(RestoreError)?;
-        self.resume(postcard::from_bytes(bytes).or(Err(RestoreError))?)
+        match saved.split_last_chunk() {
+            Some((bytes @ [SAVE_VERSION, snapshot @ ..], checksum)) if *checksum == self.checksum(bytes) => {
+                self.resume(postcard::from_bytes(snapshot).or(Err(RestoreError))?)
+            }
+            _ => Err(RestoreError),
+        }
+    }
+
+    fn checksum(&self, bytes: &[u8]) -> [u8; 8] {
+        xxh3_64_with_seed(bytes, self.problem.fingerprint()).to_le_bytes()
     }
 
     pub(crate) fn resume(&mut self, snapshot: Snapshot) -> Result<(), RestoreError> {
-        if let Some(pipeline) = self.pipeline.take() {
-            self.suspend(pipeline);
-        }
-        self.context.archive.get_or_insert_default().take_in(snapshot, self.problem).then_some(()).ok_or(RestoreError)
+        let proved = self.problem.givens().filled_with(&snapshot.proved).filter(|grid| grid.check().is_ok());
+        let proved = Arc::new(proved.ok_or(RestoreError)?);
+        self.record();
+        self.stop();
+        self.proved = self.proved.take().into_iter().chain([proved]).min_by_key(|grid| grid.blanks());
+        self.job.archive.get_or_insert_default().take_in(snapshot);
+        Ok(())
     }
 
     pub(crate) fn snapshot(&mut self) -> Snapshot {
-        self.pipeline.iter_mut().for_each(Pipeline::record);
-        let (givens, empty) = (self.problem.givens(), Archive::default());
-        let live = self.pipeline.as_ref();
-        let archive = live.map_or(&self.context, |live| &live.context).archive.as_ref().unwrap_or(&empty);
-        archive.snapshot(givens, live.map(|live| &*live.proved).or(archive.proved.as_ref()).unwrap_or(givens))
+        self.record();
+        let kept = self.job.archive.as_ref().map(Archive::snapshot).unwrap_or_default();
+        Snapshot { proved: self.problem.givens().fills(self.proved()), ..kept }
     }
 
     /// The most memory that it has had reserved at one time, since it last started.
     pub(crate) fn peak_bytes(&self) -> u64 {
-        self.context.budget.peak_bytes()
-    }
-}
-
-/// What is known about other solutions once there is an answer. With `prove`, it searches until that is settled.
-fn uniqueness(pipeline: &mut Pipeline, prove: bool) -> Result<Uniqueness, Halt> {
-    let mut end = Ok(Uniqueness::Unknown);
-    if prove && pipeline.differing_cell().is_none() && !pipeline.is_counted() {
-        pipeline.context.budget.report(|monitor| monitor.set_phase(Phase::Uniqueness));
-        if pipeline.known_swaps.replace(0).is_none()
-            && let Some(swap) = pipeline.swaps(1).unwrap_or_default().first()
-        {
-            return Ok(Uniqueness::DiffersAt(swap.cell()));
-        }
-        end = pipeline.count(Some(2), Phase::Uniqueness).and(end);
-    }
-    match pipeline.differing_cell() {
-        Some(cell) => Ok(Uniqueness::DiffersAt(cell)),
-        None if pipeline.is_counted() => Ok(Uniqueness::Unique),
-        None => end,
+        self.job.budget.peak_bytes()
     }
 }
 
 impl fmt::Debug for Run<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Run").field("options", &self.context.options).finish_non_exhaustive()
+        f.debug_struct("Run").field("options", &self.job.options).finish_non_exhaustive()
     }
 }

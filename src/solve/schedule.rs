@@ -4,124 +4,63 @@
 
 use std::sync::Arc;
 
-use super::guessing;
 use super::part::Part;
-use super::runner::{Allotment, Entry, Start, Started};
+use super::runner::Runner;
 use crate::engine::control::{Budget, Method, Options};
 use crate::engine::cover::Cover;
-use crate::methods::anneal::Anneal;
-use crate::methods::backtrack::Backtrack;
-use crate::methods::nine::Nine;
-use crate::methods::probe::Probe;
-#[cfg(feature = "sat")]
-use crate::methods::sat::{Pace, Sat};
-use crate::methods::team::{NewProver, Team};
-use crate::methods::tight::Tight;
-use crate::methods::{Search, Setup, bitboard, colouring, reinforce, tight};
+use crate::methods::{bitboard, colouring, reinforce};
 use crate::model::Rules;
 
 /// These come first, one after another, on the whole grid. None lists the options.
-pub(super) const STRUCTURE: &[Entry] = &[
-    Entry {
-        method: Method::Backtracking,
-        variant: 1,
-        allot: |part, options| {
-            (part.shape.side() == 9 && is_classic(part) && allows_shortcuts(options)).then_some(Allotment::ALONE)
-        },
-        start: Start::OnGrid(|stalled, setup| started(Nine::new(&stalled.grid, setup)?)),
-    },
-    Entry { method: Method::Pattern, variant: 0, allot: unless_small, start: Start::OnGrid(guessing::pattern) },
-    Entry {
-        method: Method::Matching,
-        variant: 0,
-        allot: |part, options| unless_small(part, options).filter(|_| is_classic(part)),
-        start: Start::OnGrid(guessing::matching),
-    },
-    Entry {
-        method: Method::Ropes,
-        variant: 0,
-        allot: |part, options| unless_small(part, options).filter(|_| is_classic(part) && part.blanks() < ROPES_BLANKS),
-        start: Start::OnGrid(guessing::ropes),
-    },
-    Entry {
-        method: Method::Colouring,
-        variant: 0,
-        allot: |part, options| unless_small(part, options).filter(|_| suits_colouring(part)),
-        start: Start::OnGrid(guessing::colouring),
-    },
-    Entry {
-        method: Method::Deductions,
-        variant: 0,
+pub(super) fn structure(part: &Part, options: &Options) -> Vec<Runner> {
+    let is_fragmented = part.density < FRAGMENTED_DENSITY && part.cells < LARGE_PART;
+    let is_large = part.shape.side() >= STRUCTURE_SIDE && !is_fragmented || !options.allows(Method::Backtracking);
+    let is_classic = part.is_plain && part.shape.has_boxes();
+    let is_nine = part.shape.side() == 9 && is_classic && allows_shortcuts(options);
+    let alone = |method| Runner::new(method, u64::MAX, 1.0, 0.0);
+    let runners = [
+        (is_nine, Runner { variant: Runner::NINE, ..alone(Method::Backtracking) }),
+        (is_large, alone(Method::Pattern)),
+        (is_large && is_classic, alone(Method::Matching)),
+        (is_large && is_classic && part.blanks() < ROPES_BLANKS, alone(Method::Ropes)),
+        (is_large && suits_colouring(part), alone(Method::Colouring)),
         // One look follows the first turn of colouring, which often finishes the grid. The rest run beside the race.
-        allot: |part, options| unless_small(part, options).map(|_| Allotment { lead: 1, ..Allotment::share(0.01) }),
-        start: Start::OnGrid(|stalled, _| {
-            started(Tight::new(move |work, budget: &Budget| tight::refute(&stalled.grid, &stalled.board, work, budget)))
-        }),
-    },
-];
+        (is_large, Runner::new(Method::Deductions, 1, 0.01, 0.0)),
+    ];
+    allowed(runners, options)
+}
 
 /// These race on each component of a sparse grid, or on the whole of a dense one.
-pub(super) const SEARCH: &[Entry] = &[
-    Entry {
-        method: Method::Backtracking,
-        variant: 0,
-        allot: |part, _| {
-            let lead = if part.cells < LARGE_PART { OPENING_WORK } else { 0 };
-            let share = if fits_bitboard(part) { BITBOARD_SHARE } else { BACKTRACKING_SHARE };
-            Some(Allotment { lead, ..racing(part, exact_share(part) * share) })
-        },
-        start: Start::OnCover(|cover, setup| {
-            team(cover, setup, |cover, budget| {
-                let fits = !cover.has_extras() && bitboard::suits(cover.shape(), cover.cells());
-                (if fits { bitboard::prover } else { Backtrack::prover })(cover, SOLO_WORK, budget)
-            })
-        }),
-    },
-    Entry {
-        method: Method::Probing,
-        variant: 0,
-        allot: |part, _| is_deductive(part, part.density).then(|| Allotment::share(probing_share(part))),
-        start: Start::OnCover(|cover, setup| started(Probe::new(cover, setup)?)),
-    },
-    #[cfg(feature = "sat")]
-    Entry {
-        method: Method::ClauseLearning,
-        variant: 0,
-        allot: |part, _| {
-            Some(racing(part, exact_share(part) * if fits_bitboard(part) { LEARNING_BESIDE_BITBOARD } else { 1.0 }))
-        },
-        start: Start::OnCover(|cover, setup| {
-            team(cover, setup, |cover, budget| Sat::prover(cover, Pace::USUAL, budget))
-        }),
-    },
-    Entry {
-        method: Method::Stacks,
-        variant: 0,
-        allot: |part, _| stacks_share(part).map(Allotment::share),
-        start: Start::OnGrid(guessing::stacks),
-    },
-    Entry {
-        method: Method::Reinforcement,
-        variant: 0,
-        allot: |part, _| {
-            let (head_start, usual) = (ANNEALING_HEAD_START * part.cells as f64, racing(part, 1.0));
-            let is_planted = reinforce::is_planted(part.cells, part.density) && !part.has_extra_houses;
-            let lead = if is_planted { (PLANTED_WORK * part.density) as u64 * part.cells as u64 } else { 0 };
-            Some(Allotment { lead, delay: usual.delay + if is_loose(part) { head_start } else { 0.0 }, ..usual })
-        },
-        start: Start::OnCover(|cover, setup| reinforce::start(&cover, setup)),
-    },
-    Entry {
-        method: Method::Annealing,
-        variant: 0,
-        allot: |part, _| {
-            let usual = racing(part, if is_loose(part) { 1.0 } else { TIGHT_ANNEALING_SHARE });
-            let delay = usual.delay + if is_loose(part) { 0.0 } else { ANNEALING_HEAD_START * part.cells as f64 };
-            (part.is_plain && part.blanks() >= ANNEALING_BLANKS).then_some(Allotment { delay, ..usual })
-        },
-        start: Start::OnCover(|cover, setup| started(Anneal::replicas(cover, setup))),
-    },
-];
+pub(super) fn search(part: &Part, options: &Options) -> Vec<Runner> {
+    // Puzzles dug to one solution are sparse, and suit exact search. Each further option for a cell multiplies its tree.
+    let exact = (2.0 * (EVEN_DENSITY - part.density)).exp2().clamp(0.02, 4.0);
+    let (backtracking, learning) = if fits_bitboard(part) { BITBOARD_SHARES } else { (BACKTRACKING_SHARE, 1.0) };
+    let opening = if part.cells < LARGE_PART { OPENING_WORK } else { 0 };
+    let is_planted = reinforce::is_planted(part.cells, part.density) && !part.has_extra_houses;
+    let planted = if is_planted { (PLANTED_WORK * part.density) as u64 * part.cells as u64 } else { 0 };
+    let loose_density = if part.blanks() >= LOOSE_BLANKS { LOOSE_DENSITY } else { ALWAYS_LOOSE_DENSITY };
+    let (is_loose, stacks) = (part.is_plain && part.density > loose_density, stacks_share(part));
+    let annealing = if is_loose { 1.0 } else { TIGHT_ANNEALING_SHARE };
+    let delay = if part.shape.side() > SEARCHABLE_SIDE && stacks.is_some() { STACKS_HEAD_START } else { 0.0 };
+    let later = delay + ANNEALING_HEAD_START * part.cells as f64;
+    let (reinforcement_delay, annealing_delay) = if is_loose { (later, delay) } else { (delay, later) };
+    let anneals = part.is_plain && part.blanks() >= ANNEALING_BLANKS;
+    // Each has a lead, a share and a delay.
+    let runners = [
+        (true, Runner::new(Method::Backtracking, opening, exact * backtracking, delay)),
+        (is_deductive(part, part.density), Runner::new(Method::Probing, 0, probing_share(part, exact), 0.0)),
+        (cfg!(feature = "sat"), Runner::new(Method::ClauseLearning, 0, exact * learning, delay)),
+        (stacks.is_some(), Runner::new(Method::Stacks, 0, stacks.unwrap_or_default(), 0.0)),
+        (true, Runner::new(Method::Reinforcement, planted, 1.0, reinforcement_delay)),
+        (anneals, Runner::new(Method::Annealing, 0, annealing, annealing_delay)),
+    ];
+    allowed(runners, options)
+}
+
+fn allowed<const N: usize>(runners: [(bool, Runner); N], options: &Options) -> Vec<Runner> {
+    let allowed = runners.into_iter().filter(|(applies, runner)| *applies && options.allows(runner.method));
+    allowed.map(|(_, runner)| runner).collect()
+}
 
 /// Smaller grids, and small components in larger ones, are left to exact search, which is instant there and proves more.
 const STRUCTURE_SIDE: usize = 25;
@@ -160,14 +99,10 @@ const STACKS_REACH: f32 = 60.0;
 const STACKS_HEAD_START: f64 = 2e13;
 /// Work for the first look at a part, in which backtracking finishes all but the hard ones.
 const OPENING_WORK: u64 = 1_000_000;
-/// A depth-first search of less work is quicker undivided.
-const SOLO_WORK: u64 = 5_000_000;
 /// Backtracking gets this much of the share of clause learning, or stands in for it.
 const BACKTRACKING_SHARE: f32 = if cfg!(feature = "sat") { 0.01 } else { 1.0 };
 /// On a bitboard it is as strong as clause learning or stronger, which then stays only for what search is blind to.
-const BITBOARD_SHARE: f32 = 1.5;
-#[cfg(feature = "sat")]
-const LEARNING_BESIDE_BITBOARD: f32 = 0.1;
+const BITBOARD_SHARES: (f32, f32) = (1.5, 0.1);
 /// The density at which clause learning gets as much work as reinforcement.
 const EVEN_DENSITY: f32 = 5.3;
 /// A part with this many cells is beyond a first look.
@@ -203,7 +138,7 @@ pub(super) fn is_in_hard_band(part: &Part, leader: Method) -> bool {
     let is_last_resort =
         matches!(leader, Method::Reinforcement | Method::Annealing | Method::ClauseLearning | Method::Stacks);
     // What is known to be within reach does not hold with windows or regions.
-    let has_many_houses = part.has_extra_houses && staged_rules(part).is_none_or(Rules::has_windows);
+    let has_many_houses = part.has_extra_houses && staged_rules(part).is_none_or(|rules| rules.has_windows());
     let is_large_and_dense = part.shape.side() >= HARD_SIDE && part.density > HARD_DENSITY;
     is_last_resort && is_large_and_dense && (has_many_houses || !is_within_reach(part))
 }
@@ -216,23 +151,18 @@ fn is_within_reach(part: &Part) -> bool {
     is_searchable || is_stackable || part.blanks() >= MOSTLY_BLANK
 }
 
-fn is_classic(part: &Part) -> bool {
-    part.is_plain && part.shape.has_boxes()
-}
-
 /// The rules of a whole grid that can be filled in stages, which know nothing of regions or excluded candidates.
-fn staged_rules(part: &Part) -> Option<&Rules> {
-    let conditions = &part.stalled()?.conditions;
-    (conditions.excluded.is_empty() && conditions.rules.regions().is_none()).then_some(&conditions.rules)
+fn staged_rules(part: &Part) -> Option<Rules> {
+    let conditions = &part.stalled().ok()?.conditions;
+    (conditions.excluded.is_empty() && conditions.rules.regions().is_none()).then(|| conditions.rules.clone())
 }
 
 fn suits_colouring(part: &Part) -> bool {
-    let Some((rules, stalled)) = staged_rules(part).zip(part.stalled()) else { return false };
-    match (rules.has_boxes(), rules.has_windows()) {
-        (true, false) => colouring::is_promising(&stalled.grid),
-        (true, true) => part.blanks() >= WINDOKU_BLANKS && part.shape.side() >= WINDOKU_SIDE,
-        (false, false) => part.blanks() >= LATIN_BLANKS && part.density >= LATIN_DENSITY,
-        (false, true) => false,
+    match staged_rules(part).map(|rules| (rules.has_boxes(), rules.has_windows())) {
+        Some((true, false)) => part.stalled().is_ok_and(|stalled| colouring::is_promising(&stalled.grid)),
+        Some((true, true)) => part.blanks() >= WINDOKU_BLANKS && part.shape.side() >= WINDOKU_SIDE,
+        Some((false, false)) => part.blanks() >= LATIN_BLANKS && part.density >= LATIN_DENSITY,
+        Some((false, true)) | None => false,
     }
 }
 
@@ -252,33 +182,11 @@ fn stacks_share(part: &Part) -> Option<f32> {
     (suits && options >= FEWEST_EDGE_OPTIONS).then_some(if options >= AMPLE_EDGE_OPTIONS { 4.0 } else { 1.0 })
 }
 
-fn racing(part: &Part, share: f32) -> Allotment {
-    let waits = part.shape.side() > SEARCHABLE_SIDE && stacks_share(part).is_some();
-    Allotment { delay: if waits { STACKS_HEAD_START } else { 0.0 }, ..Allotment::share(share) }
-}
-
-fn is_loose(part: &Part) -> bool {
-    part.is_plain && part.density > if part.blanks() >= LOOSE_BLANKS { LOOSE_DENSITY } else { ALWAYS_LOOSE_DENSITY }
-}
-
-fn unless_small(part: &Part, options: &Options) -> Option<Allotment> {
-    let is_fragmented = part.density < FRAGMENTED_DENSITY && part.cells < LARGE_PART;
-    let is_small = part.shape.side() < STRUCTURE_SIDE || is_fragmented;
-    (!is_small || !options.allows(Method::Backtracking)).then_some(Allotment::ALONE)
-}
-
-/// The share of clause learning, where reinforcement has 1.
-///
-/// Puzzles dug to one solution are sparse, and suit exact search. Each further option for a cell multiplies its tree.
-fn exact_share(part: &Part) -> f32 {
-    (2.0 * (EVEN_DENSITY - part.density)).exp2().clamp(0.02, 4.0)
-}
-
 /// Probing feeds on constraints with two options, of which a dug puzzle has far more than chance would leave. It
 /// retires once it has nothing to remove, which on a small part is at once. A bitboard probes for itself.
-fn probing_share(part: &Part) -> f32 {
+fn probing_share(part: &Part, exact: f32) -> f32 {
     let by_chance = (part.density - 1.0) * (1.0 - part.density).exp();
-    let share = if part.pairs >= DUG_PAIRS.max(DUG_EXCESS * by_chance) { 4.0 } else { exact_share(part) };
+    let share = if part.pairs >= DUG_PAIRS.max(DUG_EXCESS * by_chance) { 4.0 } else { exact };
     match part.cells {
         _ if fits_bitboard(part) => share.min(0.02),
         ..1000 => share.min(0.25),
@@ -288,13 +196,4 @@ fn probing_share(part: &Part) -> f32 {
 
 fn fits_bitboard(part: &Part) -> bool {
     !part.has_extra_houses && bitboard::suits(part.shape, part.cells)
-}
-
-/// An exhaustive search, with a prover for each thread.
-fn team(cover: Arc<Cover>, setup: &Setup<'_>, new_prover: NewProver) -> Started {
-    started(Team::new(cover, rayon::current_num_threads(), setup, new_prover)?)
-}
-
-fn started(search: impl Search + 'static) -> Started {
-    Ok(Box::new(search))
 }

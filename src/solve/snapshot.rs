@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::part::Part;
 use crate::engine::control::{Method, SearchState};
-use crate::model::{Grid, Problem};
 
 /// What a run needs in order to carry on where another stopped. Checkpoints store it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,18 +38,12 @@ pub(crate) struct Tag {
 
 impl Tag {
     /// The work that a race has given each of its runners.
-    pub(super) const LEDGER: Self = Self::of(Method::Checkpoint, 1);
-
-    pub(crate) const fn of(method: Method, variant: u8) -> Self {
-        Self { method: method.code(), variant }
-    }
+    pub(super) const LEDGER: Self = Self { method: Method::Checkpoint.code(), variant: 1 };
 }
 
 /// What earlier runs left, and what this one has recorded in its place.
 #[derive(Debug, Default)]
 pub(super) struct Archive {
-    /// The givens and every cell that follows from them.
-    pub(super) proved: Option<Grid>,
     /// By first cell and size.
     solutions: BTreeMap<(u32, usize), Vec<SearchState>>,
     /// The tasks of a split run each leave their own.
@@ -58,26 +51,20 @@ pub(super) struct Archive {
 }
 
 impl Archive {
-    /// Adds a snapshot, unless it does not fit the problem.
-    pub(super) fn take_in(&mut self, snapshot: Snapshot, problem: &Problem<'_>) -> bool {
-        let Some(proved) = problem.givens().filled_with(&snapshot.proved).filter(|grid| grid.check().is_ok()) else {
-            return false;
-        };
-        self.proved = self.proved.take().into_iter().chain([proved]).min_by_key(Grid::blanks);
+    /// Adds all of a snapshot but its proved cells.
+    pub(super) fn take_in(&mut self, snapshot: Snapshot) {
         for Saved { part, tag, bytes } in snapshot.saved {
             add(self.saved.entry((part, tag)).or_default(), bytes);
         }
         snapshot.solutions.into_iter().for_each(|solution| self.add_solution(solution));
-        true
     }
 
-    pub(super) fn snapshot(&self, givens: &Grid, proved: &Grid) -> Snapshot {
-        let saved = self
-            .saved
-            .iter()
-            .flat_map(|(&(part, tag), all)| all.iter().map(move |bytes| Saved { part, tag, bytes: bytes.clone() }));
-        let solutions = self.solutions.values().flatten().cloned().collect();
-        Snapshot { proved: givens.fills(proved), solutions, saved: saved.collect() }
+    pub(super) fn snapshot(&self) -> Snapshot {
+        let mut saved = Vec::new();
+        for (&(part, tag), all) in &self.saved {
+            saved.extend(all.iter().map(|bytes| Saved { part, tag, bytes: bytes.clone() }));
+        }
+        Snapshot { proved: Vec::new(), solutions: self.solutions.values().flatten().cloned().collect(), saved }
     }
 
     /// The fillings that start at one of a part's cells.

@@ -6,7 +6,7 @@ pub(crate) mod ruled;
 use crate::engine::control::{Budget, Share};
 use crate::engine::rng::Rng;
 use crate::methods::{Fills, Round, Search, Setup, Step, Tally, Turn};
-use crate::model::{Grid, Shape};
+use crate::model::{Grid, Rules, Shape};
 
 /// Shapes small enough for [`naive_solutions`].
 pub(crate) const SMALL_SHAPES: [(usize, usize); 7] = [(2, 2), (2, 3), (3, 2), (2, 4), (3, 3), (5, 2), (3, 4)];
@@ -40,15 +40,12 @@ pub(crate) fn fills_of(puzzle: &Grid, solutions: &[Grid]) -> Vec<Fills> {
 
 /// The grid that a search's solution stands for.
 pub(crate) fn filled(puzzle: &Grid, fills: &Fills) -> Grid {
-    let mut fills = fills.iter();
-    let cells = puzzle.cells().iter().map(|&given| if given == 0 { *fills.next().unwrap() } else { given });
-    Grid::from_cells(puzzle.shape(), cells.collect()).unwrap()
+    puzzle.filled_with(fills).unwrap()
 }
 
 /// A 9×9 grid from 81 characters.
 pub(crate) fn nine(text: &str) -> Grid {
-    let cells = text.chars().map(|symbol| symbol.to_digit(10).unwrap_or(0) as u16).collect();
-    Grid::from_cells(Shape::new(3, 3).unwrap(), cells).unwrap()
+    text.parse().unwrap()
 }
 
 /// A full, valid grid: a pattern, stirred by swapping pairs of lines along one of their cycles.
@@ -57,25 +54,24 @@ pub(crate) fn full_grid(shape: Shape, rng: &mut Rng) -> Grid {
     let mut names: Vec<u16> = (1..=side as u16).collect();
     rng.shuffle(&mut names);
     let pattern = |index: usize| names[(index / side % height * width + index / side / height + index % side) % side];
-    let mut cells: Vec<u16> = (0..shape.area()).map(pattern).collect();
-    let mut place_of = vec![0; side + 1];
-    for round in 0..20 * side {
-        let (group, across, along) = if round % 2 == 0 { (height, side, 1) } else { (width, 1, side) };
-        let first = rng.below(side);
-        let (a, b) = (first * across, (first / group * group + rng.below(group)) * across);
-        (0..side).for_each(|step| place_of[usize::from(cells[a + step * along])] = step);
-        let start = rng.below(side);
-        let mut step = start;
-        loop {
-            let next = place_of[usize::from(cells[b + step * along])];
-            cells.swap(a + step * along, b + step * along);
-            step = next;
-            if step == start {
-                break;
-            }
-        }
+    let mut grid = Grid::from_cells(shape, (0..shape.area()).map(pattern).collect()).unwrap();
+    (0..20 * side).for_each(|round| swap_lines(&mut grid, round % 2 == 0, rng));
+    grid
+}
+
+/// Swaps two rows of a band, or two columns of a stack, along one of their cycles.
+pub(crate) fn swap_lines(grid: &mut Grid, are_rows: bool, rng: &mut Rng) {
+    let (shape, side, cells) = (grid.shape(), grid.shape().side(), grid.cells_mut());
+    let (group, across, along) = if are_rows { (shape.box_rows(), side, 1) } else { (shape.box_cols(), 1, side) };
+    let (first, mut place_of) = (rng.below(side), vec![0; side + 1]);
+    let (a, b) = (first * across, (first / group * group + rng.below(group)) * across);
+    (0..side).for_each(|step| place_of[usize::from(cells[a + step * along])] = step * along);
+    let start = rng.below(side) * along;
+    let mut next = Some(start);
+    while let Some(step) = next {
+        cells.swap(a + step, b + step);
+        next = Some(place_of[usize::from(cells[a + step])]).filter(|&next| next != start);
     }
-    Grid::from_cells(shape, cells).unwrap()
 }
 
 /// Blanks each cell with the given probability.
@@ -99,7 +95,7 @@ pub(crate) fn small_puzzles(seed: u64, count: usize) -> Vec<(Grid, Vec<Grid>)> {
             }
         }
         // The rare puzzle on which the naive search thrashes would take longer than all the rest.
-        let solutions = naive_search(&puzzle, 400, 3000)?;
+        let solutions = ruled::search(&Rules::Classic, &puzzle, 400, 3000)?;
         (solutions.len() < 400).then_some((puzzle, solutions))
     });
     puzzles.take(count).collect()
@@ -126,35 +122,5 @@ pub(crate) fn naive_candidates(grid: &Grid, at: usize) -> Vec<u16> {
 
 /// Up to `limit` solutions of a puzzle without clashes, sorted by their cells.
 pub(crate) fn naive_solutions(puzzle: &Grid, limit: usize) -> Vec<Grid> {
-    naive_search(puzzle, limit, usize::MAX).unwrap()
-}
-
-/// `None` if the search takes more than `nodes` steps.
-fn naive_search(puzzle: &Grid, limit: usize, mut nodes: usize) -> Option<Vec<Grid>> {
-    fn extend(grid: &mut Grid, limit: usize, nodes: &mut usize, found: &mut Vec<Grid>) {
-        *nodes -= 1;
-        let mut best: Option<(usize, Vec<u16>)> = None;
-        for at in (0..grid.shape().area()).filter(|&at| grid.cells()[at] == 0) {
-            let choices = naive_candidates(grid, at);
-            let forced = choices.len() < 2;
-            if best.as_ref().is_none_or(|best| choices.len() < best.1.len()) {
-                best = Some((at, choices));
-            }
-            if forced {
-                break;
-            }
-        }
-        let Some((at, choices)) = best else { return found.push(grid.clone()) };
-        for symbol in choices {
-            if found.len() < limit && *nodes > 0 {
-                grid.cells_mut()[at] = symbol;
-                extend(grid, limit, nodes, found);
-            }
-        }
-        grid.cells_mut()[at] = 0;
-    }
-    let mut found = Vec::new();
-    extend(&mut puzzle.clone(), limit, &mut nodes, &mut found);
-    found.sort_by(|a, b| a.cells().cmp(b.cells()));
-    (nodes > 0).then_some(found)
+    ruled::solutions_under(&Rules::Classic, puzzle, limit)
 }

@@ -51,27 +51,33 @@ pub(crate) fn has_a_clash(grid: &Grid, rules: &Rules) -> bool {
 
 /// Up to `limit` solutions, sorted by their cells.
 pub(crate) fn solutions_under(rules: &Rules, puzzle: &Grid, limit: usize) -> Vec<Grid> {
-    fn extend(grid: &mut Grid, peers: &[Vec<usize>], limit: usize, found: &mut Vec<Grid>) {
-        let side = grid.shape().side();
-        let taken = |at: usize| peers[at].iter().fold(1_u64, |taken, &peer| taken | 1 << grid.cells()[peer]);
-        let blanks = (0..side * side).filter(|&at| grid.cells()[at] == 0).map(|at| (at, taken(at)));
-        let Some((at, taken)) = blanks.max_by_key(|(_, taken)| taken.count_ones()) else {
-            return found.push(grid.clone());
+    if has_a_clash(puzzle, rules) { Vec::new() } else { search(rules, puzzle, limit, usize::MAX).unwrap() }
+}
+
+/// The same for a puzzle without clashes, or `None` if it takes more than so many steps.
+pub(super) fn search(rules: &Rules, puzzle: &Grid, limit: usize, steps: usize) -> Option<Vec<Grid>> {
+    let (side, peers) = (puzzle.shape().side(), peers(puzzle.shape(), rules));
+    let (mut pending, mut found) = (vec![puzzle.clone()], Vec::new());
+    for _ in 0..steps {
+        let Some(mut grid) = pending.pop().filter(|_| found.len() < limit) else {
+            found.sort_by(|a: &Grid, b| a.cells().cmp(b.cells()));
+            return Some(found);
         };
-        for symbol in (1..=side as u16).filter(|symbol| taken >> symbol & 1 == 0) {
-            if found.len() < limit {
-                grid.cells_mut()[at] = symbol;
-                extend(grid, peers, limit, found);
-            }
+        let cells = grid.cells();
+        let taken = |at: usize| peers[at].iter().fold(1_u64, |taken, &peer| taken | 1 << cells[peer]);
+        let blanks = (0..side * side).filter(|&at| cells[at] == 0).map(|at| (at, taken(at)));
+        let is_forced = |(_, taken): &(usize, u64)| taken.count_ones() as usize >= side;
+        let Some((at, taken)) = blanks.clone().find(is_forced).or_else(|| blanks.max_by_key(|it| it.1.count_ones()))
+        else {
+            found.push(grid);
+            continue;
+        };
+        for symbol in (1..=side as u16).rev().filter(|symbol| taken >> symbol & 1 == 0) {
+            grid.cells_mut()[at] = symbol;
+            pending.push(grid.clone());
         }
-        grid.cells_mut()[at] = 0;
     }
-    let mut found = Vec::new();
-    if !has_a_clash(puzzle, rules) {
-        extend(&mut puzzle.clone(), &peers(puzzle.shape(), rules), limit, &mut found);
-    }
-    found.sort_by(|a, b| a.cells().cmp(b.cells()));
-    found
+    None
 }
 
 /// So many puzzles for each of [`small_rules`], with all their solutions. Some have a wrong given, but none a clash.

@@ -1,47 +1,41 @@
 //! The time and memory that one solve may spend.
 
-use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
+use super::monitor::Tracker;
 use super::{Monitor, Options, available_memory};
 
 /// Without a stated limit, this much is taken on trust: asking the system costs more than a small solve.
 const ALWAYS_AVAILABLE: u64 = 32 << 20;
 
 /// What ended a solve early.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Limit {
     /// The time limit passed.
+    #[error("the time limit was reached")]
     Time,
     /// No method that could finish fits in the memory limit.
+    #[error("the memory limit was reached")]
     Memory,
     /// The monitor asked for a stop.
+    #[error("the solve was interrupted")]
     Stopped,
     /// The methods that are left need a list of the options, and there are too many to number.
+    #[error("the methods that are left list every option, and it has more than a billion")]
     TooLarge,
     /// Every method has been left out, has declined the puzzle or has nothing more to try.
+    #[error("no method is left that could finish it")]
     NoMethod,
     /// This task of a split solve has done its share, and the rest belongs to the others.
+    #[error("this task's share of it is done")]
     ShareDone,
+    /// The chains that rate a grid above 9×9 have used up the work that they get without a time limit.
+    #[error("its chains used up the work that they get without a time limit; give one to let them go on")]
+    Work,
 }
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Time => "the time limit was reached",
-            Self::Memory => "the memory limit was reached",
-            Self::Stopped => "the solve was interrupted",
-            Self::TooLarge => "the methods that are left list every option, and it has more than a billion",
-            Self::NoMethod => "no method is left that could finish it",
-            Self::ShareDone => "this task's share of it is done",
-        })
-    }
-}
-
-impl std::error::Error for Limit {}
 
 /// The limits of one solve. Methods poll it every few milliseconds and reserve memory before they allocate.
 #[derive(Clone, Debug)]
@@ -89,7 +83,7 @@ impl Budget {
     pub(crate) fn options(&self) -> Options {
         let time_limit = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let memory_limit = self.memory.limit.get().map(|limit| limit.saturating_sub(self.memory.used.load(Relaxed)));
-        let monitor = self.monitor.as_ref().map(Monitor::unwatched);
+        let monitor = self.monitor.as_ref().map(|monitor| Monitor::with_stop_flag(Arc::clone(&monitor.stop)));
         Options { time_limit, memory_limit, monitor, ..Options::default() }
     }
 
@@ -106,14 +100,19 @@ impl Budget {
 
     /// Fails once the deadline has passed, a stop was asked for or a scope has ended.
     pub(crate) fn check(&self) -> Result<(), Limit> {
-        if self.monitor.as_ref().is_some_and(Monitor::is_stopped) || self.scopes.iter().any(|ended| ended.load(Relaxed))
-        {
+        if self.monitor.iter().map(|monitor| &monitor.stop).chain(&self.scopes).any(|flag| flag.load(Relaxed)) {
             Err(Limit::Stopped)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Limit::Time)
         } else {
             Ok(())
         }
+    }
+
+    /// Checks at every so many steps of a loop.
+    #[inline]
+    pub(crate) fn poll(&self, step: usize) -> Result<(), Limit> {
+        if step.is_multiple_of(1024) { self.check() } else { Ok(()) }
     }
 
     pub(crate) fn reserve(&self, bytes: usize) -> Result<Reservation, Limit> {
@@ -133,9 +132,20 @@ impl Budget {
         self.monitor.as_ref().map(news)
     }
 
+    pub(crate) fn track(&self, news: impl FnOnce(&mut Tracker)) {
+        self.report(|monitor| monitor.track(news));
+    }
+
     /// The most that has been reserved at one time.
     pub(crate) fn peak_bytes(&self) -> u64 {
         self.memory.peak.load(Relaxed)
+    }
+}
+
+#[cfg(feature = "sat")]
+impl cadical_sys::Terminator for Budget {
+    fn terminated(&mut self) -> bool {
+        self.check().is_err()
     }
 }
 

@@ -1,70 +1,43 @@
 //! The table of methods.
 
-use std::fmt;
 use std::str::FromStr;
 
-/// What the end of a method's search shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Proves {
-    /// It only guesses.
-    Nothing,
-    NoSolution,
-    /// It can tell when it has found every solution.
-    Count,
-}
+use strum::{Display, FromRepr, IntoStaticStr, VariantArray};
 
-macro_rules! methods {
-    ($(#[doc = $doc:literal] $method:ident = $code:literal, $name:literal, $proves:ident;)*) => {
-        /// A way of solving. It prints as, and parses from, its name in a report's `method` column.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
-        pub enum Method {
-            $(#[doc = $doc] $method,)*
-        }
-
-        impl Method {
-            /// Every method, from the lightest to the heaviest, as they compare.
-            pub const ALL: &[Self] = &[$(Self::$method,)*];
-
-            const fn row(self) -> (u8, &'static str, Proves) {
-                match self {
-                    $(Self::$method => ($code, $name, Proves::$proves),)*
-                }
-            }
-        }
-    };
-}
-
-// Checkpoints store the code, so one is never changed or used again. `solve::schedule` says when each method applies.
-methods! {
+/// A way of solving. It prints as, and parses from, its name in a report's `method` column.
+// Checkpoints store the number, so one is never changed or used again. `solve::schedule` says when each applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, FromRepr, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Method {
     /// Naked and hidden singles.
-    Singles = 0, "singles", NoSolution;
+    Singles = 0,
     /// Intersections and all-different filtering.
-    Deductions = 1, "deductions", NoSolution;
+    Deductions = 1,
     /// None: a checkpoint already held the answer.
-    Checkpoint = 7, "checkpoint", NoSolution;
+    Checkpoint = 7,
     /// Trying an option, deducing, and removing it on a contradiction.
-    Probing = 9, "probing", Count;
+    Probing = 9,
     /// Depth-first search.
-    Backtracking = 2, "backtracking", Count;
+    Backtracking = 2,
     /// The embedded SAT solver.
-    ClauseLearning = 3, "clause-learning", Count;
+    ClauseLearning = 3,
     /// Reinforced belief propagation.
-    Reinforcement = 8, "reinforcement", Nothing;
+    Reinforcement = 8,
     /// Weighted annealing.
-    Annealing = 4, "annealing", Nothing;
+    Annealing = 4,
     /// Plain belief propagation. It is never run, and only named in what version 0.1 stored.
-    BeliefPropagation = 5, "belief-propagation", Nothing;
+    BeliefPropagation = 5,
     /// Completing a shuffled group table.
-    Pattern = 10, "pattern", Nothing;
+    Pattern = 10,
     /// Filling blank bands or stacks by matchings.
-    Matching = 11, "matching", Nothing;
+    Matching = 11,
     /// Solving the small Latin squares of which a roped grid is made.
-    Ropes = 13, "ropes", Nothing;
+    Ropes = 13,
     /// Two-stage colouring.
-    Colouring = 6, "colouring", Nothing;
+    Colouring = 6,
     /// Choosing rows, and then solving stack by stack.
-    Stacks = 12, "stacks", Nothing;
+    Stacks = 12,
 }
 
 /// A name that no method has.
@@ -73,26 +46,29 @@ methods! {
 pub struct UnknownMethod(String);
 
 impl Method {
+    /// Every method, from the lightest to the heaviest.
+    pub const ALL: &[Self] = Self::VARIANTS;
+
     pub(crate) const fn code(self) -> u8 {
-        self.row().0
+        self as u8
     }
 
     pub(crate) fn from_code(code: u8) -> Option<Self> {
-        Self::ALL.iter().copied().find(|method| method.code() == code)
+        Self::from_repr(code.into())
     }
 
     pub(crate) fn name(self) -> &'static str {
-        self.row().1
+        self.into()
     }
 
-    pub(crate) fn proves(self) -> Proves {
-        self.row().2
+    /// Whether it can tell when it has found every solution.
+    pub(crate) fn can_count(self) -> bool {
+        matches!(self, Self::Probing | Self::Backtracking | Self::ClauseLearning)
     }
-}
 
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+    /// Whether the end of its search shows nothing, not even that there is no solution.
+    pub(crate) fn only_guesses(self) -> bool {
+        !self.can_count() && !matches!(self, Self::Singles | Self::Deductions | Self::Checkpoint)
     }
 }
 

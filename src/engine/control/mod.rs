@@ -3,21 +3,16 @@
 mod budget;
 mod method;
 mod monitor;
-mod progress;
-mod share;
-mod stopwatch;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
 
 pub(crate) use crate::machine::{available_memory, mappable_memory, own_size};
 pub use budget::Limit;
 pub(crate) use budget::{Budget, Reservation};
-pub(crate) use method::Proves;
 pub use method::{Method, UnknownMethod};
-pub use monitor::{Monitor, Phase};
-pub use progress::Progress;
-pub(crate) use share::{SearchState, Share};
-pub(crate) use stopwatch::Stopwatch;
+pub use monitor::{Monitor, Phase, Progress};
 
 /// Settings for one solve or count. Threads come from the rayon pool that the call runs in.
 ///
@@ -49,12 +44,53 @@ pub struct Options {
 impl Options {
     /// Leaves out the methods that only guess. On one thread, the others do the same on every machine.
     pub(crate) fn exact(self) -> Self {
-        let guessers = Method::ALL.iter().copied().filter(|method| method.proves() == Proves::Nothing);
-        Self { without: guessers.collect(), ..self }
+        Self { without: Method::ALL.iter().copied().filter(|method| method.only_guesses()).collect(), ..self }
     }
 
     #[inline]
     pub(crate) fn allows(&self, method: Method) -> bool {
         !self.without.contains(&method)
+    }
+}
+
+/// One of several tasks that divide the pieces of a puzzle between them. The index counts from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Share {
+    pub(crate) index: usize,
+    pub(crate) count: usize,
+}
+
+impl Share {
+    pub(crate) const ALL: Self = Self { index: 0, count: 1 };
+
+    pub(crate) fn owns(self, piece: usize) -> bool {
+        piece % self.count == self.index
+    }
+}
+
+/// A conflict-free filling of the cells of one component: a solution, or the state of annealing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SearchState {
+    /// Row-major cell index and symbol.
+    pub(crate) placements: Vec<(u32, u16)>,
+    /// The annealer's temperature, or 0 for a finished component.
+    pub(crate) activity: f32,
+    /// Weight that the annealer has added to constraints, by their keys.
+    pub(crate) weights: Vec<(u32, f32)>,
+}
+
+/// Reads the clock only if it is on, since for a 9×9 that is a visible share of the work.
+#[derive(Clone, Copy)]
+pub(crate) struct Stopwatch(Option<Instant>);
+
+impl Stopwatch {
+    #[inline]
+    pub(crate) fn start(is_on: bool) -> Self {
+        Self(is_on.then(Instant::now))
+    }
+
+    #[inline]
+    pub(crate) fn elapsed(self) -> Duration {
+        self.0.map_or(Duration::ZERO, |started| started.elapsed())
     }
 }

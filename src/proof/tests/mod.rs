@@ -93,10 +93,10 @@ fn a_search_is_proved_and_its_proof_fits_no_puzzle_with_a_second_solution() {
     assert!(matches!(checked(&looser, &Rules::Classic, &[]).0, Claim::NotUnique(..)));
     assert!(!is_faithful(&formula, (&looser, &houses(&Problem::from(&looser)), &[]), Some(&answer)));
     let (budget, problem) = (Budget::unlimited(), Problem::from(&looser));
-    let formula = Formula::whole(&Givens::new(&problem, &budget).unwrap(), &budget).ok().unwrap();
+    let formula = Formula::whole(&Givens::new(&problem, &budget).unwrap(), &budget).unwrap();
     let (deductions, mut text) = (Deductions::new(formula, &budget).unwrap(), Vec::new());
-    let core = Core::new(&deductions, Some(&answer), &budget).ok().unwrap();
-    assert!(core.write_formula(1, &mut text, &budget).is_ok());
+    let core = Core::new(&deductions, Some(&answer), &budget).unwrap();
+    core.write_formula(1, &mut text, &budget).unwrap();
     let text = String::from_utf8(text).unwrap();
     assert!(is_faithful(&text, (&looser, &houses(&problem), &[]), Some(&answer)) && !refutes(clauses(&text), &proof));
 }

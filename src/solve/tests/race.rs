@@ -4,29 +4,26 @@ use std::sync::Arc;
 
 use super::super::part::{Part, Stalled};
 use super::super::race::{Job, Race, Reach};
-use super::super::runner::{Allotment, Entry, Start};
+use super::super::runner::Runner;
+use super::super::schedule;
 use super::*;
-use crate::engine::control::{Budget, Reservation, Share};
+use crate::engine::control::Reservation;
+use crate::engine::cover::Cover;
 use crate::engine::singles::{Board, Halt};
 use crate::methods::tests::{backtrackers, learners};
 use crate::methods::{Fills, Once, Search, Step, Turn};
-use crate::testing::{fills_of, model};
+use crate::testing::{fills_of, model, setup};
 
-const fn entry(method: Method, start: Start) -> Entry {
-    Entry { method, variant: 0, allot: |_, _| Some(Allotment::share(1.0)), start }
+fn runner(method: Method, search: impl Search + 'static) -> Runner {
+    Runner { search: Some(Box::new(search)), ..Runner::new(method, 0, 1.0, 0.0) }
 }
 
-const BACKTRACKERS: Entry =
-    entry(Method::Backtracking, Start::OnCover(|cover, setup| Ok(Box::new(backtrackers(&cover, 3, setup)))));
-const LEARNERS: Entry =
-    entry(Method::ClauseLearning, Start::OnCover(|cover, setup| Ok(Box::new(learners(&cover, 3, setup)))));
-
 /// The race of a puzzle on which no single has been placed.
-fn race(puzzle: &Grid, entries: &'static [Entry], is_listing: bool, job: Job<'_>) -> Race {
-    let board = Board::new(puzzle, job.budget).unwrap().unwrap();
+fn race(puzzle: &Grid, runners: Vec<Runner>, job: &Job) -> Race {
+    let board = Board::new(puzzle, &job.budget).unwrap().unwrap();
     let part = Part::whole(Stalled { grid: Arc::new(puzzle.clone()), board, conditions: Default::default() });
-    let mut race = Race::new(part, is_listing, Share::ALL, job);
-    race.enter(entries, job.options);
+    let mut race = Race::new(part, Share::ALL, job);
+    race.enter(runners);
     race
 }
 
@@ -45,66 +42,63 @@ fn a_runner_that_was_refused_memory_returns_when_a_guess_has_freed_its_own() {
             Ok(if self.1 == 0 { Step::Retired } else { Step::Paused })
         }
     }
-    const HOG: Entry = entry(
-        Method::Annealing,
-        Start::OnCover(|_, setup| {
-            let all_there_is = (0..10_000_000).rev().step_by(16).find_map(|bytes| setup.budget.reserve(bytes).ok());
-            Ok(Box::new(Hog(all_there_is, 5)))
-        }),
-    );
     let (puzzle, solutions) = puzzle_with(10..400);
-    let options = &Options { memory_limit: Some(10_000_000), ..Options::default() };
-    let job = Job { options, budget: &Budget::new(options), threads: 1, archive: None, pause: None };
-    let mut race = race(&puzzle, &[HOG, BACKTRACKERS], false, job);
-    assert_eq!(race.run(u64::MAX, Reach::All, job, |_| ()), Ok(()));
+    let job = Job::new(&Options { memory_limit: Some(10_000_000), ..Options::default() });
+    let mut race = race(&puzzle, Vec::new(), &job);
+    let hog = Hog((0..10_000_000).rev().step_by(16).find_map(|bytes| job.budget.reserve(bytes).ok()), 5);
+    race.enter(vec![runner(Method::Reinforcement, hog), Runner::new(Method::Backtracking, 0, 1.0, 0.0)]);
+    assert_eq!(with_threads(1, || race.run(u64::MAX, Reach::All, &job, &|_| ())), Ok(()));
     assert_eq!(race.findings.at_least, solutions.len() as u64);
 }
 
 #[test]
 fn a_wrong_guess_and_a_proof_from_a_method_that_only_guesses_are_both_rejected() {
-    const LIARS: &[Entry] = &[
-        entry(
-            Method::Annealing,
-            Start::OnCover(|cover, _| Ok(Box::new(Once(move |_: &Budget| Ok(Some(vec![1; cover.cells()])))))),
-        ),
-        entry(Method::Pattern, Start::OnCover(|_, _| Ok(Box::new(Once(|_: &Budget| Err(Halt::NoSolution)))))),
-    ];
-    let job =
-        Job { options: &Options::default(), budget: &Budget::unlimited(), threads: 2, archive: None, pause: None };
-    let mut race = race(&puzzle_with(10..400).0, LIARS, false, job);
-    assert_eq!(race.run(1, Reach::All, job, |_| ()), Err(Limit::NoMethod));
+    let (puzzle, job) = (puzzle_with(10..400).0, Job::new(&Options::default()));
+    let ones = vec![1; puzzle.blanks()];
+    let guess = runner(Method::Reinforcement, Once(move |_: &Budget| Ok(Some(ones.clone()))));
+    let mut race = race(&puzzle, vec![guess, runner(Method::Pattern, Once(|_: &Budget| Err(Halt::NoSolution)))], &job);
+    assert_eq!(race.run(1, Reach::All, &job, &|_| ()), Err(Limit::NoMethod));
     assert!(race.findings.examples.is_empty() && !race.findings.exhausted);
-    assert_eq!(race.unsound, [Method::Annealing]);
+    assert_eq!(race.unsound, Some(Method::Reinforcement));
+}
+
+#[test]
+fn no_two_runners_of_the_schedule_share_a_tag() {
+    let options = Options::default();
+    let part = race(&empty(3, 3), Vec::new(), &Job::new(&options)).part;
+    let runners = [schedule::structure, schedule::search].into_iter().flat_map(|schedule| schedule(&part, &options));
+    let mut tags = Vec::from_iter(runners.map(|runner| runner.tag()));
+    tags.sort();
+    assert!(tags.is_sorted_by(|a, b| a < b), "{tags:?}");
 }
 
 #[test]
 fn no_interleaving_loses_or_repeats_a_solution() {
-    let tables: [&'static [Entry]; 3] = [&[BACKTRACKERS], &[LEARNERS], &[LEARNERS, BACKTRACKERS]];
-    for ((puzzle, solutions), entries) in
-        [0..1, 1..2, 6..30].map(puzzle_with).into_iter().flat_map(|case| tables.map(|table| (case.clone(), table)))
+    let cases = [0..1, 1..2, 6..30].map(puzzle_with);
+    for ((puzzle, solutions), teams) in
+        [0..1, 1..2, 0..2].into_iter().flat_map(|teams| cases.clone().map(|case| (case, teams.clone())))
     {
-        model::explore(150, move || {
-            let job = Job {
-                options: &Options::default(),
-                budget: &Budget::unlimited(),
-                threads: 4,
-                archive: None,
-                pause: None,
+        let test = move || {
+            let (job, cover, budget) = (Job::new(&Options::default()), Cover::of(&puzzle), Budget::unlimited());
+            let team = |kind| match kind {
+                0 => runner(Method::ClauseLearning, learners(&cover, 3, &setup(&budget, None))),
+                _ => runner(Method::Backtracking, backtrackers(&cover, 3, &setup(&budget, None))),
             };
-            let mut counting = race(&puzzle, entries, false, job);
+            let mut counting = race(&puzzle, teams.clone().map(team).collect(), &job);
             for wanted in [1, 2, 5, u64::MAX] {
-                counting.run(wanted, Reach::All, job, |_| ()).unwrap();
+                counting.run(wanted, Reach::All, &job, &|_| ()).unwrap();
                 assert_eq!(counting.findings.at_least.min(wanted), wanted.min(solutions.len() as u64));
             }
             assert_eq!(counting.findings.examples.len(), solutions.len().min(2));
 
-            let mut listing = race(&puzzle, entries, true, job);
+            let job = Job { is_listing: true, ..job };
+            let mut listing = race(&puzzle, teams.clone().map(team).collect(), &job);
             while !listing.findings.exhausted {
-                listing.run(listing.findings.at_least + 1, Reach::All, job, |_| ()).unwrap();
+                listing.run(listing.findings.at_least + 1, Reach::All, &job, &|_| ()).unwrap();
             }
-            let mut listed = Vec::from(listing.findings.list.unwrap().waiting);
-            listed.sort();
-            assert_eq!(listed, solutions);
-        });
+            listing.findings.waiting.make_contiguous().sort();
+            assert_eq!(listing.findings.waiting, solutions);
+        };
+        with_threads(4, || model::explore(150, test));
     }
 }

@@ -1,74 +1,126 @@
-//! Which method each kind of grid gets. One thread makes the choice repeatable.
+//! Which method each kind of grid gets.
 
 use super::*;
 use crate::setting::generate::{Difficulty, Generator};
+use crate::testing::ruled::has_a_clash;
+use crate::testing::{share_a_house, swap_lines};
 
-fn method(puzzle: &Grid, without: &[Method]) -> Option<Method> {
-    let options =
-        Options { without: without.to_vec(), time_limit: Some(Duration::from_secs(100)), ..Options::default() };
-    with_threads(1, || solve(puzzle, &options).unwrap().method)
-}
-
-fn blanked(mut grid: Grid, is_blank: impl Fn(usize, usize) -> bool) -> Grid {
-    let side = grid.shape().side();
-    grid.cells_mut()
-        .iter_mut()
-        .enumerate()
-        .filter(|(at, _)| is_blank(at / side, at % side))
-        .for_each(|(_, cell)| *cell = 0);
-    grid
+/// The answer, which must be by `method`. One thread makes that repeatable.
+fn solved(puzzle: &Grid, rules: &Rules, without: Vec<Method>, method: Method) -> Grid {
+    let options = Options { without, time_limit: Some(Duration::from_secs(100)), ..Options::default() };
+    let problem = Problem::from(puzzle).with_rules(rules.clone()).unwrap();
+    let outcome = with_threads(1, || problem.solve(&options).unwrap());
+    assert_eq!((outcome.status, outcome.method), (Status::Solved, Some(method)), "{} {rules}", puzzle.shape());
+    assert!(puzzle.shape().side() > 64 || !has_a_clash(&outcome.grid, rules), "{rules}");
+    assert!(method != Method::Singles || outcome.uniqueness == Uniqueness::Unique);
+    outcome.grid
 }
 
 #[test]
 fn each_kind_of_grid_gets_its_method() {
-    let table = solve(&Grid::empty(Shape::new(10, 10).unwrap()), &Options::default()).unwrap().grid;
     let dug = |size, level| Generator::unique(Shape::new(size, size).unwrap(), level).unwrap().generate(1, 0).puzzle;
-    let kinds = [
-        (planted(10, 10, 0.1, 1).0, Method::Singles),
+    let mut bands = planted(10, 10, 0.0, 1);
+    bands.cells_mut()[..3000].fill(0);
+    for (puzzle, method) in [
+        (planted(10, 10, 0.1, 1), Method::Singles),
         (dug(5, Difficulty::Subsets), Method::Deductions),
-        (planted(4, 4, 0.7, 1).0, Method::Backtracking),
+        (planted(4, 4, 0.7, 1), Method::Backtracking),
         (dug(10, Difficulty::Search), Method::Probing),
-        (planted(7, 7, 0.55, 1).0, Method::Reinforcement),
-        (planted(7, 7, 0.62, 1).0, Method::Annealing),
-        (dig(&table, 0.4, &mut Rng::new(1)), Method::Pattern),
-        (blanked(planted(10, 10, 0.0, 1).0, |row, _| row < 30), Method::Matching),
-        (blanked(planted(10, 10, 0.0, 1).0, |_, col| col < 30), Method::Matching),
-        (planted(10, 10, 0.85, 1).0, Method::Colouring),
-        (planted(13, 13, 0.55, 1).0, Method::Stacks),
-    ];
-    let (chosen, expected): (Vec<_>, Vec<_>) =
-        kinds.iter().map(|(puzzle, kind)| (method(puzzle, &[]), Some(*kind))).unzip();
-    assert_eq!(chosen, expected);
-}
-
-#[test]
-fn a_method_that_is_left_alone_is_the_one_reported() {
-    let puzzle = planted(4, 4, 0.6, 2).0;
-    let all_but = |kept| Method::ALL.iter().copied().filter(|&method| method != kept).collect::<Vec<_>>();
-    let learning = cfg!(feature = "sat").then_some(Method::ClauseLearning);
-    for kept in [Method::Backtracking, Method::Reinforcement, Method::Annealing].into_iter().chain(learning) {
-        assert_eq!(method(&puzzle, &all_but(kept)), Some(kept));
+        (planted(7, 7, 0.55, 1), Method::Reinforcement),
+        (planted(7, 7, 0.62, 1), Method::Annealing),
+        (transposed(&bands), Method::Matching),
+        (bands, Method::Matching),
+        (planted(10, 10, 0.85, 1), Method::Colouring),
+        (planted(13, 13, 0.55, 1), Method::Stacks),
+    ] {
+        solved(&puzzle, &Rules::Classic, vec![], method);
     }
-    let outcome = solve(&puzzle, &Options { without: all_but(Method::Singles), ..Options::default() }).unwrap();
-    assert_eq!(outcome.status, Status::GaveUp(Limit::NoMethod));
+}
+
+fn transposed(grid: &Grid) -> Grid {
+    let shape = Shape::new(grid.shape().box_cols(), grid.shape().box_rows()).unwrap();
+    Grid::from_cells(shape, grid.view().t().iter().copied().collect()).unwrap()
 }
 
 #[test]
-fn only_a_grid_in_the_hard_band_is_said_to_be() {
-    let is_warned = |puzzle: Grid, memory_limit| {
-        let monitor = Monitor::default();
-        let options = Options { monitor: Some(monitor.clone()), memory_limit, ..Options::default() };
-        std::thread::scope(|scope| {
-            let solving = scope.spawn(|| solve(&puzzle, &options).unwrap());
-            while !solving.is_finished() && !monitor.in_hard_band() {
-                std::thread::sleep(Duration::from_millis(1));
-            }
-            monitor.stop();
-        });
-        monitor.in_hard_band()
+fn large_grids_are_filled_under_each_of_the_rules() {
+    let (boxes, bare) = (|rows, cols| Shape::new(rows, cols).unwrap(), |side| Shape::without_boxes(side).unwrap());
+    for (shape, rules, blanks, method) in [
+        (boxes(12, 12), Rules::X, 0.03, Method::Singles),
+        (bare(144), Rules::Latin, 0.03, Method::Singles),
+        (boxes(6, 6), Rules::X, 0.6, Method::Reinforcement),
+        (bare(36), Rules::Latin, 0.5, Method::Reinforcement),
+        (boxes(10, 10), Rules::X, 0.8, Method::Colouring),
+        (boxes(9, 11), Rules::X, 0.9, Method::Colouring),
+        (boxes(11, 11), Rules::X, 0.62, Method::Stacks),
+        (boxes(8, 8), Rules::Windoku, 0.92, Method::Colouring),
+        (boxes(9, 9), Rules::X.and(Rules::Windoku), 0.99, Method::Colouring),
+        (bare(131), Rules::Latin, 0.5, Method::Colouring),
+        (bare(61), Rules::X.and(Rules::Latin), 0.7, Method::Colouring),
+    ] {
+        // The solver's own answer to an empty Latin square is a pattern.
+        let full = solved(&Grid::empty(shape), &rules, vec![Method::Pattern], Method::Colouring);
+        let without = match method {
+            Method::Reinforcement => all_but(&[Method::Singles, Method::Deductions, method]),
+            Method::Stacks => vec![Method::Colouring],
+            _ => vec![Method::Pattern],
+        };
+        solved(&dig(&full, blanks, &mut Rng::new(1)), &rules, without, method);
+    }
+}
+
+/// Each row of a box holds one group of symbols, and every small square is a different one.
+fn roped(rows: usize, cols: usize, rng: &mut Rng) -> Grid {
+    let mut squares = |count, side| {
+        let square = |_| {
+            let mut first_row = Grid::empty(Shape::without_boxes(side).unwrap());
+            first_row.cells_mut()[..side].copy_from_slice(&Vec::from_iter(1..=side as u16));
+            rng.shuffle(&mut first_row.cells_mut()[..side]);
+            solve(&first_row, &Options::default()).unwrap().grid
+        };
+        Vec::from_iter((0..count).map(square))
     };
-    assert!(is_warned(planted(10, 10, 0.42, 1).0, None));
-    assert!(is_warned(planted(20, 20, 0.33, 1).0, None));
-    assert!(!is_warned(planted(10, 10, 0.3, 1).0, None));
-    assert!(!is_warned(Grid::empty(Shape::new(20, 20).unwrap()), Some(600_000)));
+    let (groups, members, side) = (squares(cols, rows), squares(rows * rows, cols), rows * cols);
+    let value = |at: usize| {
+        let (band, row, stack, col) = (at / side / rows, at / side % rows, at % side / cols, at % cols);
+        let group = usize::from(groups[band][(row, stack)]) - 1;
+        (group * cols) as u16 + members[stack * rows + group][(band, col)]
+    };
+    Grid::from_cells(Shape::new(rows, cols).unwrap(), (0..side * side).map(value).collect()).unwrap()
+}
+
+#[test]
+fn roped_grids_and_their_transposes_fall_into_small_squares() {
+    let mut rng = Rng::new(2);
+    for (rows, cols, blanks) in [(10, 10, 0.42), (7, 12, 0.45), (12, 7, 0.7)] {
+        let puzzle = dig(&roped(rows, cols, &mut rng), blanks, &mut rng);
+        for puzzle in [transposed(&puzzle), puzzle] {
+            solved(&puzzle, &Rules::Classic, vec![], Method::Ropes);
+        }
+    }
+}
+
+/// Swaps two symbols in one cell and in all that then clash.
+fn swap_symbols(grid: &mut Grid, rng: &mut Rng) {
+    let (shape, start) = (grid.shape(), rng.below(grid.shape().area()));
+    // Symbols from one column of a box of the pattern do not reach every cell of the two.
+    let pair = [start, (start + shape.side() * 2) % shape.area()].map(|at| grid.cells()[at]);
+    let mut others: Vec<usize> =
+        (0..shape.area()).filter(|&at| at != start && pair.contains(&grid.cells()[at])).collect();
+    let mut pending = vec![start];
+    while let Some(at) = pending.pop() {
+        grid.cells_mut()[at] ^= pair[0] ^ pair[1];
+        pending.extend(others.extract_if(.., |&mut other| share_a_house(shape, at, other)));
+    }
+}
+
+#[test]
+fn a_pattern_shows_through_the_swaps_that_hide_it() {
+    let mut rng = Rng::new(3);
+    for (lines, symbols) in [(0, 0), (1, 0), (25, 0), (0, 6), (10, 3), (120, 0)] {
+        let mut full = solve(&empty(12, 12), &Options::default()).unwrap().grid;
+        (0..symbols).for_each(|_| swap_symbols(&mut full, &mut rng));
+        (0..lines).for_each(|_| swap_lines(&mut full, rng.below(2) == 0, &mut rng));
+        solved(&dig(&full, 0.38, &mut rng), &Rules::Classic, vec![], Method::Pattern);
+    }
 }
