@@ -1,6 +1,8 @@
 //! What goes wrong in reading.
 
-use std::{fmt, io};
+use std::io;
+
+pub(super) type Result<T, E = ReadError> = std::result::Result<T, E>;
 
 /// The kind of a [`ReadError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,13 +23,14 @@ pub enum ReadErrorKind {
 }
 
 /// Why a puzzle was not read. It prints as the file, the place and the cause.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
 pub struct ReadError {
     kind: ReadErrorKind,
-    input: Option<String>,
-    place: Option<String>,
-    cause: String,
-    is_final: bool,
+    message: String,
+    has_place: bool,
+    /// Whether the rest of the input is unreadable.
+    pub(super) is_final: bool,
 }
 
 impl ReadError {
@@ -36,54 +39,35 @@ impl ReadError {
         self.kind
     }
 
-    pub(crate) fn new(kind: ReadErrorKind, cause: impl fmt::Display) -> Self {
-        Self { kind, input: None, place: None, cause: cause.to_string(), is_final: false }
+    pub(crate) fn new(kind: ReadErrorKind, cause: impl ToString) -> Self {
+        Self { kind, message: cause.to_string(), has_place: false, is_final: false }
     }
 
-    pub(super) fn malformed(cause: impl fmt::Display) -> Self {
-        Self::new(ReadErrorKind::Malformed, cause)
-    }
-
-    pub(super) fn ambiguous(cause: impl fmt::Display) -> Self {
-        Self::new(ReadErrorKind::Ambiguous, cause)
-    }
-
-    pub(super) fn unsupported(cause: impl fmt::Display) -> Self {
-        Self::new(ReadErrorKind::Unsupported, cause)
-    }
-
-    pub(super) fn marked(variant: &str) -> Self {
-        Self::unsupported(format_args!(
-            "the puzzle is marked {variant}, whose rules are not supported; --rules overrides"
-        ))
-    }
-
-    pub(super) fn too_large(cause: impl fmt::Display) -> Self {
-        Self::new(ReadErrorKind::TooLarge, cause).ending()
-    }
-
-    /// Marks the rest of the input as unreadable.
     pub(super) fn ending(self) -> Self {
         Self { is_final: true, ..self }
     }
 
-    pub(super) fn is_final(&self) -> bool {
-        self.is_final
-    }
-
-    pub(super) fn at_line(self, number: usize) -> Self {
-        self.at(format_args!("line {number}"))
-    }
-
-    /// Adds a place around any that is already known.
-    pub(super) fn at(self, place: impl fmt::Display) -> Self {
-        let place = self.place.map_or_else(|| place.to_string(), |inner| format!("{place}, {inner}"));
-        Self { place: Some(place), ..self }
+    /// Adds a place, such as line 3, around any that is already known.
+    pub(super) fn at(self, word: &str, which: impl std::fmt::Display) -> Self {
+        let message = format!("{word} {which}{} {}", if self.has_place { ',' } else { ':' }, self.message);
+        Self { message, has_place: true, ..self }
     }
 
     pub(crate) fn in_input(self, name: &str) -> Self {
-        Self { input: Some(name.to_owned()), ..self }
+        Self { message: format!("{name}: {}", self.message), ..self }
     }
+}
+
+pub(super) fn malformed(cause: impl ToString) -> ReadError {
+    ReadError::new(ReadErrorKind::Malformed, cause)
+}
+
+pub(super) fn ambiguous(cause: impl ToString) -> ReadError {
+    ReadError::new(ReadErrorKind::Ambiguous, cause)
+}
+
+pub(super) fn unsupported(cause: impl ToString) -> ReadError {
+    ReadError::new(ReadErrorKind::Unsupported, cause)
 }
 
 impl From<io::Error> for ReadError {
@@ -92,20 +76,10 @@ impl From<io::Error> for ReadError {
     }
 }
 
-impl fmt::Display for ReadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        [&self.input, &self.place].into_iter().flatten().try_for_each(|part| write!(f, "{part}: "))?;
-        f.write_str(&self.cause)
-    }
-}
-
-impl std::error::Error for ReadError {}
-
 /// Lets a limit that is met inside a `Read` reach the user unchanged.
 impl From<ReadError> for io::Error {
     fn from(error: ReadError) -> Self {
-        let kind = if let ReadErrorKind::Io(kind) = error.kind { kind } else { io::ErrorKind::InvalidData };
-        Self::new(kind, error)
+        Self::other(error)
     }
 }
 

@@ -1,7 +1,6 @@
 //! How much input is accepted. Each limit is above anything real, and `docs/formats.md` lists them.
 
-use super::error::{ReadError, ReadErrorKind};
-use super::options::ReadOptions;
+use super::{ReadError, ReadErrorKind, ReadOptions, Result};
 use crate::machine::available_memory;
 use crate::model::{MAX_SIDE, ShapeError};
 
@@ -34,12 +33,12 @@ pub(super) const XLSX_FILE: u64 = 256 << 20;
 /// Cells in the used range of a sheet.
 pub(super) const XLSX_CELLS: usize = 1 << 25;
 
-pub(super) fn check_side(side: usize) -> Result<(), ReadError> {
-    if side > MAX_SIDE { Err(ReadError::too_large(ShapeError::TooLarge(side))) } else { Ok(()) }
+pub(super) fn check_side(side: usize) -> Result<()> {
+    if side > MAX_SIDE { Err(too_large(ShapeError::TooLarge(side))) } else { Ok(()) }
 }
 
 /// Refuses a grid whose reading would take `bytes`, before they are allocated.
-pub(super) fn check_memory(bytes: usize, options: &ReadOptions) -> Result<(), ReadError> {
+pub(super) fn check_memory(bytes: usize, options: &ReadOptions) -> Result<()> {
     // Without a stated limit, asking the system costs more than reading a small grid.
     let negligible = if options.memory_limit.is_some() { 1 << 20 } else { 32 << 20 };
     let fits = bytes < negligible || bytes as u64 <= options.memory_limit.unwrap_or_else(available_memory);
@@ -50,7 +49,10 @@ pub(super) fn out_of_memory() -> ReadError {
     ReadError::new(ReadErrorKind::OutOfMemory, "the grid does not fit in the memory limit").ending()
 }
 
-/// The error for `what` going past `limit`.
+pub(super) fn too_large(cause: impl ToString) -> ReadError {
+    ReadError::new(ReadErrorKind::TooLarge, cause).ending()
+}
+
 pub(super) fn passed(what: &str, limit: impl std::fmt::Display) -> ReadError {
-    ReadError::too_large(format_args!("too large: the limit on {what} is {limit}"))
+    too_large(format!("too large: the limit on {what} is {limit}"))
 }

@@ -7,11 +7,12 @@ use std::str::FromStr;
 use strum::{IntoStaticStr, VariantArray};
 
 /// A way of writing grids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Format {
     /// One row a line, in numbers, with an empty line between grids.
+    #[default]
     Csv,
     /// Aligned text with the boxes drawn.
     Grid,

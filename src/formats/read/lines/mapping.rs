@@ -5,15 +5,21 @@
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
+use std::io::{Seek, SeekFrom};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::{mem, ptr};
 
-use memmap2::{Mmap, MmapOptions};
+use memmap2::MmapOptions;
+
+use super::{LARGEST_MAP, Span, Work};
+use crate::formats::read::{Result, container};
 
 /// A multiple of every page size in use.
 const ALIGNMENT: u64 = 1 << 16;
+/// A smaller block is read sooner than it is mapped.
+const SMALLEST_MAP: usize = 1 << 18;
 
 static TURN: Mutex<()> = Mutex::new(());
 static START: AtomicUsize = AtomicUsize::new(0);
@@ -21,42 +27,39 @@ static LENGTH: AtomicUsize = AtomicUsize::new(0);
 static FAULTED: AtomicBool = AtomicBool::new(false);
 static PREVIOUS: OnceLock<libc::sigaction> = OnceLock::new();
 
-pub(super) struct Mapping {
-    map: Mmap,
-    /// Bytes before the offset that was asked for.
-    slack: usize,
-    _turn: MutexGuard<'static, ()>,
-}
+/// Ends the handler's watch before the map goes, also in a panic.
+struct Watch;
 
-impl Mapping {
-    /// Maps part of a file, unless it cannot be mapped or another map has the guard.
-    pub(super) fn new(file: &File, offset: u64, length: usize) -> Option<Self> {
-        let turn = TURN.try_lock().ok()?;
-        PREVIOUS.get_or_init(install_handler);
-        let slack = (offset % ALIGNMENT) as usize;
-        // SAFETY: another process may change the file. The parser copies a row before it reads its cells and checks
-        // every index, so changed bytes give other cells or an error, and the handler covers truncation.
-        let map = unsafe { MmapOptions::new().offset(offset - slack as u64).len(slack + length).map(file) }.ok()?;
-        FAULTED.store(false, SeqCst);
-        START.store(map.as_ptr().addr(), SeqCst);
-        LENGTH.store(map.len(), SeqCst);
-        Some(Self { map, slack, _turn: turn })
-    }
-
-    pub(super) fn bytes(&self) -> &[u8] {
-        &self.map[self.slack..]
-    }
-
-    /// Whether some of the bytes were gone when they were read.
-    pub(super) fn has_faulted(&self) -> bool {
-        FAULTED.load(SeqCst)
-    }
-}
-
-impl Drop for Mapping {
+impl Drop for Watch {
     fn drop(&mut self) {
         LENGTH.store(0, SeqCst);
     }
+}
+
+/// Shows `work` the lines from `unread` bytes before the file's position, and moves that past what was used. It does
+/// nothing if they are few or cannot be mapped, or if another map has the guard.
+pub(super) fn show(mut file: &File, unread: usize, wanted: usize, work: Work<'_>) -> Result<Option<(Span, bool)>> {
+    let Some(Ok(_turn)) = (wanted >= SMALLEST_MAP).then(|| TURN.try_lock()) else { return Ok(None) };
+    let offset = file.stream_position()? - unread as u64;
+    let (slack, end) = (offset % ALIGNMENT, file.metadata()?.len().min(offset + wanted.min(LARGEST_MAP) as u64));
+    if end < offset + SMALLEST_MAP as u64 {
+        return Ok(None);
+    }
+    PREVIOUS.get_or_init(install_handler);
+    let (start, length) = (offset - slack, (slack + end - offset) as usize);
+    // SAFETY: another process may change the file. The parser copies a row before it reads its cells and checks
+    // every index, so changed bytes give other cells or an error, and the handler covers truncation.
+    let Ok(map) = (unsafe { MmapOptions::new().offset(start).len(length).map(file) }) else { return Ok(None) };
+    let (_watch, text) = (Watch, &map[slack as usize..]);
+    FAULTED.store(false, SeqCst);
+    START.store(map.as_ptr().addr(), SeqCst);
+    LENGTH.store(length, SeqCst);
+    let Some(used) = memchr::memrchr(b'\n', text).map(|last| work(&text[..=last])) else { return Ok(None) };
+    if FAULTED.load(SeqCst) || file.metadata()?.len() < end {
+        return Err(container::truncated());
+    }
+    file.seek(SeekFrom::Start(offset + used.0.bytes as u64))?;
+    Ok(Some(used))
 }
 
 fn install_handler() -> libc::sigaction {
@@ -92,17 +95,18 @@ extern "C" fn on_bus_error(_signal: c_int, info: *mut libc::siginfo_t, _context:
 mod tests {
     use std::io::Write;
 
-    use super::*;
-
     #[test]
     fn bytes_that_are_cut_off_read_as_zeros_and_are_reported() {
         let mut file = tempfile::tempfile().unwrap();
-        file.write_all(&vec![b'7'; 1 << 20]).unwrap();
+        file.write_all(&b"7\n".repeat(1 << 19)).unwrap();
+        let mut truncate = |text: &[u8]| {
+            assert_eq!(text[0], b'7');
+            file.set_len(0).unwrap();
+            assert_eq!(std::hint::black_box(text)[300_000], 0);
+            Default::default()
+        };
         // Another test may hold the guard for a moment.
-        let mapping = std::iter::repeat_with(|| Mapping::new(&file, 100, 1 << 19)).flatten().next().unwrap();
-        assert_eq!((mapping.bytes()[0], mapping.has_faulted()), (b'7', false));
-        file.set_len(0).unwrap();
-        assert_eq!(std::hint::black_box(mapping.bytes()[300_000]), 0);
-        assert!(mapping.has_faulted());
+        let shown = (0..).find_map(|_: u64| super::show(&file, 1 << 20, 1 << 19, &mut truncate).transpose());
+        assert!(shown.unwrap().is_err_and(|error| error.to_string().contains("truncated")));
     }
 }

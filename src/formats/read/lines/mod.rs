@@ -4,21 +4,13 @@
 mod mapping;
 
 use std::fs::File;
-#[cfg(unix)]
-use std::io::{Seek, SeekFrom};
 
 use rayon::prelude::*;
 
 use super::container::{self, Stream};
-use super::error::ReadError;
-use super::limits;
-#[cfg(unix)]
-use mapping::Mapping;
+use super::{Result, limits};
 
 const READ_SIZE: usize = 1 << 16;
-/// A smaller block is read sooner than it is mapped.
-#[cfg(unix)]
-const SMALLEST_MAP: usize = 1 << 18;
 /// Mapped pages count as resident, so a giant is mapped a part at a time.
 pub(crate) const LARGEST_MAP: usize = 64 << 20;
 const LARGEST_READ: usize = 4 << 20;
@@ -31,6 +23,9 @@ pub(crate) struct Span {
     pub(crate) lines: usize,
 }
 
+/// Takes whole lines. Returns the span that it used, and whether that held cells.
+pub(crate) type Work<'a> = &'a mut dyn FnMut(&[u8]) -> (Span, bool);
+
 pub(crate) struct Lines {
     input: Stream,
     /// What `input` reads, if it is a plain file that may be mapped.
@@ -41,7 +36,8 @@ pub(crate) struct Lines {
     start: usize,
     end: usize,
     is_exhausted: bool,
-    number: usize,
+    /// The number of the next line, from 1.
+    pub(crate) number: usize,
     /// What has gone by since the last cells.
     idle: Span,
 }
@@ -53,20 +49,19 @@ impl Lines {
         Self { input, file, buffer: head, start: 0, end, is_exhausted: false, number: 1, idle: Span::default() }
     }
 
-    /// The number of the next line, from 1.
-    pub(crate) fn number(&self) -> usize {
-        self.number
-    }
-
     /// What has arrived and is unread.
     #[inline]
     pub(crate) fn buffered(&self) -> &[u8] {
         &self.buffer[self.start..self.end]
     }
 
+    pub(crate) fn is_at_end(&mut self) -> Result<bool> {
+        Ok(self.start == self.end && self.peek(Span::default())?.is_none())
+    }
+
     /// The line that follows `skipped`, without its ending, and the span that includes it.
     #[inline]
-    pub(crate) fn peek(&mut self, skipped: Span) -> Result<Option<(&[u8], Span)>, ReadError> {
+    pub(crate) fn peek(&mut self, skipped: Span) -> Result<Option<(&[u8], Span)>> {
         let mut searched = 0;
         let (length, ending) = loop {
             let rest = &self.buffer[self.start + skipped.bytes..self.end];
@@ -82,7 +77,7 @@ impl Lines {
             self.read_more()?;
         };
         if length > limits::LINE {
-            return Err(limits::passed("the bytes of a line", limits::LINE).at_line(self.number + skipped.lines));
+            return Err(limits::passed("the bytes of a line", limits::LINE).at("line", self.number + skipped.lines));
         }
         let span = Span { bytes: skipped.bytes + length + ending, lines: skipped.lines + 1 };
         Ok(Some((&self.buffer[self.start + skipped.bytes..][..length], span)))
@@ -95,42 +90,25 @@ impl Lines {
     }
 
     /// Moves past text that held none.
-    pub(crate) fn skip(&mut self, span: Span) -> Result<(), ReadError> {
+    pub(crate) fn skip(&mut self, span: Span) -> Result<()> {
         let idle = Span { bytes: self.idle.bytes + span.bytes, lines: self.idle.lines + span.lines };
-        self.take(span);
-        self.idle = idle;
+        (self.start, self.number, self.idle) = (self.start + span.bytes, self.number + span.lines, idle);
         if idle.lines > limits::IDLE_LINES || idle.bytes > limits::IDLE_BYTES {
             let limit = format!("{} lines or {} bytes", limits::IDLE_LINES, limits::IDLE_BYTES);
-            return Err(limits::passed("text without a puzzle", limit).at_line(self.number));
+            return Err(limits::passed("text without a puzzle", limit).at("line", self.number));
         }
         Ok(())
     }
 
-    /// Shows `work` whole lines of about `wanted` bytes in all, or none at the end of the input. It returns the span
-    /// that it used, and whether that held cells.
-    pub(crate) fn with_block(
-        &mut self,
-        wanted: usize,
-        work: impl FnOnce(&[u8]) -> (Span, bool),
-    ) -> Result<(), ReadError> {
+    /// Shows `work` whole lines of about `wanted` bytes in all, or none at the end of the input.
+    pub(crate) fn with_block(&mut self, wanted: usize, work: Work<'_>) -> Result<()> {
         #[cfg(unix)]
-        if let Some(file) = self.file.as_mut().filter(|_| wanted >= SMALLEST_MAP) {
-            let offset = file.stream_position()? - (self.end - self.start) as u64;
-            let left = file.metadata()?.len().saturating_sub(offset);
-            let length = left.min(wanted.min(LARGEST_MAP) as u64) as usize;
-            if length >= SMALLEST_MAP
-                && let Some(mapping) = Mapping::new(file, offset, length)
-                && let Some(last) = memchr::memrchr(b'\n', mapping.bytes())
-            {
-                let (span, has_cells) = work(&mapping.bytes()[..=last]);
-                if mapping.has_faulted() || file.metadata()?.len() < offset + length as u64 {
-                    return Err(container::truncated());
-                }
-                file.seek(SeekFrom::Start(offset + span.bytes as u64))?;
-                let moved = self.move_past(span, has_cells);
-                (self.start, self.end, self.is_exhausted) = (0, 0, false);
-                return moved;
-            }
+        if let Some(file) = &self.file
+            && let Some(used) = mapping::show(file, self.end - self.start, wanted, work)?
+        {
+            let moved = self.move_past(used);
+            (self.start, self.end, self.is_exhausted) = (0, 0, false);
+            return moved;
         }
         let wanted = wanted.min(LARGEST_READ);
         while self.end - self.start < wanted && !self.is_exhausted {
@@ -138,19 +116,14 @@ impl Lines {
         }
         let inside_last_line = Span { bytes: wanted.min(self.end - self.start).saturating_sub(1), lines: 0 };
         let length = self.peek(inside_last_line)?.map_or(0, |(_, span)| span.bytes);
-        let (span, has_cells) = work(&self.buffer[self.start..][..length]);
-        self.move_past(span, has_cells)
+        self.move_past(work(&self.buffered()[..length]))
     }
 
-    fn move_past(&mut self, span: Span, has_cells: bool) -> Result<(), ReadError> {
-        if has_cells {
-            self.take(span);
-            return Ok(());
-        }
-        self.skip(span)
+    pub(crate) fn move_past(&mut self, (span, has_cells): (Span, bool)) -> Result<()> {
+        has_cells.then(|| self.take(span)).map_or_else(|| self.skip(span), Ok)
     }
 
-    fn read_more(&mut self) -> Result<(), ReadError> {
+    fn read_more(&mut self) -> Result<()> {
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
@@ -170,10 +143,7 @@ pub(crate) fn line_ends(block: &[u8]) -> Vec<usize> {
         let endings = memchr::memchr2_iter(b'\n', b'\r', part).map(move |at| task * BYTES_PER_TASK + at + 1);
         endings.filter(|&end| block[end - 1] == b'\n' || block.get(end) != Some(&b'\n'))
     };
-    let mut ends: Vec<_> = match block.len() <= BYTES_PER_TASK {
-        true => ends_in((0, block)).collect(),
-        false => block.par_chunks(BYTES_PER_TASK).enumerate().flat_map_iter(ends_in).collect(),
-    };
+    let mut ends: Vec<_> = block.par_chunks(BYTES_PER_TASK).enumerate().flat_map_iter(ends_in).collect();
     if ends.last().copied().unwrap_or(0) < block.len() {
         ends.push(block.len());
     }

@@ -4,50 +4,49 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use crate::formats::read::error::ReadError;
-use crate::formats::read::tokens::token::{self, DOT, EMPTY, Token};
-use crate::formats::{FirstSymbol, Symbols};
-use crate::model::Spelling;
-use crate::model::{CELLS_PER_TASK, Cell};
+use crate::formats::read::tokens::{DOT, EMPTY, Token, token};
+use crate::formats::read::{Draft, ReadError, Result, ambiguous, malformed};
+use crate::model::{CELLS_PER_TASK, Cell, FirstSymbol, Spelling, Symbols};
 use crate::simd::Simd;
 
-/// An error, and the row that it concerns.
-pub(super) type RowError = (usize, ReadError);
-
-/// Turns the tokens of a grid into cells in place, and says what alphabet they were in.
-pub(super) fn decode(
-    tokens: &mut [Token],
-    side: usize,
-    first: Option<FirstSymbol>,
-    assumed: &mut Vec<String>,
-) -> Result<Symbols, RowError> {
-    if first.is_none_or(|first| first == FirstSymbol::One) && decode_plain(tokens, side) {
-        return Ok(Symbols::default());
-    }
-    let mut census = Census::of(tokens, side);
-    let first = match first {
-        Some(first) => first,
-        None => census.first_symbol(tokens, assumed).map_err(|error| (0, error))?,
+/// Turns the tokens into cells in place. Returns how they were spelled, and the puzzle's symbols, which numbers may
+/// stand for.
+pub(super) fn decode(draft: &mut Draft, asked: Option<FirstSymbol>, is_latin: bool) -> Result<(Spelling, Symbols)> {
+    let (tokens, side) = (&mut draft.tokens, draft.side);
+    let stated = draft.said.symbols.filter(|stated| asked.is_none_or(|first| first == stated.first));
+    let has_letters = || tokens.iter().any(|&cell| token::letter(cell).is_some());
+    let counts_from_zero = || !tokens.contains(&(side as Token)) && zero_is_once_a_row(tokens, side);
+    let first = match stated.map(|symbols| symbols.first).or(asked) {
+        Some(FirstSymbol::A) if stated.is_some() && !has_letters() => Some(FirstSymbol::One),
+        // Latin squares are often numbered from 0.
+        None if is_latin && counts_from_zero() => Some(FirstSymbol::Zero),
+        first => first,
     };
-    census.first = first;
-    let blank = census.odd_blank(tokens)?;
-    let meaning = |token: Token| {
-        if Some(token) == blank || census.is_plain_blank(token) { Some(0) } else { census.symbol(token) }
-    };
-    if let Some(index) =
-        tokens.par_iter().with_min_len(CELLS_PER_TASK).position_first(|&token| meaning(token).is_none())
-    {
-        let symbols = census.symbols();
-        let range = format!("the symbols run from {} to {}", symbols.label(1), symbols.label(side as u16));
-        return Err(fault(tokens, side, index, &range));
-    }
-    tokens.par_iter_mut().with_min_len(CELLS_PER_TASK).for_each(|token| *token = meaning(*token).unwrap_or(0));
-    Ok(census.symbols())
+    let is_plain = first.is_none_or(|first| first == FirstSymbol::One) && decode_plain(tokens, side);
+    let found = if is_plain { Symbols::default() } else { decode_any(draft, first)? };
+    let is_recased = |stated: &Symbols| stated.spelling != Spelling::Decimal && found.spelling != Spelling::Decimal;
+    Ok((found.spelling, stated.filter(|it| !is_recased(it) && it.reaching(side) == *it).unwrap_or(found)))
 }
 
-fn fault(tokens: &[Token], side: usize, index: usize, expected: &str) -> RowError {
-    let cell = Cell { row: index / side, col: index % side };
-    (cell.row, ReadError::malformed(format_args!("{cell} holds {}, but {expected}", token::show(tokens[index]))))
+fn decode_any(draft: &mut Draft, first: Option<FirstSymbol>) -> Result<Symbols> {
+    let mut census = Census::of(&draft.tokens, draft.side);
+    let first = first.map_or_else(|| census.first_symbol(&draft.tokens, &mut draft.assumed), Ok);
+    census.first = first.map_err(|error| draft.locate(0, error))?;
+    let (blank, symbols) = (census.odd_blank(draft)?, census.symbols());
+    let is_blank = |token: Token| Some(token) == blank || census.is_plain_blank(token);
+    // A token that means nothing stays, for the message.
+    let decode = |token: &mut Token| {
+        let cell = if is_blank(*token) { Some(0) } else { census.symbol(*token) };
+        cell.map(|cell| *token = cell).is_none()
+    };
+    let stray = draft.tokens.par_iter_mut().with_min_len(CELLS_PER_TASK).position_first(decode);
+    let expected = || format!("the symbols run from {} to {}", symbols.label(1), symbols.label(census.side as u16));
+    stray.map_or(Ok(symbols), |index| Err(fault(draft, index, &expected())))
+}
+
+fn fault(draft: &Draft, index: usize, expected: &str) -> ReadError {
+    let cell = Cell { row: index / draft.side, col: index % draft.side };
+    draft.locate(cell.row, malformed(format!("{cell} holds {}, but {expected}", token::show(draft.tokens[index]))))
 }
 
 /// Four vector reductions that tell a plain grid: the largest of the tokens and of their complements, as signed numbers
@@ -68,27 +67,22 @@ fn extremes(tokens: &[Token]) -> [i32; 4] {
 fn decode_plain(tokens: &mut [Token], side: usize) -> bool {
     let is_small = tokens.len() <= CELLS_PER_TASK;
     let larger = |one: [i32; 4], other: [i32; 4]| std::array::from_fn(|at| one[at].max(other[at]));
-    let seen = if is_small {
-        extremes(tokens)
-    } else {
-        tokens.par_chunks(CELLS_PER_TASK).map(extremes).reduce(|| [-1; 4], larger)
-    };
-    let (largest, lowest_mark, blank, lowest) =
-        (seen[0] as usize, !seen[1] as Token, seen[2] as Token, !seen[3] as Token);
+    let in_parallel = || tokens.par_chunks(CELLS_PER_TASK).map(extremes).reduce(|| [-1; 4], larger);
+    let seen = if is_small { extremes(tokens) } else { in_parallel() };
+    let (largest, [lowest_mark, blank, lowest]) =
+        (seen[0] as usize, [!seen[1], seen[2], !seen[3]].map(|it| it as Token));
     if token::is_number(blank) {
         return largest == side || (largest < side && !zero_is_once_a_row(tokens, side));
     }
     let is_plain = largest <= side && lowest != 0 && lowest_mark == blank && token::is_sign(blank);
     let clear = |tokens: &mut [Token]| tokens.iter_mut().for_each(|token| *token *= Token::from(*token != blank));
-    match is_small {
-        true if is_plain => clear(tokens),
-        false if is_plain => tokens.par_chunks_mut(CELLS_PER_TASK).for_each(clear),
-        _ => {}
+    if is_plain {
+        if is_small { clear(tokens) } else { tokens.par_chunks_mut(CELLS_PER_TASK).for_each(clear) }
     }
     is_plain
 }
 
-pub(super) fn zero_is_once_a_row(tokens: &[Token], side: usize) -> bool {
+fn zero_is_once_a_row(tokens: &[Token], side: usize) -> bool {
     tokens.chunks(side).all(|row| row.iter().filter(|&&token| token == 0).count() == 1)
 }
 
@@ -117,7 +111,7 @@ impl Census {
         Self { side, first: FirstSymbol::One, zeros, largest_number: largest.into(), marks }
     }
 
-    fn first_symbol(&mut self, tokens: &[Token], assumed: &mut Vec<String>) -> Result<FirstSymbol, ReadError> {
+    fn first_symbol(&self, tokens: &[Token], assumed: &mut Vec<String>) -> Result<FirstSymbol> {
         let side = self.side;
         let letters = || self.marks.iter().filter(|&&mark| side >= 24 || !token::is_x(mark));
         let last_letter = letters().filter_map(|&mark| token::letter(mark)).max();
@@ -128,9 +122,9 @@ impl Census {
         if has_letters && side == 36 {
             return Ok(FirstSymbol::Zero);
         }
-        let has_last =
-            self.largest_number >= side || self.marks.iter().any(|&mark| self.symbol(mark) == Some(side as u16));
-        let has_other_blank = self.marks.iter().any(|&mark| self.symbol(mark).is_none());
+        let has_mark_for = |symbol| self.marks.iter().any(|&mark| self.symbol(mark) == symbol);
+        let has_last = self.largest_number >= side || has_mark_for(Some(side as u16));
+        let has_other_blank = has_mark_for(None);
         let zero_could_be_a_symbol = !has_last && (1..=side).contains(&self.zeros);
         let (first, note) = match zero_could_be_a_symbol {
             true if has_other_blank && (has_letters || !zero_repeats(tokens, side)) => {
@@ -138,7 +132,7 @@ impl Census {
             }
             true if has_other_blank => {
                 let cause = "0 may be a second mark for blanks, or a symbol that is repeated";
-                return Err(ReadError::ambiguous(format_args!("{cause}; pass --first-symbol 1 or --first-symbol 0")));
+                return Err(ambiguous(format!("{cause}; pass --first-symbol 1 or --first-symbol 0")));
             }
             true if self.zeros == side && !zero_repeats(tokens, side) => match has_letters {
                 true => (FirstSymbol::Zero, "0 is a symbol and the grid is full"),
@@ -170,22 +164,16 @@ impl Census {
     }
 
     /// Any other mark is a blank only if no blank is written differently: among zeros, an `x` is a slip.
-    fn odd_blank(&self, tokens: &[Token]) -> Result<Option<Token>, RowError> {
+    fn odd_blank(&self, draft: &Draft) -> Result<Option<Token>> {
         let is_blank = |&mark: &Token| self.symbol(mark).is_none() && (token::is_sign(mark) || token::is_x(mark));
         let zero = Some(0).filter(|&zero| self.zeros > 0 && self.is_plain_blank(zero));
         let blanks: Vec<_> = self.marks.iter().copied().filter(is_blank).chain(zero).collect();
-        let uses = |blank: &&Token| tokens.iter().filter(|token| token == blank).count();
-        let Some(&odd) = blanks.iter().filter(|&&blank| !self.is_plain_blank(blank)).min_by_key(uses) else {
-            return Ok(None);
-        };
-        match blanks.iter().filter(|&&blank| blank != odd).max_by_key(uses) {
-            None => Ok(Some(odd)),
-            Some(&usual) => {
-                let index = tokens.iter().position(|&token| token == odd).unwrap_or(0);
-                let expected = format!("that is not a symbol, and other blanks hold {}", token::show(usual));
-                Err(fault(tokens, self.side, index, &expected))
-            }
-        }
+        let uses = |blank: &&Token| draft.tokens.iter().filter(|token| token == blank).count();
+        let odd = blanks.iter().filter(|&&blank| !self.is_plain_blank(blank)).min_by_key(uses).copied();
+        let usual = blanks.iter().filter(|&&blank| odd.is_some_and(|odd| blank != odd)).max_by_key(uses);
+        let Some(&usual) = usual else { return Ok(odd) };
+        let index = draft.tokens.iter().position(|&token| Some(token) == odd).unwrap_or(0);
+        Err(fault(draft, index, &format!("that is not a symbol, and other blanks hold {}", token::show(usual))))
     }
 
     fn symbols(&self) -> Symbols {

@@ -5,15 +5,13 @@ use std::io::{BufRead, BufReader, Read};
 use ndarray::{Array, ShapeBuilder};
 use ndarray_npy::npy::header::Header;
 
-use super::draft::{Draft, Sample, Source};
-use crate::formats::Format;
-use crate::formats::read::container::{self, Stream};
-use crate::formats::read::error::ReadError;
-use crate::formats::read::limits;
-use crate::formats::read::options::{Layout, ReadOptions};
-use crate::formats::read::tokens::sides::{self, not_a_square};
-use crate::formats::read::tokens::token::{self, Token};
+use super::{Draft, Sample, Source};
+use crate::formats::read::container::Stream;
+use crate::formats::read::tokens::{Token, sides, token};
+use crate::formats::read::{Layout, ReadError, ReadOptions, Result, limits, malformed};
+use crate::model::{Cell, Format};
 
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// Stands for an element that is no cell, until its grid is checked.
 const UNFIT: Token = Token::MAX;
 
@@ -31,7 +29,6 @@ struct Stack {
     grids: usize,
     /// Tokens that had to be read ahead of their grid.
     ahead: std::vec::IntoIter<Token>,
-    assumed: Vec<String>,
 }
 
 impl Npy {
@@ -39,16 +36,14 @@ impl Npy {
         Self { input: BufReader::with_capacity(1 << 16, input), array: None, count: 0 }
     }
 
-    fn read_header(&mut self) -> Result<Header, ReadError> {
-        let damaged = |cause: &dyn std::fmt::Display| ReadError::malformed(format_args!("bad NumPy header: {cause}"));
-        let mut bytes = [0; 12].to_vec();
-        self.input.read_exact(&mut bytes).map_err(|error| damaged(&error))?;
+    fn read_header(&mut self) -> Result<Header> {
+        let damaged = |cause: String| malformed(format!("bad NumPy header: {}", cause.lines().next().unwrap_or("")));
+        let mut bytes = vec![0; 12];
+        self.input.read_exact(&mut bytes).map_err(|error| damaged(error.to_string()))?;
         let length = match bytes[6..] {
-            _ if !bytes.starts_with(container::NPY_MAGIC) => {
-                return Err(ReadError::malformed("other data follows the NumPy array"));
-            }
-            [1, _, a, b, ..] => 10 + u64::from(u16::from_le_bytes([a, b])),
-            _ => 12 + u64::from(u32::from_le_bytes([bytes[8], bytes[9], bytes[10], bytes[11]])),
+            [1, _, a, b, ..] if bytes.starts_with(MAGIC) => 10 + u64::from(u16::from_le_bytes([a, b])),
+            [_, _, a, b, c, d] if bytes.starts_with(MAGIC) => 12 + u64::from(u32::from_le_bytes([a, b, c, d])),
+            _ => return Err(malformed("other data follows the NumPy array")),
         };
         if length > limits::NPY_HEADER as u64 {
             return Err(limits::passed("the bytes of a NumPy header", limits::NPY_HEADER));
@@ -56,80 +51,71 @@ impl Npy {
         self.input.by_ref().take(length.saturating_sub(12)).read_to_end(&mut bytes)?;
         // The parser of Python literals takes exponential time on nested brackets.
         if bytes[10..].iter().filter(|byte| b"([{".contains(byte)).count() > 3 {
-            return Err(ReadError::malformed("the array holds records; save integers or floats"));
+            return Err(malformed("the array holds records; save integers or floats"));
         }
         // Python 2 wrote a long number as `9L`.
-        for at in 11..bytes.len() {
-            if bytes[at] == b'L' && bytes[at - 1].is_ascii_digit() {
-                bytes[at] = b' ';
-            }
-        }
-        Header::from_reader(&mut &bytes[..]).map_err(|error| damaged(&error.to_string().lines().next().unwrap_or("")))
+        bytes[12..].iter_mut().filter(|byte| **byte == b'L').for_each(|byte| *byte = b' ');
+        Header::from_reader(&mut &bytes[..]).map_err(|error| damaged(error.to_string()))
     }
 
-    fn start_array(&mut self, options: &ReadOptions) -> Result<Stack, ReadError> {
-        let Header { type_descriptor, layout, shape } = self.read_header()?;
-        let element = type_descriptor.as_string().and_then(|name| Element::named(name)).ok_or_else(|| {
-            ReadError::malformed(format_args!("the array's type is {type_descriptor}; save integers or floats"))
-        })?;
-        let unfit = || {
-            ReadError::malformed(format_args!("an array of shape {shape:?} is not a square grid or a stack of them"))
-        };
+    fn start_array(&mut self, options: &ReadOptions, assumed: &mut Vec<String>) -> Result<Stack> {
+        let Header { type_descriptor: kind, layout, shape } = self.read_header()?;
+        let element = kind.as_string().and_then(|name| Element::named(name));
+        let element =
+            element.ok_or_else(|| malformed(format!("the array's type is {kind}; save integers or floats")))?;
+        let unfit = || malformed(format!("an array of shape {shape:?} is not a square grid or a stack of them"));
+        let total = shape.iter().fold(1_usize, |total, &length| total.saturating_mul(length));
         let (height, width) = match shape[..] {
-            [width] => (1, width),
-            [height, width] => (height, width),
-            [_, height, width] if height == width => (height, width),
+            [width] if total > 0 => (1, width),
+            [height, width] if total > 0 => (height, width),
+            [_, height, width] if total > 0 && height == width => (height, width),
             _ => return Err(unfit()),
         };
         limits::check_side(if height == width { width } else { width.isqrt() })?;
-        let total = shape.iter().fold(1_usize, |total, &length| total.saturating_mul(length));
         // Cells are held twice while they are transposed.
         let held = if layout.is_fortran() { 2 * total.min(limits::CELLS) } else { total.min(width * width) };
         limits::check_memory(size_of::<Token>() * held.min(2 * limits::CELLS), options)?;
-        let (mut ahead, mut assumed) = (Vec::new(), Vec::new());
-        if total == 0 {
-            return Err(unfit());
+        let mut ahead = Vec::new();
+        if layout.is_fortran() && total > limits::CELLS {
+            return Err(limits::passed("the cells of an array in Fortran order", limits::CELLS));
         } else if layout.is_fortran() {
-            if total > limits::CELLS {
-                return Err(limits::passed("the cells of an array in Fortran order", limits::CELLS));
-            }
             element.read(&mut self.input, total, &mut ahead)?;
             let array = Array::from_shape_vec(shape.clone().f(), ahead).map_err(|_| unfit())?;
             ahead = array.as_standard_layout().into_owned().into_raw_vec_and_offset().0;
         } else if shape.len() == 2 && height == width {
             element.read(&mut self.input, width * height.min(8), &mut ahead)?;
         }
-        let sample =
-            Sample { tokens: &ahead[..ahead.len().min(8 * width)], width, height: Some(height), is_packed: false };
+        let tokens = &ahead[..ahead.len().min(8 * width)];
+        let sample = Sample { tokens, width, height: Some(height), is_packed: false };
         let side = match shape.len() {
-            3 => width,
-            2 if height == width && sample.layout(options, &mut assumed)? == Layout::Grid => width,
-            1 => sides::side_for(width).ok_or_else(|| not_a_square(width))?,
-            _ => sides::any_side_for(width).ok_or_else(unfit)?,
+            1 => sides::of_area(width)?,
+            2 if height != width || sample.layout(options, assumed)? == Layout::Line => {
+                sides::of_area(width).map_err(|_| unfit())?
+            }
+            _ => width,
         };
-        Ok(Stack { element, side, grids: total / (side * side), ahead: ahead.into_iter(), assumed })
+        Ok(Stack { element, side, grids: total / (side * side), ahead: ahead.into_iter() })
     }
 }
 
 impl Source for Npy {
-    fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>, ReadError> {
-        let mut array = match self.array.take() {
+    fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>> {
+        let mut assumed = Vec::new();
+        let array = match self.array.take() {
             Some(array) if array.grids > 0 => array,
             _ if self.input.fill_buf()?.is_empty() => return Ok(None),
-            _ => self.start_array(options).map_err(ReadError::ending)?,
+            _ => self.start_array(options, &mut assumed).map_err(ReadError::ending)?,
         };
-        (array.grids, self.count) = (array.grids - 1, self.count + 1);
-        let (array, count) = (self.array.insert(array), self.count);
-        let place = |error: ReadError| error.at(format_args!("grid {count}"));
-        let (side, area) = (array.side, array.side * array.side);
-        let mut tokens: Vec<_> = array.ahead.by_ref().take(area).collect();
-        array.element.read(&mut self.input, area - tokens.len(), &mut tokens).map_err(place)?;
+        self.count += 1;
+        let (side, array) = (array.side, self.array.insert(Stack { grids: array.grids - 1, ..array }));
+        let (mut tokens, place) = (Vec::from_iter(array.ahead.by_ref().take(side * side)), ("grid", self.count));
+        let read = array.element.read(&mut self.input, side * side - tokens.len(), &mut tokens);
+        read.map_err(|error| error.at("grid", self.count))?;
         if let Some(index) = tokens.iter().position(|&token| token == UNFIT) {
-            let cell = crate::model::Cell { row: index / side, col: index % side };
-            return Err(place(ReadError::malformed(format_args!("{cell} is not a whole number from 0 to {side}"))));
+            let cell = Cell { row: index / side, col: index % side };
+            return Err(malformed(format!("{cell} is not a whole number from 0 to {side}")).at("grid", self.count));
         }
-        let (assumed, place) = (std::mem::take(&mut array.assumed), Some(("grid", count)));
-        Ok(Some(Draft { assumed, place, ..Draft::new(tokens, side, Format::Npy) }))
+        Ok(Some(Draft { tokens, side, format: Format::Npy, assumed, place, ..Draft::default() }))
     }
 }
 
@@ -162,22 +148,21 @@ impl Element {
     }
 
     /// Appends `count` tokens. Their room is taken at once, but becomes resident only as the data arrives.
-    fn read(self, input: &mut impl Read, count: usize, tokens: &mut Vec<Token>) -> Result<(), ReadError> {
+    fn read(self, input: &mut impl Read, count: usize, tokens: &mut Vec<Token>) -> Result<()> {
         const BATCH: usize = 1 << 13;
         tokens.try_reserve_exact(count).map_err(|_| limits::out_of_memory())?;
+        let shift_in = |bits: u128, &byte: &u8| bits << 8 | u128::from(byte);
+        let bits =
+            |it: &[u8]| if self.is_big_endian { it.iter().fold(0, shift_in) } else { it.iter().rfold(0, shift_in) };
         let mut bytes = Vec::new();
         for done in (0..count).step_by(BATCH) {
             let wanted = BATCH.min(count - done) * self.size;
             bytes.clear();
             if input.take(wanted as u64).read_to_end(&mut bytes)? < wanted {
-                return Err(ReadError::malformed("the data ends before the array that the header describes").ending());
+                return Err(malformed("the data ends before the array that the header describes").ending());
             }
-            tokens.extend(bytes.chunks_exact(self.size).map(|bytes| {
-                let shift_in = |bits: u128, &byte: &u8| bits << 8 | u128::from(byte);
-                let bits =
-                    if self.is_big_endian { bytes.iter().fold(0, shift_in) } else { bytes.iter().rfold(0, shift_in) };
-                token::of_number((self.value)(bits)).unwrap_or(UNFIT)
-            }));
+            let elements = bytes.chunks_exact(self.size).map(|bytes| (self.value)(bits(bytes)));
+            tokens.extend(elements.map(|number| token::of_number(number).unwrap_or(UNFIT)));
         }
         Ok(())
     }

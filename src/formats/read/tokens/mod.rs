@@ -8,3 +8,9 @@ pub(super) mod split;
 pub(super) mod token;
 pub(super) mod variants;
 pub(super) mod words;
+
+pub(super) use said::{Said, SaidRules};
+pub(super) use split::{Field, Kind, Split};
+pub(super) use token::{DOT, EMPTY, Token};
+pub(super) use variants::Variant;
+pub(super) use words::Role;

@@ -9,8 +9,7 @@
 //! ends    0  0   0    1  0  1  0  0   1  0
 //! ```
 
-use super::split::Split;
-use super::token::{DOT, EMPTY, Token};
+use super::{DOT, EMPTY, Split, Token};
 use crate::simd::Simd;
 
 const BLOCK: usize = 64;
@@ -38,10 +37,8 @@ pub(crate) fn parse(simd: Simd, split: Split, line: &[u8], row: &mut [Token], pa
         #[inline(always)]
         || match separator {
             b' ' => parse_padded::<false, true>(padded, separator, row),
-            _ => {
-                parse_padded::<true, false>(padded, separator, row)
-                    || parse_padded::<true, true>(padded, separator, row)
-            }
+            _ if parse_padded::<true, false>(padded, separator, row) => true,
+            _ => parse_padded::<true, true>(padded, separator, row),
         },
     )
 }
@@ -126,25 +123,19 @@ mod tests {
 
     #[test]
     fn a_row_that_is_accepted_matches_the_reading_field_by_field() {
-        const ODD: [&str; 14] =
-            ["-", "-12", "1.0", "..", "30000", "000007", "x", "1 2", "1-1", "7 ", "|", "\"", "", " "];
+        let odd = ["-", "-12", "1.0", "..", "30000", "000007", "x", "1 2", "1-1", "7 ", "|", "\"", "", " "];
         let (mut rng, mut accepted, levels) = (Rng::new(7), 0, Simd::available());
+        let gaps = [(Split::By(b','), ","), (Split::By(b';'), "; "), (Split::Spaces, " "), (Split::Spaces, " | ")];
         for round in 0..20_000 {
-            let (split, gap) =
-                [(Split::By(b','), ","), (Split::By(b';'), "; "), (Split::Spaces, " "), (Split::Spaces, " | ")]
-                    [round % 4];
-            let fields: Vec<_> = (0..1 + rng.below(70))
-                .map(|_| match rng.below(200) {
-                    0..3 => ODD[rng.below(ODD.len())].to_owned(),
-                    3..20 if round % 3 > 0 => [".", "-1"][rng.below(2)].to_owned(),
-                    _ => (rng.below(30_000) >> rng.below(15)).to_string(),
-                })
-                .collect();
-            let line = fields.join(gap);
-            let mut row = vec![0; fields.len()];
+            let ((split, gap), mut row) = (gaps[round % 4], vec![0; 1 + rng.below(70)]);
+            let field = |_| match rng.below(200) {
+                0..3 => odd[rng.below(odd.len())].to_owned(),
+                3..20 if round % 3 > 0 => [".", "-1"][rng.below(2)].to_owned(),
+                _ => (rng.below(30_000) >> rng.below(15)).to_string(),
+            };
+            let line = Vec::from_iter(row.iter().map(field)).join(gap);
             if parse(levels[round / 4 % levels.len()], split, line.as_bytes(), &mut row, &mut Vec::new()) {
-                let slowly: Option<Vec<_>> =
-                    split.fields(line.as_bytes()).iter().map(|field| token::of_field(field)).collect();
+                let slowly = split.fields(line.as_bytes()).iter().map(|field| token::of_field(field)).collect();
                 assert_eq!(Some(row), slowly, "{line}");
                 accepted += 1;
             }

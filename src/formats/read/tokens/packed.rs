@@ -1,11 +1,10 @@
 //! Words of one character a cell: rows, and whole puzzles.
 
-use super::sides::{self, not_a_square};
-use super::token::{self, Token};
-use crate::formats::read::error::{ReadError, quoted};
+use super::{Token, sides, token};
+use crate::formats::read::{ReadError, Result, malformed, quoted, unsupported};
 
 /// There are no single characters for more symbols.
-pub(crate) const WIDEST_PACKED_ROW: usize = 36;
+pub(crate) const WIDEST_ROW: usize = 36;
 /// A word this long is taken for a puzzle wherever it stands in a line.
 pub(crate) const LONG: usize = 48;
 /// The cells of a 4×4, less a few.
@@ -51,12 +50,11 @@ pub(crate) fn is_spelled_out(text: &[u8]) -> bool {
     let fields = text.split(|byte| b" \t\r\n,|[]".contains(byte)).filter(|field| !field.is_empty());
     let is_cells = |field: &[u8]| field.iter().all(|&character| token::is_cell_character(character));
     let is_long = fields.clone().count() >= if text.contains(&b'\n') { 4 } else { 16 };
-    is_long
-        && fields.clone().all(is_cells)
-        && !text.windows(3).any(|letters| letters.iter().all(u8::is_ascii_lowercase))
+    let has_word = || text.windows(3).any(|letters| letters.iter().all(u8::is_ascii_lowercase));
+    is_long && fields.clone().all(is_cells) && !has_word()
 }
 
-pub(crate) fn packed_row(word: &[u8]) -> Option<Vec<Token>> {
+pub(crate) fn row(word: &[u8]) -> Option<Vec<Token>> {
     word.iter().all(|&character| token::is_cell_character(character)).then(|| tokens(word))
 }
 
@@ -66,46 +64,38 @@ pub(crate) fn spell_number(number: f64) -> String {
 }
 
 pub(crate) fn is_rounded(word: &[u8]) -> bool {
-    let in_full = word.len() >= LONG && word[0] != b'0' && sides::side_for(word.len()).is_none();
+    if word.len() >= LONG {
+        return word[0] != b'0' && sides::side_for(word.len()).is_none() && ends_in_zeros(word) && is_plain(word);
+    }
     let has_exponent = word.len() < 32 && word.iter().filter(|byte| byte.eq_ignore_ascii_case(&b'e')).count() == 1;
-    in_full && word[17..].iter().all(|&digit| digit == b'0') && is_plain(word)
-        || has_exponent
-            && word.get(1).is_some_and(|byte| b".,eE".contains(byte))
-            && token::float(word).is_some_and(|number| number >= 1e11)
+    has_exponent && matches!(word, [_, b'.' | b',' | b'e' | b'E', ..]) && token::float(word) >= Some(1e11)
+}
+
+/// Whether a long word has no more digits than a float keeps.
+fn ends_in_zeros(word: &[u8]) -> bool {
+    word.len() >= LONG && word[17..].iter().all(|&digit| digit == b'0')
 }
 
 /// Whether a word is a puzzle, or was one before it was damaged.
 pub(crate) fn resembles_a_puzzle(word: &[u8]) -> bool {
     if word.len() >= LONG && is_plain(word) || is_rounded(word) {
         return true;
-    }
-    let is_float = word.get(1) == Some(&b'.')
-        && (word.contains(&b'+') || token::of_field(word).is_some())
-        && token::float(word).is_some();
-    let is_checksum = [32, 40, 64].contains(&word.len())
-        && word.iter().all(u8::is_ascii_hexdigit)
-        && word.iter().any(u8::is_ascii_alphabetic);
-    if word.len() < SHORTEST
-        || is_float
-        || is_checksum
-        || !word.iter().any(|byte| byte.is_ascii_alphanumeric() || *byte == b'.')
-    {
+    } else if word.len() < SHORTEST || !word.iter().any(|byte| byte.is_ascii_alphanumeric() || *byte == b'.') {
         return false;
     }
+    let letters = word.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
+    let is_float = word[1] == b'.' && (word.contains(&b'+') || token::of_field(word).is_some());
+    let is_checksum = [32, 40, 64].contains(&word.len()) && letters > 0 && word.iter().all(u8::is_ascii_hexdigit);
     let strangers = word.iter().filter(|&&character| !token::is_cell_character(character)).count();
     let misfits = strangers + token::misfits(&tokens(word), (word.len() + 4).isqrt());
-    let letters = word.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
-    if word.len() >= LONG { misfits.min(letters + strangers) * 4 <= word.len() } else { misfits <= 1 }
+    let fits = if word.len() >= LONG { misfits.min(letters + strangers) * 4 <= word.len() } else { misfits <= 1 };
+    fits && !is_checksum && !(is_float && token::float(word).is_some())
 }
 
 /// Reads a word that should be a puzzle.
-pub(crate) fn packed_puzzle(word: &[u8]) -> Result<Vec<Token>, ReadError> {
+pub(crate) fn puzzle(word: &[u8]) -> Result<Vec<Token>> {
     if is_rounded(word) {
-        return Err(ReadError::unsupported(format_args!(
-            "a spreadsheet has turned the puzzle into a rounded number, {}, and its cells are lost; \
-             import the column from the original as text",
-            quoted(word)
-        )));
+        return Err(rounded(word));
     }
     if word.len() == 729
         && word.iter().zip((b'1'..=b'9').cycle()).all(|(&byte, own)| byte == own || b".0".contains(&byte))
@@ -116,32 +106,42 @@ pub(crate) fn packed_puzzle(word: &[u8]) -> Result<Vec<Token>, ReadError> {
     if !is_plain(word)
         && let Some(at) = word.iter().position(|&character| !token::is_cell_character(character))
     {
-        let character = String::from_utf8_lossy(&word[at..]).chars().take(1).collect::<String>();
-        return Err(ReadError::malformed(format_args!(
-            "cell {} is {}, which is not a symbol or a blank",
-            at + 1,
-            quoted(character.as_bytes())
-        )));
+        let character = String::from_iter(String::from_utf8_lossy(&word[at..]).chars().take(1));
+        return Err(not_a_cell(at, character.as_bytes()));
     }
-    match sides::any_side_for(word.len()) {
-        Some(_) => Ok(tokens(word)),
-        None if may_lack_zeros(word) && [16, 36, 81].iter().any(|&area| (area * 2 / 3..area).contains(&word.len())) => {
-            Err(lost_zeros(word))
-        }
-        None => Err(not_a_square(word.len())),
-    }
+    let is_cut = || may_lack_zeros(word) && [16, 36, 81].iter().any(|&area| (area * 2 / 3..area).contains(&word.len()));
+    sides::of_area(word.len()).map(|_| tokens(word)).map_err(|error| if is_cut() { lost_zeros(word) } else { error })
 }
 
-pub(crate) fn may_lack_zeros(word: &[u8]) -> bool {
+/// Catches damage by a spreadsheet that happens to leave the length of some puzzle, by the other words of its line.
+pub(crate) fn check_digits(word: &[u8], others: &mut dyn Iterator<Item = &[u8]>, follows_nine: bool) -> Result<()> {
+    if !may_lack_zeros(word) || is_rounded(word) {
+        return Ok(());
+    }
+    if ends_in_zeros(word) && others.filter(|&other| other != word).any(ends_in_zeros) {
+        return Err(rounded(spell_number(token::float(word).unwrap_or(f64::MAX)).as_bytes()));
+    }
+    let was_nine =
+        word.len() == 64 && (follows_nine || word.contains(&b'9') || others.map(<[u8]>::len).any(|it| it == 81));
+    if was_nine { Err(lost_zeros(word)) } else { Ok(()) }
+}
+
+fn may_lack_zeros(word: &[u8]) -> bool {
     word.first() != Some(&b'0') && word.iter().all(u8::is_ascii_digit)
 }
 
-pub(crate) fn lost_zeros(word: &[u8]) -> ReadError {
-    ReadError::unsupported(format_args!(
-        "the puzzle has only {} digits: it was cut short, or its leading zeros were lost when a spreadsheet or pandas \
-         read it as a number; read the column from the original as text",
-        word.len()
-    ))
+pub(crate) fn not_a_cell(index: usize, text: &[u8]) -> ReadError {
+    malformed(format!("cell {} is {}, which is not a symbol or a blank", index + 1, quoted(text)))
+}
+
+fn rounded(word: &[u8]) -> ReadError {
+    let cause = format!("a spreadsheet has turned the puzzle into a rounded number, {}", quoted(word));
+    unsupported(cause + ", and its cells are lost; import the column from the original as text")
+}
+
+fn lost_zeros(word: &[u8]) -> ReadError {
+    let cause = format!("the puzzle has only {} digits: it was cut short, or its leading zeros were lost", word.len());
+    unsupported(cause + " when a spreadsheet or pandas read it as a number; read the column from the original as text")
 }
 
 /// The words of a line. In a link, each value of the query is one.

@@ -3,10 +3,10 @@
 //! A key, or a title that is just a variant's name, declares rules. A mention in a sentence or in code does not: it is
 //! kept as rules that could not be read.
 
-use super::packed::{packed_row, trim_gaps};
-use super::token::{self, Token};
+use super::packed::{self, trim_gaps};
 use super::variants::{Phrase, Variant, is_code_or_prose, may_name_a_variant};
-use super::words;
+use super::{Token, token, words};
+use crate::formats::read::{Result, unsupported};
 use crate::model::{Column, Rules, Shape, Symbols};
 
 #[derive(Clone, Default, PartialEq)]
@@ -32,8 +32,17 @@ pub(crate) struct SaidRules {
 }
 
 impl SaidRules {
+    pub(crate) fn unread(unread: Option<String>) -> Self {
+        Self { unread, ..Self::default() }
+    }
+
     pub(crate) fn are_named(&self) -> bool {
         self.known.is_some() || self.is_jigsaw || self.unsupported.is_some()
+    }
+
+    pub(crate) fn check_supported(&self) -> Result<()> {
+        let cause = |name| format!("the puzzle is marked {name}, whose rules are not supported; --rules overrides");
+        self.unsupported.as_ref().map_or(Ok(()), |name| Err(unsupported(cause(name))))
     }
 
     pub(crate) fn add(&mut self, variant: Variant) {
@@ -62,22 +71,6 @@ impl SaidRules {
         declares
     }
 
-    /// Takes a kind such as `killer`, or a link to its definition. It may also be no kind of rules at all.
-    pub(crate) fn add_kind(&mut self, kind: &str) {
-        let name = if kind.contains("://") { kind.rsplit('/').next().unwrap_or_default() } else { kind };
-        self.add_title(format!("{} sudoku", name.replace('_', " ").split('#').next().unwrap_or_default()).as_bytes());
-    }
-
-    /// Takes the value of a `rules` key, which names them or has them in sentences.
-    fn add_statement(&mut self, text: &str) {
-        let phrase = Phrase::of(text);
-        match phrase.is_sentence {
-            true => self.unread = words::name(text.as_bytes()),
-            false => phrase.variants.into_iter().for_each(|variant| self.add(variant)),
-        }
-        self.is_keyed |= self.are_named();
-    }
-
     pub(crate) fn merge(&mut self, other: &Self) {
         other.known.iter().for_each(|rules| self.add(Variant::Known(rules.clone())));
         (self.is_jigsaw, self.is_keyed) = (self.is_jigsaw | other.is_jigsaw, self.is_keyed | other.is_keyed);
@@ -90,14 +83,11 @@ impl SaidRules {
 }
 
 impl Said {
-    pub(crate) fn is_empty(&self) -> bool {
-        *self == Self::default()
-    }
-
     /// Takes a key and its value, and says whether they mean anything. Regions and candidates may come in pieces.
     pub(crate) fn declare(&mut self, key: &str, value: &[u8]) -> bool {
-        let text = String::from_utf8_lossy(trim_gaps(value));
-        match &*key.to_ascii_lowercase() {
+        let text = words::text(trim_gaps(value));
+        let lowered = key.bytes().any(|byte| byte.is_ascii_uppercase()).then(|| key.to_ascii_lowercase());
+        match lowered.as_deref().unwrap_or(key) {
             _ if text.is_empty() => return false,
             "name" => self.name = words::name(value),
             "box" | "boxes" if let Ok(shape) = text.parse() => self.shape = Some(shape),
@@ -108,9 +98,18 @@ impl Said {
             "regions" if let Some(labels) = labels(&text) => self.rules.regions.extend(labels),
             "candidates" if text.starts_with('r') && text.contains('=') => self.candidates.extend([&*text, " "]),
             "unread_rules" => self.rules.unread = words::name(value),
-            "type" | "kind" => self.rules.add_kind(&text),
+            // A kind such as `killer`, or a link to its definition. It may also be no kind of rules at all.
+            "type" | "kind" => {
+                let link = text.rsplit('/').next().filter(|_| text.contains("://"));
+                let name = link.unwrap_or(&text).split('#').next().unwrap_or_default();
+                self.rules.add_title(format!("{} sudoku", name.replace('_', " ")).as_bytes());
+            }
             key if key == "variant" || key.ends_with("rules") || key.ends_with("ruleset") => {
-                self.rules.add_statement(&text)
+                match Phrase::of(&text) {
+                    Phrase { is_sentence: true, .. } => self.rules.unread = words::name(text.as_bytes()),
+                    phrase => phrase.variants.into_iter().for_each(|variant| self.rules.add(variant)),
+                }
+                self.rules.is_keyed |= self.rules.are_named();
             }
             _ => return false,
         }
@@ -122,7 +121,7 @@ impl Said {
         let start = line.iter().position(|byte| !b" \t\"#/%$".contains(byte)).unwrap_or(line.len());
         // A spreadsheet pads the line with separators.
         let text =
-            if line.ends_with(b",,") || line.ends_with(b";;") { trim_gaps(&line[start..]) } else { &line[start..] };
+            if let [.., b',', b','] | [.., b';', b';'] = line { trim_gaps(&line[start..]) } else { &line[start..] };
         let is_declared = memchr::memchr(b':', text).filter(|_| text[0].is_ascii_alphabetic()).is_some_and(|colon| {
             let key = String::from_utf8_lossy(text[..colon].trim_ascii());
             key.split(' ').count() <= 2 && self.declare(&key, &text[colon + 1..])
@@ -133,7 +132,8 @@ impl Said {
     /// Takes the other fields of a row or an object. Where a key states the rules, most text beside it is only data.
     pub(crate) fn add_columns(&mut self, columns: &[Column]) {
         let texts = columns.iter().filter(|column| !column.is_literal || &*column.heading == "box");
-        let others: Vec<_> = texts.filter(|column| !self.declare(&column.heading, column.value.as_bytes())).collect();
+        let others = texts.filter(|column| !self.declare(&column.heading, column.value.as_bytes()));
+        let others: Vec<_> = others.filter(|column| may_name_a_variant(column.value.as_bytes())).collect();
         let is_keyed = self.rules.is_keyed;
         for column in others.into_iter().filter(|column| !is_keyed || &*column.heading == "title") {
             self.rules.add_title(column.value.as_bytes());
@@ -151,11 +151,18 @@ impl Said {
     }
 }
 
+/// Whether a name would be read as rules, unless a key states those.
+pub(crate) fn is_read_as_rules(name: &str) -> bool {
+    let mut said = SaidRules::default();
+    let declares = [name, &name.replace('_', " ")].iter().any(|title| said.add_title(title.as_bytes()));
+    declares || said.unread.is_some() || name.starts_with("Sudoku X ")
+}
+
 /// Labels with spaces or commas between them, or one character for each.
 fn labels(text: &str) -> Option<Vec<Token>> {
     let fields: Vec<_> = text.split([' ', ',']).filter(|field| !field.is_empty()).map(str::as_bytes).collect();
     match fields[..] {
-        [word] => packed_row(word).filter(|labels| labels.len() >= 16),
+        [word] => packed::row(word).filter(|labels| labels.len() >= 16),
         _ => fields.into_iter().map(token::of_field).collect(),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::mem::{replace, take};
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
@@ -38,12 +39,10 @@ impl Split {
             Self::By(separator) => {
                 let mut start = 0;
                 let ends = memchr::memchr_iter(separator, line).chain([line.len()]);
-                ends.map(|end| trimmed(&line[std::mem::replace(&mut start, end + 1)..end])).collect()
+                ends.map(|end| trimmed(&line[replace(&mut start, end + 1)..end])).collect()
             }
             Self::Spaces => groups(line, b" \t|!,[]{}").map(trimmed).collect(),
-            Self::Characters => {
-                groups(trim(line), SPACING).flat_map(|group| group.chunks(1)).map(Cow::Borrowed).collect()
-            }
+            Self::Characters => groups(trim(line), SPACING).flat_map(|word| word.chunks(1)).map(Cow::from).collect(),
         }
     }
 }
@@ -61,9 +60,10 @@ pub(crate) fn row_text(line: &[u8]) -> &[u8] {
     let opening = memchr::memchr2(b'[', b'{', line).filter(|&at| is_code(&line[..at]));
     let line = &line[opening.unwrap_or(0)..];
     let closing = memchr::memrchr2(b']', b'}', line).filter(|&at| is_code(&line[at + 1..]) || line[at + 1..] == *b".");
-    match line[..closing.map_or(line.len(), |at| at + 1)].trim_ascii() {
+    let line = &line[..closing.map_or(line.len(), |at| at + 1)];
+    match line.trim_ascii() {
         [b'-', b' ', item @ ..] if item.len() >= 4 && !item.iter().any(|byte| b" \t|,;".contains(byte)) => trim(item),
-        _ => &line[..closing.map_or(line.len(), |at| at + 1)],
+        _ => line,
     }
 }
 
@@ -91,9 +91,7 @@ fn drawn_fields(line: &[u8]) -> Option<Vec<Field<'_>>> {
 
 fn trim(field: &[u8]) -> &[u8] {
     match field.trim_ascii() {
-        [b'"', inside @ .., b'"'] | [b'\'', inside @ .., b'\''] | [b'=', b'"', inside @ .., b'"'] => {
-            inside.trim_ascii()
-        }
+        [b'"', text @ .., b'"'] | [b'\'', text @ .., b'\''] | [b'=', b'"', text @ .., b'"'] => text.trim_ascii(),
         // How a spreadsheet is told to keep text as text.
         [b'\'', text @ ..] if matches!(text, [b'0'..=b'9' | b'=' | b'+' | b'-' | b'@', ..]) => text,
         other => other,
@@ -106,7 +104,7 @@ fn quoted_fields(separator: u8, line: &[u8]) -> Vec<Field<'_>> {
         static PARSER: RefCell<(u8, csv_core::Reader)> = RefCell::new((b',', csv_core::Reader::new()));
     }
     PARSER.with_borrow_mut(|(built_for, parser)| {
-        if std::mem::replace(built_for, separator) != separator {
+        if replace(built_for, separator) != separator {
             *parser = ReaderBuilder::new().delimiter(separator).build();
         }
         parser.reset();
@@ -116,9 +114,7 @@ fn quoted_fields(separator: u8, line: &[u8]) -> Vec<Field<'_>> {
             (rest, length) = (&rest[read..], length + written);
             match result {
                 ReadFieldResult::InputEmpty => {}
-                ReadFieldResult::Field { .. } => {
-                    fields.push(trim(&field[..std::mem::take(&mut length)]).to_vec().into())
-                }
+                ReadFieldResult::Field { .. } => fields.push(trim(&field[..take(&mut length)]).to_vec().into()),
                 ReadFieldResult::OutputFull | ReadFieldResult::End => return fields,
             }
         }
@@ -158,10 +154,9 @@ pub(crate) fn has_word(text: &[u8]) -> bool {
 fn is_row_with_blank(sign: u8, text: &[u8]) -> bool {
     let fields = groups(text, b" \t,;|").count();
     let rest = &text[text.iter().take_while(|&&byte| byte == sign).count()..];
-    let is_cells =
-        !has_word(text) && text.iter().all(|&byte| token::is_cell_character(byte) || b" \t,;|".contains(&byte));
-    is_cells
-        && (rest.is_empty() || rest.contains(&sign) || sides::is_square(if fields == 1 { text.len() } else { fields }))
+    let is_cells = text.iter().all(|&byte| token::is_cell_character(byte) || b" \t,;|".contains(&byte));
+    let is_square = sides::is_square(if fields == 1 { text.len() } else { fields });
+    is_cells && !has_word(text) && (rest.is_empty() || rest.contains(&sign) || is_square)
 }
 
 fn is_comment(text: &[u8]) -> bool {

@@ -93,15 +93,12 @@ pub(crate) fn of_field(field: &[u8]) -> Option<Token> {
             let number = digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
             of_number(number.into()).or(digits.is_sorted_by(|a, b| a < b).then(|| of_candidates(digits)))
         }
-        [b'(', ref inside @ .., b')'] => {
-            (!inside.is_empty() && inside.iter().all(u8::is_ascii_digit)).then(|| of_candidates(inside))
-        }
+        [b'(', b')'] => None,
+        [b'(', ref inside @ .., b')'] => inside.iter().all(u8::is_ascii_digit).then(|| of_candidates(inside)),
         // How SudoCue marks a digit that the player has placed.
         [b'u', digit @ b'1'..=b'9'] => Some(of_character(digit)),
         // A blank as wide as the numbers around it.
-        [sign, ..] if field.len() <= 5 && SIGNS.contains(&sign) && field.iter().all(|&other| other == sign) => {
-            Some(mark(sign))
-        }
+        [sign, ..] if SIGNS.contains(&sign) && [sign; 5].starts_with(field) => Some(mark(sign)),
         [b'0'..=b'9', ..] | [b'-' | b'+', b'0'..=b'9', ..] => of_number(float(field)?),
         _ => MISSING.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(field)).then_some(DOT),
     }

@@ -37,10 +37,8 @@ impl Variant {
             "windoku" | "hyper" => Self::Known(Rules::Windoku),
             "latin" | "latinsquare" | "latinsquares" | "quasigroup" | "qwh" | "qcp" => Self::Known(Rules::Latin),
             "jigsaw" | "irregular" => Self::Jigsaw,
-            _ if is_in(UNSUPPORTED, word) => {
-                Self::Unsupported(format!("{}{} Sudoku", word[..1].to_uppercase(), word[1..].replace("nti", "nti-")))
-            }
-            _ => return None,
+            _ if !is_in(UNSUPPORTED, word) => return None,
+            _ => Self::Unsupported(format!("{}{} Sudoku", word[..1].to_uppercase(), word[1..].replace("nti", "nti-"))),
         })
     }
 
@@ -84,9 +82,8 @@ impl Phrase {
                 Some((Variant::of_word(&name)?, name, end))
             });
             // The x of a size or of a technique names no variant.
-            let is_other_x =
-                word(at) == "x" && (is_number(before) && is_number(at + 1) || word(at + 1).starts_with("wing"));
-            let Some((variant, name, end)) = named.filter(|_| !is_other_x) else {
+            let is_other = is_number(before) && is_number(at + 1) || word(at + 1).starts_with("wing");
+            let Some((variant, name, end)) = named.filter(|_| word(at) != "x" || !is_other) else {
                 let is_numbering = is_number(at) || is_in("no nr x", word(at)) && is_number(at + 1);
                 phrase.is_sentence |= !is_numbering && !is_in(FILLER, word(at));
                 at += 1;
@@ -106,10 +103,11 @@ impl Phrase {
 
 /// A quick look for a piece of "sudoku" or of any name that counts without it.
 pub(crate) fn may_name_a_variant(text: &[u8]) -> bool {
-    text.array_windows().any(|piece: &[u8; 3]| match &piece.map(|letter| letter | 0x20) {
+    let is_piece = |piece: &[u8; 3]| match &piece.map(|letter| letter | 0x20) {
         b"dok" | b"jig" | b"dia" | b"lat" | b"qua" | b"qwh" | b"qcp" | b"hyp" | b"irr" => true,
         other => matches!(other, b"sam" | b"kil" | b"kin" | b"kni" | b"kro" | b"ken" | b"iki"),
-    })
+    };
+    !super::packed::is_plain(text) && text.array_windows().any(is_piece)
 }
 
 /// Whether a line calls a function or a predicate.

@@ -42,8 +42,7 @@ pub(crate) fn is_record<'a>(headings: impl Iterator<Item = &'a str>) -> bool {
 /// The kind of puzzle, if a line is a game ID of Solo or SumoCue, such as `3x3k:…`, which does not list cells.
 pub(crate) fn game_id(line: &[u8]) -> Option<&'static str> {
     let (head, rest) = str::from_utf8(line).ok()?.rsplit('#').next()?.trim().split_once(':')?;
-    let flags =
-        head.strip_prefix(|first: char| first.is_ascii_digit())?.trim_start_matches(|c| matches!(c, '0'..='9' | 'x'));
+    let flags = head.strip_prefix(|c: char| c.is_ascii_digit())?.trim_start_matches(|c| matches!(c, '0'..='9' | 'x'));
     match flags {
         _ if rest.starts_with(":k:") => Some("Killer Sudoku"),
         _ if flags.len() > 3 || !rest.contains('_') || rest.contains(' ') => None,
@@ -56,7 +55,14 @@ pub(crate) fn game_id(line: &[u8]) -> Option<&'static str> {
 /// Text as the name of a puzzle: on one line and of modest length.
 pub(crate) fn name(text: &[u8]) -> Option<String> {
     const LONGEST: usize = 200;
-    let text = String::from_utf8_lossy(text);
-    let name = text.trim().chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect::<String>();
+    let name = match self::text(text).trim() {
+        name if name.len() <= LONGEST && name.bytes().all(|byte| (b' '..=b'~').contains(&byte)) => name.to_owned(),
+        name => name.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect(),
+    };
     Some(name).filter(|name| !name.is_empty())
+}
+
+/// Checking bytes is several times as fast as mending them.
+pub(crate) fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
 }

@@ -1,15 +1,10 @@
 //! JSON values as far as puzzles need them.
 
-use std::fmt;
-
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use crate::formats::read::error::{ReadError, quoted};
-use crate::formats::read::limits;
-use crate::formats::read::tokens::packed::{
-    WIDEST_PACKED_ROW, is_spelled_out, packed_row, resembles_a_puzzle, spell_number,
-};
-use crate::formats::read::tokens::token::{self, Token};
+use crate::formats::read::tokens::packed::{self, is_spelled_out, resembles_a_puzzle, spell_number};
+use crate::formats::read::tokens::{Token, split, token};
+use crate::formats::read::{Result, limits, malformed, quoted, unsupported};
 
 /// A value, kept compactly: a giant takes two bytes a cell.
 pub(super) enum Node {
@@ -33,15 +28,14 @@ impl Node {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    /// The texts in a list.
-    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
-        let items = if let Self::List(items) = self { &items[..] } else { &[] };
-        let is_x = matches!(self, Self::Row(cells) if matches!(cells[..], [cell] if token::is_x(cell)));
-        let texts = items.iter().filter_map(|item| match item {
-            Self::Cell(cell) => token::is_x(*cell).then_some("x"),
-            other => other.text(),
-        });
-        texts.chain(is_x.then_some("x"))
+    /// The texts in a list, where `x` has passed for a cell.
+    pub(super) fn texts(&self) -> Vec<&str> {
+        let is_x = |item: &Self| matches!(item, Self::Cell(cell) if token::is_x(*cell));
+        match self {
+            Self::List(items) => items.iter().filter_map(|item| item.text().or(is_x(item).then_some("x"))).collect(),
+            Self::Row(cells) if matches!(cells[..], [cell] if token::is_x(cell)) => vec!["x"],
+            _ => Vec::new(),
+        }
     }
 
     /// Whether this stands for nothing, as `[]`, `null`, `0` and `false` do.
@@ -59,11 +53,8 @@ impl Node {
     pub(super) fn is_whole(&self) -> bool {
         match self {
             Self::Cell(_) | Self::Literal(_) | Self::Row(_) => false,
-            Self::Text(text) => text.len() > WIDEST_PACKED_ROW,
-            Self::List(items) => {
-                let is_one_cell = |item: &Self| matches!(item, Self::Cell(_));
-                !items.iter().any(is_one_cell)
-            }
+            Self::Text(text) => text.len() > packed::WIDEST_ROW,
+            Self::List(items) => !items.iter().any(|item| matches!(item, Self::Cell(_))),
             Self::Object(_) => true,
         }
     }
@@ -74,27 +65,26 @@ impl Node {
             Self::Cell(_) | Self::Literal(_) => false,
             Self::Text(text) => resembles_a_puzzle(text.trim().as_bytes()) || is_spelled_out(text.as_bytes()),
             Self::Row(cells) => cells.len() >= 16,
-            Self::List(items) => {
-                items.len() >= 4 && !items.iter().any(Self::is_whole) || items.iter().any(Self::may_hold_puzzles)
-            }
+            Self::List(rows) if rows.len() >= 4 && !rows.iter().any(Self::is_whole) => true,
+            Self::List(items) => items.iter().any(Self::may_hold_puzzles),
             Self::Object(members) => members.iter().any(|(_, node)| node.may_hold_puzzles()),
         }
     }
 
-    pub(super) fn into_cells(self) -> Result<Vec<Token>, ReadError> {
-        let not_a_cell =
-            |text: &str| ReadError::malformed(format_args!("{} is not a symbol or a blank", quoted(text.as_bytes())));
-        let lists =
-            || ReadError::unsupported("lists in the cells are not read; write pencil-marks as numbers, as in 127");
+    pub(super) fn into_cells(self) -> Result<Vec<Token>> {
+        let not_a_cell = |text: &[u8]| malformed(quoted(text) + " is not a symbol or a blank");
+        let cell = |field| token::of_field(field).ok_or_else(|| not_a_cell(field));
         match self {
             Self::Row(cells) => Ok(cells),
-            Self::Text(row) if row.contains([' ', ',']) => {
-                let fields = row.split([' ', ',']).filter(|field| !field.is_empty());
-                fields.map(|field| token::of_field(field.as_bytes()).ok_or_else(|| not_a_cell(field))).collect()
+            Self::Text(ref row) if row.contains([' ', ',']) => split::groups(row.as_bytes(), b" ,").map(cell).collect(),
+            Self::Text(ref row) => packed::row(row.as_bytes()).ok_or_else(|| not_a_cell(row.as_bytes())),
+            Self::List(ref items) if let Some(text) = items.iter().find_map(Self::text) => {
+                Err(not_a_cell(text.as_bytes()))
             }
-            Self::Text(row) => packed_row(row.as_bytes()).ok_or_else(|| not_a_cell(&row)),
-            Self::List(items) => Err(items.iter().find_map(Self::text).map_or_else(lists, not_a_cell)),
-            _ => Err(ReadError::malformed("expected an array of cells")),
+            Self::List(_) => {
+                Err(unsupported("lists in the cells are not read; write pencil-marks as numbers, as in 127"))
+            }
+            _ => Err(malformed("expected an array of cells")),
         }
     }
 
@@ -140,29 +130,26 @@ impl Seed<'_> {
         }
         Ok(Self { depth: self.depth + 1, is_member: false, ..self })
     }
-
-    fn count<E: de::Error>(self, node: Node) -> Result<Node, E> {
-        let size = if let Node::Cell(_) = node { 1 } else { size_of::<Node>() + node.text().map_or(0, str::len) };
-        self.cells.set(self.cells.get() + size);
-        if self.cells.get() > limits::CELLS + limits::JSON_ITEMS {
-            return Err(E::custom(format_args!("too large: the limit on one value is {} cells", limits::CELLS)));
-        }
-        Ok(node)
-    }
 }
 
 impl<'de> DeserializeSeed<'de> for Seed<'_> {
     type Value = Node;
 
     fn deserialize<D: de::Deserializer<'de>>(self, parser: D) -> Result<Node, D::Error> {
-        self.count(parser.deserialize_any(self)?)
+        let node = parser.deserialize_any(self)?;
+        let size = if let Node::Cell(_) = node { 1 } else { size_of::<Node>() + node.text().map_or(0, str::len) };
+        self.cells.update(|cells| cells + size);
+        if self.cells.get() > limits::CELLS + limits::JSON_ITEMS {
+            return Err(de::Error::custom(format!("too large: the limit on one value is {} cells", limits::CELLS)));
+        }
+        Ok(node)
     }
 }
 
 impl<'de> Visitor<'de> for Seed<'_> {
     type Value = Node;
 
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("a JSON value")
     }
 

@@ -1,35 +1,25 @@
 //! Puzzles in text.
 //!
-//! Each line is a puzzle in a list, the start of a run of rows, or part of the preamble to one. `recognise` only
-//! names the dialect of a run; `rows` parses any dialect, so a new layout is a new case in the former.
+//! Each line is a puzzle in a list, the start of a run of rows, or part of the preamble to one. `dialect` names the
+//! way in which a run is written and `run` parses any, so a new layout is a new case in the former.
 
 mod dialect;
 mod list;
 mod preamble;
-mod prose;
-mod recognise;
-mod rows;
 mod run;
-mod window;
 
-use super::draft::{Draft, Sample, Source};
-use crate::formats::Format;
-use crate::formats::read::container;
-use crate::formats::read::error::{ReadError, ReadErrorKind};
-use crate::formats::read::limits;
-use crate::formats::read::lines::{Lines, Span};
-use crate::formats::read::options::{Layout, ReadOptions};
-use crate::formats::read::tokens::packed::{
-    WIDEST_PACKED_ROW, packed_puzzle, packed_row, plain_nine, resembles_a_puzzle, words_of,
-};
-use crate::formats::read::tokens::said::Said;
-use crate::formats::read::tokens::sides;
-use crate::formats::read::tokens::split::{self, Kind, Split};
 use dialect::Dialect;
 use list::List;
-use preamble::Preamble;
-use prose::Prose;
+pub(super) use list::flat;
+use preamble::{Preamble, Prose};
 use run::Run;
+
+use super::{Draft, Sample, Source};
+use crate::formats::read::lines::{Lines, Span};
+use crate::formats::read::tokens::{Kind, Said, Split, packed, sides, split};
+use crate::formats::read::{Layout, ReadError, ReadErrorKind::Unsupported, ReadOptions, Result};
+use crate::formats::read::{container, limits, malformed};
+use crate::model::MAX_SIDE;
 
 /// Lines that are searched for the end of a quoted field or of a trailer.
 const NEARBY: usize = 16;
@@ -38,124 +28,91 @@ pub(super) struct Text {
     lines: Lines,
     list: List,
     run: Option<Run>,
-    /// The line at which the run began.
-    run_start: usize,
     preamble: Preamble,
     prose: Prose,
     /// Choices that are reported with the next puzzle.
     assumed: Vec<String>,
-    items: usize,
+    has_yielded: bool,
 }
 
-/// A tidy line further on.
+/// A tidy line that has not been taken yet.
 struct Ahead {
     text: Vec<u8>,
     /// The line as it came, unless that is ASCII.
     original: Vec<u8>,
-    before: Span,
     through: Span,
 }
 
 impl Ahead {
-    fn new(line: &[u8], before: Span, through: Span) -> Self {
+    fn new(line: &[u8], through: Span) -> Self {
         let original = if line.is_ascii() { Vec::new() } else { line.to_vec() };
-        Self { text: split::tidy(line).into_owned(), original, before, through }
+        Self { text: split::tidy(line).into_owned(), original, through }
     }
 }
 
 impl Source for Text {
-    #[inline]
     fn next_plain_nine(&mut self) -> Option<Vec<u16>> {
-        let is_plain = self.list.is_of_nines() && self.preamble.is_silent();
-        let (cells, bytes) = plain_nine(self.lines.buffered().first_chunk().filter(|_| is_plain)?)?;
+        let is_plain = self.list.area == Some(81) && self.list.header.is_none() && self.preamble.is_silent();
+        let (cells, bytes) = packed::plain_nine(self.lines.buffered().first_chunk().filter(|_| is_plain)?)?;
         self.lines.take(Span { bytes, lines: 1 });
         Some(cells)
     }
 
-    fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>, ReadError> {
-        loop {
-            if self.run.is_some() {
-                match self.next_of_run(options).transpose() {
-                    Some(draft) => return self.finish(draft, true).map(Some),
-                    None => self.run = None,
-                }
-            }
-            let number = self.lines.number();
-            let Some((line, span)) = self.lines.peek(Span::default())? else { return Ok(None) };
-            let draft = match self.list.read_alike(line) {
-                Some(draft) => {
-                    self.lines.take(span);
-                    Some(draft)
-                }
-                None => self.read_line(options)?,
-            };
-            if let Some(draft) = draft {
-                let draft = draft.map(|draft| Draft { place: Some(("line", number)), ..draft });
-                return self.finish(draft.map_err(|error| error.at_line(number)), false).map(Some);
-            }
+    fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>> {
+        while self.run.is_some() || !self.lines.is_at_end()? {
+            let dialect = self.run.as_ref().map(|run| run.dialect);
+            let found = if dialect.is_some() { self.next_of_run(options) } else { self.read_line(options) };
+            let Some(draft) = found.transpose() else { continue };
+            self.has_yielded = true;
+            let mut draft = if self.preamble.is_silent() { draft } else { self.preamble.apply(draft, dialect) }?;
+            self.prose.alike = None;
+            draft.assumed.append(&mut self.assumed);
+            return Ok(Some(draft));
         }
+        Ok(None)
     }
 }
 
 /// The grid that a field or a string spells out with spaces or line breaks.
-pub(super) fn spelled_out(text: &[u8]) -> Result<Draft, ReadError> {
+pub(super) fn spelled_out(text: &[u8]) -> Result<Draft> {
     let layout = (!text.trim_ascii().contains(&b'\n')).then_some(Layout::Line);
-    let mut text = Text::new(Lines::new(text.to_vec(), Box::new(std::io::empty()), None));
-    let draft = text.next_draft(&ReadOptions { layout, ..ReadOptions::default() })?;
-    draft
-        .map(|draft| Draft { lines: Vec::new(), ..draft })
-        .ok_or_else(|| ReadError::malformed("the text holds no grid"))
+    let draft = Text::of_bytes(text.to_vec()).next_draft(&ReadOptions { layout, ..ReadOptions::default() })?;
+    Ok(Draft { lines: Vec::new(), ..draft.ok_or_else(|| malformed("the text holds no grid"))? })
 }
 
 impl Text {
     pub(super) fn new(lines: Lines) -> Self {
-        Self {
-            lines,
-            list: List::default(),
-            run: None,
-            run_start: 0,
-            preamble: Preamble::default(),
-            prose: Prose::default(),
-            assumed: Vec::new(),
-            items: 0,
-        }
+        let (list, run, preamble, prose, assumed, has_yielded) = Default::default();
+        Self { lines, list, run, preamble, prose, assumed, has_yielded }
     }
 
-    #[inline]
-    fn finish(&mut self, draft: Result<Draft, ReadError>, is_grid: bool) -> Result<Draft, ReadError> {
-        self.items += 1;
-        let mut draft = if self.preamble.is_silent() { draft } else { self.preamble.apply(draft, is_grid) }?;
-        self.prose.interrupt();
-        draft.assumed.append(&mut self.assumed);
-        Ok(draft)
+    pub(super) fn of_bytes(text: Vec<u8>) -> Self {
+        Self::new(Lines::new(text, Box::new(std::io::empty()), None))
     }
 
-    fn next_of_run(&mut self, options: &ReadOptions) -> Result<Option<Draft>, ReadError> {
+    fn next_of_run(&mut self, options: &ReadOptions) -> Result<Option<Draft>> {
         let Some(run) = &mut self.run else { return Ok(None) };
-        let mut draft = run.next(&mut self.lines, options)?;
-        if let Some(draft) = draft.as_mut().filter(|_| run.is_used_up()) {
-            let dialect = run.dialect();
-            draft.said.rules.merge(&self.trailer(dialect)?.rules);
+        let (mut draft, dialect, start) = (run.next(&mut self.lines, options)?, run.dialect, run.start);
+        match &mut draft {
+            Some(draft) if run.is_used_up() => draft.said.rules.merge(&self.trailer(dialect)?.rules),
+            Some(_) => {}
+            None => self.run = None,
         }
         // A run that took no line would start at the same one again, for ever.
-        if draft.is_none()
-            && self.lines.number() == self.run_start
-            && let Some((_, span)) = self.lines.peek(Span::default())?
-        {
+        if draft.is_none() && self.lines.number == start {
+            let span = self.lines.peek(Span::default())?.unwrap_or_default().1;
             self.lines.take(span);
-            return Err(
-                ReadError::malformed("the line starts a grid, but is not a row of cells").at_line(self.run_start)
-            );
+            return Err(malformed("the line starts a grid, but is not a row of cells").at("line", start));
         }
         Ok(draft)
     }
 
     /// The rules that are announced under the last grid of the input.
-    fn trailer(&mut self, dialect: Dialect) -> Result<Said, ReadError> {
+    fn trailer(&mut self, dialect: Dialect) -> Result<Said> {
         let (mut seen, mut said) = (Span::default(), Said::default());
         while let Some((line, span)) = self.lines.peek(seen)? {
-            let is_cells =
-                || !split::has_word(line) || dialect.resembles(line) || words_of(line).any(resembles_a_puzzle);
+            let has_puzzle = || packed::words_of(line).any(packed::resembles_a_puzzle);
+            let is_cells = || !split::has_word(line) || dialect.resembles(line) || has_puzzle();
             if span.lines > NEARBY || split::kind(line) == Kind::Content && is_cells() {
                 return Ok(Said::default());
             }
@@ -165,177 +122,157 @@ impl Text {
         Ok(said)
     }
 
-    /// The first line with content after `skipped`, or an empty one if there is none nearby.
-    fn content_after(&mut self, mut before: Span) -> Result<Ahead, ReadError> {
-        while before.bytes < limits::IDLE_BYTES && before.lines < limits::IDLE_LINES {
-            let Some((line, through)) = self.lines.peek(before)? else { break };
-            if split::kind(line) == Kind::Content {
-                return Ok(Ahead::new(line, before, through));
+    /// The first line with content after `seen`, or an empty one if there is none nearby.
+    fn content_after(&mut self, mut seen: Span) -> Result<Ahead> {
+        while seen.bytes < limits::IDLE_BYTES && seen.lines < limits::IDLE_LINES {
+            match self.lines.peek(seen)? {
+                Some((line, through)) if split::kind(line) == Kind::Content => return Ok(Ahead::new(line, through)),
+                Some((_, through)) => seen = through,
+                None => break,
             }
-            before = through;
         }
-        Ok(Ahead::new(b"", before, before))
+        Ok(Ahead::new(b"", seen))
     }
 
     /// Deals with the next line: returns its puzzle, starts a run at it, or passes over it.
-    fn read_line(&mut self, options: &ReadOptions) -> Result<Option<Result<Draft, ReadError>>, ReadError> {
-        let number = self.lines.number();
-        let Some((line, span)) = self.lines.peek(Span::default())? else { return Ok(None) };
-        if memchr::memchr(0, line).is_some() {
-            return Err(container::binary().at_line(number));
+    fn read_line(&mut self, options: &ReadOptions) -> Result<Option<Draft>> {
+        let number = self.lines.number;
+        let (line, span) = self.lines.peek(Span::default())?.unwrap_or_default();
+        if let Some(draft) = self.list.read_alike(line) {
+            return self.take_line(span, draft);
         }
         match split::kind(line) {
+            _ if memchr::memchr(0, line).is_some() => return Err(container::binary().at("line", number)),
             Kind::Content => {
-                let line = Ahead::new(line, Span::default(), span);
+                let line = Ahead::new(line, span);
                 return self.read_content(line, options);
             }
             Kind::Bare => return self.read_bare(options).map(|()| None),
             // `solve` marks the place of an unreadable puzzle so, and the lines after it keep their numbers.
             Kind::Comment if line == b" # error" => {
-                self.lines.take(span);
-                return Ok(Some(Err(ReadError::malformed("this line stands for a puzzle that could not be read"))));
+                return self.take_line(span, Err(malformed("this line stands for a puzzle that could not be read")));
             }
-            Kind::Comment => self.preamble.note_comment(line),
-            Kind::Empty => self.list.interrupt(),
+            Kind::Comment => drop(self.preamble.block_at(number).note(line)),
+            Kind::Empty => self.list.area = None,
         }
         self.lines.skip(span).map(|()| None)
     }
 
+    fn take_line(&mut self, span: Span, draft: Result<Draft>) -> Result<Option<Draft>> {
+        let number = self.lines.number;
+        self.lines.take(span);
+        draft.map(|draft| Some(Draft { place: ("line", number), ..draft })).map_err(|error| error.at("line", number))
+    }
+
     /// Bare lines belong to a grid if one starts under them, since they may be its first rows.
-    fn read_bare(&mut self, options: &ReadOptions) -> Result<(), ReadError> {
-        let (mut bare, mut first) = (Span::default(), Vec::new());
-        while let Some((line, span)) = self.lines.peek(bare)?.filter(|(line, _)| split::kind(line) == Kind::Bare) {
-            if bare.lines == 0 {
-                first = split::tidy(line).into_owned();
-            } else if bare.lines > crate::model::MAX_SIDE || bare.bytes > limits::IDLE_BYTES {
+    fn read_bare(&mut self, options: &ReadOptions) -> Result<()> {
+        let mut bare = Span::default();
+        let first = split::tidy(self.lines.peek(bare)?.unwrap_or_default().0).into_owned();
+        while let Some((_, span)) = self.lines.peek(bare)?.filter(|(line, _)| split::kind(line) == Kind::Bare) {
+            if bare.lines > MAX_SIDE || bare.bytes > limits::IDLE_BYTES {
                 return self.lines.skip(bare);
             }
             bare = span;
         }
         let below = self.lines.peek(bare)?.map(|(line, _)| split::kind(line));
         let dialect = match below {
-            None if self.items == 0 => recognise::dialect(&first, &first).filter(|dialect| dialect.width == bare.lines),
+            None if !self.has_yielded => Dialect::of(&first, &first).filter(|dialect| dialect.width == bare.lines),
             Some(Kind::Content) if !self.list.is_table() => {
                 let line = self.content_after(bare)?;
-                let is_list = resembles_a_puzzle(line.text.trim_ascii()) && line.text.len() > WIDEST_PACKED_ROW;
+                let is_list =
+                    packed::resembles_a_puzzle(line.text.trim_ascii()) && line.text.len() > packed::WIDEST_ROW;
                 if is_list { None } else { self.dialect_at(&line, options).unwrap_or(None) }
             }
             _ => None,
         };
-        match dialect {
-            Some(dialect) if dialect.bare_row(&first).is_some() || bare.lines > 1 => {
-                self.start_run(dialect, below.is_none())
-            }
-            _ => self.lines.skip(bare)?,
+        match dialect.filter(|dialect| bare.lines > 1 || dialect.bare_row(&first).is_some()) {
+            Some(dialect) => self.start_run(dialect, below.is_none()),
+            None => self.lines.skip(bare)?,
         }
         Ok(())
     }
 
-    fn read_content(
-        &mut self,
-        mut line: Ahead,
-        options: &ReadOptions,
-    ) -> Result<Option<Result<Draft, ReadError>>, ReadError> {
-        let (number, word) = (self.lines.number(), split::row_text(&line.text).trim_ascii());
-        let word = if word.len() < split::without_comment(&line.text).trim_ascii().len() {
-            word
-        } else {
-            line.text.trim_ascii()
-        };
-        let may_be_row = word.len() <= WIDEST_PACKED_ROW && !self.list.is_under_way() && packed_row(word).is_some();
-        let mut dialect = if may_be_row {
-            self.dialect_at(&line, options).map_err(|error| error.at_line(number).ending())?
-        } else {
-            None
-        };
-        if dialect.is_none() {
-            self.join_quoted(&mut line)?;
-            let is_first_record = !self.list.is_table();
-            if let Some(mut draft) = self.list.read(&line.text, &line.original, options) {
-                // A column that a spreadsheet has damaged is refused as a whole.
-                let is_ruined = |draft: &Result<_, ReadError>| {
-                    draft.as_ref().is_err_and(|error| error.kind() == ReadErrorKind::Unsupported)
-                };
-                if is_first_record && self.list.is_table() && is_ruined(&draft) {
-                    let next = self.content_after(line.through)?;
-                    if self.list.read(&next.text, b"", options).as_ref().is_some_and(is_ruined) {
-                        draft = draft.map_err(ReadError::ending);
-                    }
-                }
-                self.lines.take(line.through);
-                return Ok(Some(draft));
-            }
-            dialect = if may_be_row { None } else { self.dialect_at(&line, options)? };
+    fn read_content(&mut self, mut line: Ahead, options: &ReadOptions) -> Result<Option<Draft>> {
+        let (number, row) = (self.lines.number, split::row_text(&line.text).trim_ascii());
+        let is_in_code = row.len() < split::without_comment(&line.text).trim_ascii().len();
+        let word = if is_in_code { row } else { line.text.trim_ascii() };
+        let may_be_row = word.len() <= packed::WIDEST_ROW && self.list.area.is_none() && packed::row(word).is_some();
+        let mut dialect = None;
+        if may_be_row {
+            dialect = self.dialect_at(&line, options).map_err(|error| error.at("line", number).ending())?;
+        }
+        if dialect.is_none()
+            && let Some(draft) = self.read_listed(&mut line, options)?
+        {
+            return self.take_line(line.through, draft);
         }
         let word = line.text.trim_ascii();
-        match dialect {
-            Some(dialect) => self.start_run(dialect, false),
+        if let Some(dialect) = if may_be_row { dialect } else { self.dialect_at(&line, options)? } {
+            self.start_run(dialect, false);
+        } else if word.len() >= packed::SHORTEST && packed::is_plain(word) {
             // What is left of a puzzle is an error, not a title.
-            None if word.len() >= 12 && word.iter().all(|byte| b".0123456789".contains(byte)) => {
-                self.lines.take(line.through);
-                return Ok(Some(packed_puzzle(word).and_then(|cells| Draft::flat(cells, Format::Line))));
-            }
-            None => {
-                self.list.interrupt();
-                self.list.note_heading(&line.text);
-                self.preamble.note_text(&line.text, number)?;
-                self.lines.skip(line.through)?;
-                return Ok(self.prose.note(&line.text, number).err().map(Err));
-            }
+            return self.take_line(line.through, flat(word));
+        } else {
+            self.list.note_heading(&line.text);
+            self.preamble.note_text(&line.text, number)?;
+            self.lines.skip(line.through)?;
+            self.prose.note(&line.text, number)?;
         }
         Ok(None)
     }
 
+    /// The puzzle of a line in a list or a table, which is extended over the line breaks inside a quoted field.
+    fn read_listed(&mut self, line: &mut Ahead, options: &ReadOptions) -> Result<Option<Result<Draft>>> {
+        let is_open = |text: &[u8]| memchr::memchr_iter(b'"', text).count() % 2 == 1;
+        let opens_field = |pair: &[u8]| split::SEPARATORS.contains(&pair[0]) && pair[1] == b'"';
+        if is_open(&line.text)
+            && (line.text[0] == b'"' || split::without_comment(&line.text).windows(2).any(opens_field))
+        {
+            let (mut text, mut through) = (line.text.clone(), line.through);
+            while let Some((more, span)) = self.lines.peek(through)?.filter(|(_, span)| span.lines <= NEARBY) {
+                (text, through) = ([&text[..], &split::tidy(more)].join(&b' '), span);
+                if !is_open(&text) {
+                    *line = Ahead { text, original: Vec::new(), through };
+                    break;
+                }
+            }
+        }
+        let (is_first, draft) = (!self.list.is_table(), self.list.read(&line.text, &line.original, options));
+        // A column that a spreadsheet has damaged is refused as a whole.
+        let is_ruined = |draft: &Option<Result<_>>| matches!(draft, Some(Err(it)) if it.kind() == Unsupported);
+        if is_first && self.list.is_table() && is_ruined(&draft) {
+            let next = self.content_after(line.through)?;
+            if is_ruined(&self.list.read(&next.text, b"", options)) {
+                return Ok(draft.map(|draft| draft.map_err(ReadError::ending)));
+            }
+        }
+        Ok(draft)
+    }
+
     fn start_run(&mut self, dialect: Dialect, may_be_blank: bool) {
-        let is_packed = dialect.split == Split::Characters;
-        let layout = is_packed.then_some(if dialect.width > WIDEST_PACKED_ROW { Layout::Line } else { Layout::Grid });
-        self.run_start = self.lines.number();
-        let title = self.prose.above(self.run_start);
-        (self.run, self.list) = (Some(Run::new(dialect, layout, may_be_blank, title)), List::default());
+        let start = self.lines.number;
+        (self.run, self.list) =
+            (Some(Run::new(dialect, start, may_be_blank, self.prose.above(start))), List::default());
     }
 
     /// The dialect of the grid whose first row this line is.
-    fn dialect_at(&mut self, line: &Ahead, options: &ReadOptions) -> Result<Option<Dialect>, ReadError> {
-        let next = self.content_after(line.through)?;
-        let Some(dialect) = recognise::dialect(&line.text, &next.text) else { return Ok(None) };
-        let is_packed = dialect.split == Split::Characters && dialect.width <= WIDEST_PACKED_ROW;
-        if !is_packed || dialect.groups > 1 || sides::side_for(dialect.width).is_none() {
+    fn dialect_at(&mut self, line: &Ahead, options: &ReadOptions) -> Result<Option<Dialect>> {
+        let Some(dialect) = Dialect::of(&line.text, &self.content_after(line.through)?.text) else { return Ok(None) };
+        let Dialect { width, groups, split, .. } = dialect;
+        if split != Split::Characters || width > packed::WIDEST_ROW || groups > 1 || sides::side_for(width).is_none() {
             return Ok(Some(dialect));
         }
-        let (width, mut tokens, mut seen) = (dialect.width, Vec::new(), line.before);
-        let enough = 4 * width + 1;
-        while tokens.len() < enough * width {
-            let row = self.content_after(seen)?;
-            let Some(cells) = packed_row(split::row_text(&row.text).trim_ascii()).filter(|cells| cells.len() == width)
-            else {
-                break;
-            };
+        let (enough, mut tokens, mut row) = (4 * width + 1, Vec::new(), Ahead::new(&line.text, line.through));
+        while let Some(cells) = packed::row(split::row_text(&row.text).trim_ascii())
+            && cells.len() == width
+            && tokens.len() < enough * width
+        {
             tokens.extend(cells);
-            seen = row.through;
+            row = self.content_after(row.through)?;
         }
         let height = Some(tokens.len() / width).filter(|&height| height < enough);
         self.assumed.clear();
-        let layout = Sample { tokens: &tokens, width, height, is_packed }.layout(options, &mut self.assumed)?;
+        let layout = Sample { tokens: &tokens, width, height, is_packed: true }.layout(options, &mut self.assumed)?;
         Ok((layout == Layout::Grid).then_some(dialect))
-    }
-
-    /// Extends a record over the line breaks inside a quoted field.
-    fn join_quoted(&mut self, record: &mut Ahead) -> Result<(), ReadError> {
-        let is_open = |text: &[u8]| memchr::memchr_iter(b'"', text).count() % 2 == 1;
-        let (before_comment, opens_field) = (split::without_comment(&record.text), |pair: &[u8]| {
-            split::SEPARATORS.contains(&pair[0]) && pair[1] == b'"'
-        });
-        if !is_open(&record.text) || !(record.text.starts_with(b"\"") || before_comment.windows(2).any(opens_field)) {
-            return Ok(());
-        }
-        let (mut text, mut through) = (record.text.clone(), record.through);
-        while let Some((line, span)) = self.lines.peek(through)?.filter(|(_, span)| span.lines <= NEARBY) {
-            (text, through) = ([&text[..], &split::tidy(line)].join(&b' '), span);
-            if !is_open(&text) {
-                (record.text, record.original, record.through) = (text, Vec::new(), through);
-                break;
-            }
-        }
-        Ok(())
     }
 }

@@ -1,13 +1,9 @@
-//! What the lines above a puzzle say about it, and about those that follow.
+//! The lines above a puzzle: what they say about it and about those that follow, and whether they hide a grid.
 
-use crate::formats::read::error::ReadError;
-use crate::formats::read::limits;
-use crate::formats::read::tables::draft::Draft;
-use crate::formats::read::tokens::packed::trim_gaps;
-use crate::formats::read::tokens::said::{Said, SaidRules};
-use crate::formats::read::tokens::variants::{Variant, has_call};
-use crate::formats::read::tokens::{split, words};
-use crate::model::{Rules, Shape};
+use super::dialect::{Dialect, SMALLEST_SIDE};
+use crate::formats::read::tokens::{Said, SaidRules, Variant, packed, sides, split, token, variants, words};
+use crate::formats::read::{Draft, Result, limits, malformed, quoted};
+use crate::model::{MAX_SIDE, Rules, Shape};
 
 #[derive(Default)]
 pub(super) struct Preamble {
@@ -17,10 +13,13 @@ pub(super) struct Preamble {
     standing: Option<Said>,
     /// Whether its rules head the whole file. Otherwise the next title ends those that were understood.
     is_said_of_all: bool,
+    /// The line directly under the last grid, where `cat` would start another file.
+    seam: Option<usize>,
 }
 
 #[derive(Default)]
-struct Block {
+pub(super) struct Block {
+    first_line: Option<usize>,
     said: Said,
     title: Option<String>,
     /// The numbers of a size header.
@@ -37,12 +36,13 @@ struct Block {
 }
 
 impl Block {
-    fn note(&mut self, line: &[u8]) -> bool {
+    /// Takes a comment or a line of text, and says whether it is a declaration.
+    pub(super) fn note(&mut self, line: &[u8]) -> bool {
         let (before, last_word) = (self.said.rules.known.clone(), split::groups(line, b" ").last().unwrap_or_default());
         let is_declaration = self.said.add_line(line);
         let is_new = self.said.rules.known != before && !self.said.rules.is_keyed;
         if is_new && self.is_mid_sentence {
-            (self.said.rules.known, self.said.rules.unread) = (before, words::name(trim_gaps(line)));
+            (self.said.rules.known, self.said.rules.unread) = (before, words::name(packed::trim_gaps(line)));
         } else if is_new {
             self.declaration = Some((line.to_vec(), 0));
         }
@@ -52,65 +52,67 @@ impl Block {
 }
 
 impl Preamble {
-    #[inline]
     pub(super) fn is_silent(&self) -> bool {
         self.fresh.is_none() && self.standing.is_none()
     }
 
-    pub(super) fn note_comment(&mut self, line: &[u8]) {
-        self.fresh.get_or_insert_default().note(line);
+    pub(super) fn block_at(&mut self, number: usize) -> &mut Block {
+        self.fresh.get_or_insert_with(|| Block { first_line: Some(number), ..Block::default() })
     }
 
-    pub(super) fn note_text(&mut self, line: &[u8], number: usize) -> Result<(), ReadError> {
-        let block = self.fresh.get_or_insert_default();
+    pub(super) fn note_text(&mut self, line: &[u8], number: usize) -> Result<()> {
+        let block = self.block_at(number);
         block.prose_lines += 1;
         if block.prose_lines > limits::PROSE_LINES {
-            return Err(limits::passed("lines of prose without a puzzle", limits::PROSE_LINES).at_line(number));
-        }
-        if let Some(sizes) = sizes(line).filter(|sizes| block.sizes.len() + sizes.len() <= 3) {
+            return Err(limits::passed("lines of prose without a puzzle", limits::PROSE_LINES).at("line", number));
+        } else if let Some(sizes) = sizes(line).filter(|sizes| block.sizes.len() + sizes.len() <= 3) {
             block.sizes.extend(sizes);
             return Ok(());
         }
-        if let Some(standing) = self.standing.as_mut().filter(|_| !self.is_said_of_all) {
-            standing.rules = SaidRules { unread: standing.rules.unread.take(), ..SaidRules::default() };
-        }
         block.is_heading = block.said.rules != SaidRules::default();
         // One call may open the grid. Above more, a name heads some part of a program.
-        if let Some((title, calls)) =
-            block.declaration.as_mut().filter(|_| has_call(line) && !block.said.rules.is_keyed)
-        {
+        let is_call = variants::has_call(line) && !block.said.rules.is_keyed;
+        if let Some((title, calls)) = block.declaration.as_mut().filter(|_| is_call) {
             *calls += 1;
             if *calls == 2 {
-                block.said.rules = SaidRules { unread: words::name(title), ..SaidRules::default() };
+                block.said.rules = SaidRules::unread(words::name(title));
             }
         }
-        block.order =
-            line.trim_ascii().strip_prefix(b"order ").and_then(sizes).and_then(|sizes| sizes.first().copied());
-        let title = trim_gaps(line);
+        block.order = line.trim_ascii().strip_prefix(b"order ").and_then(|rest| sizes(rest)?.first().copied());
+        let title = packed::trim_gaps(line);
         let is_only_rules = block.note(line) && !title.iter().any(u8::is_ascii_digit);
         let is_table_heading = title.iter().filter(|byte| split::SEPARATORS.contains(byte)).count() >= 3;
         let is_code =
-            matches!(title, [b'[' | b'`', ..] | [.., b'[' | b'{' | b'(' | b'='] | [b's', b'e', b'p', b'=', ..]);
+            matches!(title, [b'[' | b'`', ..] | [.., b'[' | b'{' | b'(' | b'=']) || title.starts_with(b"sep=");
         if !is_only_rules && !is_table_heading && !is_code {
             block.title = words::name(title);
+        }
+        if let Some(standing) = self.standing.as_mut().filter(|_| !self.is_said_of_all) {
+            standing.rules = SaidRules::unread(standing.rules.unread.take());
         }
         Ok(())
     }
 
-    /// Applies the preamble to the puzzle that follows it. A title names a grid, but not the first line of a list.
-    pub(super) fn apply(&mut self, draft: Result<Draft, ReadError>, is_grid: bool) -> Result<Draft, ReadError> {
-        let Block { mut said, title, sizes, order, is_heading, .. } = self.fresh.take().unwrap_or_default();
+    /// Applies the preamble to the puzzle that follows it. A title names one from a `run`, but not a line of a list.
+    pub(super) fn apply(&mut self, draft: Result<Draft>, run: Option<Dialect>) -> Result<Draft> {
+        let Block { first_line, mut said, title, sizes, order, is_heading, .. } = self.fresh.take().unwrap_or_default();
         if said.rules != SaidRules::default() {
             self.is_said_of_all = is_heading || said.rules.is_keyed || self.is_said_of_all && !said.rules.are_named();
         }
-        if let Some(mut standing) = self.standing.take() {
-            if said.rules.are_named() {
-                standing.rules = SaidRules::default();
+        let (mut standing, seam) = (self.standing.take().unwrap_or_default(), self.seam.take());
+        if let Ok(draft) = &draft {
+            let frame = usize::from(run.is_some_and(|dialect| dialect.is_framed));
+            if title.is_none() && seam == first_line.or(Some(draft.place_of(0).1 - frame)) {
+                standing = doubted(standing, said.shape.or(draft.stated_shape).is_none().then_some(draft.side));
             }
-            said.merge(&standing);
+            self.seam = draft.lines.last().map(|line| line + frame + 1);
         }
-        self.standing =
-            Some(Said { name: None, candidates: String::new(), ..said.clone() }).filter(|it| !it.is_empty());
+        if said.rules.are_named() {
+            standing.rules = SaidRules::default();
+        }
+        said.merge(&standing);
+        self.standing = Some(Said { name: None, candidates: String::new(), ..said.clone() });
+        self.standing.take_if(|standing| *standing == Said::default());
         let mut draft = draft?;
         if draft.said.rules.is_keyed {
             said.rules = SaidRules::default();
@@ -118,25 +120,79 @@ impl Preamble {
         draft.said.merge(&said);
         if order == Some(draft.side) {
             draft.said.rules.add(Variant::Known(Rules::Latin));
-        } else if is_grid {
+        } else if run.is_some() {
             draft.name = title;
         }
         let header = match sizes[..] {
-            [rows, cols] if rows.checked_mul(cols) == Some(draft.side) => Shape::new(rows, cols).ok(),
-            [side, rows, cols] if rows.checked_mul(cols) == Some(side) => Shape::new(rows, cols).ok(),
+            [rows, cols] => Shape::new(rows, cols).ok().filter(|shape| shape.side() == draft.side),
+            [side, rows, cols] => Shape::new(rows, cols).ok().filter(|shape| shape.side() == side),
             _ => None,
         };
-        draft.stated_shape = match (draft.stated_shape, header) {
-            // Programs differ on which number comes first, so borders know better.
-            (Some(drawn), Some(header)) if drawn.side() == header.side() => Some(drawn),
-            (drawn, header) => header.or(drawn),
-        };
+        // Programs differ on which number comes first, so borders know better.
+        draft.stated_shape =
+            draft.stated_shape.filter(|it| header.is_none_or(|header| header.side() == it.side())).or(header);
         Ok(draft)
     }
+}
+
+/// What is left of statements at a seam, where they may hold on or may have ended with their file. Content shows the
+/// symbols and most boxes, but not the rules, nor oblong boxes at a square side. `side` is of a grid that states no box.
+fn doubted(standing: Said, side: Option<usize>) -> Said {
+    let Said { rules, shape, .. } = standing;
+    let is_oblong = |shape: Shape| Some(shape.side()) == side && shape.box_rows() != shape.box_cols();
+    let matters = rules.are_named() && rules.known != Some(Rules::Classic)
+        || rules.is_jigsaw
+        || !rules.regions.is_empty()
+        || shape.is_some_and(|shape| is_oblong(shape) && sides::is_square(shape.side()));
+    let words = matters.then(|| "the rules or box of the grid above, which no empty line parts from this".to_owned());
+    Said { rules: SaidRules::unread(rules.unread.or(words)), ..Said::default() }
 }
 
 /// The numbers of a line such as `5`, `3x4` or `12 3 4`.
 fn sizes(line: &[u8]) -> Option<Vec<usize>> {
     let numbers = split::groups(split::without_comment(line), b" \t,;xX\"").take(4);
     numbers.map(|number| str::from_utf8(number).ok()?.parse().ok()).collect()
+}
+
+/// Watches the lines that are passed over, so that no grid is lost among them without a word.
+#[derive(Default)]
+pub(super) struct Prose {
+    /// The number of the latest line, and its start for a message.
+    latest: Option<(usize, String)>,
+    /// What [`near_row`] found in each of the lines since the last puzzle or other text, and how many they are.
+    pub(super) alike: Option<((usize, String), usize)>,
+}
+
+impl Prose {
+    /// Fails once for each block of lines that are rows with the same unknown mark.
+    pub(super) fn note(&mut self, line: &[u8], number: usize) -> Result<()> {
+        self.latest = Some((number, quoted(line.trim_ascii())));
+        let (row, before) = (near_row(&words::text(line)), self.alike.take());
+        let count = before.filter(|(other, _)| row.as_ref() == Some(other)).map_or(1, |(_, count)| count + 1);
+        self.alike = row.map(|row| (row, count));
+        let Some(((_, mark), SMALLEST_SIDE)) = &self.alike else { return Ok(()) };
+        let cause = format!("this line and those above look like a grid, but {}", quoted(mark.as_bytes()));
+        Err(malformed(cause + " is not a symbol, a blank or a border").at("line", number))
+    }
+
+    /// The line directly above line `number`, if it was passed over.
+    pub(super) fn above(&mut self, number: usize) -> Option<String> {
+        self.latest.take().filter(|(latest, _)| latest + 1 == number).map(|(_, text)| text)
+    }
+}
+
+/// The width of a line that would be a row but for one mark, such as an unknown blank or border, and that mark.
+fn near_row(line: &str) -> Option<(usize, String)> {
+    let of_fields = |fields: &[&str]| {
+        let is_cell = |cell| token::is_number(cell) || token::misfits(&[1, cell], fields.len()) == 0;
+        let mut marks = fields.iter().filter(|field| !token::of_field(field.as_bytes()).is_some_and(is_cell));
+        let mark = marks.next().filter(|_| fields.len() >= SMALLEST_SIDE)?;
+        marks.all(|other| other == mark).then(|| (fields.len(), (*mark).to_owned()))
+    };
+    let words =
+        Vec::from_iter(line.split([' ', '\t', '|', '!', ',', ';', '"']).filter(|word| !word.is_empty()).take(MAX_SIDE));
+    let characters = Vec::from_iter(words.iter().flat_map(|word| word.split_inclusive(|_: char| true)).take(MAX_SIDE));
+    // In a long line every letter could be a symbol, but no row is mostly letters in words.
+    let is_wordy = words.len() > 1 && 2 * line.matches(char::is_alphabetic).count() > characters.len();
+    of_fields(&words).or_else(|| of_fields(&characters).filter(|_| !is_wordy))
 }
