@@ -1,8 +1,6 @@
 //! What keeps a batch from starting.
 
-use std::fmt::Display;
-use std::io;
-use std::path::PathBuf;
+use std::{fmt::Display, io, path::PathBuf};
 
 /// Why a [`Job`](super::Job) did not start.
 #[derive(Debug, thiserror::Error)]

@@ -1,7 +1,6 @@
 //! What a running batch tells its caller.
 
-use super::row::Row;
-use crate::engine::control::Monitor;
+use crate::{Monitor, batch::Row};
 
 /// News from a running [`Job`](super::Job).
 ///

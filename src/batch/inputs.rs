@@ -1,38 +1,39 @@
 //! From the paths that a user typed to files.
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, fs::File, io};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::error::cannot_write;
-use super::sweep::Recipe;
+use super::{cannot_write, sweep::Recipe};
 use crate::formats::{Puzzle, ReadError, ReadOptions, Reader};
 
 /// One file of puzzles, or standard input.
 #[derive(Clone, Debug)]
 pub struct Input {
     path: PathBuf,
-    /// Whether it is a folder in which a listing found nothing to read.
-    is_empty_folder: bool,
-    /// A file that holds all that a stream gave.
-    copy: Option<PathBuf>,
-    /// For the puzzle of a sweep, whose path is only a name.
-    recipe: Option<Recipe>,
+    kind: Kind,
 }
 
-/// Picks files and folders to leave out of a listing.
-type Skip<'a> = &'a dyn Fn(&Path) -> bool;
+#[derive(Clone, Debug)]
+enum Kind {
+    Plain,
+    /// A folder in which a listing found nothing to read.
+    EmptyFolder,
+    /// A stream, with a file that holds all that it gave.
+    Copied(PathBuf),
+    /// The puzzle of a sweep, whose path is only a name.
+    Generated(Recipe),
+}
 
 impl Input {
     /// A file, or standard input for `-`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), is_empty_folder: false, copy: None, recipe: None }
+        Self { path: path.into(), kind: Kind::Plain }
     }
 
     pub(super) fn generated(name: String, recipe: Recipe) -> Self {
-        Self { recipe: Some(recipe), ..Self::new(name) }
+        Self { path: name.into(), kind: Kind::Generated(recipe) }
     }
 
     /// Replaces each folder by the files beneath it in order of name, leaving out hidden ones.
@@ -42,17 +43,14 @@ impl Input {
         Self::list_except(paths, &|_| false)
     }
 
-    pub(super) fn list_except(paths: &[PathBuf], skip: Skip<'_>) -> Vec<Self> {
-        let mut inputs = Vec::new();
-        for input in paths.iter().map(Self::new) {
-            let before = inputs.len();
-            let is_listed = !input.is_stdin() && input.path.read_dir().is_ok();
-            inputs.extend(is_listed.then(|| files_beneath(&input.path, skip)).into_iter().flatten().map(Self::new));
-            if inputs.len() == before {
-                inputs.push(Self { is_empty_folder: is_listed, ..input });
-            }
-        }
-        inputs
+    pub(super) fn list_except(paths: &[PathBuf], skip: &dyn Fn(&Path) -> bool) -> Vec<Self> {
+        let inputs_at =
+            |path: &PathBuf| match (path != "-" && path.read_dir().is_ok()).then(|| files_beneath(path, skip)) {
+                None => vec![Self::new(path)],
+                Some(files) if files.is_empty() => vec![Self { path: path.clone(), kind: Kind::EmptyFolder }],
+                Some(files) => files,
+            };
+        paths.iter().flat_map(inputs_at).collect()
     }
 
     /// The path as it was given, or `stdin`.
@@ -62,31 +60,31 @@ impl Input {
 
     /// Starts reading.
     pub fn open(&self, options: &ReadOptions) -> Result<Reader, ReadError> {
-        if let Some(copy) = &self.copy {
-            let copy = File::open(copy).map_err(|cause| ReadError::from(cause).in_input(&self.name()))?;
-            Reader::from_read(&self.name(), copy, options)
-        } else if self.is_stdin() {
-            Reader::from_read(&self.name(), io::stdin(), options)
-        } else if self.is_empty_folder {
-            let cause = io::Error::new(io::ErrorKind::IsADirectory, "the folder holds no puzzle files");
-            Err(ReadError::from(cause).in_input(&self.name()))
-        } else {
-            Reader::open(&self.path, options)
+        let failed = |cause: io::Error| ReadError::from(cause).in_input(&self.name());
+        match &self.kind {
+            Kind::Copied(copy) => Reader::from_read(&self.name(), File::open(copy).map_err(failed)?, options),
+            Kind::EmptyFolder => {
+                Err(failed(io::Error::new(io::ErrorKind::IsADirectory, "the folder holds no puzzle files")))
+            }
+            _ if self.is_stdin() => Reader::from_read(&self.name(), io::stdin(), options),
+            _ => Reader::open(&self.path, options),
         }
     }
 
     /// The puzzles, or the one error if it cannot be opened.
     pub fn puzzles(&self, options: &ReadOptions) -> impl Iterator<Item = Result<Puzzle, ReadError>> + Send + use<> {
-        let (reader, only) = match &self.recipe {
-            Some(recipe) => (None, Some(recipe.make(options.memory_limit))),
-            None => self.open(options).map_or_else(|error| (None, Some(Err(error))), |reader| (Some(reader), None)),
+        let (reader, only) = match &self.kind {
+            Kind::Generated(recipe) => (None, Some(recipe.make(options.memory_limit))),
+            _ => self.open(options).map_or_else(|error| (None, Some(Err(error))), |reader| (Some(reader), None)),
         };
         reader.into_iter().flatten().chain(only)
     }
 
     /// Whether there is anything to read at its path.
     pub(super) fn is_there(&self) -> bool {
-        self.is_stdin() || self.recipe.is_some() || !self.is_empty_folder && self.path.exists()
+        matches!(self.kind, Kind::Generated(_))
+            || self.is_stdin()
+            || matches!(self.kind, Kind::Plain) && self.path.exists()
     }
 
     /// Whether it is a pipe or a device, which can keep a reader waiting and cannot be read twice.
@@ -95,16 +93,13 @@ impl Input {
     }
 
     /// Reads a stream to its end, so that it can be opened any number of times.
-    pub(super) fn keep_stream_in(&mut self, copy: &Path) -> io::Result<()> {
-        if self.is_stream() {
-            let copied = File::create(copy).and_then(|mut copy| match self.is_stdin() {
-                true => io::copy(&mut io::stdin(), &mut copy),
-                false => io::copy(&mut File::open(&self.path)?, &mut copy),
-            });
-            copied.map_err(|cause| cannot_write(format_args!("a copy of {}", self.name()), cause))?;
-            self.copy = Some(copy.to_owned());
-        }
-        Ok(())
+    pub(super) fn copy_to(&mut self, copy: PathBuf) -> io::Result<()> {
+        let copied = File::create(&copy).and_then(|mut copy| match self.is_stdin() {
+            true => io::copy(&mut io::stdin(), &mut copy),
+            false => io::copy(&mut File::open(&self.path)?, &mut copy),
+        });
+        self.kind = Kind::Copied(copy);
+        copied.map(drop).map_err(|cause| cannot_write(format_args!("a copy of {}", self.name()), cause))
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -122,15 +117,12 @@ impl Input {
 }
 
 /// Links are followed, but not in circles. What cannot be listed stays, to fail when it is opened.
-fn files_beneath<'a>(folder: &Path, skip: Skip<'a>) -> impl Iterator<Item = PathBuf> + use<'a> {
-    let is_wanted =
-        move |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".") && !skip(entry.path());
+fn files_beneath(folder: &Path, skip: &dyn Fn(&Path) -> bool) -> Vec<Input> {
+    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let file_of = |entry: walkdir::Result<DirEntry>| match entry {
+        Ok(entry) => (!entry.file_type().is_dir()).then(|| Input::new(entry.path())),
+        Err(error) => error.path().filter(|path| error.loop_ancestor().is_none() && !is_hidden(path)).map(Input::new),
+    };
     let entries = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-    entries.filter_entry(is_wanted).filter_map(|entry| match entry {
-        Ok(entry) => (!entry.file_type().is_dir()).then(|| entry.into_path()),
-        Err(error) => {
-            let is_hidden = error.path()?.file_name()?.as_encoded_bytes().starts_with(b".");
-            error.path().filter(|_| error.loop_ancestor().is_none() && !is_hidden).map(Path::to_owned)
-        }
-    })
+    entries.filter_entry(|entry| !is_hidden(entry.path()) && !skip(entry.path())).filter_map(file_of).collect()
 }

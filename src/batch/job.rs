@@ -1,15 +1,12 @@
 //! What a batch is asked to do.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::sync::{Arc, atomic::AtomicBool};
+use std::time::Duration;
 
-use super::memory::spare_memory;
-use super::shard::Shard;
-use super::sweep::Sweep;
-use crate::engine::control::Options;
-use crate::formats::{Format, OutputFile, ReadOptions, WriteOptions};
+use super::{Shard, Sweep, spare_memory};
+use crate::Options;
+use crate::formats::{Format, ReadOptions, WriteOptions};
 use crate::solve::FEW_SOLUTIONS;
 
 /// A batch of solves or counts. The fields are the flags of `monster-sudoku solve` and `count`.
@@ -48,7 +45,6 @@ pub struct Job {
     pub split: Option<Shard>,
     /// Set this to make the job save what there is and return.
     pub stop: Arc<AtomicBool>,
-    pub(super) round: Round,
 }
 
 /// What a [`Job`] finds out about each puzzle.
@@ -66,53 +62,18 @@ pub enum Goal {
     Rate,
 }
 
-impl Goal {
-    /// Whether a 9×9 takes only microseconds.
-    pub(super) fn is_quick(self) -> bool {
-        matches!(self, Self::Solve | Self::Rate | Self::Count(Some(..=FEW_SOLUTIONS)))
-    }
-}
-
-/// Which pass over the puzzles this is. Only a job with a total time has several.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Round {
-    #[default]
-    Only,
-    /// Gives each puzzle so long, and writes only what a later round can replace. After the first, what it writes
-    /// replaces the files of the round before only once it is complete.
-    Searching { limit: Duration, deadline: Instant, is_first: bool },
-    /// Searches no more, and passes on what the others found. Nothing cuts it short.
-    Closing,
-}
-
-impl Round {
-    fn deadline(self) -> Option<Instant> {
-        if let Self::Searching { deadline, .. } = self { Some(deadline) } else { None }
-    }
-
-    pub(super) fn renews_files(self) -> bool {
-        matches!(self, Self::Searching { is_first: false, .. } | Self::Closing)
-    }
-
-    /// No path is standard output.
-    pub(super) fn writes_to(self, path: Option<&Path>) -> bool {
-        self.deadline().is_none() || path.is_some_and(is_replaceable)
-    }
-}
-
-pub(super) fn is_replaceable(path: &Path) -> bool {
-    path != "-" && !OutputFile::is_written_directly(path)
-}
-
 impl Job {
-    pub(super) fn read_options(&self) -> ReadOptions {
-        let spare = self.solve.memory_limit.map(|limit| spare_memory(limit, 0));
-        ReadOptions { memory_limit: self.read.memory_limit.into_iter().chain(spare).min(), ..self.read.clone() }
+    /// Whether a 9×9 takes only microseconds.
+    pub(super) fn is_quick(&self) -> bool {
+        matches!(self.goal, Goal::Solve | Goal::Rate | Goal::Count(Some(..=FEW_SOLUTIONS)))
     }
 
-    /// Where the results go, if anywhere. `-` is standard output.
-    pub(super) fn results_path(&self) -> Option<&Path> {
-        self.output.as_deref().or(self.sweep.is_none().then_some(Path::new("-")))
+    pub(super) fn counts(&self) -> bool {
+        matches!(self.goal, Goal::Count(_) | Goal::List(_))
+    }
+
+    pub(super) fn lists(&self) -> bool {
+        matches!(self.goal, Goal::List(_))
     }
 
     /// Whether anything asks how long even a tiny puzzle takes.
@@ -128,40 +89,23 @@ impl Job {
         }
     }
 
+    pub(super) fn read_options(&self) -> ReadOptions {
+        let spare = self.solve.memory_limit.map(|limit| spare_memory(limit, 0));
+        ReadOptions { memory_limit: self.read.memory_limit.into_iter().chain(spare).min(), ..self.read.clone() }
+    }
+
     /// The flags that bear on a result and have no column of their own, for the report.
     pub(super) fn settings(&self) -> String {
-        let Options { unique, memory_limit, without, .. } = &self.solve;
-        let time = |name, time: Option<Duration>| time.map(|time| format!("{name}={}s", time.as_secs_f64()));
-        let without = Vec::from_iter(without.iter().map(|method| method.name())).join(",");
+        let without = Vec::from_iter(self.solve.without.iter().map(|method| method.name())).join(",");
         let settings = [
-            unique.then(|| "unique".to_owned()),
-            if let Goal::Count(Some(limit)) | Goal::List(Some(limit)) = self.goal {
-                Some(format!("limit={limit}"))
-            } else {
-                None
-            },
-            time("time-limit", self.solve.time_limit),
-            time("total-time", self.total_time),
-            memory_limit.map(|bytes| format!("memory-limit={bytes}")),
+            self.solve.unique.then(|| "unique".to_owned()),
+            (self.counts() && self.wanted() < u64::MAX).then(|| format!("limit={}", self.wanted())),
+            self.solve.time_limit.map(|time| format!("time-limit={}s", time.as_secs_f64())),
+            self.total_time.map(|time| format!("total-time={}s", time.as_secs_f64())),
+            self.solve.memory_limit.map(|bytes| format!("memory-limit={bytes}")),
             (!without.is_empty()).then(|| format!("without={without}")),
             self.split.map(|task| format!("split={task}")),
         ];
         Vec::from_iter(settings.into_iter().flatten()).join(" ")
-    }
-
-    /// For a puzzle that starts now.
-    pub(super) fn time_limit(&self) -> Option<Duration> {
-        match self.round {
-            Round::Only => self.solve.time_limit,
-            Round::Searching { limit, deadline, .. } => {
-                Some(limit.min(deadline.saturating_duration_since(Instant::now())))
-            }
-            Round::Closing => Some(Duration::ZERO),
-        }
-    }
-
-    pub(super) fn is_stopped(&self) -> bool {
-        let is_late = self.round.deadline().is_some_and(|deadline| Instant::now() >= deadline);
-        is_late || self.round != Round::Closing && self.stop.load(Relaxed)
     }
 }

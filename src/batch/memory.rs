@@ -1,9 +1,8 @@
 //! Shares a limit on the whole process between the solver and everything else.
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
-use crate::engine::control::{available_memory, mappable_memory, own_size};
+use crate::engine::control::{available_memory, mappable_memory};
 use crate::solve::WAITING_BYTES;
 
 /// Code, stacks, buffers and the allocator's own pages.
@@ -35,21 +34,6 @@ pub(super) fn lane_limit(limit: Option<u64>, lanes: usize, available: &OnceLock<
     }
     let limit = limit.unwrap_or_else(|| *available.get_or_init(available_memory));
     Some(PROCESS_BYTES + limit.saturating_sub(PROCESS_BYTES + WAITING_BYTES as u64) / lanes as u64)
-}
-
-/// The most memory that this process has had resident, where the system tells.
-#[derive(Default)]
-pub(super) struct PeakMemory {
-    last: Option<(Instant, Option<u64>)>,
-}
-
-impl PeakMemory {
-    /// `getrusage` would be cheaper, but it starts from the size of the process that launched this one.
-    pub(super) fn bytes(&mut self) -> Option<u64> {
-        const FRESH: Duration = Duration::from_millis(2);
-        self.last.take_if(|(when, _)| when.elapsed() > FRESH);
-        self.last.get_or_insert_with(|| (Instant::now(), own_size("VmHWM:"))).1
-    }
 }
 
 #[cfg(test)]

@@ -1,8 +1,7 @@
 //! The one check of all that a command reads and writes.
 
-use std::cell::LazyCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::{cell::LazyCell, collections::HashMap};
 
 use file_id::{FileId, get_file_id};
 
@@ -52,6 +51,11 @@ pub fn check_extension(path: &Path, is_honoured: impl Fn(&str) -> bool) -> Resul
 /// What a path leads to, however it is spelled.
 pub(super) fn identity(path: &Path) -> Option<FileId> {
     get_file_id(path).ok()
+}
+
+/// Whether a write takes the place of what is there, unlike one to a pipe or a device.
+pub(super) fn is_replaceable(path: &Path) -> bool {
+    path != "-" && !OutputFile::is_written_directly(path)
 }
 
 /// The path by which to reach a place to write, where `-` is standard output.

@@ -7,12 +7,9 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::error::cannot_write;
-use super::{Destination, Output};
-use crate::engine::control::Options;
+use super::{Destination, Output, cannot_write};
 use crate::formats::{Entry, FirstSymbol, Format};
-use crate::model::Puzzle;
-use crate::proof::{Claim, ProveError};
+use crate::{Claim, Options, ProveError, Puzzle};
 
 /// The files that [`prove_into`] writes or removes.
 pub const PROOF_FILES: [&str; 4] = ["proof.drat", "formula.cnf", "answer.csv", "other.csv"];

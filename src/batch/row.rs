@@ -1,22 +1,17 @@
 //! What became of one puzzle.
 
-use std::fmt;
-use std::ops::AddAssign;
-use std::time::Duration;
+use std::{fmt, ops::Add, time::Duration};
 
-use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
 
-use super::{Goal, Job};
-use crate::engine::control::{Limit, Method};
-use crate::model::{Grid, Shape};
-use crate::setting::rate::Rating;
-use crate::solve::Uniqueness;
+use super::Job;
+use crate::{BigUint, Grid, Limit, Method, Rating, Shape, Uniqueness};
 
 /// A longer solve is kept at once, and safe from a power cut, without waiting for its turn to be written.
 pub(super) const COSTLY: Duration = Duration::from_secs(1);
 
 /// One row of the report.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Row {
     /// The puzzle's place in its input, from 1.
@@ -45,6 +40,7 @@ pub struct Row {
     /// The name of its rules, unless it could not be read.
     pub(super) rules: &'static str,
     pub(super) cost: Cost,
+    pub(super) effort: Effort,
     pub(super) seed: u64,
 }
 
@@ -58,18 +54,18 @@ pub(super) enum Kept {
     Here,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Of the latest attempt.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Cost {
     pub(super) read: Duration,
     pub(super) solve: Duration,
     pub(super) write: Duration,
     pub(super) threads: usize,
     pub(super) peak_rss: Option<u64>,
-    pub(super) effort: Effort,
 }
 
 /// What a puzzle has cost over all runs, rounds and tasks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Effort {
     pub(super) attempts: u64,
     pub(super) solve: Duration,
@@ -77,18 +73,23 @@ pub(super) struct Effort {
 }
 
 impl Effort {
-    /// A solve whose memory is not known holds only its answer.
-    pub(super) fn of_attempt(solve: Duration, puzzle: &Grid, reserved: Option<u64>) -> Self {
+    pub(super) fn of_attempt(solve: Duration) -> Self {
+        Self { attempts: 1, solve, peak_bytes: None }
+    }
+
+    /// Besides its puzzle, a solve holds at least an answer.
+    pub(super) fn note_peak(&mut self, puzzle: &Grid, reserved: u64) {
         let grid = size_of_val(puzzle.cells()) as u64;
-        Self { attempts: 1, solve, peak_bytes: Some(grid + reserved.unwrap_or(0).max(grid)) }
+        self.peak_bytes = self.peak_bytes.max(Some(grid + reserved.max(grid)));
     }
 }
 
-impl AddAssign for Effort {
-    fn add_assign(&mut self, other: Self) {
-        self.attempts = self.attempts.saturating_add(other.attempts);
-        self.solve = self.solve.saturating_add(other.solve);
-        self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
+impl Add for Effort {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let (attempts, solve) = (self.attempts.saturating_add(other.attempts), self.solve.saturating_add(other.solve));
+        Self { attempts, solve, peak_bytes: self.peak_bytes.max(other.peak_bytes) }
     }
 }
 
@@ -106,15 +107,16 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Printing a big integer allocates, which shows in a list of 9×9 counts.
         match u64::try_from(&self.solutions) {
-            Ok(small) => small.fmt(f),
-            Err(_) => self.solutions.fmt(f),
-        }?;
+            Ok(small) => small.fmt(f)?,
+            Err(_) => self.solutions.fmt(f)?,
+        }
         f.write_str(if self.is_exact { "" } else { "+" })
     }
 }
 
 /// A [`Status`](crate::Status) in the words of the puzzle's file, or a failure to read or write.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Verdict {
     /// The answer was verified against the givens, or solutions were counted.
     Solved,
@@ -131,40 +133,23 @@ pub enum Verdict {
 impl Verdict {
     /// The word in the report's `status` column.
     pub fn name(&self) -> &'static str {
-        match self {
-            Self::Solved => "solved",
-            Self::Invalid(_) => "invalid",
-            Self::NoSolution => "no-solution",
-            Self::GaveUp(_) => "gave-up",
-            Self::Error(_) => "error",
-        }
+        self.into()
+    }
+
+    /// Whether the puzzle is still to be settled.
+    pub(super) fn is_open(&self) -> bool {
+        matches!(self, Self::GaveUp(_) | Self::Error(_))
+    }
+}
+
+/// That of a solve that is cut off.
+impl Default for Verdict {
+    fn default() -> Self {
+        Self::GaveUp(Limit::Stopped)
     }
 }
 
 impl Row {
-    /// As it would be if the solve were cut off.
-    pub(super) fn new(index: u64, seed: u64) -> Self {
-        let (verdict, uniqueness) = (Verdict::GaveUp(Limit::Stopped), Uniqueness::Unknown);
-        let (name, size, method, restored, tally, rating, open, kept, settings, rules, cost) = Default::default();
-        Self {
-            index,
-            name,
-            size,
-            verdict,
-            uniqueness,
-            method,
-            restored,
-            tally,
-            rating,
-            open,
-            kept,
-            settings,
-            rules,
-            cost,
-            seed,
-        }
-    }
-
     /// How messages refer to this puzzle of the input named `source`.
     pub fn label(&self, source: &str) -> String {
         puzzle_label(source, self.index, self.name.as_deref())
@@ -181,39 +166,35 @@ impl Row {
         self.open.map(|(_, holes)| holes).or((self.verdict == Verdict::Solved).then_some(0))
     }
 
+    pub(super) fn fail(&mut self, message: String) {
+        (self.verdict, self.uniqueness) = (Verdict::Error(message), Uniqueness::Unknown);
+        (self.method, self.tally) = (None, None);
+    }
+
     pub(super) fn has_answer(&self) -> bool {
         self.verdict == Verdict::Solved && self.tally.is_none()
     }
 
     /// Whether every solution has been seen.
     pub(super) fn is_exhaustive(&self) -> bool {
-        let is_counted =
-            self.uniqueness == Uniqueness::Unique || self.tally.as_ref().is_some_and(|tally| tally.is_exact);
+        let is_counted = self.uniqueness == Uniqueness::Unique || self.tally.as_ref().is_some_and(|it| it.is_exact);
         is_counted || matches!(self.verdict, Verdict::Invalid(_) | Verdict::NoSolution)
     }
 
     /// Whether another run of `job` could add nothing.
     pub(super) fn is_finished(&self, job: &Job) -> bool {
-        match (&self.verdict, job.goal, &self.tally) {
-            (Verdict::Solved | Verdict::NoSolution, goal, tally)
-                if tally.is_some() != matches!(goal, Goal::Count(_) | Goal::List(_)) =>
-            {
-                false
-            }
-            (Verdict::Solved, Goal::Count(limit), Some(Tally { solutions, is_exact })) => {
-                *is_exact || limit.is_some_and(|limit| *solutions >= limit.into())
-            }
-            (Verdict::Solved, ..) => !job.solve.unique || self.uniqueness != Uniqueness::Unknown,
-            (Verdict::Invalid(_) | Verdict::NoSolution, ..) => true,
-            (Verdict::GaveUp(_) | Verdict::Error(_), ..) => false,
+        match (&self.verdict, &self.tally) {
+            (Verdict::Invalid(_), _) => true,
+            (verdict, tally) if verdict.is_open() || tally.is_some() != job.counts() => false,
+            (Verdict::NoSolution, _) => true,
+            (_, Some(tally)) => tally.is_exact || job.wanted() < u64::MAX && tally.solutions >= job.wanted().into(),
+            (_, None) => !job.solve.unique || self.uniqueness != Uniqueness::Unknown,
         }
     }
 }
 
 /// How messages refer to a puzzle.
 pub fn puzzle_label(source: &str, index: u64, name: Option<&str>) -> String {
-    match name {
-        Some(name) => format!("{source}, puzzle {index} ({})", name.replace(char::is_control, " ")),
-        None => format!("{source}, puzzle {index}"),
-    }
+    let name = name.map(|name| format!(" ({})", name.replace(char::is_control, " "))).unwrap_or_default();
+    format!("{source}, puzzle {index}{name}")
 }

@@ -1,7 +1,6 @@
 //! One part of a batch, or of a puzzle, that is split between machines.
 
-use std::fmt;
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
 use crate::engine::control::Share;
 
@@ -28,7 +27,15 @@ impl Shard {
 
     /// Things are dealt like cards, by their position from 0.
     pub(super) fn owns(self, position: u64) -> bool {
-        position % self.count == self.number - 1
+        self.count == 1 || position % self.count == self.number - 1
+    }
+
+    /// Its part of what is dealt after so many other things.
+    pub(super) fn after(self, dealt: u64) -> Self {
+        Self {
+            number: if self.number > dealt { self.number - dealt } else { self.count - (dealt - self.number) },
+            ..self
+        }
     }
 
     /// Whether there are too few files to go round, so that the puzzles in them must be dealt instead.
@@ -57,10 +64,7 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, ShardError> {
         let (number, count) = text.split_once('/').ok_or(ShardError)?;
-        match (number.parse(), count.parse()) {
-            (Ok(number), Ok(count)) => Self::new(number, count),
-            _ => Err(ShardError),
-        }
+        Self::new(number.parse().or(Err(ShardError))?, count.parse().or(Err(ShardError))?)
     }
 }
 

@@ -5,65 +5,53 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::checkpoint::Checkpoint;
-use super::chunk::{Place, Results};
-use super::item::Answer;
-use super::job::Round;
-use super::memory::PeakMemory;
-use super::plan::Plan;
-use super::report::Report;
+use super::plan::{BEST, RESULTS};
+use super::report::{Report, rating_header, rating_line};
+use super::results::ResultFile;
 use super::row::COSTLY;
-use super::{Event, Goal, Job, Listener, Output, Row, Verdict, ratings};
+use super::solver::Answer;
+use super::source::Chunk;
+use super::{Batch, Event, Goal, Round, Row, Verdict};
+use crate::engine::control::own_size;
 use crate::formats::{Entry, Format, WriteError, Writer};
-use crate::solve::Uniqueness;
+use crate::{Method, Uniqueness};
 
 /// How long a listed solution may wait in a buffer while more keep coming.
 const FLUSH_GAP: Duration = Duration::from_millis(20);
+/// How long a reading of the peak memory is used. The cheaper `getrusage` starts from the size of the parent process.
+const PEAK_GAP: Duration = Duration::from_millis(2);
 /// Writing a smaller result is over too soon to be announced.
 const ANNOUNCED_AREA: usize = 1 << 20;
-/// The places of the two outputs.
-const RESULTS: usize = 0;
-const BEST: usize = 1;
 
 pub(super) struct Sink<'a> {
-    job: &'a Job,
-    checkpoint: Option<&'a Checkpoint>,
-    listener: Listener<'a>,
+    batch: &'a Batch<'a>,
     /// Absent between the files of a folder. An error stands for an output that has failed.
-    outputs: [Result<Option<Output>, String>; 2],
-    flushed: Instant,
+    outputs: [Result<Option<ResultFile<'a>>, String>; 2],
     report: Option<Report<'a>>,
-    peak_memory: PeakMemory,
+    flushed: Instant,
+    peak_rss: Option<(Instant, Option<u64>)>,
     /// What has been said about the input that is being delivered.
     assumed: Vec<String>,
+    /// The puzzles that a searching round has finished, and its time for reading and writing.
+    round: (u64, Duration),
 }
 
 impl<'a> Sink<'a> {
     /// Fails now if something could not be written.
-    pub(super) fn open(
-        job: &'a Job,
-        plan: &'a Plan,
-        checkpoint: Option<&'a Checkpoint>,
-        listener: Listener<'a>,
-    ) -> io::Result<Self> {
-        let outputs = [Ok(plan.prepare_output(job, RESULTS)?), Ok(plan.prepare_output(job, BEST)?)];
-        let report = job.report.as_deref().filter(|&path| job.round.writes_to(Some(path)));
-        let report = report.map(|path| Report::create(path, job, plan.earlier_report.as_ref())).transpose()?;
-        let (peak_memory, assumed) = Default::default();
-        Ok(Self { job, checkpoint, listener, outputs, flushed: Instant::now(), report, peak_memory, assumed })
-    }
-
-    /// The format of every grid, if it does not depend on the input.
-    pub(super) fn format(&self) -> Option<Format> {
-        self.outputs[RESULTS].iter().flatten().next().map_or(self.job.format, Output::format)
+    pub(super) fn open(batch: &'a Batch<'a>) -> io::Result<Self> {
+        let outputs = [Ok(batch.open_output(RESULTS)?), Ok(batch.open_output(BEST)?)];
+        let report = batch.job.report.as_ref().filter(|path| batch.writes_to(path));
+        let report = report.map(|path| Report::create(path, batch)).transpose()?;
+        let (peak_rss, assumed, round) = Default::default();
+        Ok(Self { batch, outputs, report, flushed: Instant::now(), peak_rss, assumed, round })
     }
 
     /// Writes one solution of the puzzle that is to be delivered next.
     pub(super) fn list(&mut self, entry: &Entry<'_>) -> Result<(), String> {
-        let Some(output) = self.outputs[RESULTS].as_mut().map_err(|failure| failure.clone())? else { return Ok(()) };
-        let mut written = output.write(entry);
+        let Some(file) = self.outputs[RESULTS].as_mut().map_err(|failure| failure.clone())? else { return Ok(()) };
+        let mut written = file.output.write(entry);
         if written.is_ok() && self.flushed.elapsed() >= FLUSH_GAP {
-            (written, self.flushed) = (output.flush(), Instant::now());
+            (written, self.flushed) = (file.output.flush(), Instant::now());
         }
         if let Err(failure @ WriteError::Io(_)) = &written {
             self.fail(RESULTS, failure);
@@ -71,163 +59,168 @@ impl<'a> Sink<'a> {
         written.map_err(|failure| failure.to_string())
     }
 
-    pub(super) fn deliver(&mut self, Results { mut place, mut rows, answers }: Results) {
-        let (mut misfits, started) = ([Vec::new(), Vec::new()], Instant::now());
+    pub(super) fn deliver(&mut self, mut chunk: Chunk<'a>) {
+        let (batch, mut misfits, started) = (self.batch, Vec::new(), Instant::now());
         for which in [RESULTS, BEST] {
-            if let Some(output) = place.outputs[which].take() {
-                self.outputs[which] = Ok(Some(*output));
+            if let Some(file) = chunk.outputs[which].take() {
+                self.outputs[which] = Ok(Some(*file));
             }
-            if let Err(failure) = self.write(which, &place, &rows, &answers, &mut misfits[which]) {
-                self.fail(which, &failure);
-            }
+            self.write(which, &chunk, &mut misfits).unwrap_or_else(|failure| self.fail(which, &failure));
         }
-        let (source, [mut misfits, unwritten_guesses]) = (&place.input.name, misfits);
-        unwritten_guesses
-            .iter()
-            .for_each(|(_, reason)| (self.listener)(Event::Failure(&format!("the best guess: {reason}"))));
-        place.input.abandoned.fetch_or(self.outputs[RESULTS].is_err(), Relaxed);
-        if self.job.is_timed() {
-            let (write, peak_rss) = (started.elapsed() / rows.len().max(1) as u32, self.peak_memory.bytes());
+        let Chunk { task, source, mut rows, answers, is_last, .. } = chunk;
+        if batch.job.is_timed() {
+            let write = started.elapsed() / rows.len().max(1) as u32;
+            self.peak_rss.take_if(|(when, _)| started > *when + PEAK_GAP);
+            let (_, peak_rss) = *self.peak_rss.get_or_insert_with(|| (Instant::now(), own_size("VmHWM:")));
             for row in rows.iter_mut().filter(|row| row.settings.is_none()) {
                 (row.cost.write, row.cost.peak_rss) = (write, peak_rss);
             }
         }
-        if let Some(checkpoint) = self.checkpoint {
-            let answers = answers.iter().map(|answer| answer.as_ref().map(|it| (&it.puzzle, it.filled.as_ref())));
-            checkpoint.keep(source, rows.iter().zip(answers), false, self.listener);
+        if let Some(checkpoint) = &batch.checkpoint {
+            let results = rows.iter().zip(answers.iter().map(Option::as_ref));
+            let results = results.map(|(row, it)| (row, it.map(|it| &it.puzzle), it.and_then(|it| it.filled.as_ref())));
+            checkpoint.keep(&source, &Vec::from_iter(results), false);
         }
         if let Err(failure) = &self.outputs[RESULTS] {
-            misfits = (0..rows.len()).filter(|&at| answers[at].is_some()).map(|at| (at, failure.clone())).collect();
+            batch.abandoned.store(if batch.plan.files[RESULTS].is_some() { usize::MAX } else { task + 1 }, Relaxed);
+            let lost = (0..rows.len()).filter(|&at| answers[at].is_some() || batch.job.lists());
+            misfits = lost.map(|at| (at, failure.clone())).collect();
         }
         for (at, message) in misfits {
-            self.rescue(source, &rows[at], answers[at].as_ref());
-            let row = &mut rows[at];
-            (row.verdict, row.uniqueness, row.method, row.tally) =
-                (Verdict::Error(message), Uniqueness::Unknown, None, None);
+            answers[at].as_ref().inspect(|answer| self.rescue(&source, &rows[at], answer));
+            rows[at].fail(message);
         }
-        self.announce(&place, &rows, &answers);
-    }
-
-    /// Saves what there is, unless a stop has cut it short and an earlier round left more.
-    pub(super) fn close(mut self, is_whole: bool) {
-        if !is_whole && matches!(self.job.round, Round::Searching { is_first: false, .. }) {
-            return;
-        }
-        for which in [RESULTS, BEST] {
-            if let Err(failure) = self.finish_output(which, is_whole) {
-                self.fail(which, &failure);
-            }
-        }
-        let journals = self.checkpoint.map(|checkpoint| &checkpoint.journals);
-        if let Some(Err(failure)) = self.report.map(|report| report.close(journals)) {
-            (self.listener)(Event::Failure(&failure.to_string()));
-        }
-    }
-
-    fn fail(&mut self, which: usize, failure: &WriteError) {
-        let message = failure.to_string();
-        let is_closed = matches!(failure, WriteError::Io(cause) if cause.kind() == ErrorKind::BrokenPipe);
-        (self.listener)(if is_closed && which == RESULTS { Event::OutputClosed } else { Event::Failure(&message) });
-        self.outputs[which] = Err(message);
-    }
-
-    /// `misfits` gets the position of each answer that the format cannot hold, with the reason.
-    fn write(
-        &mut self,
-        which: usize,
-        place: &Place,
-        rows: &[Row],
-        answers: &[Option<Answer>],
-        misfits: &mut Vec<(usize, String)>,
-    ) -> Result<(), WriteError> {
-        let Ok(Some(output)) = &mut self.outputs[which] else { return Ok(()) };
-        let (source, ends_output) = (&place.input.name, place.is_last && place.input.closes_output[which]);
-        for (at, (row, answer)) in rows.iter().zip(answers).enumerate() {
-            let written = match (self.job.goal, answer) {
-                (Goal::Count(_), _) => match (&row.verdict, &row.tally) {
-                    (Verdict::Solved | Verdict::NoSolution, Some(tally)) => output.write_line(format_args!("{tally}")),
-                    (verdict, _) => output.write_line(format_args!("{}", verdict.name())),
-                },
-                (Goal::Rate, _) => {
-                    if output.is_empty() {
-                        output.write_line(format_args!("{}", ratings::header().trim_end()))?;
-                    }
-                    output.write_line(format_args!("{}", ratings::line(source, row)?.trim_end()))
-                }
-                (Goal::List(_), _) => {
-                    if let Verdict::Error(_) = row.verdict {
-                        output.leave_out();
-                    }
-                    Ok(())
-                }
-                (Goal::Solve, Some(answer)) => {
-                    if answer.grid().shape().area() >= ANNOUNCED_AREA {
-                        (self.listener)(Event::Writing(source));
-                    }
-                    let entry = if which == BEST { answer.guess_entry(row) } else { answer.entry(row) };
-                    output.write(&entry.source(source, row.index).last(ends_output && at + 1 == rows.len()))
-                }
-                (Goal::Solve, None) => output.write_gap(source, row.index),
-            };
-            match written {
-                Err(WriteError::DoesNotFit(reason)) => {
-                    misfits.push((at, format!("{}: {reason}", row.label(source))));
-                    output.write_gap(source, row.index)?;
-                }
-                written => written?,
-            }
-            output.account_for(row, answer.as_ref().map(|answer| &answer.puzzle));
-        }
-        if ends_output { self.finish_output(which, true) } else { output.flush() }
-    }
-
-    fn finish_output(&mut self, which: usize, is_whole: bool) -> Result<(), WriteError> {
-        let output = self.outputs[which].as_mut().ok().and_then(Option::take);
-        // What a round says about its files may no longer hold after the next.
-        let is_final = !matches!(self.job.round, Round::Searching { .. });
-        let listener = |event: Event<'_>| {
-            if is_final || !matches!(event, Event::Warning(_)) {
-                (self.listener)(event)
-            }
-        };
-        output.map_or(Ok(()), |output| output.finish_aloud(is_whole, &listener))
-    }
-
-    /// Finds another place for an answer that took long, could not be written and is in no checkpoint.
-    fn rescue(&self, source: &str, row: &Row, answer: Option<&Answer>) {
-        let is_kept = self.job.checkpoint.is_some() && self.checkpoint.is_some_and(|it| !it.has_failed());
-        if let Some(answer) = answer.filter(|_| row.has_answer() && row.cost.solve >= COSTLY && !is_kept)
-            && let Ok(path) = save_elsewhere(&answer.entry(row))
-        {
-            let label = row.label(source);
-            (self.listener)(Event::Warning(&format!("{label}: the answer was saved in {} instead", path.display())));
-        }
-    }
-
-    /// Also passes on each assumption of the reader once.
-    fn announce(&mut self, place: &Place, rows: &[Row], answers: &[Option<Answer>]) {
-        let source = &place.input.name;
         for assumption in answers.iter().flatten().flat_map(|answer| answer.puzzle.assumed()) {
             if !self.assumed.contains(assumption) {
-                (self.listener)(Event::Note(&format!("{source}: {assumption}")));
+                (batch.listener)(Event::Note(&format!("{source}: {assumption}")));
                 self.assumed.push(assumption.clone());
             }
         }
-        self.assumed.retain(|_| !place.is_last);
-        if let Some(Err(failure)) = self.report.as_mut().map(|report| report.append(source, rows, place.is_last)) {
-            if failure.kind() != ErrorKind::BrokenPipe {
-                (self.listener)(Event::Failure(&failure.to_string()));
+        self.assumed.retain(|_| !is_last);
+        self.announce(&source, &rows, is_last);
+    }
+
+    /// Saves what there is, unless a stop has cut it short and an earlier round left more.
+    ///
+    /// Returns the time that a searching round spent on reading and writing.
+    pub(super) fn close(mut self, is_whole: bool) -> Duration {
+        if is_whole || !matches!(self.batch.round, Round::Searching { is_first: false, .. }) {
+            for which in [RESULTS, BEST] {
+                self.finish(which, is_whole).unwrap_or_else(|failure| self.fail(which, &failure));
             }
+            if let Some(Err(failure)) = self.report.map(Report::close) {
+                (self.batch.listener)(Event::Failure(&failure.to_string()));
+            }
+        }
+        self.round.1
+    }
+
+    fn fail(&mut self, which: usize, failure: &WriteError) {
+        let is_closed = matches!(failure, WriteError::Io(cause) if cause.kind() == ErrorKind::BrokenPipe);
+        let (listener, message) = (self.batch.listener, failure.to_string());
+        listener(if is_closed && which == RESULTS { Event::OutputClosed } else { Event::Failure(&message) });
+        self.outputs[which] = Err(message);
+    }
+
+    /// `misfits` gets the position of each result that the format cannot hold, with the reason.
+    fn write(&mut self, which: usize, chunk: &Chunk<'_>, misfits: &mut Vec<(usize, String)>) -> Result<(), WriteError> {
+        let (Ok(Some(file)), Batch { job, plan, listener, .. }) = (&mut self.outputs[which], self.batch) else {
+            return Ok(());
+        };
+        let ends_file = chunk.is_last && (plan.files[which].is_none() || chunk.task + 1 == plan.tasks.len());
+        for (at, (row, answer)) in chunk.rows.iter().zip(&chunk.answers).enumerate() {
+            let (source, output) = (&*chunk.source, &mut file.output);
+            let written = match (job.goal, answer) {
+                (Goal::Count(_), _) => match row.tally.as_ref().filter(|_| !row.verdict.is_open()) {
+                    Some(tally) => output.write_line(format_args!("{tally}")),
+                    None => output.write_line(format_args!("{}", row.verdict.name())),
+                },
+                (Goal::Rate, _) => {
+                    if output.length() == 0 {
+                        output.write_line(format_args!("{}", rating_header()))?;
+                    }
+                    output.write_line(format_args!("{}", rating_line(source, row)))
+                }
+                (Goal::List(_), _) => {
+                    output.is_out_of_step |= answer.is_none();
+                    Ok(())
+                }
+                (Goal::Solve, Some(answer)) => {
+                    if answer.puzzle.givens().shape().area() >= ANNOUNCED_AREA {
+                        listener(Event::Writing(source));
+                    }
+                    let is_last = ends_file && at + 1 == chunk.rows.len();
+                    output.write(&entry(row, answer, which).source(source, row.index).last(is_last))
+                }
+                (Goal::Solve, None) => output.write_gap(source, row.index),
+            };
+            if let Err(WriteError::DoesNotFit(reason)) = &written {
+                match which {
+                    RESULTS => misfits.push((at, format!("{}: {reason}", row.label(source)))),
+                    _ => listener(Event::Failure(&format!("the best guess: {}: {reason}", row.label(source)))),
+                }
+                output.write_gap(source, row.index)?;
+            } else {
+                written?;
+            }
+            file.account_for(row, answer.as_ref().map(|answer| &answer.puzzle));
+        }
+        if ends_file { self.finish(which, true) } else { file.output.flush() }
+    }
+
+    fn finish(&mut self, which: usize, is_whole: bool) -> Result<(), WriteError> {
+        let (batch, Ok(file)) = (self.batch, &mut self.outputs[which]) else { return Ok(()) };
+        let listener = |event: Event<'_>| match event {
+            // What a round says about its files may no longer hold after the next.
+            Event::Warning(_) if batch.is_searching() => (),
+            event => (batch.listener)(event),
+        };
+        file.take().map_or(Ok(()), |file| file.finish(is_whole, &listener))
+    }
+
+    /// Finds another place for an answer that took long, could not be written and is in no checkpoint.
+    fn rescue(&self, source: &str, row: &Row, answer: &Answer) {
+        let Batch { job, checkpoint, listener, .. } = self.batch;
+        let is_kept = job.checkpoint.is_some() && checkpoint.as_ref().is_some_and(|it| !it.has_failed());
+        let save = || -> Result<PathBuf, WriteError> {
+            let file = tempfile::Builder::new().prefix("monster-sudoku-answer-").suffix(".csv").tempfile()?;
+            let mut writer = Writer::new(file, Format::Csv);
+            writer.write(&entry(row, answer, RESULTS))?;
+            Ok(writer.finish()?.keep().map_err(|failure| failure.error)?.1)
+        };
+        if let Some(Ok(path)) = (row.has_answer() && row.cost.solve >= COSTLY && !is_kept).then(save) {
+            listener(Event::Warning(&format!(
+                "{}: the answer was saved in {} instead",
+                row.label(source),
+                path.display()
+            )));
+        }
+    }
+
+    fn announce(&mut self, source: &str, rows: &[Row], is_last: bool) {
+        let Batch { job, listener, .. } = self.batch;
+        if let Some(Err(failure)) = self.report.as_mut().map(|report| report.append(source, rows, is_last)) {
+            (failure.kind() != ErrorKind::BrokenPipe).then(|| listener(Event::Failure(&failure.to_string())));
             self.report = None;
         }
-        (self.listener)(Event::Rows(source, rows));
-        (self.listener)(Event::Idle);
+        if self.batch.is_searching() {
+            self.round.0 += rows.iter().filter(|row| row.is_finished(job)).count() as u64;
+            self.round.1 += rows.iter().map(|row| row.cost.read + row.cost.write).sum();
+        }
+        listener(if self.batch.is_searching() { Event::Finished(self.round.0) } else { Event::Rows(source, rows) });
+        listener(Event::Idle);
     }
 }
 
-fn save_elsewhere(entry: &Entry<'_>) -> Result<PathBuf, WriteError> {
-    let file = tempfile::Builder::new().prefix("monster-sudoku-answer-").suffix(".csv").tempfile()?;
-    let mut writer = Writer::new(file, Format::Csv);
-    writer.write(entry)?;
-    Ok(writer.finish()?.keep().map_err(|failure| failure.error)?.1)
+/// What goes to the output of results, or to that of best guesses.
+#[inline]
+fn entry<'a>(row: &'a Row, Answer { puzzle, filled, best }: &'a Answer, which: usize) -> Entry<'a> {
+    let grid = filled.as_ref().unwrap_or(puzzle.givens());
+    // Formats that show solved cells apart from givens show guessed cells apart from proved ones.
+    if let (BEST, Some(best)) = (which, best) {
+        return Entry::answer(puzzle, best).givens(grid).note("guess");
+    }
+    let is_unique = (row.uniqueness != Uniqueness::Unknown).then_some(row.uniqueness == Uniqueness::Unique);
+    let entry = Entry::answer(puzzle, grid).note((row.verdict != Verdict::Solved).then(|| row.verdict.name()));
+    entry.outcome(row.verdict.name(), is_unique, row.method.map(Method::name))
 }

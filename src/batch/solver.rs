@@ -1,189 +1,291 @@
 //! Turns a chunk of puzzles into rows and answers, within the job's limits and from where its checkpoint stands.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::time::{Duration, Instant};
+use std::{error::Error, mem};
 
-use super::attempt::{Attempt, Grids};
-use super::checkpoint::{Checkpoint, Past, Snapshots};
-use super::chunk::{Chunk, Place, Results};
-use super::item::{Answer, Item, TINY_SIDE};
-use super::job::Round;
+use super::checkpoint::{Checkpoint, Snapshots};
 use super::memory::{lane_limit, spare_memory};
-use super::row::{COSTLY, Kept, Row, Verdict};
+use super::row::{COSTLY, Effort, Kept};
 use super::sink::Sink;
-use super::{Event, Goal, Job, Listener, Shard};
-use crate::engine::control::{Limit, Monitor, Options};
-use crate::formats::{Entry, Format, Puzzle};
-use crate::model::Grid;
-use crate::solve::{Run, Uniqueness};
+use super::source::{Chunk, Item, TINY_SIDE};
+use super::{Batch, Event, Goal, Round, Row, Tally, Verdict};
+use crate::engine::control::Stopwatch;
+use crate::formats::Entry;
+use crate::{Count, CountError, Grid, Limit, Monitor, Options, Outcome, Puzzle, Run, SolveError, Status, Uniqueness};
 
-pub(super) struct Solver<'a> {
-    pub(super) job: &'a Job,
-    pub(super) checkpoint: Option<&'a Checkpoint>,
-    /// The format of every result, if it does not depend on the input.
-    pub(super) format: Option<Format>,
-    pub(super) listener: Listener<'a>,
-    /// What lanes share when no limit is stated.
-    pub(super) available: OnceLock<u64>,
-    /// The puzzles so far that more time might have finished.
-    pub(super) timed_out: AtomicU64,
+pub(super) struct Answer {
+    pub(super) puzzle: Puzzle,
+    /// The answer or the proved cells. Absent where the puzzle is written back as given.
+    pub(super) filled: Option<Grid>,
+    /// The best guess at a puzzle that is not finished.
+    pub(super) best: Option<Grid>,
 }
 
-impl Solver<'_> {
-    /// Solves on the current pool, as one of `lanes` that share the memory.
-    pub(super) fn solve(&self, chunk: Chunk, lanes: usize, mut sink: Option<&mut Sink<'_>>) -> Results {
-        let (Chunk { place, items }, job) = (chunk, self.job);
-        let (source, side) = (&place.input.name, items.first().map_or(0, Item::side));
-        let mut lookup =
-            self.checkpoint.map(|checkpoint| checkpoint.journals.of(source, place.input.is_new, self.listener));
-        let is_quick = side <= TINY_SIDE && job.goal.is_quick();
-        let (options, threads) = (self.options(&place, side, is_quick, lanes), rayon::current_num_threads());
-        let (mut rows, mut answers) = (Vec::with_capacity(items.len()), Vec::with_capacity(items.len()));
+impl Batch<'_> {
+    /// Solves on the current pool, as one of `lanes` that share the memory. A listing goes straight to `sink`.
+    pub(super) fn solve<'c>(&self, mut chunk: Chunk<'c>, lanes: usize, mut sink: Option<&mut Sink<'_>>) -> Chunk<'c> {
+        let (options, threads, source) = (&self.options(&chunk, lanes), rayon::current_num_threads(), &*chunk.source);
+        let is_new = self.earlier_report.as_ref().is_some_and(|report| report.lacks(source));
+        let (items, mut open_journal) = (mem::take(&mut chunk.items), None);
+        (chunk.rows, chunk.answers) = (Vec::with_capacity(items.len()), Vec::with_capacity(items.len()));
         for Item { index, puzzle, read } in items {
-            rows.push(Row::new(index, job.solve.seed));
-            let Some(row) = rows.last_mut() else { continue };
+            let row = chunk.rows.push_mut(Row { index, seed: self.job.solve.seed, ..Row::default() });
             (row.cost.read, row.cost.threads) = (read, threads);
-            let puzzle = puzzle.and_then(|puzzle| self.admit(&puzzle, row, source).map(|()| puzzle));
-            let kept = lookup
-                .as_mut()
-                .and_then(|lookup| lookup.find(index, puzzle.as_ref().ok().map(Puzzle::problem).as_ref()));
-            let answer = puzzle.and_then(|puzzle| {
-                let (is_timed, listener) = (!is_quick || job.is_timed(), self.listener);
-                let attempt =
-                    Attempt { goal: job.goal, puzzle: &puzzle, options: &options, source, is_timed, listener };
-                let (filled, best) = match kept {
-                    None if is_quick => attempt.directly(row, None),
-                    kept => self.carry_on(&attempt, kept, row, sink.as_deref_mut()),
-                };
-                if let Verdict::Error(_) = row.verdict
-                    && puzzle.unread_rules().is_some()
-                {
-                    return Err(row.verdict.clone());
-                }
-                let answer = Answer { puzzle, filled, best };
-                self.describe(row, &answer);
-                Ok(answer)
+            let kept = self.checkpoint.as_ref().and_then(|checkpoint| {
+                checkpoint.find((source, index), puzzle.as_ref().ok(), is_new, &mut open_journal)
             });
-            answers.push(answer.map_err(|verdict| row.verdict = verdict).ok());
+            let answer = puzzle.map_err(|verdict| row.verdict = verdict).ok().and_then(|puzzle| {
+                let mut attempt =
+                    Attempt { batch: self, source, puzzle: &puzzle, options, row, filled: None, best: None };
+                attempt.make(kept, sink.as_deref_mut());
+                let Attempt { row, filled, best, .. } = attempt;
+                (!matches!(row.verdict, Verdict::Error(_))).then_some(Answer { puzzle, filled, best })
+            });
+            chunk.answers.push(answer);
         }
-        drop(lookup);
-        Results { place, rows, answers }
+        chunk
     }
 
-    /// Those of a chunk. Only quick puzzles travel together, and nothing watches them.
-    fn options(&self, place: &Place, side: usize, is_quick: bool, lanes: usize) -> Options {
-        let job = self.job;
+    /// Those of a chunk that starts now. Quick puzzles get no monitor, since nothing watches them.
+    fn options(&self, chunk: &Chunk<'_>, lanes: usize) -> Options {
+        let (job, side) = (self.job, chunk.items.first().map_or(0, Item::side));
+        let is_quick = side <= TINY_SIDE && job.is_quick();
         // The puzzle; the next, which is read ahead; a listed solution; and a snapshot on its way to the disk.
-        let others = usize::from(!place.is_last) + usize::from(matches!(job.goal, Goal::List(_)));
-        let grids = 1 + others + self.checkpoint.map_or(0, |_| 4);
-        let limit = lane_limit(job.solve.memory_limit, if is_quick { 1 } else { lanes }, &self.available);
+        let grids = 1 + usize::from(!chunk.is_last) + usize::from(job.lists()) + 4 * self.checkpoint.iter().len();
+        let index = self.checkpoint.as_ref().filter(|_| !is_quick).map_or(0, Checkpoint::index_bytes);
+        let limit = job.solve.memory_limit.map(|limit| limit.saturating_sub(index));
+        let limit = lane_limit(limit, if is_quick { 1 } else { lanes }, &self.available);
         let memory_limit = limit.map(|limit| spare_memory(limit, grids * side * side));
+        let time_limit = match self.round {
+            Round::Only => job.solve.time_limit,
+            Round::Searching { limit, deadline, .. } => Some(limit.min(deadline.duration_since(Instant::now()))),
+            Round::Closing => Some(Duration::ZERO),
+        };
         let monitor = (!is_quick).then(|| Monitor::with_stop_flag(Arc::clone(&job.stop)));
-        Options { memory_limit, time_limit: job.time_limit(), monitor, is_untimed: true, ..job.solve.clone() }
+        Options { memory_limit, time_limit, monitor, is_untimed: true, ..job.solve.clone() }
     }
+}
 
-    /// Describes the puzzle in its row, and refuses one whose result could not be written.
-    #[inline]
-    fn admit(&self, puzzle: &Puzzle, row: &mut Row, source: &str) -> Result<(), Verdict> {
-        let grid = puzzle.givens();
-        (row.name, row.size, row.rules) =
-            (puzzle.name.clone(), Some((grid.shape(), grid.blanks())), puzzle.rules().name());
-        let fits = self.format.map_or(Ok(()), |format| Entry::answer(puzzle, grid).check_fit(format, &self.job.write));
-        fits.map_err(|cause| Verdict::Error(format!("{}: {cause}", row.label(source))))
-    }
+/// The work on one puzzle, which fills in its row and the grids of its [`Answer`].
+struct Attempt<'a> {
+    batch: &'a Batch<'a>,
+    source: &'a str,
+    puzzle: &'a Puzzle,
+    options: &'a Options,
+    row: &'a mut Row,
+    filled: Option<Grid>,
+    best: Option<Grid>,
+}
 
-    /// Adds what a checkpoint does not hold, or holds for another limit.
+/// A failure makes the row an error.
+type Noted = Result<(), Box<dyn Error>>;
+
+impl Attempt<'_> {
     #[inline]
-    fn describe(&self, row: &mut Row, answer: &Answer) {
-        match (self.job.goal, &row.verdict, &mut row.tally) {
-            (Goal::Solve, Verdict::GaveUp(_), _) => row.open = Some((answer.grid().blanks(), answer.guess().blanks())),
+    fn make(&mut self, kept: Option<(Row, Option<Grid>)>, sink: Option<&mut Sink<'_>>) {
+        let (job, puzzle, givens) = (self.batch.job, self.puzzle, self.puzzle.givens());
+        self.row.size = Some((givens.shape(), givens.blanks()));
+        (self.row.name, self.row.rules) = (puzzle.name.clone(), puzzle.rules().name());
+        let fits = self.batch.plan.format.map(|format| Entry::answer(puzzle, givens).check_fit(format, &job.write));
+        match (fits, kept) {
+            (Some(Err(cause)), _) => self.fail(&cause),
+            // The same givens may have been kept for a file that has no unread rules.
+            (_, Some((kept, answer))) if puzzle.unread_rules().is_none() || kept.uniqueness == Uniqueness::Unique => {
+                self.carry_on(kept, answer);
+            }
+            _ => self.search(None, sink),
+        }
+        // A checkpoint does not hold these, or holds them for another limit.
+        match (job.goal, &self.row.verdict, &mut self.row.tally) {
+            (Goal::Solve, Verdict::GaveUp(_), _) => {
+                let open = self.filled.as_ref().unwrap_or(givens).blanks();
+                self.row.open = Some((open, self.best.as_ref().map_or(open, Grid::blanks)));
+            }
             (Goal::Count(Some(limit)), Verdict::Solved, Some(tally)) if tally.solutions >= limit.into() => {
                 (tally.solutions, tally.is_exact) = (limit.into(), false);
             }
-            _ => {}
+            _ => (),
         }
     }
 
-    /// Goes on from the journal's row for this puzzle, if there is one, and never ends with less.
-    fn carry_on(
-        &self,
-        attempt: &Attempt<'_>,
-        kept: Option<(Row, Option<Grid>)>,
-        row: &mut Row,
-        sink: Option<&mut Sink<'_>>,
-    ) -> Grids {
-        // The same givens may have been kept for a file that has no unread rules.
-        let is_trusted = |kept: &Row| attempt.puzzle.unread_rules().is_none() || kept.uniqueness == Uniqueness::Unique;
-        let (kept, answer) = kept.filter(|(kept, _)| is_trusted(kept)).unzip();
-        let kept = kept.map(|kept| Row { name: row.name.clone(), size: row.size, rules: row.rules, ..kept });
-        row.cost.effort = kept.as_ref().map(|kept| kept.cost.effort).unwrap_or_default();
-        let grids = match &kept {
-            Some(kept) if kept.is_finished(self.job) => None,
-            _ => Some(self.search(attempt, kept.as_ref(), row, sink)),
+    /// Goes on from the journal's row for this puzzle, and never ends with less.
+    fn carry_on(&mut self, kept: Row, answer: Option<Grid>) {
+        let kept = Row { name: self.row.name.clone(), size: self.row.size, rules: self.row.rules, ..kept };
+        let is_finished = kept.is_finished(self.batch.job);
+        if !is_finished {
+            self.row.effort = kept.effort;
+            self.search(Some(&kept), None);
+        }
+        // An answer that was reopened for its uniqueness stands if the new solve gives up.
+        if is_finished || kept.has_answer() && matches!(self.row.verdict, Verdict::GaveUp(_)) {
+            (*self.row, self.filled, self.best) = (kept, answer, None);
+        }
+    }
+
+    #[inline]
+    fn search(&mut self, last: Option<&Row>, sink: Option<&mut Sink<'_>>) {
+        let Self { batch, puzzle, options, .. } = *self;
+        let Some(monitor) = &options.monitor else {
+            return self.guarded(batch.job.is_timed(), |this| match batch.job.goal {
+                Goal::Count(limit) => this.note_count(puzzle.problem().count(limit, options)),
+                Goal::Rate => this.rate(),
+                _ => this.note_outcome(puzzle.problem().solve(options)),
+            });
         };
-        match (kept, grids) {
-            // An answer that was reopened for its uniqueness stands if the new solve gives up.
-            (Some(kept), Some(_)) if kept.has_answer() && matches!(row.verdict, Verdict::GaveUp(_)) => *row = kept,
-            (Some(kept), None) => *row = kept,
-            (_, grids) => return grids.unwrap_or_default(),
+        (batch.listener)(Event::Solving(&self.row.label(self.source), monitor));
+        match (batch.job.goal, sink, &batch.checkpoint) {
+            (Goal::Rate, ..) => self.guarded(true, Self::rate),
+            (Goal::List(limit), Some(sink), _) => self.guarded(true, |this| this.list(limit, sink, monitor)),
+            (.., Some(checkpoint)) => self.resume(checkpoint, last),
+            (.., None) => self.drive(&mut Run::unsaved(&puzzle.problem(), options), None),
         }
-        (answer.flatten(), None)
+        let used_its_time = options.time_limit.is_some_and(|limit| self.row.cost.solve >= limit);
+        if used_its_time && self.row.kept == Kept::Not && !self.row.is_finished(batch.job) {
+            batch.timed_out.fetch_add(1, Relaxed);
+        }
+        (batch.listener)(Event::Idle);
     }
 
-    fn search(&self, attempt: &Attempt<'_>, last: Option<&Row>, row: &mut Row, sink: Option<&mut Sink<'_>>) -> Grids {
-        let Some(monitor) = &attempt.options.monitor else { return attempt.directly(row, None) };
-        (self.listener)(Event::Solving(&row.label(attempt.source), monitor));
-        let problem = attempt.puzzle.problem();
-        let grids = match (self.job.goal, self.checkpoint) {
-            (Goal::Rate | Goal::List(_), _) => attempt.directly(row, sink),
-            (_, None) => attempt.by(&mut Run::unsaved(&problem, attempt.options), row, None),
-            (_, Some(checkpoint)) => self.resume(attempt, checkpoint, last, row),
-        };
-        if attempt.options.time_limit.is_some_and(|limit| row.cost.solve >= limit)
-            && row.kept == Kept::Not
-            && !row.is_finished(self.job)
-        {
-            self.timed_out.fetch_add(1, Relaxed);
-        }
-        (self.listener)(Event::Idle);
-        grids
-    }
-
-    fn resume(&self, attempt: &Attempt<'_>, checkpoint: &Checkpoint, last: Option<&Row>, row: &mut Row) -> Grids {
-        let (job, problem) = (self.job, attempt.puzzle.problem());
-        let (mut snapshots, Past { states, result, effort, note }) =
-            Snapshots::load(checkpoint, &problem, job, self.listener);
-        row.cost.effort = if job.split.is_some() { effort } else { row.cost.effort.max(effort) };
+    fn resume(&mut self, checkpoint: &Checkpoint<'_>, last: Option<&Row>) {
+        let (Batch { job, listener, round, .. }, problem) = (self.batch, self.puzzle.problem());
+        let mut snapshots = Snapshots::load(checkpoint, &problem, self.row.effort);
+        self.row.effort = snapshots.effort;
         // A round repeats nothing that ended for another reason than time, and the closing one nothing at all.
         let stands = |last: &&Row| {
             let is_hopeless = matches!(last.verdict, Verdict::GaveUp(limit) if limit != Limit::Time);
-            !last.restored && (job.round == Round::Closing || is_hopeless && job.round != Round::Only)
+            !last.restored && !last.has_answer() && (*round == Round::Closing || is_hopeless && *round != Round::Only)
         };
-        let filled = if let Some((result, answer)) = result {
-            *row = Row { index: row.index, name: row.name.take(), ..result };
-            answer
-        } else if let Some(last) = last.filter(stands).filter(|last| !last.has_answer()) {
-            *row = last.clone();
-            states.first().and_then(|state| problem.givens().filled_with(&state.proved))
+        if let Some((result, answer)) = snapshots.result.take() {
+            (*self.row, self.filled) = (Row { index: self.row.index, name: self.row.name.take(), ..result }, answer);
+        } else if let Some(last) = last.filter(stands) {
+            *self.row = last.clone();
+            // Cells that follow from the known rules are not proved while others are unread.
+            let state = snapshots.states.first().filter(|_| problem.unread_rules().is_none());
+            self.filled = state.and_then(|state| problem.givens().filled_with(&state.proved));
         } else {
-            note.inspect(|note| (self.listener)(Event::Note(&format!("{}: {note}", row.label(attempt.source)))));
-            let mut run = Run::new(&problem, attempt.options).sharing(job.split.unwrap_or(Shard::WHOLE).share());
+            snapshots.note().inspect(|note| listener(Event::Note(&format!("{}: {note}", self.row.label(self.source)))));
+            let mut run = Run::new(&problem, self.options).sharing(job.split.unwrap_or_default().share());
             // One that does not fit has another puzzle's fingerprint by chance.
-            states.into_iter().for_each(|state| _ = run.resume(state));
-            let (filled, best) = attempt.by(&mut run, row, Some(&mut snapshots));
-            snapshots.offer_best(best, filled.as_ref());
-            if !row.is_finished(job) && !matches!(row.verdict, Verdict::Error(_)) {
-                snapshots.save(&mut run, row.cost.effort);
-            }
-            filled
-        };
-        if row.is_finished(job) && (row.cost.solve >= COSTLY || snapshots.exist() || job.split.is_some()) {
-            checkpoint.keep(attempt.source, [(&*row, Some((attempt.puzzle, filled.as_ref())))], true, self.listener);
-            row.kept = Kept::Here;
-            if !checkpoint.has_failed() {
-                snapshots.close(row);
+            snapshots.states.drain(..).for_each(|state| _ = run.resume(state));
+            self.drive(&mut run, Some(&mut snapshots));
+            snapshots.offer_best(self.best.take(), self.filled.as_ref());
+            if !self.row.is_finished(job) && !matches!(self.row.verdict, Verdict::Error(_)) {
+                snapshots.save(&mut run, self.row.effort);
             }
         }
-        (filled, snapshots.best.filter(|_| matches!(row.verdict, Verdict::GaveUp(_))))
+        if self.row.is_finished(job) && (self.row.cost.solve >= COSTLY || snapshots.exist() || job.split.is_some()) {
+            checkpoint.keep(self.source, &[(self.row, Some(self.puzzle), self.filled.as_ref())], true);
+            self.row.kept = Kept::Here;
+            snapshots.close(self.row);
+        }
+        self.best = snapshots.best.filter(|_| matches!(self.row.verdict, Verdict::GaveUp(_)));
+    }
+
+    /// A solve or a count, in slices if there are `snapshots` to save between them.
+    fn drive(&mut self, run: &mut Run<'_>, mut snapshots: Option<&mut Snapshots<'_>>) {
+        self.guarded(true, |this| {
+            while let Some(slice) = snapshots.as_mut().map_or(Some(Duration::MAX), |it| it.next_slice(run)) {
+                match this.batch.job.goal {
+                    Goal::Count(limit) if let Some(count) = run.count_for(limit, slice) => {
+                        this.row.tally = Some(Tally { solutions: run.at_least.clone(), is_exact: false });
+                        this.row.method = run.method.filter(|_| count.is_ok());
+                        return this.note_count(count);
+                    }
+                    Goal::Count(_) => (),
+                    _ if let Some(outcome) = run.solve_for(slice) => return this.note_outcome(outcome),
+                    _ => (),
+                }
+            }
+            this.note_status(Status::GaveUp(Limit::ShareDone))
+        });
+        self.row.effort.note_peak(self.puzzle.givens(), run.peak_bytes());
+        if let Some(method) = run.unsound {
+            let bug = "gave a result that failed its check, which is a bug; the other methods went on";
+            (self.batch.listener)(Event::Warning(&format!("{}: {method} {bug}", self.row.label(self.source))));
+        }
+    }
+
+    /// Times the work. A fault in the engine costs only this puzzle.
+    #[inline]
+    fn guarded(&mut self, is_timed: bool, work: impl FnOnce(&mut Self) -> Noted) {
+        let stopwatch = Stopwatch::start(is_timed);
+        let noted = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        if is_timed {
+            self.row.cost.solve = stopwatch.elapsed();
+            self.row.effort = self.row.effort + Effort::of_attempt(self.row.cost.solve);
+            self.row.effort.note_peak(self.puzzle.givens(), 0);
+        }
+        if let Err(cause) = noted.unwrap_or_else(|_| Err("the solver crashed, which is a bug".into())) {
+            self.fail(&*cause);
+        }
+    }
+
+    fn fail(&mut self, cause: &dyn Error) {
+        self.row.fail(format!("{}: {cause}", self.row.label(self.source)));
+    }
+
+    fn rate(&mut self) -> Noted {
+        let rating = match self.puzzle.problem().settled(self.options) {
+            Ok((problem, options)) => problem.rate(&options)?,
+            Err(error) => return self.note_count(Err(error)),
+        };
+        self.row.uniqueness = rating.uniqueness;
+        let status = self.row.rating.insert(Box::new(rating)).status;
+        self.note_status(status)
+    }
+
+    fn list(&mut self, limit: Option<u64>, sink: &mut Sink<'_>, monitor: &Monitor) -> Noted {
+        let (mut listed, mut written) = (0, Ok(()));
+        let count = self.puzzle.problem().solutions(self.options).and_then(|solutions| {
+            for solution in solutions {
+                written = sink.list(&Entry::answer(self.puzzle, &solution?).source(self.source, self.row.index));
+                listed += 1;
+                monitor.track(|tracker| tracker.offer_solutions(listed.into()));
+                if Some(listed) == limit || written.is_err() {
+                    return Ok(Count::AtLeast(listed));
+                }
+            }
+            Ok(Count::Exactly(listed.into()))
+        });
+        written?;
+        self.row.tally = Some(Tally { solutions: listed.into(), is_exact: false });
+        self.row.method = monitor.progress().method.filter(|_| count.is_ok());
+        self.note_count(count)
+    }
+
+    #[inline]
+    fn note_outcome(&mut self, outcome: Result<Outcome, SolveError>) -> Noted {
+        let Outcome { status, grid, best, uniqueness, method, .. } = outcome?;
+        (self.row.uniqueness, self.row.method, self.filled, self.best) = (uniqueness, method, Some(grid), best);
+        self.note_status(status)
+    }
+
+    /// After giving up, the tally that the row has stands.
+    #[inline]
+    fn note_count(&mut self, count: Result<Count, CountError>) -> Noted {
+        let tally = |solutions, is_exact| Some(Tally { solutions, is_exact });
+        let status;
+        (status, self.row.tally) = match count {
+            Ok(count) if count.is_zero() => (Status::NoSolution, tally(0_u8.into(), true)),
+            Ok(Count::Exactly(solutions)) => (Status::Solved, tally(solutions, true)),
+            Ok(Count::AtLeast(limit)) => (Status::Solved, tally(limit.into(), false)),
+            Err(CountError::GaveUp(limit)) => (Status::GaveUp(limit), self.row.tally.take()),
+            Err(CountError::Invalid(clash)) => (Status::Invalid(clash), None),
+            Err(error) => Err(error)?,
+        };
+        self.note_status(status)
+    }
+
+    #[inline]
+    fn note_status(&mut self, status: Status) -> Noted {
+        self.row.verdict = match status {
+            Status::Solved => Verdict::Solved,
+            Status::Invalid(clash) => Verdict::Invalid(self.puzzle.describe(&clash)),
+            Status::NoSolution => Verdict::NoSolution,
+            Status::GaveUp(limit) => Verdict::GaveUp(limit),
+        };
+        Ok(())
     }
 }

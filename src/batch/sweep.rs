@@ -1,15 +1,12 @@
 //! Puzzles with random holes as the inputs of a job, each made when its turn comes.
 
-use std::io;
-use std::sync::Arc;
+use std::{io, sync::Arc};
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{BatchError, Input, Job};
-use crate::engine::control::Options;
 use crate::formats::{Puzzle, ReadError, ReadErrorKind};
-use crate::model::{Problem, Rules, Shape};
-use crate::setting::generate::{GenerateError, Generator};
+use crate::{Generator, Options, Problem, Rules, Shape};
 
 /// A job lists its inputs before it starts.
 const MOST_PUZZLES: u64 = 1_000_000;
@@ -59,7 +56,7 @@ impl Sweep {
                 None => format!(" --side {}", shape.side()),
             };
             let generator = Generator::random_holes(shape, blanks).and_then(|it| it.with_rules(rules, &options));
-            let generator = Arc::new(generator.map_err(|cause: GenerateError| io::Error::other(cause))?);
+            let generator = Arc::new(generator.map_err(io::Error::other)?);
             inputs.extend((0..self.count).map(|place| {
                 let seed = xxh3_64(format!("{} {shape} {blanks} {place}", self.seed).as_bytes()) >> 16;
                 let command = format!("generate{size}{flags} --blanks {blanks} --seed {seed}");

@@ -1,19 +1,63 @@
-//! What `solve`, `count` and `rate` share: their flags, and telling the user how the job goes.
+//! `solve` and `count`, and what they share with `rate` and `sweep`: flags, and telling the user how the job goes.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, atomic::AtomicBool};
 use std::time::{Duration, Instant};
 
 use monster_sudoku::Method;
 use monster_sudoku::batch::{Event, Goal, Job, Shard};
 
-use super::flags::say_if_withheld;
-use super::limits::LimitFlags;
-use super::progress::{Progress, Step};
-use super::quantities::parse_time;
-use super::summary::Summary;
-use super::{Exit, Failure, OutputFlags, ReadFlags, Threads};
+use super::progress::{Progress, Step, locked};
+use super::{Exit, Failure, OutputFlags, ReadFlags, Threads, signals};
+use super::{flags::say_if_withheld, limits::LimitFlags, quantities::parse_time, summary::Summary};
+
+#[derive(clap::Args, Debug)]
+pub(super) struct Solve {
+    /// Files, folders, or - for standard input. With a folder or several files, OUT is a folder
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Prove that the answer is the only one, or name a cell where a second differs
+    #[arg(long)]
+    unique: bool,
+    /// Also write the results here, with the best conflict-free guess for a puzzle that is not finished
+    #[arg(long, value_name = "OUT")]
+    best: Option<PathBuf>,
+    /// Seed for the methods that guess. With --threads 1, one seed always gives the same answer
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    batch: BatchFlags,
+}
+
+pub(super) fn solve(args: Solve, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
+    let mut job = Job::default();
+    (job.inputs, job.best, job.stop) = (args.paths, args.best, stop);
+    (job.solve.seed, job.solve.unique) = (args.seed, args.unique);
+    args.batch.run(job)
+}
+
+#[derive(clap::Args, Debug)]
+#[command(mut_arg("to", |to| to.requires("list")))]
+pub(super) struct Count {
+    /// Files, folders, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Stop at N solutions and print `N+`
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    limit: Option<u64>,
+    /// Write the solutions themselves; their number then goes to standard error
+    #[arg(long, conflicts_with_all = ["checkpoint", "total_time", "split"])]
+    list: bool,
+    #[command(flatten)]
+    batch: BatchFlags,
+}
+
+pub(super) fn count(args: Count, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
+    let (mut job, goal) = (Job::default(), if args.list { Goal::List } else { Goal::Count });
+    (job.inputs, job.goal, job.stop) = (args.paths, goal(args.limit), stop);
+    args.batch.run(job)
+}
 
 #[derive(clap::Args, Debug)]
 pub(super) struct BatchFlags {
@@ -71,51 +115,46 @@ impl RunFlags {
         let (started, limits) = (Instant::now(), self.limits.options());
         self.limits.prepare_process();
         self.threads.start()?;
-        job.also_read = self.read.files().map(Into::into).collect();
-        (job.read, job.solve.time_limit, job.solve.memory_limit) =
-            (self.read.options(), limits.time_limit, limits.memory_limit);
+        (job.read, job.also_read) = (self.read.options(), self.read.files().map(Into::into).collect());
+        (job.solve.time_limit, job.solve.memory_limit) = (limits.time_limit, limits.memory_limit);
 
         let results_to_stdout = job.output.as_ref().map_or(job.sweep.is_none(), |path| path == "-");
         let uses_stdout = results_to_stdout || [&job.report, &job.best].into_iter().flatten().any(|path| path == "-");
         let progress = Progress::start(self.quiet, uses_stdout, job.goal);
         // The live line would tear solutions that are listed to the same terminal.
         let is_watched = !(matches!(job.goal, Goal::List(_)) && results_to_stdout && io::stdout().is_terminal());
-        let summary = Mutex::new(Summary::new(&job, self.quiet));
-        let with_summary =
-            |change: &dyn Fn(&mut Summary)| change(&mut summary.lock().unwrap_or_else(PoisonError::into_inner));
+        let summary = Mutex::new(Summary::default());
         job.run(&|event| match event {
             Event::Reading(source) => progress.begin(source, Step::Reading),
             Event::Solving(label, monitor) if is_watched => progress.begin(label, Step::Solving(monitor.clone())),
             Event::Writing(source) => progress.begin(source, Step::Writing),
             Event::Rows(source, rows) => {
-                progress.add_done(rows.len());
-                with_summary(&|summary| summary.add(source, rows).iter().for_each(|lines| progress.say(lines)));
+                let mut summary = locked(&summary);
+                summary.add(source, rows, &job, self.quiet).inspect(|lines| progress.say(lines));
+                progress.set_done(summary.puzzles());
             }
             Event::Finished(puzzles) => progress.set_done(puzzles),
-            Event::Withheld(grids) => with_summary(&|summary| summary.withheld += grids),
-            Event::Note(note) => progress.note(&format!("note: {note}")),
+            Event::Withheld(grids) => locked(&summary).withheld += grids,
+            Event::Note(note) if !self.quiet => progress.say(&format!("note: {note}")),
             Event::Warning(warning) => progress.say(&format!("warning: {warning}")),
-            Event::Failure(failure) => with_summary(&|summary| progress.say(&summary.add_failure(failure))),
-            Event::OutputClosed => with_summary(&|summary| summary.exit = Exit::CLOSED_PIPE),
+            Event::Failure(failure) => progress.say(&locked(&summary).add_failure(failure)),
+            Event::OutputClosed => locked(&summary).exit = Exit::CLOSED_PIPE,
             Event::Idle => progress.idle(),
             _ => {}
         })?;
         drop(progress);
 
-        let summary = summary.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let summary = locked(&summary);
         if !self.quiet && summary.exit != Exit::CLOSED_PIPE {
-            say!("{}", summary.describe(started.elapsed()));
+            say!("{}", summary.describe(&job, started.elapsed()));
         }
         say_if_withheld(summary.withheld);
-        if super::signals::received().is_some() {
-            match (job.checkpoint, job.goal) {
-                (Some(_), _) => say!("Stopped by a signal. The same command carries on from the checkpoint"),
-                (None, Goal::List(_) | Goal::Rate) => say!("Stopped by a signal. The results so far are saved"),
-                (None, _) => {
-                    say!("Stopped by a signal. The results so far are saved; --checkpoint would let a run carry on")
-                }
-            }
-        }
+        let what_now = match (&job.checkpoint, job.goal) {
+            (Some(_), _) => "The same command carries on from the checkpoint",
+            (None, Goal::List(_) | Goal::Rate) => "The results so far are saved",
+            (None, _) => "The results so far are saved; --checkpoint would let a run carry on",
+        };
+        signals::received().inspect(|_| say!("Stopped by a signal. {what_now}"));
         Ok(summary.exit)
     }
 }

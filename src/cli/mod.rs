@@ -10,7 +10,6 @@ macro_rules! say {
 mod batch;
 mod check;
 mod convert;
-mod count;
 mod exit;
 mod explain;
 mod flags;
@@ -25,7 +24,6 @@ mod rate;
 mod reading;
 mod report;
 mod signals;
-mod solve;
 mod summary;
 mod sweep;
 
@@ -58,11 +56,11 @@ struct Cli {
 #[command(defer = true)]
 enum Command {
     /// Solve puzzles and verify the answers
-    Solve(solve::Args),
+    Solve(batch::Solve),
     /// Check that grids break no rule, that they answer given puzzles, or which given is mistyped
     Check(check::Args),
     /// Count the solutions of each puzzle, or list them
-    Count(count::Args),
+    Count(batch::Count),
     /// Prove that a puzzle has one solution or none, in files that a DRAT checker accepts
     #[cfg(feature = "sat")]
     Prove(prove::Args),
@@ -93,19 +91,11 @@ pub(crate) fn run() -> Exit {
 }
 
 fn dispatch(command: Command) -> Result<Exit, Failure> {
-    let has_work_to_save = matches!(
-        command,
-        Command::Solve(_)
-            | Command::Sweep(_)
-            | Command::Count(_)
-            | Command::Explain(_)
-            | Command::Generate(_)
-            | Command::Rate(_)
-    );
-    let stop = signals::catch(if has_work_to_save { signals::TIME_TO_SAVE } else { Duration::ZERO })?;
+    let saves_nothing = matches!(command, Command::Check(_) | Command::Convert(_) | Command::Report(_));
+    let stop = signals::catch(if saves_nothing { Duration::ZERO } else { signals::TIME_TO_SAVE })?;
     match command {
-        Command::Solve(args) => solve::run(args, stop),
-        Command::Count(args) => count::run(args, stop),
+        Command::Solve(args) => batch::solve(args, stop),
+        Command::Count(args) => batch::count(args, stop),
         #[cfg(feature = "sat")]
         Command::Prove(args) => prove::run(&args, stop),
         Command::Explain(args) => explain::run(&args, &stop),

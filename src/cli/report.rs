@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use monster_sudoku::batch::summary::{self, By, Notice, Summary, View};
-use monster_sudoku::batch::{Destination, check_paths};
+use monster_sudoku::batch::summary::{self, By, Summary, View};
+use monster_sudoku::batch::{Destination, Event, check_paths};
 
 use super::{Exit, Failure};
 
@@ -36,13 +36,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let output = args.output.as_deref().unwrap_or(Path::new("-"));
-    let view = match (args.to, output.extension()) {
-        (None, Some(extension)) => Some(
-            View::from_str(&extension.to_string_lossy(), true)
-                .map_err(|_| format!("cannot write a .{} file; use .csv, .md, .svg or .txt", extension.display()))?,
-        ),
-        (view, _) => view,
-    };
+    let extension = output.extension().filter(|_| args.to.is_none()).map(|extension| extension.to_string_lossy());
+    let refusal = |extension| format!("cannot write a .{extension} file; use .csv, .md, .svg or .txt");
+    let view = extension.map(|it| View::from_str(&it, true).map_err(|_| refusal(it))).transpose()?.or(args.to);
     if args.merge && view.is_some_and(|view| view != View::Csv) {
         return Err("--merge writes only CSV; name the output OUT.csv".into());
     }
@@ -51,9 +47,10 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let files = summary::files(&args.paths)?;
     check_paths(files.iter().map(PathBuf::as_path), [(output, "the summary")])?;
     let mut destination = Destination::open(Some(output))?;
-    let tell = &mut |notice| match notice {
-        Notice::Note(text) => say!("note: {text}"),
-        Notice::Warning(text) => say!("warning: {text}"),
+    let tell = &|event: Event<'_>| match event {
+        Event::Note(text) => say!("note: {text}"),
+        Event::Warning(text) => say!("warning: {text}"),
+        _ => (),
     };
     if args.merge {
         summary::merge(&files, &mut destination, tell)?;

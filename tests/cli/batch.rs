@@ -129,6 +129,16 @@ fn the_report_has_its_columns_and_keeps_names_as_text() {
 }
 
 #[test]
+fn a_list_of_rules_is_one_cell_of_a_report_and_of_a_rating() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --box 3 --rules x,windoku --seed 1 -o p.csv").exits(0);
+    for command in ["solve p.csv --report r.csv", "rate p.csv -o r.csv"] {
+        sandbox.run(command).exits(0);
+        assert_eq!(sandbox.column("r.csv", "rules"), ["x,windoku"]);
+    }
+}
+
+#[test]
 fn times_have_six_decimals() {
     let sandbox = Sandbox::new();
     sandbox.write("list.txt", list(256)).run("solve list.txt --report r.csv").exits(0);

@@ -100,6 +100,16 @@ fn kept_work_is_found_by_content_and_the_report_keeps_a_row_for_each_puzzle() {
 }
 
 #[test]
+fn one_mistyped_path_among_good_ones_costs_the_report_no_row() {
+    for flags in ["", "--checkpoint new", "--total-time 1m"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.txt", list(2)).write("b.txt", list(3)).run("solve a.txt b.txt --report r.csv").exits(0);
+        sandbox.run(&format!("solve a.txt b.tx --report r.csv {flags}")).exits(2).says("b.tx");
+        assert_eq!(sandbox.column("r.csv", "source"), ["a.txt", "a.txt", "b.tx", "b.txt", "b.txt", "b.txt"], "{flags}");
+    }
+}
+
+#[test]
 fn a_run_that_wants_less_leaves_the_work_of_one_that_wants_more() {
     let sandbox = Sandbox::new();
     let count = || sandbox.run("count p.txt --checkpoint kept --time-limit 300ms").exits(3);

@@ -1,37 +1,32 @@
 //! What became of each puzzle, found by the puzzle's content.
 
-use std::collections::HashSet;
-use std::fs::File;
-use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{collections::HashSet, fs::File, io, sync::Mutex};
 
 use positioned_io::ReadAt;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::Checkpoint;
 use super::record::{self, Record};
-use super::store::{self, Block, Header, Store};
-use super::{Checkpoint, damaged, unreadable};
-use crate::batch::error::cannot_write;
-use crate::batch::row::Kept;
-use crate::batch::{Event, Listener, Row, Verdict, locked};
-use crate::model::{Grid, Problem, Puzzle};
-use crate::solve::Uniqueness;
+use super::store::{self, Header, Store};
+use crate::batch::{Event, Row, Verdict, cannot_write, locked, row::Kept};
+use crate::{Grid, Puzzle, Uniqueness};
 
-/// An index of the records in all journals.
+/// An index of the records in all journals, and the journal of this run.
 #[derive(Default)]
-pub(in crate::batch) struct Journals {
+pub(super) struct Journals {
     /// Each with whether this run wrote it.
     files: Vec<(PathBuf, bool)>,
     /// Sorted.
     entries: Vec<Entry>,
-    /// Counts are kept apart from answers.
-    counts: bool,
+    sources: HashSet<u64>,
     /// The places of the records whose puzzles have turned up under the name of a new input.
     moved: Mutex<HashSet<u64>>,
-    sources: HashSet<u64>,
     has_warned: AtomicBool,
+    /// Made when there is a first result to keep.
+    own: Mutex<Option<Store>>,
+    has_failed: AtomicBool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,187 +41,140 @@ struct Entry {
     version: u8,
 }
 
-/// Names an input in a journal. Versions 1 and 2 had a journal for each, with this as its owner.
-fn source_hash(source: &str, counts: bool) -> u64 {
-    xxh3_64_with_seed(source.as_bytes(), if counts { u64::MAX } else { 0 })
-}
+/// A row with its puzzle, if that was read, and its answer.
+type Outcome<'a> = (&'a Row, Option<&'a Puzzle>, Option<&'a Grid>);
 
 fn place(source_hash: u64, index: u64) -> u64 {
     xxh3_64_with_seed(&index.to_le_bytes(), source_hash)
 }
 
-/// Stands for the content of a puzzle that could not be read.
-fn unread_fingerprint(source: &str, index: u64) -> u64 {
-    xxh3_64(Path::new(source).file_name().unwrap_or_default().as_encoded_bytes()) ^ index
+/// A puzzle that could not be read has only its file's name and its index to show.
+fn fingerprint(puzzle: Option<&Puzzle>, source: &str, index: u64) -> u64 {
+    let by_name = || xxh3_64(Path::new(source).file_name().unwrap_or_default().as_encoded_bytes()) ^ index;
+    puzzle.map_or_else(by_name, |puzzle| puzzle.problem().fingerprint())
 }
 
-impl Journals {
-    pub(super) fn new(counts: bool) -> Self {
-        Self { counts, ..Self::default() }
-    }
-
-    /// Indexes one journal. Nothing is removed from it but bytes that were read and found damaged.
-    pub(super) fn add(&mut self, path: PathBuf, header: Header, checkpoint: &Checkpoint, listener: Listener<'_>) {
-        let (before, owner) = (self.entries.len(), if let Header::Sound { owner, .. } = header { owner } else { 0 });
-        let mut scanned = store::scan(&path, |block| self.add_block(&block, owner));
-        if let Ok(false) = scanned {
-            listener(Event::Warning(&damaged(&path)));
-            if checkpoint.may_change(&path) && repair(&path, owner).is_ok() {
-                self.entries.truncate(before);
-                scanned = store::scan(&path, |block| self.add_block(&block, owner));
+impl Checkpoint<'_> {
+    /// Reads the journals, oldest first. Nothing is removed from one but bytes that were read and found damaged.
+    pub(super) fn index(&mut self, mut journals: Vec<(Header, PathBuf)>) {
+        journals.sort();
+        (self.journals.files, self.journals.entries, self.journals.moved) = Default::default();
+        for (header, path) in journals {
+            let owner = if let Header::Sound { owner, .. } = header { owner } else { 0 };
+            let before = self.journals.entries.len();
+            let mut scanned = self.index_blocks(&path, owner);
+            if matches!(scanned, Ok(false)) && self.warn_damaged(&path) && store::repair(&path, owner).is_ok() {
+                self.journals.entries.truncate(before);
+                scanned = self.index_blocks(&path, owner);
             }
+            scanned.err().inspect(|cause| self.warn_unreadable(&path, cause));
+            self.journals.files.push((path, owner == self.run));
         }
-        if let Err(cause) = scanned {
-            listener(Event::Warning(&unreadable(&path, &cause)));
-        }
-        self.files.push((path, owner == checkpoint.run));
+        self.journals.entries.sort_unstable();
     }
 
-    fn add_block(&mut self, block: &Block<'_>, owner: u64) -> io::Result<()> {
-        let mut rest = block.payload;
-        let version = record::take_version(&mut rest);
-        let (source, mut start) = (if version < 3 { owner } else { block.label }, block.payload.len() - rest.len());
-        while let Some(Record { row, fingerprint, .. }) = Record::take(&mut rest, version) {
-            let rank = match (&row.verdict, &row.tally) {
-                (Verdict::GaveUp(_) | Verdict::Error(_), _) => 0,
-                (Verdict::Solved, None) if row.uniqueness == Uniqueness::Unknown => 1,
-                (Verdict::Solved, Some(tally)) if !tally.is_exact => 1,
-                _ => 2,
-            };
-            let (end, file) = (block.payload.len() - rest.len(), self.files.len() as u32);
-            let (offset, length, place) = (block.offset + start as u64, (end - start) as u32, place(source, row.index));
-            if row.tally.is_some() == self.counts
-                || rank == 0 && row.tally.is_none()
-                || matches!(row.verdict, Verdict::Invalid(_))
-            {
-                self.entries.push(Entry { fingerprint, rank, place, file, offset, length, version });
+    fn index_blocks(&mut self, path: &Path, owner: u64) -> io::Result<bool> {
+        let (Journals { files, entries, sources, .. }, counts) = (&mut self.journals, self.job.counts());
+        store::scan(path, &mut |label, payload, end| {
+            let mut rest = payload;
+            let (version, file) = (record::take_version(&mut rest), files.len() as u32);
+            // Versions 1 and 2 had a journal for each input, which owned it.
+            let source = if version < 3 { owner } else { label };
+            while let (left, Some(Record { row, fingerprint, .. })) = (rest.len(), Record::take(&mut rest, version)) {
+                let is_settled = row.is_exhaustive() || row.uniqueness != Uniqueness::Unknown;
+                let rank = if row.verdict.is_open() { 0 } else { 1 + u8::from(is_settled) };
+                let (offset, length, place) = (end - left as u64, (left - rest.len()) as u32, place(source, row.index));
+                // Counts are kept apart from answers.
+                let is_for_both = rank == 0 && row.tally.is_none() || matches!(row.verdict, Verdict::Invalid(_));
+                if is_for_both || row.tally.is_some() == counts {
+                    entries.push(Entry { fingerprint, rank, place, file, offset, length, version });
+                }
             }
-            start = end;
-        }
-        self.sources.insert(source);
-        Ok(())
+            sources.insert(source);
+        })
     }
 
-    pub(super) fn sort(&mut self) {
-        self.entries.sort_unstable();
+    pub(in crate::batch) fn index_bytes(&self) -> u64 {
+        size_of_val(&*self.journals.entries) as u64
     }
 
-    pub(in crate::batch) fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+    /// Whether some result could not be kept.
+    pub(in crate::batch) fn has_failed(&self) -> bool {
+        self.journals.has_failed.load(Relaxed)
+    }
+
+    /// Names an input in a journal.
+    fn source_hash(&self, source: &str) -> u64 {
+        xxh3_64_with_seed(source.as_bytes(), if self.job.counts() { u64::MAX } else { 0 })
     }
 
     /// Whether a row of an earlier report is of this checkpoint, and no input of another name has taken its puzzle over.
     pub(in crate::batch) fn still_has(&self, source: &str, index: u64) -> bool {
-        let source = source_hash(source, self.counts);
-        self.sources.contains(&source) && !locked(&self.moved).contains(&place(source, index))
+        let source = self.source_hash(source);
+        self.journals.sources.contains(&source) && !locked(&self.journals.moved).contains(&place(source, index))
     }
 
-    /// For the puzzles of one input. `is_new` says that the earlier report has other inputs, and not this one.
-    pub(in crate::batch) fn of<'a>(&'a self, source: &'a str, is_new: bool, listener: Listener<'a>) -> Lookup<'a> {
-        Lookup { journals: self, source, is_new, open: None, listener }
-    }
-}
-
-fn repair(path: &Path, owner: u64) -> io::Result<()> {
-    let mut blocks = Vec::new();
-    store::scan(path, |block| {
-        blocks.push((block.label, block.payload.to_vec()));
-        Ok(())
-    })?;
-    Store::create(path, owner, &blocks).map(drop)
-}
-
-pub(in crate::batch) struct Lookup<'a> {
-    journals: &'a Journals,
-    source: &'a str,
-    is_new: bool,
-    open: Option<(u32, File)>,
-    listener: Listener<'a>,
-}
-
-impl Lookup<'_> {
-    /// The best row that there is for this puzzle and, if it has one, its answer, verified again.
-    pub(in crate::batch) fn find(&mut self, index: u64, problem: Option<&Problem<'_>>) -> Option<(Row, Option<Grid>)> {
-        let Journals { entries, files, counts, moved, has_warned, .. } = self.journals;
-        let fingerprint = (!entries.is_empty())
-            .then(|| problem.map_or_else(|| unread_fingerprint(self.source, index), Problem::fingerprint))?;
+    /// The best row that there is for a puzzle and, if it has one, its answer, verified again.
+    ///
+    /// `is_new` says that the earlier report has other inputs, and not this one. `open` is the journal read last.
+    pub(in crate::batch) fn find(
+        &self,
+        (source, index): (&str, u64),
+        puzzle: Option<&Puzzle>,
+        is_new: bool,
+        open: &mut Option<(u32, File)>,
+    ) -> Option<(Row, Option<Grid>)> {
+        let Journals { entries, files, moved, has_warned, .. } = &self.journals;
+        let fingerprint = (!entries.is_empty()).then(|| fingerprint(puzzle, source, index))?;
         let all = &entries[entries.partition_point(|entry| entry.fingerprint < fingerprint)..];
         let all = &all[..all.partition_point(|entry| entry.fingerprint == fingerprint)];
-        let (best, own) = (*all.last()?, place(source_hash(self.source, *counts), index));
+        let (best, own) = (all.last()?, place(self.source_hash(source), index));
         let latest_here = |rank| {
-            all[..all.partition_point(|entry| (entry.rank, entry.place) <= (rank, own))]
-                .last()
-                .filter(|entry| (entry.rank, entry.place) == (rank, own))
+            let earlier = &all[..all.partition_point(|entry| (entry.rank, entry.place) <= (rank, own))];
+            earlier.last().filter(|entry| (entry.rank, entry.place) == (rank, own))
         };
         // The fingerprint is added too, so that many copies of one puzzle go through these entries only once.
-        if self.is_new && locked(moved).insert(fingerprint) {
+        if is_new && locked(moved).insert(fingerprint) {
             locked(moved).extend(all.iter().map(|entry| entry.place));
         }
-        let (entry, problem) = (*latest_here(best.rank).unwrap_or(&best), problem?);
-        let (path, is_of_this_run) = &files[entry.file as usize];
-        let record = self.read(entry, path).map(|bytes| Record::take(&mut &bytes[..], entry.version));
-        let fault = match record
-            .map(|record| record.filter(|record| record.fingerprint == fingerprint)?.restore(problem))
-        {
+        let (entry, problem) = (latest_here(best.rank).unwrap_or(best), puzzle?.problem());
+        let ((path, is_of_this_run), mut bytes) = (&files[entry.file as usize], vec![0; entry.length as usize]);
+        let file = open.take().filter(|open| open.0 == entry.file).map_or_else(|| File::open(path), |open| Ok(open.1));
+        let read = file.and_then(|file| open.insert((entry.file, file)).1.read_exact_at(entry.offset, &mut bytes));
+        let record = Record::take(&mut &bytes[..], entry.version).filter(|it| it.fingerprint == fingerprint);
+        match read.map(|()| record?.restore(&problem)) {
             Ok(Some((row, answer))) => {
                 let kept = if (0..=2).any(|rank| latest_here(rank).is_some()) { Kept::Here } else { Kept::Elsewhere };
                 return Some((Row { index, restored: !is_of_this_run, kept, ..row }, answer));
             }
-            Ok(None) => damaged(path),
-            Err(cause) => unreadable(path, &cause),
-        };
-        if !has_warned.swap(true, Relaxed) {
-            (self.listener)(Event::Warning(&fault));
+            _ if has_warned.swap(true, Relaxed) => (),
+            Ok(None) => _ = self.warn_damaged(path),
+            Err(cause) => self.warn_unreadable(path, &cause),
         }
         None
     }
 
-    fn read(&mut self, entry: Entry, path: &Path) -> io::Result<Vec<u8>> {
-        let open = self.open.take().filter(|(file, _)| *file == entry.file);
-        let (_, file) = self.open.insert(open.map_or_else(|| File::open(path).map(|file| (entry.file, file)), Ok)?);
-        let mut bytes = vec![0; entry.length as usize];
-        file.read_exact_at(entry.offset, &mut bytes).map(|()| bytes)
-    }
-}
-
-impl Checkpoint {
     /// Adds the rows that are new to this run's journal. `durable` also guards them against a power cut.
     ///
     /// One that cannot be written is reported once and then left alone, and the batch goes on.
-    pub(in crate::batch) fn keep<'r>(
-        &self,
-        source: &str,
-        results: impl IntoIterator<Item = (&'r Row, Option<(&'r Puzzle, Option<&'r Grid>)>)>,
-        durable: bool,
-        listener: Listener<'_>,
-    ) {
-        let mut payload = record::SERIES.to_vec();
-        for (row, answer) in results.into_iter().filter(|(row, _)| row.kept != Kept::Here) {
-            let problem = answer.map(|(puzzle, _)| puzzle.problem());
-            let fingerprint =
-                problem.as_ref().map_or_else(|| unread_fingerprint(source, row.index), Problem::fingerprint);
+    pub(in crate::batch) fn keep(&self, source: &str, results: &[Outcome<'_>], durable: bool) {
+        let (mut payload, settings) = (record::SERIES.to_vec(), self.job.settings());
+        for &(row, puzzle, filled) in results.iter().filter(|(row, ..)| row.kept != Kept::Here) {
             // A result that is kept under another name needs only its new place noted.
-            let place_only = (row.kept == Kept::Elsewhere).then(|| Row::new(row.index, row.seed));
-            let row = place_only.as_ref().unwrap_or(row);
-            let fills =
-                answer.filter(|_| row.has_answer()).and_then(|(puzzle, filled)| Some(puzzle.givens().fills(filled?)));
-            Record::encode(
-                &mut payload,
-                row,
-                fingerprint,
-                fills.unwrap_or_default(),
-                row.settings.as_deref().unwrap_or(&self.settings),
-            );
+            let row = if row.kept == Kept::Elsewhere { &Row { index: row.index, ..Row::default() } } else { row };
+            let fills = puzzle.zip(filled).filter(|_| row.has_answer()).map(|(it, answer)| it.givens().fills(answer));
+            let fingerprint = fingerprint(puzzle, source, row.index);
+            payload = record::encode(payload, row, fingerprint, fills.unwrap_or_default(), &settings);
         }
-        let (mut journal, label) = (locked(&self.journal), source_hash(source, self.counts));
+        let mut journal = locked(&self.journals.own);
         if payload == record::SERIES || self.has_failed() {
             return;
         }
-        let path = self.folder.join(format!("{:016x}.journal", self.run));
+        let (path, label) = (self.folder.join(format!("{:016x}.journal", self.run)), self.source_hash(source));
         let store = journal.take().map_or_else(|| Store::create(&path, self.run, &[]), Ok);
         if let Err(cause) = store.and_then(|store| journal.insert(store).append(label, &payload, durable)) {
-            self.has_failed.store(true, Relaxed);
-            listener(Event::Failure(&cannot_write(path.display(), cause).to_string()));
+            self.journals.has_failed.store(true, Relaxed);
+            (self.listener)(Event::Failure(&cannot_write(path.display(), cause).to_string()));
         }
     }
 }

@@ -1,14 +1,9 @@
 //! A row and its answer as bytes, in the postcard encoding. A change here needs a new format version.
 
-use std::time::Duration;
-
-use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use crate::batch::row::{Cost, Effort, Row, Tally, Verdict};
-use crate::engine::control::{Limit, Method};
-use crate::model::{Cell, Grid, Problem, Rules, Shape};
-use crate::solve::Uniqueness;
+use crate::{BigUint, Cell, Grid, Limit, Method, Problem, Rules, Shape, Uniqueness};
 
 /// Starts a series of records. One of version 2 has another second number, and one of version 1 starts with an index.
 pub(super) const SERIES: [u8; 2] = [0, 0];
@@ -36,9 +31,7 @@ struct Head<'a> {
     verdict: (u8, &'a str),
     uniqueness: (u8, usize, usize),
     method: Option<u8>,
-    times: [Duration; 3],
-    threads: usize,
-    peak_rss: Option<u64>,
+    cost: Cost,
     seed: u64,
     fills: Vec<u16>,
 }
@@ -61,6 +54,28 @@ pub(super) fn take_version(bytes: &mut &[u8]) -> u8 {
     }
 }
 
+/// Adds a record to `bytes`. A row that is not from a journal has the `settings` of this run.
+pub(super) fn encode(bytes: Vec<u8>, row: &Row, fingerprint: u64, fills: Vec<u16>, settings: &str) -> Vec<u8> {
+    let size = row.size.map_or([2, 2, 0], |(shape, blanks)| [shape.box_rows(), shape.box_cols(), blanks]);
+    let verdict = match &row.verdict {
+        Verdict::Solved => (0, ""),
+        Verdict::Invalid(clash) => (1, &**clash),
+        Verdict::NoSolution => (2, ""),
+        Verdict::Error(message) => (3, &**message),
+        Verdict::GaveUp(limit) => (4 + LIMITS.iter().position(|listed| listed == limit).unwrap_or(0) as u8, ""),
+    };
+    let uniqueness = match row.uniqueness {
+        Uniqueness::DiffersAt(cell) => (2, cell.row, cell.col),
+        other => (u8::from(other == Uniqueness::Unique), 0, 0),
+    };
+    let (&Row { index, cost, seed, .. }, name, method) = (row, row.name.as_deref(), row.method.map(Method::code));
+    let head = Head { index, fingerprint, name, size, verdict, uniqueness, method, cost, seed, fills };
+    let tally = row.tally.as_ref().map(|tally| (tally.solutions.to_bytes_le(), tally.is_exact));
+    let tail: Tail = (row.effort, tally, Rules::NAMES.iter().position(|&name| name == row.rules).unwrap_or(0));
+    let settings = row.settings.as_deref().unwrap_or(settings);
+    postcard::to_extend(&(head, tail, settings), bytes).expect("numbers and text encode")
+}
+
 impl Record {
     /// The row and, if it has one, the answer, verified again.
     pub(super) fn restore(self, problem: &Problem<'_>) -> Option<(Row, Option<Grid>)> {
@@ -69,72 +84,31 @@ impl Record {
         Some((self.row, answer))
     }
 
-    pub(super) fn encode(bytes: &mut Vec<u8>, row: &Row, fingerprint: u64, fills: Vec<u16>, settings: &str) {
-        let Cost { read, solve, write, threads, peak_rss, effort } = row.cost;
-        let head = Head {
-            index: row.index,
-            fingerprint,
-            name: row.name.as_deref(),
-            size: row.size.map_or([2, 2, 0], |(shape, blanks)| [shape.box_rows(), shape.box_cols(), blanks]),
-            verdict: match &row.verdict {
-                Verdict::Solved => (0, ""),
-                Verdict::Invalid(clash) => (1, clash),
-                Verdict::NoSolution => (2, ""),
-                Verdict::Error(message) => (3, message),
-                Verdict::GaveUp(limit) => (4 + LIMITS.iter().position(|listed| listed == limit).unwrap_or(0) as u8, ""),
-            },
-            uniqueness: match row.uniqueness {
-                Uniqueness::Unknown => (0, 0, 0),
-                Uniqueness::Unique => (1, 0, 0),
-                Uniqueness::DiffersAt(cell) => (2, cell.row, cell.col),
-            },
-            method: row.method.map(Method::code),
-            times: [read, solve, write],
-            threads,
-            peak_rss,
-            seed: row.seed,
-            fills,
-        };
-        let tally = row.tally.as_ref().map(|tally| (tally.solutions.to_bytes_le(), tally.is_exact));
-        let tail: Tail = (effort, tally, Rules::NAMES.iter().position(|&name| name == row.rules).unwrap_or(0));
-        *bytes = postcard::to_extend(&(head, tail, settings), std::mem::take(bytes)).expect("numbers and text encode");
-    }
-
     pub(super) fn take(bytes: &mut &[u8], version: u8) -> Option<Self> {
-        let head: Head<'_> = take(bytes)?;
-        let ([read, solve, write], [box_rows, box_cols, blanks]) = (head.times, head.size);
-        let (effort, tally, rules): Tail =
-            if version > 1 { take(bytes)? } else { (Effort { attempts: 1, solve, peak_bytes: None }, None, 0) };
-        let settings: &str = if version > 2 { take(bytes)? } else { "" };
-        let mut row = Row {
-            name: head.name.map(str::to_owned),
-            size: Some((Shape::from_stored(box_rows, box_cols).ok()?, blanks)),
-            verdict: match head.verdict {
-                (0, _) => Verdict::Solved,
-                (1, clash) => Verdict::Invalid(clash.to_owned()),
-                (2, _) => Verdict::NoSolution,
-                (3, message) => Verdict::Error(message.to_owned()),
-                (code, _) => Verdict::GaveUp(*LIMITS.get(usize::from(code) - 4)?),
-            },
-            uniqueness: match head.uniqueness {
-                (1, ..) => Uniqueness::Unique,
-                (2, row, col) => Uniqueness::DiffersAt(Cell { row, col }),
-                _ => Uniqueness::Unknown,
-            },
-            method: head.method.and_then(Method::from_code),
-            restored: true,
-            tally: tally.map(|(bytes, is_exact)| Tally { solutions: BigUint::from_bytes_le(&bytes), is_exact }),
-            rules: Rules::NAMES.get(rules)?,
-            settings: Some(settings.into()),
-            cost: Cost { read, solve, write, threads: head.threads, peak_rss: head.peak_rss, effort },
-            ..Row::new(head.index, head.seed)
+        let Head { index, fingerprint, name, size, verdict, uniqueness, method, cost, seed, fills } = take(bytes)?;
+        let only_attempt = (Effort::of_attempt(cost.solve), None, 0);
+        let (effort, tally, rules): Tail = if version > 1 { take(bytes)? } else { only_attempt };
+        let tally = tally.map(|(bytes, is_exact)| Tally { solutions: BigUint::from_bytes_le(&bytes), is_exact });
+        let is_small = tally.as_ref().is_some_and(|tally| tally.solutions.bits() < 20);
+        let verdict = match verdict {
+            // Version 2 could resume a 9×9's count from another search's bytes, and then ended at a small wrong number.
+            _ if version == 2 && size[..2] == [3, 3] && effort.attempts > 1 && is_small => Verdict::default(),
+            (0, _) => Verdict::Solved,
+            (1, clash) => Verdict::Invalid(clash.to_owned()),
+            (2, _) => Verdict::NoSolution,
+            (3, message) => Verdict::Error(message.to_owned()),
+            (code, _) => Verdict::GaveUp(*LIMITS.get(usize::from(code) - 4)?),
         };
-        // Version 2 could resume the count of a 9×9 from another search's bytes, and then ended at a small wrong number.
-        let is_small = row.tally.as_ref().is_some_and(|tally| tally.solutions.bits() < 20);
-        if version == 2 && (box_rows, box_cols) == (3, 3) && effort.attempts > 1 && is_small {
-            row.verdict = Verdict::GaveUp(Limit::Stopped);
-        }
-        Some(Self { row, fingerprint: head.fingerprint, fills: head.fills })
+        let uniqueness = match uniqueness {
+            (1, ..) => Uniqueness::Unique,
+            (2, row, col) => Uniqueness::DiffersAt(Cell { row, col }),
+            _ => Uniqueness::Unknown,
+        };
+        let mut row = Row { index, verdict, uniqueness, restored: true, tally, cost, effort, seed, ..Row::default() };
+        row.settings = Some(if version > 2 { take::<&str>(bytes)? } else { "" }.into());
+        (row.name, row.method) = (name.map(str::to_owned), method.and_then(Method::from_code));
+        (row.size, row.rules) = (Some((Shape::from_stored(size[0], size[1]).ok()?, size[2])), Rules::NAMES.get(rules)?);
+        Some(Self { row, fingerprint, fills })
     }
 }
 

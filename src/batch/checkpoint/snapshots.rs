@@ -1,19 +1,16 @@
-//! Drives one long run, and saves and restores its state.
+//! Saves and restores the state of one long run.
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use std::{collections::BTreeSet, fs, io, mem};
 
-use super::record::Record;
+use super::Checkpoint;
+use super::record::{Record, take, take_version};
 use super::store::{self, Header, Store};
-use super::{Checkpoint, legacy, unreadable};
-use crate::batch::error::cannot_write;
-use crate::batch::row::{Effort, Row};
-use crate::batch::{Event, Job, Listener};
-use crate::engine::control::Method;
-use crate::model::{Grid, Problem};
-use crate::solve::{Run, Snapshot};
+use crate::batch::{Event, Row, cannot_write, row::Effort};
+use crate::engine::control::SearchState;
+use crate::solve::{Saved, Snapshot, Tag};
+use crate::{Grid, Method, Problem, Run};
 
 /// Between these, a kill costs at most a twentieth of the time spent so far.
 const SHORTEST_PERIOD: Duration = Duration::from_millis(500);
@@ -23,106 +20,107 @@ const REST: u32 = 25;
 
 /// The content of a snapshot file.
 #[derive(serde::Serialize, serde::Deserialize)]
-pub(super) struct Stored {
+struct Stored {
     /// The most solutions that any run has been looking for. A run that wants fewer leaves the file in place.
-    pub(super) wanted: u64,
-    pub(super) effort: Effort,
-    pub(super) state: Snapshot,
+    wanted: u64,
+    effort: Effort,
+    state: Snapshot,
     /// What the best guess has in each blank.
-    pub(super) best: Option<Vec<u16>>,
+    best: Option<Vec<u16>>,
 }
 
 /// The files of one puzzle. Each run writes its own, and removes those that it has taken over.
 pub(in crate::batch) struct Snapshots<'a> {
-    checkpoint: &'a Checkpoint,
-    job: &'a Job,
+    checkpoint: &'a Checkpoint<'a>,
     problem: &'a Problem<'a>,
     fingerprint: u64,
     own: PathBuf,
     taken_over: Vec<PathBuf>,
     wanted: u64,
     has_failed: bool,
-    listener: Listener<'a>,
-    pub(in crate::batch) best: Option<Grid>,
-}
-
-/// What earlier attempts left.
-#[derive(Default)]
-pub(in crate::batch) struct Past {
+    /// When the first slice began, and how long after that the next save is due.
+    schedule: Option<(Instant, Duration)>,
+    /// What earlier attempts left, and what they cost.
     pub(in crate::batch) states: Vec<Snapshot>,
+    pub(in crate::batch) effort: Effort,
+    pub(in crate::batch) best: Option<Grid>,
     /// The result of a task that finished the puzzle, in version 2.
     pub(in crate::batch) result: Option<(Row, Option<Grid>)>,
-    pub(in crate::batch) effort: Effort,
-    /// What to tell the user on resuming from another run.
-    pub(in crate::batch) note: Option<String>,
 }
 
 impl<'a> Snapshots<'a> {
-    pub(in crate::batch) fn load(
-        checkpoint: &'a Checkpoint,
-        problem: &'a Problem<'a>,
-        job: &'a Job,
-        listener: Listener<'a>,
-    ) -> (Self, Past) {
-        let (fingerprint, task) = (problem.fingerprint(), job.split.map(|task| task.tag(".split")).unwrap_or_default());
+    /// `journalled` is the effort that the puzzle's row has.
+    pub(in crate::batch) fn load(checkpoint: &'a Checkpoint<'a>, problem: &'a Problem<'a>, journalled: Effort) -> Self {
+        let (job, fingerprint) = (checkpoint.job, problem.fingerprint());
+        let (task, wanted) = (job.split.map(|task| task.tag(".split")).unwrap_or_default(), job.wanted());
         let own = checkpoint.folder.join(format!("{fingerprint:016x}{task}.{:016x}.snapshot", checkpoint.run));
-        let (taken_over, best, has_failed) = Default::default();
+        let others = checkpoint.snapshots.get(&fingerprint).into_iter().flatten().filter(|&path| *path != own);
+        let (paths, mut shares) = (Vec::from_iter([&own].into_iter().chain(others).cloned()), Effort::default());
+        let (taken_over, has_failed, schedule, states, effort, best, result) = Default::default();
         let mut this = Self {
             checkpoint,
-            job,
             problem,
             fingerprint,
-            own: own.clone(),
+            own,
             taken_over,
-            wanted: job.wanted(),
+            wanted,
             has_failed,
-            listener,
+            schedule,
+            states,
+            effort,
             best,
+            result,
         };
-        let (mut past, mut plain_effort) = (Past::default(), Effort::default());
-        let others = checkpoint.snapshots.get(&fingerprint).into_iter().flatten().filter(|&path| *path != own);
-        for path in [&own].into_iter().chain(others) {
+        for path in paths {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_share = name.contains(".split-");
             // A task starts from the whole, and from its own share.
-            let is_ours = job.split.is_none() || name.contains(&format!("{task}."));
-            let Some((stored, ending)) = (is_ours || !is_share).then(|| this.read(path)).flatten() else { continue };
-            let result = ending.filter(|ending| ending.row.is_finished(job)).and_then(|ending| ending.restore(problem));
-            past.result = past.result.or(result);
-            match is_share {
-                true => past.effort += stored.effort,
-                false if is_ours => plain_effort = plain_effort.max(stored.effort),
-                false => (),
+            let (is_share, is_ours) = (name.contains(".split-"), name.contains(&format!("{task}.")));
+            let Some((stored, ending)) = (is_ours || !is_share).then(|| this.read(&path)).flatten() else { continue };
+            this.result = this.result.or_else(|| ending.filter(|it| it.row.is_finished(job))?.restore(problem));
+            if is_share {
+                shares = shares + stored.effort;
+            } else if is_ours {
+                this.effort = this.effort.max(stored.effort);
             }
             this.wanted = this.wanted.max(stored.wanted);
             this.offer_best(stored.best.and_then(|fills| problem.givens().filled_with(&fills)), None);
-            this.taken_over.extend((is_ours && checkpoint.holds(path)).then(|| path.clone()));
-            past.states.push(stored.state);
+            this.taken_over.extend((is_ours && checkpoint.holds(&path)).then_some(path));
+            this.states.push(stored.state);
         }
-        past.effort += plain_effort;
-        past.note = (!past.states.is_empty() && !this.taken_over.contains(&own)).then(|| resuming(&past.states));
-        (this, past)
+        this.effort = if job.split.is_some() { this.effort + shares } else { journalled.max(this.effort + shares) };
+        this
     }
 
     /// A file is removed only if all of it was read, and is damaged.
     fn read(&self, path: &Path) -> Option<(Stored, Option<Record>)> {
         let mut stored = None;
-        let read = Header::of(path).and_then(|header| {
-            store::scan(path, |block| {
-                stored = match header {
-                    Header::Sound { version: ..store::VERSION, .. } => legacy::snapshot(block.payload),
-                    _ => postcard::from_bytes(block.payload).ok().map(|stored| (stored, None)),
-                };
-                Ok(())
-            })
-        });
-        match read {
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => (),
-            Err(cause) => (self.listener)(Event::Warning(&unreadable(path, &cause))),
-            Ok(_) if stored.is_some() => (),
-            Ok(_) => self.checkpoint.discard(path, self.listener),
+        let decode = |header, payload: &[u8]| match header {
+            Header::Sound { version: ..store::VERSION, .. } => decode_version_2(payload),
+            _ => Some((postcard::from_bytes(payload).ok()?, None)),
+        };
+        match Header::of(path).and_then(|header| store::scan(path, &mut |_, bytes, _| stored = decode(header, bytes))) {
+            Err(cause) => self.checkpoint.warn_unreadable(path, &cause),
+            Ok(_) if stored.is_none() => self.checkpoint.discard(path),
+            Ok(_) => (),
         }
         stored
+    }
+
+    /// What to tell the user, if the states are those of another run.
+    pub(in crate::batch) fn note(&self) -> Option<String> {
+        let (states, blanks) = (self.states.iter(), self.problem.givens().blanks());
+        let proved = states.clone().map(|state| state.proved.iter().filter(|&&symbol| symbol != 0).count()).max()?;
+        let mut note = format!("resuming from the checkpoint; of {blanks} blanks, {proved} are proved");
+        let placements = states.clone().flat_map(|state| &state.solutions).flat_map(|solution| &solution.placements);
+        if let placed @ 1.. = BTreeSet::from_iter(placements.map(|&(cell, _)| cell)).len() {
+            note += &format!(" and {placed} are placed by search");
+        }
+        let methods = states.flat_map(|state| &state.saved).filter_map(|saved| Method::from_code(saved.tag.method));
+        let methods = BTreeSet::from_iter(methods.filter(|&method| method != Method::Checkpoint).map(Method::name));
+        if !methods.is_empty() {
+            note += &format!("; it holds the work of {}", Vec::from_iter(methods).join(", "));
+        }
+        (!self.taken_over.contains(&self.own)).then_some(note)
     }
 
     /// Keeps the fullest guess, of those that agree with what is `proved`.
@@ -131,86 +129,77 @@ impl<'a> Snapshots<'a> {
         self.best = guess.into_iter().chain(self.best.take().filter(agrees)).min_by_key(Grid::blanks);
     }
 
-    /// Takes `step` until it ends, and saves in between. `None` if another task has finished the puzzle.
-    pub(in crate::batch) fn drive<T>(
-        &mut self,
-        run: &mut Run<'_>,
-        effort: Effort,
-        step: impl Fn(&mut Run<'_>, Duration) -> Option<T>,
-    ) -> Option<T> {
-        let (started, mut due) = (Instant::now(), SHORTEST_PERIOD);
-        while !self.finished_mark().is_some_and(|mark| mark.exists()) {
-            let slice = if self.job.split.is_some() { SHORTEST_PERIOD } else { due.saturating_sub(started.elapsed()) };
-            if let Some(end) = step(run, slice) {
-                return Some(end);
-            }
-            let elapsed = started.elapsed();
-            if elapsed >= due {
-                let mut effort = effort;
-                effort += Effort::of_attempt(elapsed, self.problem.givens(), Some(run.peak_bytes()));
-                self.save(run, effort);
-                let saving = started.elapsed() - elapsed;
-                due = elapsed + saving + (elapsed / 20).clamp(SHORTEST_PERIOD, LONGEST_PERIOD).max(saving * REST);
-            }
+    /// Saves if that is due, and says how long the run may go on. `None` if another task has finished the puzzle.
+    pub(in crate::batch) fn next_slice(&mut self, run: &mut Run<'_>) -> Option<Duration> {
+        let (started, mut due) = self.schedule.unwrap_or((Instant::now(), SHORTEST_PERIOD));
+        let elapsed = started.elapsed();
+        if elapsed >= due {
+            self.save(run, self.effort + Effort::of_attempt(elapsed));
+            let saving = started.elapsed() - elapsed;
+            due = elapsed + saving + (elapsed / 20).clamp(SHORTEST_PERIOD, LONGEST_PERIOD).max(saving * REST);
         }
-        None
+        self.schedule = Some((started, due));
+        let unless_finished = |mark: PathBuf| (!mark.exists()).then_some(SHORTEST_PERIOD);
+        self.finished_mark().map_or(Some(due.saturating_sub(started.elapsed())), unless_finished)
     }
 
     /// The run has taken in all that there was, so its state is never less than the files that it replaces.
-    pub(in crate::batch) fn save(&mut self, run: &mut Run<'_>, effort: Effort) {
+    pub(in crate::batch) fn save(&mut self, run: &mut Run<'_>, mut effort: Effort) {
+        effort.note_peak(self.problem.givens(), run.peak_bytes());
         let best = self.best.as_ref().map(|best| self.problem.givens().fills(best));
-        let stored = Stored { wanted: self.wanted, effort, state: run.snapshot(), best };
-        let payload = postcard::to_allocvec(&stored).map_err(std::io::Error::other);
-        drop(stored);
-        match payload.and_then(|payload| Store::create(&self.own, self.fingerprint, &[(0, payload)])) {
+        let payload = postcard::to_allocvec(&Stored { wanted: self.wanted, effort, state: run.snapshot(), best });
+        match payload.map_err(io::Error::other).and_then(|it| Store::create(&self.own, self.fingerprint, &[(0, it)])) {
             Ok(_) => {
-                let superseded = std::mem::replace(&mut self.taken_over, vec![self.own.clone()]);
+                let superseded = mem::replace(&mut self.taken_over, vec![self.own.clone()]);
                 superseded.iter().filter(|&path| *path != self.own).for_each(|path| drop(fs::remove_file(path)));
             }
-            Err(cause) if !std::mem::replace(&mut self.has_failed, true) => {
-                (self.listener)(Event::Failure(&cannot_write(self.own.display(), cause).to_string()));
+            Err(_) if mem::replace(&mut self.has_failed, true) => (),
+            Err(cause) => {
+                (self.checkpoint.listener)(Event::Failure(&cannot_write(self.own.display(), cause).to_string()))
             }
-            Err(_) => {}
         }
     }
 
     /// Tells the other tasks of a split that the journal has what they are looking for.
     fn finished_mark(&self) -> Option<PathBuf> {
-        let goal = if self.checkpoint.counts { "count" } else { "solve" };
-        self.job.split.map(|_| {
-            self.checkpoint.folder.join(format!("{:016x}.{goal}-{}.finished", self.fingerprint, self.job.wanted()))
-        })
+        let Checkpoint { job, folder, .. } = self.checkpoint;
+        let goal = if job.counts() { "count" } else { "solve" };
+        job.split.map(|_| folder.join(format!("{:016x}.{goal}-{}.finished", self.fingerprint, job.wanted())))
     }
 
     pub(in crate::batch) fn exist(&self) -> bool {
         !self.taken_over.is_empty()
     }
 
-    /// Once the journal has the result. A file that cannot be removed does no harm: a result is looked for first.
+    /// Once the journal was given the result. A file that cannot be removed does no harm: a result is looked for first.
     pub(in crate::batch) fn close(&self, row: &Row) {
-        self.finished_mark().map(File::create);
-        if self.wanted <= self.job.wanted() || row.is_exhaustive() {
-            self.taken_over.iter().for_each(|path| drop(fs::remove_file(path)));
+        if !self.checkpoint.has_failed() {
+            self.finished_mark().map(fs::File::create);
+            let are_spent = self.wanted <= self.checkpoint.job.wanted() || row.is_exhaustive();
+            self.taken_over.iter().filter(|_| are_spent).for_each(|path| drop(fs::remove_file(path)));
         }
     }
 }
 
-fn resuming(states: &[Snapshot]) -> String {
-    let proved = states.iter().map(|state| state.proved.iter().filter(|&&symbol| symbol != 0).count()).max();
-    let mut note = format!(
-        "resuming from the checkpoint; of {} blanks, {} are proved",
-        states[0].proved.len(),
-        proved.unwrap_or(0)
-    );
-    let solutions = states.iter().flat_map(|state| &state.solutions);
-    let placed: BTreeSet<_> = solutions.flat_map(|solution| &solution.placements).map(|&(cell, _)| cell).collect();
-    if !placed.is_empty() {
-        note += &format!(" and {} are placed by search", placed.len());
-    }
-    let methods = states.iter().flat_map(|state| &state.saved).filter_map(|saved| Method::from_code(saved.tag.method));
-    let methods: BTreeSet<_> = methods.filter(|&method| method != Method::Checkpoint).map(Method::name).collect();
-    if !methods.is_empty() {
-        note += &format!("; it holds the work of {}", Vec::from_iter(methods).join(", "));
-    }
-    note
+/// Reads version 1 too, and also returns how the latest attempt ended.
+fn decode_version_2(mut bytes: &[u8]) -> Option<(Stored, Option<Record>)> {
+    /// What a team of provers saved, which version 2 did not tell from the state of the search for a 9×9.
+    type Cubes = ((usize, usize, u64), Vec<(Vec<(u32, bool)>, usize)>, usize, u64, Vec<u128>);
+    /// A part, the code of a method, and its state.
+    type Untagged = (u64, Option<u8>, Vec<u8>);
+
+    let (proved, solutions): (Vec<u16>, Vec<SearchState>) = take(&mut bytes)?;
+    let (saved, best): (Vec<Untagged>, _) = if bytes.is_empty() { Default::default() } else { take(&mut bytes)? };
+    let tagged = |(part, method, bytes): Untagged| {
+        let is_cubes = || postcard::take_from_bytes::<Cubes>(&bytes).is_ok_and(|(_, rest)| rest.is_empty());
+        let variant = u8::from(method == Some(Method::Backtracking.code()) && !is_cubes());
+        Some(Saved { part, tag: Tag { method: method?, variant }, bytes })
+    };
+    let state = Snapshot { proved, solutions, saved: saved.into_iter().filter_map(tagged).collect() };
+    let version = take_version(&mut bytes);
+    let ending = Record::take(&mut bytes, version);
+    let effort = ending.as_ref().map(|ending| ending.row.effort).unwrap_or_default();
+    // It does not say what it was for, unless it is a count's that gave up.
+    let wanted = if ending.as_ref().is_some_and(|ending| ending.row.tally.is_some()) { u64::MAX } else { 1 };
+    Some((Stored { wanted, effort, state, best }, ending))
 }

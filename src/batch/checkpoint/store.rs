@@ -3,9 +3,8 @@
 //! A block counts only once the header's length covers it, and the header is rewritten in one small write, so a
 //! kill in the middle of an append leaves the file as it was before.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
-use std::path::Path;
+use std::{fs::File, path::Path};
 
 use positioned_io::WriteAt;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -19,16 +18,11 @@ const HIGHEST_VERSION: u64 = 255;
 const HEADER_BYTES: u64 = 7 * 8;
 const FRAME_BYTES: u64 = 4 * 8;
 
-/// The start of a file.
+/// The start of a file. Every version starts with the same two words, so that a later one can be told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Header {
     Damaged,
-    Sound {
-        version: u64,
-        owner: u64,
-        length: u64,
-    },
-    /// Of a later release. Every version starts with the same two words.
+    Sound { version: u64, owner: u64, length: u64 },
     Later(u64),
 }
 
@@ -52,16 +46,10 @@ impl Header {
     }
 }
 
-/// One that passed its checksum.
-pub(super) struct Block<'a> {
-    pub(super) label: u64,
-    /// Where the payload lies in the file.
-    pub(super) offset: u64,
-    pub(super) payload: &'a [u8],
-}
-
 /// Visits every sound block, also beyond damage, and says whether there was none. An error is never damage.
-pub(super) fn scan(path: &Path, mut visit: impl FnMut(Block<'_>) -> io::Result<()>) -> io::Result<bool> {
+///
+/// `visit` gets the block's label, its payload, and where that ends in the file.
+pub(super) fn scan(path: &Path, visit: &mut dyn FnMut(u64, &[u8], u64)) -> io::Result<bool> {
     let (mut reader, mut payload) = (BufReader::with_capacity(1 << 16, File::open(path)?), Vec::new());
     // Another process may be appending, so the size is taken after the header.
     let (header, size) = (Header::read(&mut reader)?, reader.get_ref().metadata()?.len());
@@ -75,8 +63,8 @@ pub(super) fn scan(path: &Path, mut visit: impl FnMut(Block<'_>) -> io::Result<(
         payload.resize(if length <= end - offset { length as usize } else { 0 }, 0);
         reader.read_exact(&mut payload)?;
         if payload.len() as u64 == length && checksum_of([label, spare], &payload) == checksum {
-            visit(Block { label, offset, payload: &payload })?;
             start = offset + length;
+            visit(label, &payload, start);
         } else {
             // Its length may be what is damaged, so the next block could start at any byte.
             reader.seek_relative(1 - FRAME_BYTES as i64 - payload.len() as i64)?;
@@ -84,6 +72,13 @@ pub(super) fn scan(path: &Path, mut visit: impl FnMut(Block<'_>) -> io::Result<(
         }
     }
     Ok(is_sound && start == end)
+}
+
+/// Leaves a file with its sound blocks alone.
+pub(super) fn repair(path: &Path, owner: u64) -> io::Result<()> {
+    let mut blocks = Vec::new();
+    scan(path, &mut |label, payload, _| blocks.push((label, payload.to_vec())))?;
+    Store::create(path, owner, &blocks).map(drop)
 }
 
 /// A file that this process writes.
@@ -154,14 +149,7 @@ mod tests {
         let load = |bytes: &[u8]| {
             let mut labels = Vec::new();
             std::fs::write(&path, bytes).unwrap();
-            (
-                scan(&path, |block| {
-                    labels.push(block.label);
-                    Ok(())
-                })
-                .unwrap(),
-                labels,
-            )
+            (scan(&path, &mut |label, _, _| labels.push(label)).unwrap(), labels)
         };
         assert_eq!(load(&[&sound[..], b"half a block"].concat()), (true, vec![1, 2]));
         for at in 0..sound.len() {

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::figures::numbers::time;
 use super::figures::svg::{Anchor, Point, Svg, text_width};
 use super::figures::table::{Table, markdown_text};
-use super::groups::{By, Group, Key, grouped};
-use super::views::side_by_side;
-use super::{ReportError, Summary, View};
+use super::groups::{By, Group, Key};
+use super::{ReportError, Summary, View, views::side_by_side};
 
 /// Tints are pale enough to carry black text. These are for under a millisecond, and then for each power of ten.
 const TIME_TINTS: [&str; 6] = ["#8fbfe0", "#c2e3ef", "#fdf3b4", "#fdd283", "#fba86b", "#f08070"];
@@ -33,8 +32,8 @@ impl Summary {
     /// The share solved and the median time for each size and blank fraction. A chart is tinted by that time, or if
     /// `by` has [`By::Method`], by the method that solved the most.
     pub fn map(&self, by: &[By], view: View) -> Result<String, ReportError> {
-        let mut groups = grouped(&self.runs, &[By::Box, By::Blanks]);
-        groups.retain(|keys, _| matches!(keys[0], Key::Box { .. }));
+        let mut groups = self.grouped(&[By::Box, By::Blanks]);
+        groups.retain(|keys, _| matches!(keys[0], Key::Box(..)));
         let axis = |at: usize| BTreeSet::from_iter(groups.keys().map(|keys| keys[at].clone())).into_iter();
         let map = Map { sizes: axis(0).rev().collect(), fractions: axis(1).collect(), groups };
         let names = self.runs.iter().map(|run| &*run.name);
@@ -51,9 +50,13 @@ impl Summary {
     }
 }
 
+fn share_solved(group: &Group<'_>) -> f64 {
+    group.puzzles(true).count() as f64 / group.tried() as f64
+}
+
 /// The share solved, which is 0% or 100% only if it is so exactly, and the median time.
 fn figures(group: &Group<'_>) -> impl Iterator<Item = String> {
-    let share = 100.0 * group.solved() as f64 / group.tried() as f64;
+    let share = 100.0 * share_solved(group);
     let share = if share % 100.0 == 0.0 { share } else { share.clamp(1.0, 99.0) };
     [format!("{share:.0}%")].into_iter().chain(group.median(true).map(time))
 }
@@ -73,8 +76,7 @@ impl Map<'_> {
     }
 
     fn draw(&self, names: &[&str], by_method: bool) -> String {
-        let methods =
-            Vec::from_iter(BTreeSet::from_iter(self.groups.values().flatten().filter_map(Group::usual_method)));
+        let methods = BTreeSet::from_iter(self.groups.values().flatten().filter_map(Group::usual_method));
         let bound = |step: usize| 10_f64.powi(step as i32 - 3);
         let mut key: Vec<(String, &str)> = if by_method {
             methods.iter().map(|method| method.label()).zip(METHOD_TINTS.into_iter().cycle()).collect()
@@ -98,7 +100,7 @@ impl Map<'_> {
         svg.text((LEFT - 10.0, TOP - 16.0), Anchor::End, "Box (grid size)");
         svg.text(((LEFT + right - GAP) / 2.0, bottom + 44.0), Anchor::Middle, "Cells blank");
         for (line, size) in self.sizes.iter().enumerate() {
-            let &Key::Box { side, .. } = size else { continue };
+            let &Key::Box(side, _) = size else { continue };
             svg.text((LEFT - 10.0, y(line)), Anchor::End, &format!("{} ({side}×{side})", size.label()));
         }
         for (run, name) in names.iter().enumerate() {
@@ -111,12 +113,10 @@ impl Map<'_> {
                     let Some(group) = self.group(run, size, fraction) else { continue };
                     svg.patch((x, y), (full, tall), 0.0, UNSOLVED);
                     if let Some(tint) = tint(group) {
-                        let part = (full * group.solved() as f64 / group.tried() as f64).round();
+                        let part = (full * share_solved(group)).round();
                         svg.patch((x - (full - part) / 2.0, y), (part, tall), 0.0, key[tint].1);
                     }
-                    figures(group)
-                        .zip([y - 8.0, y + 8.0])
-                        .for_each(|(text, y)| svg.text((x, y), Anchor::Middle, &text));
+                    figures(group).zip([y - 8.0, y + 8.0]).for_each(|(it, y)| svg.text((x, y), Anchor::Middle, &it));
                 }
             }
         }

@@ -1,7 +1,6 @@
 //! Tables, charts and merged rows from the reports of a [`Job`](super::Job), of any release.
 
 // `read` takes a file to rows, `groups` sums them up as they come, `runs` joins shards, and `views` and `map` show it.
-mod cells;
 mod figures;
 mod groups;
 mod map;
@@ -10,12 +9,11 @@ mod read;
 mod runs;
 mod views;
 
-use std::path::PathBuf;
-use std::{fs, io};
+use std::{fs, io, path::PathBuf};
 
 pub use groups::By;
 pub use merge::merge;
-use runs::Run;
+pub use runs::Summary;
 pub use views::View;
 
 /// Why reports could not be summed up or merged.
@@ -36,43 +34,17 @@ pub enum ReportError {
     Unwritable(#[from] io::Error),
 }
 
-/// What a reader of the result should be told.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Notice {
-    /// How the reports were taken.
-    Note(String),
-    /// Rows are missing or were left out.
-    Warning(String),
-}
-
-/// The figures of one or more runs. Ratios are against the first.
-pub struct Summary {
-    runs: Vec<Run>,
-}
-
-impl Summary {
-    /// Reads reports, where `-` is standard input. Shards of one run are joined, unless they are to stay `separate`.
-    pub fn read(files: &[PathBuf], separate: bool, tell: &mut dyn FnMut(Notice)) -> Result<Self, ReportError> {
-        let reports = files.iter().map(|file| Run::read(file, tell)).collect::<Result<Vec<_>, _>>()?;
-        if reports.iter().all(|report| report.tallies.is_empty()) {
-            return Err(ReportError::NoPuzzles);
-        }
-        Ok(Self { runs: runs::named(reports, separate, tell) })
-    }
-}
-
 /// The paths, with each folder replaced by the CSV files in it.
 pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, ReportError> {
-    let files_of = |path: &PathBuf| {
-        if !path.is_dir() {
-            return Ok(vec![path.clone()]);
-        }
-        let listed = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut found: Vec<PathBuf> = listed.map_err(|cause| cause.to_string())?;
+    let files_in = |folder: &PathBuf| {
+        let mut found = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         found.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")));
         found.sort();
-        if found.is_empty() { Err("there is no .csv file in this folder".to_owned()) } else { Ok(found) }
+        if found.is_empty() { Err(io::Error::other("there is no .csv file in this folder")) } else { Ok(found) }
     };
-    let lists = paths.iter().map(|path| files_of(path).map_err(|cause| ReportError::Unreadable(path.clone(), cause)));
+    let lists = paths.iter().map(|path| match path.is_dir() {
+        true => files_in(path).map_err(|cause| ReportError::Unreadable(path.clone(), cause.to_string())),
+        false => Ok(vec![path.clone()]),
+    });
     Ok(lists.collect::<Result<Vec<_>, _>>()?.concat())
 }
