@@ -6,7 +6,7 @@ mod cli;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    cli::run().into()
+    cli::run()
 }
 
 /// mimalloc starts itself from a constructor of priority 101, long before `main`. This runs before that.

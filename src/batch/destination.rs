@@ -26,10 +26,6 @@ impl Destination {
         Ok(Self { path: path.to_owned(), file, digest: None })
     }
 
-    pub(super) fn name(&self) -> String {
-        name_of(&self.path)
-    }
-
     /// Whether this is standard output and a person is looking at it.
     pub fn is_terminal(&self) -> bool {
         self.path == *"-" && io::stdout().is_terminal()
@@ -46,11 +42,11 @@ impl Destination {
             return Ok(());
         }
         path.inspect(|path| self.file.rename(path));
-        self.file.commit_as(is_durable).map_err(|cause| cannot_write(self.name(), cause))
+        self.file.commit_as(is_durable).map_err(|cause| cannot_write(name_of(&self.path), cause))
     }
 }
 
-fn name_of(path: &Path) -> String {
+pub(super) fn name_of(path: &Path) -> String {
     if path == "-" { "standard output".to_owned() } else { path.display().to_string() }
 }
 
@@ -64,7 +60,7 @@ fn digest_of(path: &Path) -> Option<u128> {
 
 impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.file.write(bytes).map_err(|cause| cannot_write(self.name(), cause))?;
+        let written = self.file.write(bytes).map_err(|cause| cannot_write(name_of(&self.path), cause))?;
         self.digest.iter_mut().for_each(|digest| digest.update(&bytes[..written]));
         Ok(written)
     }

@@ -1,4 +1,6 @@
-//! What a running batch tells its caller.
+//! What a batch tells its caller: news while it runs, or why it could not start.
+
+use std::{fmt::Display, io, path::PathBuf};
 
 use crate::{Monitor, batch::Row};
 
@@ -33,3 +35,32 @@ pub enum Event<'a> {
 }
 
 pub(super) type Listener<'a> = &'a (dyn Fn(Event<'_>) + Sync);
+
+/// Why a [`Job`](super::Job) did not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BatchError {
+    /// The output, the report or the checkpoint cannot be written. The message names it.
+    #[error(transparent)]
+    Unwritable(#[from] io::Error),
+    /// A result or the report would take the place of an input.
+    #[error("{} is an input and would be overwritten; write somewhere else", .0.display())]
+    OverwritesInput(PathBuf),
+    /// The two things that are named would be written to one place.
+    #[error("{} would take both {} and {}; send one of them somewhere else", .0.display(), .1, .2)]
+    Collision(PathBuf, &'static str, &'static str),
+    /// The extension of a file promises what cannot be written there.
+    #[error("this command cannot write the kind of file that {} names; choose another extension", .0.display())]
+    Extension(PathBuf),
+    /// Another process holds the checkpoint.
+    #[error("checkpoint {} is in use by another process", .0.display())]
+    CheckpointInUse(PathBuf),
+    /// This file of the checkpoint has a format version that this release does not know. Nothing was changed.
+    #[error("checkpoint {} has format version {}, which this release cannot read; \
+        use the release that wrote it, or another folder", .0.display(), .1)]
+    CheckpointVersion(PathBuf, u64),
+}
+
+pub(super) fn cannot_write(name: impl Display, cause: io::Error) -> io::Error {
+    io::Error::new(cause.kind(), format!("cannot write {name}: {cause}"))
+}

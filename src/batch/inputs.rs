@@ -44,12 +44,12 @@ impl Input {
     }
 
     pub(super) fn list_except(paths: &[PathBuf], skip: &dyn Fn(&Path) -> bool) -> Vec<Self> {
-        let inputs_at =
-            |path: &PathBuf| match (path != "-" && path.read_dir().is_ok()).then(|| files_beneath(path, skip)) {
-                None => vec![Self::new(path)],
-                Some(files) if files.is_empty() => vec![Self { path: path.clone(), kind: Kind::EmptyFolder }],
-                Some(files) => files,
-            };
+        let is_folder = |path: &Path| path != "-" && path.read_dir().is_ok();
+        let inputs_at = |path: &PathBuf| match is_folder(path).then(|| files_beneath(path, skip)) {
+            None => vec![Self::new(path)],
+            Some(files) if files.is_empty() => vec![Self { path: path.clone(), kind: Kind::EmptyFolder }],
+            Some(files) => files,
+        };
         paths.iter().flat_map(inputs_at).collect()
     }
 
@@ -63,9 +63,7 @@ impl Input {
         let failed = |cause: io::Error| ReadError::from(cause).in_input(&self.name());
         match &self.kind {
             Kind::Copied(copy) => Reader::from_read(&self.name(), File::open(copy).map_err(failed)?, options),
-            Kind::EmptyFolder => {
-                Err(failed(io::Error::new(io::ErrorKind::IsADirectory, "the folder holds no puzzle files")))
-            }
+            Kind::EmptyFolder => Err(failed(io::Error::other("the folder holds no puzzle files"))),
             _ if self.is_stdin() => Reader::from_read(&self.name(), io::stdin(), options),
             _ => Reader::open(&self.path, options),
         }
@@ -82,9 +80,8 @@ impl Input {
 
     /// Whether there is anything to read at its path.
     pub(super) fn is_there(&self) -> bool {
-        matches!(self.kind, Kind::Generated(_))
-            || self.is_stdin()
-            || matches!(self.kind, Kind::Plain) && self.path.exists()
+        let is_made = matches!(self.kind, Kind::Generated(_));
+        is_made || self.is_stdin() || matches!(self.kind, Kind::Plain) && self.path.exists()
     }
 
     /// Whether it is a pipe or a device, which can keep a reader waiting and cannot be read twice.

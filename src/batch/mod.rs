@@ -18,7 +18,6 @@
 // thread or many, and `sink` takes the results in order. `passes` does that once, or until the time is up.
 mod checkpoint;
 mod destination;
-mod error;
 mod event;
 mod inputs;
 mod job;
@@ -43,8 +42,7 @@ mod sweep;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use error::BatchError;
-pub use event::Event;
+pub use event::{BatchError, Event};
 pub use job::{Goal, Job};
 #[cfg(feature = "sat")]
 pub use proofs::{PROOF_FILES, prove_into};
@@ -62,8 +60,7 @@ pub use {
     row::puzzle_label,
 };
 
-use error::cannot_write;
-use event::Listener;
+use event::{Listener, cannot_write};
 use passes::{Batch, Round};
 
 /// A lock that outlasts a panic in another thread.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, mem};
 
-use super::{Destination, cannot_write};
+use super::{Destination, cannot_write, destination::name_of};
 use crate::Shape;
 use crate::formats::{Entry, Format, WriteError, WriteOptions, Writer};
 
@@ -16,10 +16,11 @@ const LARGEST_SIDE_SHOWN: usize = 49;
 pub struct Output {
     /// Moves into `writer` with the first grid.
     pub(super) unused: Option<Destination>,
-    pub(super) writer: Option<Writer<Destination>>,
+    writer: Option<Writer<Destination>>,
     pub(super) path: PathBuf,
-    name: String,
     format: Option<Format>,
+    /// That of the last grid, once it is complete.
+    pub(super) written_as: Option<Format>,
     options: WriteOptions,
     on_terminal: bool,
     /// The extension of its file, if that names no format and none was chosen.
@@ -47,11 +48,11 @@ impl Output {
     /// The extension decides nothing.
     pub(super) fn open_as(path: Option<&Path>, format: Option<Format>) -> io::Result<Self> {
         let destination = Destination::open(path)?;
-        let (path, name, on_terminal) = (destination.path.clone(), destination.name(), destination.is_terminal());
+        let (path, on_terminal) = (destination.path.clone(), destination.is_terminal());
         if let Some(format) = format.filter(|format| on_terminal && format.is_binary()) {
             return Err(io::Error::other(format!("`{format}` is not text; save it with -o FILE.{format}")));
         }
-        Ok(Self { unused: Some(destination), path, name, format, on_terminal, ..Self::default() })
+        Ok(Self { unused: Some(destination), path, format, on_terminal, ..Self::default() })
     }
 
     /// A file in an output folder, whose name is derived and decides nothing.
@@ -119,12 +120,13 @@ impl Output {
     /// Names the format that was written, if the file's extension promises another.
     pub fn note(&self) -> Option<String> {
         let (extension, format) = (self.unknown_extension.as_ref()?, self.writer.as_ref()?.format());
-        Some(format!("`.{extension}` is not a known extension, so {} is written as {format} (--to chooses)", self.name))
+        let name = name_of(&self.path);
+        Some(format!("`.{extension}` is not a known extension, so {name} is written as {format} (--to chooses)"))
     }
 
     /// What to tell the user about what the output lacks, unless it says so itself.
     pub fn caveats(&self) -> Vec<String> {
-        let (name, Some(writer), 1..) = (&self.name, &self.writer, self.written) else { return Vec::new() };
+        let (name, Some(writer), 1..) = (name_of(&self.path), &self.writer, self.written) else { return vec![] };
         let gaps = match self.gaps {
             _ if self.is_out_of_step => Some(format!("{name} leaves puzzles out, so it is not in step with the input")),
             gaps if gaps == 0 || writer.format() == Format::Line => None,
@@ -148,18 +150,18 @@ impl Output {
     }
 
     /// The same, but no file is made if `is_stopped` once its last bytes are out, which for a workbook takes long.
-    pub fn finish_unless(self, is_stopped: &dyn Fn() -> bool) -> Result<u64, WriteError> {
-        let withheld = self.withheld;
+    pub fn finish_unless(mut self, is_stopped: &dyn Fn() -> bool) -> Result<u64, WriteError> {
         self.complete()?.filter(|_| !is_stopped()).map_or(Ok(()), Destination::commit)?;
-        Ok(withheld)
+        Ok(self.withheld)
     }
 
     /// Writes the last bytes, and hands over what is then to be committed, if anything.
-    pub(super) fn complete(mut self) -> Result<Option<Destination>, WriteError> {
+    pub(super) fn complete(&mut self) -> Result<Option<Destination>, WriteError> {
         if self.written == 0 {
             return Ok(None);
         }
         self.flush()?;
-        Ok(self.writer.map(Writer::finish).transpose()?.or(self.unused))
+        self.written_as = self.writer.as_ref().map(Writer::format);
+        Ok(self.writer.take().map(Writer::finish).transpose()?.or(self.unused.take()))
     }
 }

@@ -20,8 +20,8 @@ pub fn check_paths<'a>(
     read: impl IntoIterator<Item = &'a Path>,
     written: impl IntoIterator<Item = (&'a Path, &'static str)>,
 ) -> Result<(), BatchError> {
-    let with_identity =
-        |path: &'a Path| Some((identity(if path == "-" { Path::new("/dev/stdin") } else { path })?, path));
+    let read_from = |path: &'a Path| if path == "-" { Path::new("/dev/stdin") } else { path };
+    let with_identity = |path| Some((identity(read_from(path))?, path));
     let read: LazyCell<HashMap<_, _>, _> = LazyCell::new(|| read.into_iter().filter_map(with_identity).collect());
     let (written, mut taken) = (Vec::from_iter(written), HashMap::new());
     for &(path, what) in &written {
@@ -34,7 +34,7 @@ pub fn check_paths<'a>(
             && (path == "-" || is_file || !path.exists())
             && let Some(first) = taken.insert(folded(&resolved(place)), what)
         {
-            return Err(BatchError::Collision { path: path.to_owned(), first, second: what });
+            return Err(BatchError::Collision(path.to_owned(), first, what));
         }
     }
     Ok(())

@@ -52,8 +52,9 @@ impl Plan {
         for (input, position) in inputs.iter().zip(0..) {
             let (mut share, mut name) = (Shard::WHOLE, names.next());
             let holds_several = || input.is_stream() || input.puzzles(&job.read_options()).nth(1).is_some();
-            if job.shard.splits_files(inputs.len()) && (name.is_none() || holds_several()) {
-                (share, name) = (job.shard.after(position), name.map(|name| tagged(&name, &job.shard.tag("shard"))));
+            let part = job.shard.within_file(position, inputs.len()).filter(|_| name.is_none() || holds_several());
+            if let Some(part) = part {
+                (share, name) = (part, name.map(|name| tagged(&name, &job.shard.tag("shard"))));
             } else if !job.shard.owns(position) {
                 continue;
             }
@@ -71,10 +72,9 @@ impl Plan {
     fn check_overwrites(&self, inputs: &[Input], job: &Job, writes_grids: bool) -> Result<(), BatchError> {
         let mut written = Vec::new();
         let holds_all = |format: Format| writes_grids && (format.holds_many() || inputs.len() == 1);
+        let is_honoured = |extension: &str| extension.parse().is_ok_and(holds_all);
         for (which, what) in [(BEST, "the best guess"), (RESULTS, "a result")] {
-            self.files[which]
-                .iter()
-                .try_for_each(|file| check_extension(file, |it| it.parse().is_ok_and(holds_all)))?;
+            self.files[which].as_ref().map_or(Ok(()), |file| check_extension(file, is_honoured))?;
             let in_folder = self.tasks.iter().flat_map(|task| &task.outputs[which]);
             written.extend(in_folder.chain(&self.files[which]).map(|path| (&**path, what)));
         }
@@ -82,7 +82,7 @@ impl Plan {
         written.extend(job.report.as_deref().map(|report| (report, "the report")));
         for &(path, first) in written.iter().filter(|(path, _)| is_checkpoint_file(path) || path.ends_with("lock")) {
             if job.checkpoint.as_ref().is_some_and(|folder| is_inside(path, folder)) {
-                return Err(BatchError::Collision { path: path.to_owned(), first, second: "a file of the checkpoint" });
+                return Err(BatchError::Collision(path.to_owned(), first, "a file of the checkpoint"));
             }
         }
         check_paths(inputs.iter().map(Input::given_path).chain(job.also_read.iter().map(PathBuf::as_path)), written)
@@ -110,7 +110,7 @@ impl Plan {
 
 impl Batch<'_> {
     /// Opens the output that all inputs share, or else makes sure that the folder takes files.
-    pub(super) fn open_output(&self, which: usize) -> io::Result<Option<ResultFile<'_>>> {
+    pub(super) fn open_output(&self, which: usize) -> io::Result<Option<ResultFile>> {
         self.plan.folders[which].as_deref().map_or(Ok(()), prepare_folder)?;
         let Some(path) = self.plan.files[which].as_deref().filter(|path| self.writes_to(path)) else { return Ok(None) };
         let output = match (which, self.job.goal) {

@@ -35,8 +35,8 @@ pub(super) struct EarlierReport {
 
 impl EarlierReport {
     pub(super) fn open(path: &Path, plan: &Plan, checkpoint: Option<&Checkpoint<'_>>) -> Option<Self> {
-        let (inputs, is_of_checkpoint) =
-            (plan.tasks.iter().map(|task| &task.input), checkpoint.is_some_and(|it| it.index_bytes() > 0));
+        let inputs = plan.tasks.iter().map(|task| &task.input);
+        let is_of_checkpoint = checkpoint.is_some_and(|checkpoint| checkpoint.index_bytes() > 0);
         let is_needed = is_report(path) && (is_of_checkpoint || inputs.clone().any(|input| !input.is_there()));
         let file = is_needed.then(|| File::open(path).ok())??;
         let sources: HashSet<_> = rows_of(&file).byte_records().map_while(|row| Some(source_of(&row.ok()?))).collect();
@@ -92,11 +92,10 @@ impl<'a> Report<'a> {
         let last = if is_last { Some(u64::MAX) } else { rows.last().map(|row| row.index) };
         self.reached.extend(self.batch.earlier_report.as_ref().and(last).map(|last| (source.to_owned(), last)));
         let (source, settings) = (text_cell(source), self.batch.job.settings());
-        let (mut text, settings_cell) = (String::with_capacity(200 * rows.len()), text_cell(&settings));
+        let (mut text, usual) = (String::with_capacity(200 * rows.len()), text_cell(&settings));
         for row in rows {
             let own = row.settings.as_deref().filter(|&own| own != settings).map(text_cell);
-            self.write_row(&mut text, &source, row, own.as_ref().unwrap_or(&settings_cell))
-                .map_err(io::Error::other)?;
+            self.write_row(&mut text, &source, row, own.as_ref().unwrap_or(&usual)).map_err(io::Error::other)?;
         }
         // A full disk may have taken half a row.
         let take_back = |out: &Destination| is_replaceable(&out.path).then(|| out.file.truncate(self.length));
@@ -117,12 +116,12 @@ impl<'a> Report<'a> {
             _ => &row.uniqueness,
         };
         let Cost { read, solve, write, threads, peak_rss } = row.cost;
-        let [read, solve, write, total, all] =
-            [read, solve, write, read + solve + write, row.effort.solve].map(seconds);
+        let [read, solve, write, total] = [read, solve, write, read + solve + write].map(seconds);
         write!(text, ",{},{unique},{},{read},{solve},{write},{total}", row.verdict.name(), Cell(row.method))?;
         write!(text, ",{threads},{},{},{},{}", Cell(peak_rss), row.seed, env!("CARGO_PKG_VERSION"), rules_cell(row))?;
-        write!(text, ",{},{},{},{all}", Cell(row.proved_cells()), Cell(row.best_holes()), row.effort.attempts)?;
-        write!(text, ",{},{}", Cell(row.effort.peak_bytes), if row.restored { "yes" } else { "no" })?;
+        write!(text, ",{},{},{}", Cell(row.proved_cells()), Cell(row.best_holes()), row.effort.attempts)?;
+        let replayed = if row.restored { "yes" } else { "no" };
+        write!(text, ",{},{},{replayed}", seconds(row.effort.solve), Cell(row.effort.peak_bytes))?;
         self.batch.job.counts().then(|| write!(text, ",{}", Cell(row.tally.as_ref()))).transpose()?;
         self.shard.iter().try_for_each(|shard| write!(text, ",{shard}"))?;
         let message = match &row.verdict {
@@ -136,7 +135,7 @@ impl<'a> Report<'a> {
     /// Adds the rows of the earlier report that are to be kept, and that this run has not replaced.
     pub(super) fn close(mut self) -> io::Result<()> {
         if let Some(earlier) = &self.batch.earlier_report {
-            self.carry_over(earlier).map_err(|cause| cannot_write(self.out.name(), cause))?;
+            self.carry_over(earlier).map_err(|cause| cannot_write(self.out.path.display(), cause))?;
         }
         self.out.commit()
     }

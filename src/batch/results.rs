@@ -1,15 +1,12 @@
 //! An output that takes a job's results, and replaces a file only if no finished work would give way to less.
 
-use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::{self, Path, PathBuf};
-use std::time::Duration;
+use std::{collections::BTreeMap, fs, fs::File, time::Duration};
 
-use super::names::tagged;
-use super::paths::is_replaceable;
-use super::{Event, Goal, Input, Job, Listener, Output, Row, Shard, spare_memory};
-use crate::formats::{Format, Layout, OutputFile, ReadErrorKind, ReadOptions, WriteError, Writer};
+use super::{Destination, Event, Goal, Input, Job, Listener, Output, Row, Shard, spare_memory};
+use super::{names::tagged, paths::is_replaceable};
+use crate::formats::{Format, Layout, OutputFile, ReadErrorKind, ReadOptions, WriteError};
 use crate::{Grid, Problem, Puzzle, Rules, Shape};
 
 /// A new file whose results took less time is not worth the wait that would guard it against a power cut.
@@ -18,13 +15,15 @@ const WORTH_SYNCING: Duration = Duration::from_millis(50);
 const REMEMBERED: usize = 256;
 const SAMPLED_GIVENS: usize = 1024;
 
-pub(super) struct ResultFile<'a> {
+#[derive(Default)]
+pub(super) struct ResultFile {
     pub(super) output: Output,
-    job: &'a Job,
-    /// Absent if there is nothing that the results could harm.
-    at_stake: Option<PathBuf>,
-    /// Whether other shards may have been given the same file.
-    is_shared: bool,
+    /// Whether there is anything that the results could harm.
+    is_guarded: bool,
+    goal: Goal,
+    memory_limit: Option<u64>,
+    /// Set if other shards may have been given the same file.
+    shard: Option<Shard>,
     solve_time: Duration,
     largest_area: usize,
     /// The first results of each kind, by their positions in the file.
@@ -32,7 +31,8 @@ pub(super) struct ResultFile<'a> {
     unfinished: BTreeMap<u64, Ours>,
     /// From this position on, nothing is known to be finished.
     unknown_from: Option<u64>,
-    ends_in_error: bool,
+    /// Whether a stop, or a last puzzle that could not be read, may have ended the input early.
+    is_cut_short: bool,
 }
 
 /// What is remembered of a new result.
@@ -57,85 +57,80 @@ struct Standing {
     has_more: bool,
 }
 
-impl<'a> ResultFile<'a> {
-    pub(super) fn new(mut output: Output, job: &'a Job, is_for_all_inputs: bool) -> Self {
-        let (is_shared, path) = (is_for_all_inputs && job.shard != Shard::WHOLE, &output.path);
-        let is_at_stake = is_replaceable(path) && (is_shared || path.exists() || tagged(path, "partial").exists());
-        let at_stake = is_at_stake.then(|| OutputFile::end_of_links(path));
-        if is_at_stake && job.checkpoint.is_some() {
-            output.unused.iter_mut().for_each(|draft| draft.digest = Some(Box::default()));
+impl ResultFile {
+    pub(super) fn new(output: Output, job: &Job, is_for_all_inputs: bool) -> Self {
+        let (shard, path) = (Some(job.shard).filter(|&it| is_for_all_inputs && it != Shard::WHOLE), &output.path);
+        let is_guarded = is_replaceable(path) && (shard.is_some() || path.exists() || tagged(path, "partial").exists());
+        let mut output = output.with(job.write);
+        if let Some(draft) = output.unused.as_mut().filter(|_| is_guarded && job.checkpoint.is_some()) {
+            draft.digest = Some(Box::default());
         }
-        let (solve_time, largest_area, finished, unfinished, unknown_from, ends_in_error) = Default::default();
-        let output = output.with(job.write);
-        Self {
-            output,
-            job,
-            at_stake,
-            is_shared,
-            solve_time,
-            largest_area,
-            finished,
-            unfinished,
-            unknown_from,
-            ends_in_error,
-        }
+        Self { output, is_guarded, goal: job.goal, memory_limit: job.solve.memory_limit, shard, ..Self::default() }
     }
 
     /// Notes what the result just written stands for.
     #[inline]
     pub(super) fn account_for(&mut self, row: &Row, puzzle: Option<&Puzzle>) {
         self.solve_time = self.solve_time.saturating_add(row.cost.solve);
-        let (Some(_), position) = (&self.at_stake, self.output.length().saturating_sub(1)) else { return };
-        self.ends_in_error = puzzle.is_none();
         self.largest_area = self.largest_area.max(row.size.map_or(0, |(shape, _)| shape.area()));
-        let known = if row.verdict.is_open() { &mut self.unfinished } else { &mut self.finished };
+        self.is_cut_short = puzzle.is_none();
+        let (position, is_open) = (self.output.length().saturating_sub(1), row.verdict.is_open());
+        let known = if is_open { &mut self.unfinished } else { &mut self.finished };
         // A listing has no one place for each puzzle.
-        if known.len() < if self.job.lists() { usize::from(!row.verdict.is_open()) } else { REMEMBERED } {
+        let lists = matches!(self.goal, Goal::List(_));
+        if self.is_guarded && known.len() < if lists { usize::from(!is_open) } else { REMEMBERED } {
             let line = self.output.text.lines().next_back().map(|line| Ours::Line(line.to_owned()));
             known.insert(position, line.or_else(|| puzzle.map(Ours::sample)).unwrap_or(Ours::Unread));
-        } else if row.verdict.is_open() {
-            self.unknown_from.get_or_insert(position + u64::from(self.job.lists()));
+        } else if is_open {
+            self.unknown_from.get_or_insert(position + u64::from(lists));
         }
     }
 
     /// Completes the output, and tells `listener` what it lacks. Unless it `is_whole`, a stop has cut it short.
     pub(super) fn finish(mut self, is_whole: bool, listener: Listener<'_>) -> Result<(), WriteError> {
-        let output = std::mem::take(&mut self.output);
-        output.note().inspect(|note| listener(Event::Note(note)));
-        let (caveats, withheld, format) =
-            (output.caveats(), output.withheld, output.writer.as_ref().map(Writer::format));
-        let mut length = output.length();
-        // A failed read may have ended the input early.
-        if !is_whole || self.ends_in_error {
-            (self.unknown_from, length) = (self.unknown_from.or(Some(length)), u64::MAX);
-        }
-        match (output.complete()?, &self.at_stake) {
-            (None, _) => (),
-            (Some(mut draft), None) => draft.commit_as(None, self.solve_time >= WORTH_SYNCING)?,
-            (Some(mut draft), Some(path)) => {
-                // Shards that were given one file take turns. Where a folder cannot be locked, they just look.
-                let folder = path::absolute(&draft.path).ok().and_then(|path| File::open(path.parent()?).ok());
-                let _turn = folder.filter(|folder| self.is_shared && folder.lock().is_ok());
-                let judge = |path: &Path| self.judge(path, length, format);
-                let is_contested = self.is_shared && judge(path).is_some_and(|file| !file.is_same);
-                let own = if is_contested { tagged(path, &self.job.shard.tag("shard")) } else { path.clone() };
-                let (chosen, superseded) = self.choose(&own, &judge);
-                let (name, beside) = (draft.name(), draft.path.with_file_name(chosen.file_name().unwrap_or_default()));
-                draft.commit_as(Some(&chosen), self.solve_time >= WORTH_SYNCING || !superseded.is_empty())?;
-                superseded.iter().for_each(|partial| drop(fs::remove_file(partial)));
-                let beside = beside.display();
-                if is_contested {
-                    let (cause, cure) =
-                        ("holds the results of other puzzles", "give each shard its own file, or all one folder");
-                    listener(Event::Failure(&format!("{name} {cause}, so this shard's are in {beside}; {cure}")));
-                } else if chosen != own {
-                    let cause = "it has results that this run did not reach";
-                    listener(Event::Warning(&format!("{name} is kept, since {cause}; this run's are in {beside}")));
-                }
-            }
+        self.is_cut_short |= !is_whole;
+        self.unknown_from = self.unknown_from.or(self.is_cut_short.then_some(self.output.length()));
+        self.output.note().inspect(|note| listener(Event::Note(note)));
+        let caveats = self.output.caveats();
+        match self.output.complete()? {
+            Some(draft) if self.is_guarded => self.replace(draft, listener)?,
+            Some(mut draft) => draft.commit_as(None, self.solve_time >= WORTH_SYNCING)?,
+            None => (),
         }
         caveats.iter().for_each(|caveat| listener(Event::Warning(caveat)));
-        (withheld > 0).then(|| listener(Event::Withheld(withheld)));
+        if self.output.withheld > 0 {
+            listener(Event::Withheld(self.output.withheld));
+        }
+        Ok(())
+    }
+
+    /// Commits the draft under its own name or beside that, and removes the partial results that it makes needless.
+    fn replace(&self, mut draft: Destination, listener: Listener<'_>) -> io::Result<()> {
+        // Shards that were given one file take turns to look at it. Where a folder cannot be locked, they just look.
+        let folder = path::absolute(&draft.path).ok().and_then(|path| File::open(path.parent()?).ok());
+        let _turn = folder.filter(|folder| self.shard.is_some() && folder.lock().is_ok());
+        let path = OutputFile::end_of_links(&draft.path);
+        let ousted = self.shard.filter(|_| self.judge(&path).is_some_and(|file| !file.is_same));
+        let own = ousted.map_or(path.clone(), |shard| tagged(&path, &shard.tag("shard")));
+        let (mut partial, mut needless) = (tagged(&own, "partial"), Vec::<PathBuf>::new());
+        for number in 2.. {
+            let Some(file) = self.judge(&partial) else { break };
+            needless.extend((file.is_same && !file.has_more).then_some(partial));
+            partial = tagged(&own, &format!("partial-{number}"));
+        }
+        let is_lesser = !self.is_complete() && self.judge(&own).is_some_and(|file| file.has_more);
+        let chosen = if is_lesser { needless.first().unwrap_or(&partial) } else { &own };
+        draft.commit_as(Some(chosen), self.solve_time >= WORTH_SYNCING || !needless.is_empty())?;
+        needless.iter().filter(|&path| path != chosen).for_each(|path| drop(fs::remove_file(path)));
+        let name = draft.path.display();
+        let beside = draft.path.with_file_name(chosen.file_name().unwrap_or_default()).display().to_string();
+        if ousted.is_some() {
+            let harm = format!("{name} holds the results of other puzzles, so this shard's are in {beside}");
+            listener(Event::Failure(&(harm + "; give each shard its own file, or all one folder")));
+        } else if is_lesser {
+            let kept = format!("{name} is kept, since it has results that this run did not reach");
+            listener(Event::Warning(&format!("{kept}; this run's are in {beside}")));
+        }
         Ok(())
     }
 
@@ -143,27 +138,14 @@ impl<'a> ResultFile<'a> {
         self.unfinished.is_empty() && self.unknown_from.is_none()
     }
 
-    /// Where results go that are meant for `own`, and the partial results that they make needless.
-    fn choose(&self, own: &Path, judge: &dyn Fn(&Path) -> Option<Standing>) -> (PathBuf, Vec<PathBuf>) {
-        let (mut partial, mut number, mut lesser) = (tagged(own, "partial"), 1, Vec::new());
-        while let Some(file) = judge(&partial) {
-            lesser.extend((file.is_same && !file.has_more).then_some(partial));
-            number += 1;
-            partial = tagged(own, &format!("partial-{number}"));
-        }
-        match self.is_complete() || judge(own).is_none_or(|file| !file.has_more) {
-            true => (own.to_owned(), lesser),
-            false => (if lesser.is_empty() { partial } else { lesser.remove(0) }, lesser),
-        }
-    }
-
-    /// Against `length` results in a `format`, or as lines of text. `None` if there is no such file.
-    fn judge(&self, path: &Path, length: u64, format: Option<Format>) -> Option<Standing> {
+    /// `None` if there is no such file.
+    fn judge(&self, path: &Path) -> Option<Standing> {
         let read = || {
             let (mut is_same, mut has_more) = (fs::metadata(path).ok()?.len() > 0, false);
-            for (theirs, position) in self.read(path, format)?.zip(0..) {
+            for (theirs, position) in self.read(path)?.zip(0..) {
                 let (theirs, ours) = (theirs?, self.finished.get(&position).or(self.unfinished.get(&position)));
-                is_same &= position < length && ours.is_none_or(|ours| ours.fits(&theirs));
+                let is_ours = self.is_cut_short || position < self.output.length();
+                is_same &= is_ours && ours.is_none_or(|ours| ours.fits(&theirs));
                 let is_answered = |(&at, ours): (&u64, &Ours)| ours.is_answered_by(&theirs).unwrap_or(at == position);
                 let is_beyond = self.unknown_from.is_some_and(|unknown| position >= unknown);
                 has_more = has_more || theirs.is_finished() && (is_beyond || self.unfinished.iter().any(is_answered));
@@ -178,21 +160,20 @@ impl<'a> ResultFile<'a> {
     }
 
     /// The cells or the lines of a file. `None` stands for a failure that another try might not have.
-    fn read(&self, path: &Path, format: Option<Format>) -> Option<Box<dyn Iterator<Item = Option<Theirs>>>> {
-        let layout = match format {
+    fn read(&self, path: &Path) -> Option<Box<dyn Iterator<Item = Option<Theirs>> + '_>> {
+        let layout = match self.output.written_as {
             Some(Format::Png | Format::Pdf | Format::Cnf) => return None,
-            Some(Format::Line) => Some(Layout::Line),
-            Some(_) => Some(Layout::Grid),
+            Some(format) => Some(if format == Format::Line { Layout::Line } else { Layout::Grid }),
             None => {
-                let (goal, lines) = (self.job.goal, BufReader::new(File::open(path).ok()?).split(b'\n'));
-                return Some(Box::new(lines.map(move |line| Some(Theirs::line(&line.ok()?, goal)))));
+                let lines = BufReader::new(File::open(path).ok()?).split(b'\n');
+                return Some(Box::new(lines.map(|line| Some(Theirs::line(&line.ok()?, self.goal)))));
             }
         };
         // The process still holds a few grids of its own.
-        let memory_limit = self.job.solve.memory_limit.map(|limit| spare_memory(limit, 4 * self.largest_area));
-        let cells =
-            ReadOptions { rules: Some(Rules::Latin), layout, solutions: true, memory_limit, ..Default::default() };
-        Some(Box::new(Input::new(path).puzzles(&cells).map(|read| match read {
+        let memory_limit = self.memory_limit.map(|limit| spare_memory(limit, 4 * self.largest_area));
+        let (rules, solutions) = (Some(Rules::Latin), true);
+        let cells_alone = ReadOptions { rules, layout, solutions, memory_limit, ..ReadOptions::default() };
+        Some(Box::new(Input::new(path).puzzles(&cells_alone).map(|read| match read {
             Ok(puzzle) => Some(Theirs::Grid(puzzle.grid)),
             Err(error) if matches!(error.kind(), ReadErrorKind::Io(_) | ReadErrorKind::OutOfMemory) => None,
             Err(_) => Some(Theirs::Other),

@@ -1,6 +1,6 @@
 //! What became of one puzzle.
 
-use std::{fmt, ops::Add, time::Duration};
+use std::{fmt, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -82,12 +82,8 @@ impl Effort {
         let grid = size_of_val(puzzle.cells()) as u64;
         self.peak_bytes = self.peak_bytes.max(Some(grid + reserved.max(grid)));
     }
-}
 
-impl Add for Effort {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
+    pub(super) fn plus(self, other: Self) -> Self {
         let (attempts, solve) = (self.attempts.saturating_add(other.attempts), self.solve.saturating_add(other.solve));
         Self { attempts, solve, peak_bytes: self.peak_bytes.max(other.peak_bytes) }
     }

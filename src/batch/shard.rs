@@ -5,10 +5,11 @@ use std::{fmt, str::FromStr};
 use crate::engine::control::Share;
 
 /// Part `I` of `N`, written `2/8` and counted from 1. The default is the whole, `1/1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Shard {
-    number: u64,
-    count: u64,
+    /// Both count from 0.
+    index: u64,
+    last: u64,
 }
 
 /// Numbers or text that name no [`Shard`].
@@ -18,44 +19,31 @@ pub struct Shard {
 pub struct ShardError;
 
 impl Shard {
-    pub(super) const WHOLE: Self = Self { number: 1, count: 1 };
+    pub(super) const WHOLE: Self = Self { index: 0, last: 0 };
 
     /// Part `number` of `count`, counted from 1.
     pub fn new(number: u64, count: u64) -> Result<Self, ShardError> {
-        if (1..=count).contains(&number) { Ok(Self { number, count }) } else { Err(ShardError) }
+        (1..=count).contains(&number).then(|| Self { index: number - 1, last: count - 1 }).ok_or(ShardError)
     }
 
     /// Things are dealt like cards, by their position from 0.
     pub(super) fn owns(self, position: u64) -> bool {
-        self.count == 1 || position % self.count == self.number - 1
+        self.last == 0 || position % (self.last + 1) == self.index
     }
 
-    /// Its part of what is dealt after so many other things.
-    pub(super) fn after(self, dealt: u64) -> Self {
-        Self {
-            number: if self.number > dealt { self.number - dealt } else { self.count - (dealt - self.number) },
-            ..self
-        }
-    }
-
-    /// Whether there are too few files to go round, so that the puzzles in them must be dealt instead.
-    pub(super) fn splits_files(self, files: usize) -> bool {
-        (files as u64) < self.count
+    /// Its part of the puzzles in the file at `position`, if there are too few `files` to deal them whole.
+    pub(super) fn within_file(self, position: u64, files: usize) -> Option<Self> {
+        let index = || self.index.checked_sub(position).unwrap_or_else(|| self.last + 1 - (position - self.index));
+        (files as u64 <= self.last).then(|| Self { index: index(), ..self })
     }
 
     pub(super) fn share(self) -> Share {
-        Share { index: self.number as usize - 1, count: self.count as usize }
+        Share { index: self.index as usize, count: self.last as usize + 1 }
     }
 
     /// Sets the files of this `kind` of part apart from the others' in a folder that they share.
     pub(super) fn tag(self, kind: &str) -> String {
-        format!("{kind}-{}-of-{}", self.number, self.count)
-    }
-}
-
-impl Default for Shard {
-    fn default() -> Self {
-        Self::WHOLE
+        format!("{kind}-{self}").replace('/', "-of-")
     }
 }
 
@@ -70,6 +58,6 @@ impl FromStr for Shard {
 
 impl fmt::Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.number, self.count)
+        write!(f, "{}/{}", self.index + 1, self.last + 1)
     }
 }

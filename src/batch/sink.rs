@@ -26,7 +26,7 @@ const ANNOUNCED_AREA: usize = 1 << 20;
 pub(super) struct Sink<'a> {
     batch: &'a Batch<'a>,
     /// Absent between the files of a folder. An error stands for an output that has failed.
-    outputs: [Result<Option<ResultFile<'a>>, String>; 2],
+    outputs: [Result<Option<ResultFile>, String>; 2],
     report: Option<Report<'a>>,
     flushed: Instant,
     peak_rss: Option<(Instant, Option<u64>)>,
@@ -59,7 +59,7 @@ impl<'a> Sink<'a> {
         written.map_err(|failure| failure.to_string())
     }
 
-    pub(super) fn deliver(&mut self, mut chunk: Chunk<'a>) {
+    pub(super) fn deliver(&mut self, mut chunk: Chunk) {
         let (batch, mut misfits, started) = (self.batch, Vec::new(), Instant::now());
         for which in [RESULTS, BEST] {
             if let Some(file) = chunk.outputs[which].take() {
@@ -123,7 +123,7 @@ impl<'a> Sink<'a> {
     }
 
     /// `misfits` gets the position of each result that the format cannot hold, with the reason.
-    fn write(&mut self, which: usize, chunk: &Chunk<'_>, misfits: &mut Vec<(usize, String)>) -> Result<(), WriteError> {
+    fn write(&mut self, which: usize, chunk: &Chunk, misfits: &mut Vec<(usize, String)>) -> Result<(), WriteError> {
         let (Ok(Some(file)), Batch { job, plan, listener, .. }) = (&mut self.outputs[which], self.batch) else {
             return Ok(());
         };

@@ -25,7 +25,7 @@ pub(super) struct Answer {
 
 impl Batch<'_> {
     /// Solves on the current pool, as one of `lanes` that share the memory. A listing goes straight to `sink`.
-    pub(super) fn solve<'c>(&self, mut chunk: Chunk<'c>, lanes: usize, mut sink: Option<&mut Sink<'_>>) -> Chunk<'c> {
+    pub(super) fn solve(&self, mut chunk: Chunk, lanes: usize, mut sink: Option<&mut Sink<'_>>) -> Chunk {
         let (options, threads, source) = (&self.options(&chunk, lanes), rayon::current_num_threads(), &*chunk.source);
         let is_new = self.earlier_report.as_ref().is_some_and(|report| report.lacks(source));
         let (items, mut open_journal) = (mem::take(&mut chunk.items), None);
@@ -37,8 +37,8 @@ impl Batch<'_> {
                 checkpoint.find((source, index), puzzle.as_ref().ok(), is_new, &mut open_journal)
             });
             let answer = puzzle.map_err(|verdict| row.verdict = verdict).ok().and_then(|puzzle| {
-                let mut attempt =
-                    Attempt { batch: self, source, puzzle: &puzzle, options, row, filled: None, best: None };
+                let (batch, filled, best) = (self, None, None);
+                let mut attempt = Attempt { batch, source, puzzle: &puzzle, options, row, filled, best };
                 attempt.make(kept, sink.as_deref_mut());
                 let Attempt { row, filled, best, .. } = attempt;
                 (!matches!(row.verdict, Verdict::Error(_))).then_some(Answer { puzzle, filled, best })
@@ -49,7 +49,7 @@ impl Batch<'_> {
     }
 
     /// Those of a chunk that starts now. Quick puzzles get no monitor, since nothing watches them.
-    fn options(&self, chunk: &Chunk<'_>, lanes: usize) -> Options {
+    fn options(&self, chunk: &Chunk, lanes: usize) -> Options {
         let (job, side) = (self.job, chunk.items.first().map_or(0, Item::side));
         let is_quick = side <= TINY_SIDE && job.is_quick();
         // The puzzle; the next, which is read ahead; a listed solution; and a snapshot on its way to the disk.
@@ -151,36 +151,37 @@ impl Attempt<'_> {
     fn resume(&mut self, checkpoint: &Checkpoint<'_>, last: Option<&Row>) {
         let (Batch { job, listener, round, .. }, problem) = (self.batch, self.puzzle.problem());
         let mut snapshots = Snapshots::load(checkpoint, &problem, self.row.effort);
-        self.row.effort = snapshots.effort;
+        self.row.effort = snapshots.past.effort;
         // A round repeats nothing that ended for another reason than time, and the closing one nothing at all.
         let stands = |last: &&Row| {
             let is_hopeless = matches!(last.verdict, Verdict::GaveUp(limit) if limit != Limit::Time);
             !last.restored && !last.has_answer() && (*round == Round::Closing || is_hopeless && *round != Round::Only)
         };
-        if let Some((result, answer)) = snapshots.result.take() {
+        if let Some((result, answer)) = snapshots.past.result.take() {
             (*self.row, self.filled) = (Row { index: self.row.index, name: self.row.name.take(), ..result }, answer);
         } else if let Some(last) = last.filter(stands) {
             *self.row = last.clone();
             // Cells that follow from the known rules are not proved while others are unread.
-            let state = snapshots.states.first().filter(|_| problem.unread_rules().is_none());
+            let state = snapshots.past.states.first().filter(|_| problem.unread_rules().is_none());
             self.filled = state.and_then(|state| problem.givens().filled_with(&state.proved));
         } else {
             snapshots.note().inspect(|note| listener(Event::Note(&format!("{}: {note}", self.row.label(self.source)))));
             let mut run = Run::new(&problem, self.options).sharing(job.split.unwrap_or_default().share());
             // One that does not fit has another puzzle's fingerprint by chance.
-            snapshots.states.drain(..).for_each(|state| _ = run.resume(state));
+            snapshots.past.states.drain(..).for_each(|state| _ = run.resume(state));
             self.drive(&mut run, Some(&mut snapshots));
-            snapshots.offer_best(self.best.take(), self.filled.as_ref());
+            snapshots.past.offer_best(self.best.take(), self.filled.as_ref());
             if !self.row.is_finished(job) && !matches!(self.row.verdict, Verdict::Error(_)) {
                 snapshots.save(&mut run, self.row.effort);
             }
         }
-        if self.row.is_finished(job) && (self.row.cost.solve >= COSTLY || snapshots.exist() || job.split.is_some()) {
+        let is_precious = self.row.cost.solve >= COSTLY || !snapshots.past.taken_over.is_empty() || job.split.is_some();
+        if is_precious && self.row.is_finished(job) {
             checkpoint.keep(self.source, &[(self.row, Some(self.puzzle), self.filled.as_ref())], true);
             self.row.kept = Kept::Here;
             snapshots.close(self.row);
         }
-        self.best = snapshots.best.filter(|_| matches!(self.row.verdict, Verdict::GaveUp(_)));
+        self.best = snapshots.past.best.filter(|_| matches!(self.row.verdict, Verdict::GaveUp(_)));
     }
 
     /// A solve or a count, in slices if there are `snapshots` to save between them.
@@ -214,7 +215,7 @@ impl Attempt<'_> {
         let noted = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
         if is_timed {
             self.row.cost.solve = stopwatch.elapsed();
-            self.row.effort = self.row.effort + Effort::of_attempt(self.row.cost.solve);
+            self.row.effort = self.row.effort.plus(Effort::of_attempt(self.row.cost.solve));
             self.row.effort.note_peak(self.puzzle.givens(), 0);
         }
         if let Err(cause) = noted.unwrap_or_else(|_| Err("the solver crashed, which is a bug".into())) {

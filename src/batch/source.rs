@@ -38,12 +38,12 @@ type Items = Box<dyn FnMut(Duration) -> Poll<Option<Item>> + Send>;
 
 /// The unit of work: tiny puzzles, or one larger puzzle, or none where only the end of an input is left to tell.
 #[derive(Default)]
-pub(super) struct Chunk<'a> {
+pub(super) struct Chunk {
     /// The position of its task in the plan.
     pub(super) task: usize,
     pub(super) source: String,
     /// The input's own files in the folders of results and of best guesses. They come with the first chunk.
-    pub(super) outputs: [Option<Box<ResultFile<'a>>>; 2],
+    pub(super) outputs: [Option<Box<ResultFile>>; 2],
     pub(super) is_last: bool,
     /// Solving turns each into a row and, unless its puzzle was not read or was refused, an answer.
     pub(super) items: Vec<Item>,
@@ -51,7 +51,7 @@ pub(super) struct Chunk<'a> {
     pub(super) answers: Vec<Option<Answer>>,
 }
 
-impl Chunk<'_> {
+impl Chunk {
     pub(super) fn is_small(&self) -> bool {
         self.items.first().is_none_or(|item| item.side() <= SMALL_SIDE)
     }
@@ -72,7 +72,7 @@ pub(super) struct Source<'a> {
     /// Reading one ahead tells which chunk is the last, so that a file is saved before its last row is reported.
     ahead: Option<Item>,
     /// A large chunk that was read when only small ones were wanted.
-    held: Option<Chunk<'a>>,
+    held: Option<Chunk>,
 }
 
 impl<'a> Source<'a> {
@@ -90,7 +90,7 @@ impl<'a> Source<'a> {
     }
 
     /// The next chunk, or `None` at the end and after a stop.
-    pub(super) fn next(&mut self) -> Option<Chunk<'a>> {
+    pub(super) fn next(&mut self) -> Option<Chunk> {
         while !self.is_over() {
             if let Some(chunk) = self.held.take().or_else(|| self.cut(PATIENCE)) {
                 return Some(chunk);
@@ -100,7 +100,7 @@ impl<'a> Source<'a> {
     }
 
     /// The next chunk if it is small. Without `wait`, it must also have arrived.
-    pub(super) fn next_if_small(&mut self, wait: bool) -> Option<Chunk<'a>> {
+    pub(super) fn next_if_small(&mut self, wait: bool) -> Option<Chunk> {
         let is_large = |task: &Task| fs::metadata(task.input.path()).is_ok_and(|found| found.len() > SMALL_FILE_BYTES);
         if self.held.is_some() || self.is_over() || self.items.is_none() && is_large(&self.batch.plan.tasks[self.task])
         {
@@ -111,7 +111,7 @@ impl<'a> Source<'a> {
     }
 
     /// `None` when a pipe has yielded nothing in time.
-    fn cut(&mut self, patience: Duration) -> Option<Chunk<'a>> {
+    fn cut(&mut self, patience: Duration) -> Option<Chunk> {
         let (batch, task) = (self.batch, &self.batch.plan.tasks[self.task]);
         let mut chunk = Chunk { task: self.task, source: task.input.name(), ..Chunk::default() };
         (batch.listener)(Event::Reading(&chunk.source));
@@ -143,7 +143,7 @@ impl<'a> Source<'a> {
     }
 
     /// Opens the input's own outputs first, so that a result with nowhere to go costs no solve.
-    fn open(&self, task: &Task, chunk: &mut Chunk<'a>) -> io::Result<Items> {
+    fn open(&self, task: &Task, chunk: &mut Chunk) -> io::Result<Items> {
         let (job, options) = (self.batch.job, self.batch.job.read_options());
         for (path, file) in task.outputs.iter().zip(&mut chunk.outputs) {
             let output = path.as_ref().map(|path| Output::in_folder(path, job.format)).transpose()?;

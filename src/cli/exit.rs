@@ -1,8 +1,6 @@
 //! Exit codes, and the failures that end a command.
 
-use std::error::Error;
-use std::io;
-use std::process::ExitCode;
+use std::{error::Error, io};
 
 use monster_sudoku::formats::WriteError;
 
@@ -11,7 +9,7 @@ pub(super) type Failure = Box<dyn Error + Send + Sync>;
 
 /// How a command ended. Of many results, the `max` is the one to report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Exit {
+pub(super) enum Exit {
     #[default]
     Success,
     /// The answer is no: a broken rule, no solution, or a second solution.
@@ -46,11 +44,5 @@ impl Exit {
             Self::GaveUp => 3,
             Self::Signal(number) => 128 + number,
         }
-    }
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        exit.code().into()
     }
 }

@@ -1,13 +1,11 @@
 //! Flags that several commands share.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::{env, thread};
+use std::{env, num::NonZeroUsize, thread};
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
-use monster_sudoku::batch::Output;
 use monster_sudoku::formats::{FirstSymbol, Format, Layout, Paper, ReadOptions, WriteOptions, read_regions};
-use monster_sudoku::{Regions, Rules, Shape};
+use monster_sudoku::{Regions, Rules, Shape, batch::Output};
 
 use super::Failure;
 
@@ -101,11 +99,10 @@ impl OutputFlags {
     /// Fails if a flag does not suit the format.
     pub(super) fn options(&self) -> Result<WriteOptions, Failure> {
         let format = self.to.or_else(|| Format::from_path(self.path()));
-        let is_pdf = format == Some(Format::Pdf);
         let for_pdf =
-            [("--per-page", self.per_page.is_some()), ("--paper", self.paper.is_some()), ("--answers", self.answers)];
-        if let Some((flag, _)) = for_pdf.iter().find(|(_, is_given)| *is_given && !is_pdf) {
-            return Err(format!("{flag} is for pdf; add --to pdf").into());
+            [self.per_page.map(|_| "per-page"), self.paper.map(|_| "paper"), self.answers.then_some("answers")];
+        if let Some(flag) = for_pdf.iter().flatten().find(|_| format != Some(Format::Pdf)) {
+            return Err(format!("--{flag} is for pdf; add --to pdf").into());
         }
         let mut options = WriteOptions::default();
         (options.bare, options.per_page) = (self.bare, self.per_page);

@@ -27,7 +27,7 @@ mod signals;
 mod summary;
 mod sweep;
 
-use std::time::Duration;
+use std::{process::ExitCode, time::Duration};
 
 use clap::{Parser, Subcommand};
 
@@ -85,9 +85,9 @@ enum Command {
     Man,
 }
 
-pub(crate) fn run() -> Exit {
+pub(crate) fn run() -> ExitCode {
     let exit = dispatch(Cli::parse().command).unwrap_or_else(Exit::after_failure);
-    signals::received().unwrap_or(exit)
+    signals::received().unwrap_or(exit).code().into()
 }
 
 fn dispatch(command: Command) -> Result<Exit, Failure> {

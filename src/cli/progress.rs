@@ -95,8 +95,8 @@ fn tick(state: &Mutex<State>, started: Instant, results_to_stdout: bool) {
     while let Some(mut state) = Some(locked(state)).filter(|state| !state.is_off) {
         state.warn(None);
         let solving = state.steps.iter().find(|(.., step)| matches!(step, Step::Solving(_)));
-        let (elapsed, is_free) =
-            (started.elapsed(), !state.shares_terminal || solving.is_some() && state.done == done_before);
+        let is_free = !state.shares_terminal || solving.is_some() && state.done == done_before;
+        let elapsed = started.elapsed();
         let doing = solving.or(state.steps.first()).map(|(_, label, step)| describe(label, step, state.goal));
         let line = format!("[{}] {} done{}", whole_seconds(elapsed), HumanCount(state.done), doing.unwrap_or_default());
         if on_terminal && is_free {

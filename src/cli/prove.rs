@@ -1,14 +1,11 @@
 //! The `prove` command.
 
 use std::io::{self, Write};
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, atomic::AtomicBool};
+use std::{num::NonZeroUsize, path::PathBuf};
 
 use monster_sudoku::batch::{Input, PROOF_FILES, check_paths, prove_into, spare_memory};
-use monster_sudoku::formats::ReadErrorKind;
-use monster_sudoku::{Claim, Limit, Monitor};
+use monster_sudoku::{Claim, Limit, Monitor, formats::ReadErrorKind};
 
 use super::limits::LimitFlags;
 use super::reading::Notes;

@@ -15,28 +15,21 @@ pub(crate) fn parse_bytes(text: &str) -> Result<u64, &'static str> {
         Some(position) => (&text[..text.len() - 1], position as i32 + 1),
         None => (text, 0),
     };
-    let bytes = number.trim().parse().map(|number: f64| number * 1024_f64.powi(power)).ok();
+    let bytes = number.trim().parse().map_or(0, |number: f64| (number * 1024_f64.powi(power)) as u64);
     // A bare `100` is a forgotten unit.
-    bytes
-        .filter(|&bytes| bytes >= 1024.0)
-        .map(|bytes| bytes as u64)
-        .ok_or("write a number and a unit, as in 512M or 100G")
+    if bytes >= 1024 { Ok(bytes) } else { Err("write a number and a unit, as in 512M or 100G") }
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn sizes_take_the_usual_spellings() {
+    fn sizes_and_times_need_a_unit_in_any_usual_spelling() {
         for text in ["1.5G", "1.5gb", "1.5 GiB", "1536M", "1610612736"] {
             assert_eq!(super::parse_bytes(text), Ok(3 << 29), "{text}");
         }
         for text in ["", "G", "100", "-1G", "nanG", "1X"] {
             assert!(super::parse_bytes(text).is_err(), "{text}");
         }
-    }
-
-    #[test]
-    fn times_need_a_unit() {
         assert_eq!(super::parse_time("1.5h"), super::parse_time("90M"));
         assert_eq!(super::parse_time("500ms"), Ok(std::time::Duration::from_millis(500)));
         assert!(super::parse_time("60").is_err());

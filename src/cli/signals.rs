@@ -1,9 +1,7 @@
 //! SIGINT, SIGTERM and SIGHUP: a moment to save, then the end, whatever the command is doing.
 
-use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::SeqCst};
-use std::time::Duration;
+use std::{io, sync::Arc, time::Duration};
 
 use signal_hook::low_level::{exit, register};
 
@@ -18,12 +16,12 @@ static RECEIVED: AtomicU8 = AtomicU8::new(0);
 /// blocked read or write. That is safe at any point, since files appear whole or not at all.
 pub(super) fn catch(grace: Duration) -> io::Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
-    for signal in system::prepare()? {
+    for signal in signals_to_stop_at()? {
         let stop = Arc::clone(&stop);
         let begin_to_stop = move || {
             if RECEIVED.compare_exchange(0, signal as u8, SeqCst, SeqCst).is_ok() {
                 stop.store(true, SeqCst);
-                system::end_after(grace);
+                end_after(grace);
             }
         };
         // SAFETY: on Unix the handler uses only atomics and one bare system call. On Windows it has a thread of its own.
@@ -37,53 +35,39 @@ pub(super) fn received() -> Option<Exit> {
 }
 
 #[cfg(unix)]
-mod system {
-    use std::{io, ptr};
+fn signals_to_stop_at() -> io::Result<Vec<i32>> {
+    use libc::{SIGALRM, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    // SAFETY: the handler reads an atomic and calls `_exit`.
+    unsafe { register(SIGALRM, || exit(received().unwrap_or(Exit::Signal(SIGALRM as u8)).code().into())) }?;
+    // Caught, a limit on file size fails the write like a full disk.
+    // SAFETY: the handler does nothing.
+    unsafe { register(SIGXFSZ, || ()) }?;
+    // As `nohup` leaves SIGHUP, and a shell script leaves SIGINT for its background jobs.
+    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills in the old one.
+    let is_ignored = |signal| unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    };
+    Ok([SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect())
+}
 
-    use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-
-    use super::{Duration, Exit, exit, received, register};
-
-    /// Returns the signals to stop at.
-    pub(super) fn prepare() -> io::Result<Vec<i32>> {
-        // SAFETY: the handler reads an atomic and calls `_exit`.
-        unsafe { register(SIGALRM, || exit(received().unwrap_or(Exit::Signal(SIGALRM as u8)).code().into())) }?;
-        // Caught, a limit on file size fails the write like a full disk.
-        // SAFETY: the handler does nothing.
-        unsafe { register(SIGXFSZ, || ()) }?;
-        Ok([SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect())
-    }
-
-    /// As `nohup` leaves SIGHUP, and a shell script leaves SIGINT for its background jobs.
-    fn is_ignored(signal: i32) -> bool {
-        // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills in the old one.
-        unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
-        }
-    }
-
-    /// A timer, since a waiting thread would add to the start of every run.
-    pub(super) fn end_after(delay: Duration) {
-        let time = |time: Duration| libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ };
-        // A delay of zero would switch the timer off.
-        let timer =
-            libc::itimerval { it_interval: time(Duration::ZERO), it_value: time(delay + Duration::from_micros(1)) };
-        // SAFETY: `timer` outlives the call, and the old value may be null.
-        unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut()) };
-    }
+/// A timer, since a waiting thread would add to the start of every run.
+#[cfg(unix)]
+fn end_after(delay: Duration) {
+    let time = |time: Duration| libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ };
+    // A delay of zero would switch the timer off.
+    let timer = libc::itimerval { it_interval: time(Duration::ZERO), it_value: time(delay + Duration::from_micros(1)) };
+    // SAFETY: `timer` outlives the call, and the old value may be null.
+    unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, std::ptr::null_mut()) };
 }
 
 #[cfg(not(unix))]
-mod system {
-    use super::{Duration, exit, io, received};
+fn signals_to_stop_at() -> io::Result<Vec<i32>> {
+    Ok(vec![signal_hook::consts::SIGINT])
+}
 
-    pub(super) fn prepare() -> io::Result<Vec<i32>> {
-        Ok(vec![signal_hook::consts::SIGINT])
-    }
-
-    pub(super) fn end_after(delay: Duration) {
-        std::thread::sleep(delay);
-        exit(received().unwrap_or_default().code().into());
-    }
+#[cfg(not(unix))]
+fn end_after(delay: Duration) {
+    std::thread::sleep(delay);
+    exit(received().unwrap_or_default().code().into());
 }

@@ -1,14 +1,12 @@
 //! The `sweep` command.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, atomic::AtomicBool};
 
 use clap::builder::ArgPredicate;
 use monster_sudoku::Shape;
 use monster_sudoku::batch::{Job, Sweep};
 
-use super::batch::BatchFlags;
-use super::{Exit, Failure};
+use super::{Exit, Failure, batch::BatchFlags};
 
 const STEP: f64 = 0.05;
 /// Fractions are rounded to billionths, so that 0.1 + 0.2 is 0.3.

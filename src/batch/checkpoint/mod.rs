@@ -63,28 +63,26 @@ impl<'a> Checkpoint<'a> {
 
     /// Finds all that runs have left so far, this one included.
     pub(super) fn survey(&mut self) -> Result<(), BatchError> {
-        let is_wanted =
-            |it: &DirEntry| !it.file_type().is_dir() || it.file_name().to_string_lossy().starts_with("shard-");
-        let (mut journals, mut snapshots) = (Vec::new(), Vec::new());
-        for entry in WalkDir::new(self.root).min_depth(1).max_depth(2).into_iter().filter_entry(is_wanted) {
+        let is_shard = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b"shard-");
+        let (entries, mut files) = (WalkDir::new(self.root).min_depth(1).max_depth(2).into_iter(), Vec::new());
+        for entry in entries.filter_entry(|entry| !entry.file_type().is_dir() || is_shard(entry)) {
             let path = entry.map_err(|cause| cannot_write(self.root.display(), cause.into()))?.into_path();
             match is_checkpoint_file(&path).then(|| Header::of(&path)) {
                 // It must not pass for a damaged file, which would be replaced.
-                Some(Ok(Header::Later(version))) => return Err(BatchError::CheckpointVersion { path, version }),
-                Some(Ok(header)) if path.extension() == Some("journal".as_ref()) => journals.push((header, path)),
-                Some(Ok(header)) => snapshots.push((header, path)),
+                Some(Ok(Header::Later(version))) => return Err(BatchError::CheckpointVersion(path, version)),
+                Some(Ok(header)) => files.push((header, path)),
                 Some(Err(cause)) => self.warn_unreadable(&path, &cause),
                 None => (),
             }
         }
         self.snapshots.clear();
-        for (header, path) in snapshots {
+        for (header, path) in files.extract_if(.., |(_, path)| path.extension() == Some("snapshot".as_ref())) {
             match header {
                 Header::Sound { owner, .. } => self.snapshots.entry(owner).or_default().push(path),
                 _ => self.discard(&path),
             }
         }
-        self.index(journals);
+        self.index(files);
         Ok(())
     }
 

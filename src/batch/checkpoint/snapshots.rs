@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{collections::BTreeSet, fs, io, mem};
+use std::{collections::BTreeSet, fs, mem};
 
 use super::Checkpoint;
 use super::record::{Record, take, take_version};
@@ -35,12 +35,19 @@ pub(in crate::batch) struct Snapshots<'a> {
     problem: &'a Problem<'a>,
     fingerprint: u64,
     own: PathBuf,
-    taken_over: Vec<PathBuf>,
-    wanted: u64,
+    /// In a split, this file tells the other tasks that the journal has what they are looking for.
+    finished_mark: Option<PathBuf>,
     has_failed: bool,
     /// When the first slice began, and how long after that the next save is due.
     schedule: Option<(Instant, Duration)>,
-    /// What earlier attempts left, and what they cost.
+    pub(in crate::batch) past: Past,
+}
+
+/// What earlier attempts left, and what they cost.
+#[derive(Default)]
+pub(in crate::batch) struct Past {
+    pub(in crate::batch) taken_over: Vec<PathBuf>,
+    wanted: u64,
     pub(in crate::batch) states: Vec<Snapshot>,
     pub(in crate::batch) effort: Effort,
     pub(in crate::batch) best: Option<Grid>,
@@ -48,67 +55,50 @@ pub(in crate::batch) struct Snapshots<'a> {
     pub(in crate::batch) result: Option<(Row, Option<Grid>)>,
 }
 
+impl Past {
+    /// Keeps the fullest guess, of those that agree with what is `proved`.
+    pub(in crate::batch) fn offer_best(&mut self, guess: Option<Grid>, proved: Option<&Grid>) {
+        let agrees = |guess: &Grid| proved.is_none_or(|proved| guess.keeps_givens_of(proved));
+        self.best = guess.into_iter().chain(self.best.take().filter(agrees)).min_by_key(Grid::blanks);
+    }
+}
+
 impl<'a> Snapshots<'a> {
     /// `journalled` is the effort that the puzzle's row has.
     pub(in crate::batch) fn load(checkpoint: &'a Checkpoint<'a>, problem: &'a Problem<'a>, journalled: Effort) -> Self {
-        let (job, fingerprint) = (checkpoint.job, problem.fingerprint());
-        let (task, wanted) = (job.split.map(|task| task.tag(".split")).unwrap_or_default(), job.wanted());
-        let own = checkpoint.folder.join(format!("{fingerprint:016x}{task}.{:016x}.snapshot", checkpoint.run));
+        let (Checkpoint { job, folder, run, .. }, fingerprint) = (checkpoint, problem.fingerprint());
+        let task = job.split.map(|task| task.tag(".split")).unwrap_or_default();
+        let own = folder.join(format!("{fingerprint:016x}{task}.{run:016x}.snapshot"));
         let others = checkpoint.snapshots.get(&fingerprint).into_iter().flatten().filter(|&path| *path != own);
-        let (paths, mut shares) = (Vec::from_iter([&own].into_iter().chain(others).cloned()), Effort::default());
-        let (taken_over, has_failed, schedule, states, effort, best, result) = Default::default();
-        let mut this = Self {
-            checkpoint,
-            problem,
-            fingerprint,
-            own,
-            taken_over,
-            wanted,
-            has_failed,
-            schedule,
-            states,
-            effort,
-            best,
-            result,
-        };
-        for path in paths {
+        let (mut past, mut shares) = (Past { wanted: job.wanted(), ..Past::default() }, Effort::default());
+        for path in [&own].into_iter().chain(others) {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             // A task starts from the whole, and from its own share.
             let (is_share, is_ours) = (name.contains(".split-"), name.contains(&format!("{task}.")));
-            let Some((stored, ending)) = (is_ours || !is_share).then(|| this.read(&path)).flatten() else { continue };
-            this.result = this.result.or_else(|| ending.filter(|it| it.row.is_finished(job))?.restore(problem));
+            let Some((stored, end)) = (is_ours || !is_share).then(|| read(checkpoint, path)).flatten() else {
+                continue;
+            };
+            past.result = past.result.or_else(|| end.filter(|end| end.row.is_finished(job))?.restore(problem));
             if is_share {
-                shares = shares + stored.effort;
+                shares = shares.plus(stored.effort);
             } else if is_ours {
-                this.effort = this.effort.max(stored.effort);
+                past.effort = past.effort.max(stored.effort);
             }
-            this.wanted = this.wanted.max(stored.wanted);
-            this.offer_best(stored.best.and_then(|fills| problem.givens().filled_with(&fills)), None);
-            this.taken_over.extend((is_ours && checkpoint.holds(&path)).then_some(path));
-            this.states.push(stored.state);
+            past.wanted = past.wanted.max(stored.wanted);
+            past.offer_best(stored.best.and_then(|fills| problem.givens().filled_with(&fills)), None);
+            past.taken_over.extend((is_ours && checkpoint.holds(path)).then(|| path.clone()));
+            past.states.push(stored.state);
         }
-        this.effort = if job.split.is_some() { this.effort + shares } else { journalled.max(this.effort + shares) };
-        this
-    }
-
-    /// A file is removed only if all of it was read, and is damaged.
-    fn read(&self, path: &Path) -> Option<(Stored, Option<Record>)> {
-        let mut stored = None;
-        let decode = |header, payload: &[u8]| match header {
-            Header::Sound { version: ..store::VERSION, .. } => decode_version_2(payload),
-            _ => Some((postcard::from_bytes(payload).ok()?, None)),
-        };
-        match Header::of(path).and_then(|header| store::scan(path, &mut |_, bytes, _| stored = decode(header, bytes))) {
-            Err(cause) => self.checkpoint.warn_unreadable(path, &cause),
-            Ok(_) if stored.is_none() => self.checkpoint.discard(path),
-            Ok(_) => (),
-        }
-        stored
+        past.effort = past.effort.plus(shares).max(if job.split.is_some() { Effort::default() } else { journalled });
+        let goal = if job.counts() { "count" } else { "solve" };
+        let finished_mark =
+            job.split.map(|_| folder.join(format!("{fingerprint:016x}.{goal}-{}.finished", job.wanted())));
+        Self { checkpoint, problem, fingerprint, own, finished_mark, has_failed: false, schedule: None, past }
     }
 
     /// What to tell the user, if the states are those of another run.
     pub(in crate::batch) fn note(&self) -> Option<String> {
-        let (states, blanks) = (self.states.iter(), self.problem.givens().blanks());
+        let (states, blanks) = (self.past.states.iter(), self.problem.givens().blanks());
         let proved = states.clone().map(|state| state.proved.iter().filter(|&&symbol| symbol != 0).count()).max()?;
         let mut note = format!("resuming from the checkpoint; of {blanks} blanks, {proved} are proved");
         let placements = states.clone().flat_map(|state| &state.solutions).flat_map(|solution| &solution.placements);
@@ -120,13 +110,7 @@ impl<'a> Snapshots<'a> {
         if !methods.is_empty() {
             note += &format!("; it holds the work of {}", Vec::from_iter(methods).join(", "));
         }
-        (!self.taken_over.contains(&self.own)).then_some(note)
-    }
-
-    /// Keeps the fullest guess, of those that agree with what is `proved`.
-    pub(in crate::batch) fn offer_best(&mut self, guess: Option<Grid>, proved: Option<&Grid>) {
-        let agrees = |guess: &Grid| proved.is_none_or(|proved| guess.keeps_givens_of(proved));
-        self.best = guess.into_iter().chain(self.best.take().filter(agrees)).min_by_key(Grid::blanks);
+        (!self.past.taken_over.contains(&self.own)).then_some(note)
     }
 
     /// Saves if that is due, and says how long the run may go on. `None` if another task has finished the puzzle.
@@ -134,51 +118,52 @@ impl<'a> Snapshots<'a> {
         let (started, mut due) = self.schedule.unwrap_or((Instant::now(), SHORTEST_PERIOD));
         let elapsed = started.elapsed();
         if elapsed >= due {
-            self.save(run, self.effort + Effort::of_attempt(elapsed));
+            self.save(run, self.past.effort.plus(Effort::of_attempt(elapsed)));
             let saving = started.elapsed() - elapsed;
             due = elapsed + saving + (elapsed / 20).clamp(SHORTEST_PERIOD, LONGEST_PERIOD).max(saving * REST);
         }
         self.schedule = Some((started, due));
-        let unless_finished = |mark: PathBuf| (!mark.exists()).then_some(SHORTEST_PERIOD);
-        self.finished_mark().map_or(Some(due.saturating_sub(started.elapsed())), unless_finished)
+        let unless_finished = |mark: &PathBuf| (!mark.exists()).then_some(SHORTEST_PERIOD);
+        self.finished_mark.as_ref().map_or(Some(due.saturating_sub(started.elapsed())), unless_finished)
     }
 
     /// The run has taken in all that there was, so its state is never less than the files that it replaces.
     pub(in crate::batch) fn save(&mut self, run: &mut Run<'_>, mut effort: Effort) {
         effort.note_peak(self.problem.givens(), run.peak_bytes());
-        let best = self.best.as_ref().map(|best| self.problem.givens().fills(best));
-        let payload = postcard::to_allocvec(&Stored { wanted: self.wanted, effort, state: run.snapshot(), best });
-        match payload.map_err(io::Error::other).and_then(|it| Store::create(&self.own, self.fingerprint, &[(0, it)])) {
-            Ok(_) => {
-                let superseded = mem::replace(&mut self.taken_over, vec![self.own.clone()]);
-                superseded.iter().filter(|&path| *path != self.own).for_each(|path| drop(fs::remove_file(path)));
-            }
-            Err(_) if mem::replace(&mut self.has_failed, true) => (),
-            Err(cause) => {
-                (self.checkpoint.listener)(Event::Failure(&cannot_write(self.own.display(), cause).to_string()))
-            }
+        let best = self.past.best.as_ref().map(|best| self.problem.givens().fills(best));
+        let payload = postcard::to_allocvec(&Stored { wanted: self.past.wanted, effort, state: run.snapshot(), best });
+        let saved = Store::create(&self.own, self.fingerprint, &[(0, payload.expect("numbers encode"))]);
+        if saved.is_ok() {
+            let superseded = mem::replace(&mut self.past.taken_over, vec![self.own.clone()]);
+            superseded.iter().filter(|&path| *path != self.own).for_each(|path| drop(fs::remove_file(path)));
+        } else if let (Err(cause), false) = (saved, mem::replace(&mut self.has_failed, true)) {
+            (self.checkpoint.listener)(Event::Failure(&cannot_write(self.own.display(), cause).to_string()));
         }
-    }
-
-    /// Tells the other tasks of a split that the journal has what they are looking for.
-    fn finished_mark(&self) -> Option<PathBuf> {
-        let Checkpoint { job, folder, .. } = self.checkpoint;
-        let goal = if job.counts() { "count" } else { "solve" };
-        job.split.map(|_| folder.join(format!("{:016x}.{goal}-{}.finished", self.fingerprint, job.wanted())))
-    }
-
-    pub(in crate::batch) fn exist(&self) -> bool {
-        !self.taken_over.is_empty()
     }
 
     /// Once the journal was given the result. A file that cannot be removed does no harm: a result is looked for first.
     pub(in crate::batch) fn close(&self, row: &Row) {
         if !self.checkpoint.has_failed() {
-            self.finished_mark().map(fs::File::create);
-            let are_spent = self.wanted <= self.checkpoint.job.wanted() || row.is_exhaustive();
-            self.taken_over.iter().filter(|_| are_spent).for_each(|path| drop(fs::remove_file(path)));
+            self.finished_mark.as_ref().map(fs::File::create);
+            let are_spent = self.past.wanted <= self.checkpoint.job.wanted() || row.is_exhaustive();
+            self.past.taken_over.iter().filter(|_| are_spent).for_each(|path| drop(fs::remove_file(path)));
         }
     }
+}
+
+/// A file is removed only if all of it was read, and is damaged.
+fn read(checkpoint: &Checkpoint<'_>, path: &Path) -> Option<(Stored, Option<Record>)> {
+    let mut stored = None;
+    let decode = |header, payload: &[u8]| match header {
+        Header::Sound { version: ..store::VERSION, .. } => decode_version_2(payload),
+        _ => Some((postcard::from_bytes(payload).ok()?, None)),
+    };
+    match Header::of(path).and_then(|header| store::scan(path, &mut |_, bytes, _| stored = decode(header, bytes))) {
+        Err(cause) => checkpoint.warn_unreadable(path, &cause),
+        Ok(_) if stored.is_none() => checkpoint.discard(path),
+        Ok(_) => (),
+    }
+    stored
 }
 
 /// Reads version 1 too, and also returns how the latest attempt ended.

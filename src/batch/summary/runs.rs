@@ -44,8 +44,8 @@ impl Summary {
             let are_distinct = BTreeSet::from_iter(shards.clone()).len() == shards.count();
             reports.iter().position(|other| are_distinct && is_alike(&other))
         };
-        let firsts =
-            Vec::from_iter(reports.iter().map(|it| first_of_its_run(it, false).or(first_of_its_run(it, true))));
+        let first = |report| first_of_its_run(report, false).or_else(|| first_of_its_run(report, true));
+        let firsts = Vec::from_iter(reports.iter().map(first));
         for (position, report) in reports.into_iter().enumerate() {
             let run = runs.entry(firsts[position].unwrap_or(position)).or_default();
             run.tallies.extend(report.tallies);
@@ -83,8 +83,7 @@ pub(super) fn read_all(files: &[PathBuf], tell: &dyn Fn(Event<'_>), take: Take<'
         let read = read::rows(path, &mut |row| {
             tallies.entry(keys_of(row)?).or_default().add(row)?;
             run.shards.extend(shard(row.cell("shard")));
-            run.replayed +=
-                u64::from(["yes", "true", "1"].iter().any(|it| it.eq_ignore_ascii_case(row.cell("replayed"))));
+            run.replayed += u64::from(matches!(&*row.cell("replayed").to_lowercase(), "yes" | "true" | "1"));
             take(row)
         });
         if let Some(line) = read.map_err(|cause| ReportError::Unreadable(path.clone(), cause.to_string()))? {
