@@ -16,7 +16,8 @@ const STRIP: usize = 32;
 const TILE: usize = 128;
 
 /// Two cells of one house that hold the same symbol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.in_words(.symbol))]
 #[non_exhaustive]
 pub struct Clash {
     /// The earlier cell in reading order.
@@ -40,47 +41,23 @@ impl Clash {
     }
 }
 
-impl fmt::Display for Clash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.in_words(&self.symbol))
-    }
-}
-
-impl std::error::Error for Clash {}
-
 /// Why a grid is not an answer to a puzzle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each message shows what its fields are")]
 pub enum AnswerError {
     /// The two grids have different boxes.
     #[error("the answer has boxes of {answer} and the puzzle of {puzzle}")]
-    OtherShape {
-        /// The shape of the answer.
-        answer: Shape,
-        /// The shape of the puzzle.
-        puzzle: Shape,
-    },
+    OtherShape { answer: Shape, puzzle: Shape },
     /// A cell is not filled.
     #[error("{0} is blank")]
     Blank(Cell),
     /// A cell differs from the puzzle's given.
     #[error("{cell} holds {found}, but the puzzle gives {given}")]
-    GivenChanged {
-        /// The first such cell.
-        cell: Cell,
-        /// The symbol in the puzzle.
-        given: u16,
-        /// The symbol in the answer.
-        found: u16,
-    },
+    GivenChanged { cell: Cell, given: u16, found: u16 },
     /// A cell holds a candidate that the problem rules out.
     #[error("{cell} holds {symbol}, which is ruled out there")]
-    Excluded {
-        /// The cell.
-        cell: Cell,
-        /// What it holds.
-        symbol: u16,
-    },
+    Excluded { cell: Cell, symbol: u16 },
     /// A symbol is repeated in a house.
     #[error(transparent)]
     Clash(#[from] Clash),
@@ -91,8 +68,9 @@ impl Grid {
     ///
     /// The clash reported is the first in the rows, then the columns, then the boxes.
     pub fn check(&self) -> Result<(), Clash> {
-        let broken_box = || self.shape.has_boxes().then(|| self.broken_box())?;
-        let broken = self.broken_row().or_else(|| self.broken_column()).or_else(broken_box);
+        let broken_box = || self.broken_block(self.shape.boxes()?, House::Box);
+        let broken =
+            self.broken_block((1, self.shape.side()), House::Row).or_else(|| self.broken_column()).or_else(broken_box);
         broken.map_or(Ok(()), |house| Err(self.clash_in(house)))
     }
 
@@ -105,15 +83,9 @@ impl Grid {
             return Ok(());
         }
         let is_wrong = |found, given| (found == 0) | ((given != 0) & (given != found));
-        if let Some(index) = first_wrong(self.cells(), puzzle.cells(), is_wrong) {
-            let (cell, found, given) = (self.shape.cell_at(index), self.cells()[index], puzzle.cells()[index]);
-            return Err(if found == 0 {
-                AnswerError::Blank(cell)
-            } else {
-                AnswerError::GivenChanged { cell, given, found }
-            });
-        }
-        Ok(self.check()?)
+        let Some(index) = first_wrong(self.cells(), puzzle.cells(), is_wrong) else { return Ok(self.check()?) };
+        let (cell, found, given) = (self.shape.cell_at(index), self.cells()[index], puzzle.cells()[index]);
+        Err(if found == 0 { AnswerError::Blank(cell) } else { AnswerError::GivenChanged { cell, given, found } })
     }
 
     /// Lists hold millions of small grids, so those are first tested without threads or tables.
@@ -137,15 +109,6 @@ impl Grid {
         tasks.map_init(|| vec![0; marks], |marks, index| test(index, marks)).flatten_iter().min()
     }
 
-    fn broken_row(&self) -> Option<House> {
-        let side = self.shape.side();
-        Self::first_broken(side, side, side + 1, |row, marks| {
-            let cells = &self.cells()[row * side..][..side];
-            mark(cells, marks);
-            (take_marks(marks) + count_blanks(cells) < side).then_some(House::Row(row))
-        })
-    }
-
     fn broken_column(&self) -> Option<House> {
         let side = self.shape.side();
         Self::first_broken(side.div_ceil(STRIP), side * STRIP, (side + 1) * STRIP.min(side), |strip, marks| {
@@ -153,15 +116,11 @@ impl Grid {
             let mut blanks = [0_u16; STRIP];
             for tile in self.cells().chunks(TILE * side) {
                 for row in tile.chunks_exact(side) {
-                    blanks
-                        .iter_mut()
-                        .zip(&row[left..left + width])
-                        .for_each(|(count, &symbol)| *count += u16::from(symbol == 0));
+                    let counts = blanks.iter_mut().zip(&row[left..left + width]);
+                    counts.for_each(|(count, &symbol)| *count += u16::from(symbol == 0));
                 }
                 for (column, marks) in (left..left + width).zip(marks.chunks_exact_mut(side + 1)) {
-                    for &symbol in tile[column..].iter().step_by(side) {
-                        marks[usize::from(symbol)] = 1;
-                    }
+                    tile[column..].iter().step_by(side).for_each(|&symbol| marks[usize::from(symbol)] = 1);
                 }
             }
             let columns = marks.chunks_exact_mut(side + 1).zip(blanks).take(width).enumerate();
@@ -172,17 +131,18 @@ impl Grid {
         })
     }
 
-    fn broken_box(&self) -> Option<House> {
-        let (side, height, width) = (self.shape.side(), self.shape.box_rows(), self.shape.box_cols());
+    /// The first among the rows or the boxes, which are so many cells high and wide.
+    fn broken_block(&self, (height, width): (usize, usize), house: fn(usize) -> House) -> Option<House> {
+        let side = self.shape.side();
         Self::first_broken(side, side, side + 1, |index, marks| {
             let corner = index / height * height * side + index % height * width;
             let mut blanks = 0;
             for row in 0..height {
                 let cells = &self.cells()[corner + row * side..][..width];
-                mark(cells, marks);
+                cells.iter().for_each(|&symbol| marks[usize::from(symbol)] = 1);
                 blanks += count_blanks(cells);
             }
-            (take_marks(marks) + blanks < side).then_some(House::Box(index))
+            (take_marks(marks) + blanks < side).then_some(house(index))
         })
     }
 
@@ -194,11 +154,6 @@ impl Grid {
             let first = holder[usize::from(symbol)].replace(second).filter(|_| symbol != 0)?;
             Some(Clash { first, second, symbol, house })
         })
-    }
-
-    pub(super) fn check_under(&self, rules: &Rules) -> Result<(), Clash> {
-        self.check()?;
-        self.check_extra_houses(rules)
     }
 
     #[inline]
@@ -216,11 +171,10 @@ impl Grid {
 
     /// Always a clash, so that a house that failed its test is never passed for want of a name.
     fn clash_in(&self, house: House) -> Clash {
-        let named = self.clashes_in(house, self.shape.cells_of(house)).next();
-        named.unwrap_or_else(|| {
-            let cell = self.shape.cells_of(house).next().unwrap_or(Cell { row: 0, col: 0 });
-            Clash { first: cell, second: cell, symbol: 0, house }
-        })
+        let mut cells = self.shape.cells_of(house);
+        let (named, cell) =
+            (self.clashes_in(house, cells.clone()).next(), cells.next().unwrap_or(Cell { row: 0, col: 0 }));
+        named.unwrap_or(Clash { first: cell, second: cell, symbol: 0, house })
     }
 }
 
@@ -268,13 +222,6 @@ fn is_answer<const MOST: usize>(height: usize, width: usize, cells: &[u16], give
     let is_changed =
         cells.iter().zip(givens).fold(false, |any, (&found, &given)| any | (given != 0) & (given != found));
     !is_changed && lacking == 0 && columns[..side].iter().all(|&symbols| symbols == all)
-}
-
-#[inline]
-fn mark(cells: &[u16], marks: &mut [u8]) {
-    for &symbol in cells {
-        marks[usize::from(symbol)] = 1;
-    }
 }
 
 /// The number of different symbols marked. Clears the marks for the next house.
@@ -335,13 +282,6 @@ mod tests {
     }
 
     #[test]
-    fn a_failed_house_is_an_error_even_when_no_clash_can_be_named() {
-        let sound: Grid = "1234341221434321".parse().unwrap();
-        let message = sound.clash_in(House::Box(1)).to_string();
-        assert_eq!(message, "box b2 failed the check, though no repeated symbol can be named");
-    }
-
-    #[test]
     fn an_answer_must_be_full_valid_and_true_to_the_givens() {
         let grid = |text: &str| text.parse::<Grid>().unwrap();
         let puzzle = grid("1000000000000000");
@@ -351,5 +291,7 @@ mod tests {
         assert_eq!(verdict("2134342112434312"), Err("r1c1 holds 2, but the puzzle gives 1".into()));
         assert_eq!(verdict("1234234134124123"), Err("r1c2 and r2c1 both hold 2 in box b1".into()));
         assert_eq!(verdict("1234341212343412"), Err("r1c1 and r3c1 both hold 1 in column c1".into()));
+        let unnamed = grid("1234341221434321").clash_in(House::Box(1)).to_string();
+        assert_eq!(unnamed, "box b2 failed the check, though no repeated symbol can be named");
     }
 }

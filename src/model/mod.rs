@@ -30,56 +30,29 @@ pub(crate) const CELLS_PER_TASK: usize = 1 << 15;
 /// Why cells do not make a grid.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each message shows what its fields are")]
 pub enum GridError {
     /// There are too few or too many cells for the shape.
     #[error("found {found} cells where the grid has {expected}")]
-    WrongLength {
-        /// The cells given.
-        found: usize,
-        /// The square of the side.
-        expected: usize,
-    },
+    WrongLength { found: usize, expected: usize },
     /// A symbol is larger than the side.
     #[error("{cell} holds {symbol}, but the symbols run from 1 to {side}")]
-    SymbolOutOfRange {
-        /// The first such cell.
-        cell: Cell,
-        /// What it holds.
-        symbol: u16,
-        /// The largest symbol.
-        side: usize,
-    },
+    SymbolOutOfRange { cell: Cell, symbol: u16, side: usize },
     /// A cell lies outside the grid.
     #[error("{cell} is outside a grid of side {side}")]
-    CellOutOfRange {
-        /// The cell.
-        cell: Cell,
-        /// The side of the grid.
-        side: usize,
-    },
+    CellOutOfRange { cell: Cell, side: usize },
     /// A word of the text is neither a symbol nor a blank.
     #[error("`{0}` is not a number from 0 to {MAX_SIDE}, or `.` for a blank")]
     NotANumber(String),
     /// The cells of the text fill no grid with square boxes, or with boxes as wide as it marks.
     #[error("{found} cells do not make a grid with square boxes, or with boxes that end at each `|`")]
-    NoShape {
-        /// The cells in the text.
-        found: usize,
-    },
+    NoShape { found: usize },
     /// The side is a prime.
     #[error("a side of {side} fits no box of at least 2 by 2 cells")]
-    NoBoxes {
-        /// The side.
-        side: usize,
-    },
+    NoBoxes { side: usize },
     /// The givens leave the boxes open.
     #[error("the givens fit boxes of both {one} and {other} (rows by columns)")]
-    AmbiguousBoxes {
-        /// The squarer or wider.
-        one: Shape,
-        /// The next.
-        other: Shape,
-    },
+    AmbiguousBoxes { one: Shape, other: Shape },
 }
 
 /// A square of cells, each `0` for a blank or a symbol from 1 to the side. It may break the rules of Sudoku.
@@ -145,13 +118,15 @@ impl Grid {
 
     /// Writes a symbol, or `0` for a blank. There is no `IndexMut`, because a symbol must not exceed the side.
     pub fn set(&mut self, cell: Cell, symbol: u16) -> Result<(), GridError> {
-        let side = self.shape.side();
-        self.get(cell).ok_or(GridError::CellOutOfRange { cell, side })?;
-        if usize::from(symbol) > side {
-            return Err(GridError::SymbolOutOfRange { cell, symbol, side });
-        }
+        self.check_range(cell, symbol, 0)?;
         self.cells[self.shape.index_of(cell)] = symbol;
         Ok(())
+    }
+
+    fn check_range(&self, cell: Cell, symbol: u16, lowest: u16) -> Result<(), GridError> {
+        let side = self.shape.side();
+        self.get(cell).ok_or(GridError::CellOutOfRange { cell, side })?;
+        (lowest..=side as u16).contains(&symbol).then_some(()).ok_or(GridError::SymbolOutOfRange { cell, symbol, side })
     }
 
     /// The cells as a two-dimensional array, indexed by row and then column.
@@ -255,7 +230,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn cells_are_checked_for_length_and_range() {
+    fn cells_are_counted_and_checked_for_length_and_range() {
+        assert_eq!(Grid::empty(Shape::new(20, 20).unwrap()).blanks(), 160_000, "counted past sixteen bits");
         let shape = Shape::new(2, 2).unwrap();
         assert_eq!(Grid::from_cells(shape, vec![0; 15]), Err(GridError::WrongLength { found: 15, expected: 16 }));
         let mut cells = vec![0; 16];
@@ -282,10 +258,5 @@ mod tests {
         assert_eq!(first_wrong(&cells, &cells, |symbol, _| symbol == 1), Some(CELLS_PER_TASK + 5));
         let only_once = AtomicBool::new(true);
         assert_eq!(first_wrong(&[0; 4], &[0; 4], |_, _| only_once.swap(false, Relaxed)), Some(0));
-    }
-
-    #[test]
-    fn blanks_are_counted_past_sixteen_bits() {
-        assert_eq!(Grid::empty(Shape::new(20, 20).unwrap()).blanks(), 160_000);
     }
 }

@@ -114,20 +114,14 @@ impl<'a> Problem<'a> {
 
     /// Rules a symbol out of a cell. Ruling out a given leaves no solution.
     pub fn exclude(&mut self, cell: Cell, symbol: u16) -> Result<(), GridError> {
-        let side = self.shape().side();
-        if cell.row >= side || cell.col >= side {
-            return Err(GridError::CellOutOfRange { cell, side });
-        }
-        if !(1..=side).contains(&symbol.into()) {
-            return Err(GridError::SymbolOutOfRange { cell, symbol, side });
-        }
+        self.givens.check_range(cell, symbol, 1)?;
         self.conditions.excluded.insert(Placement::new(cell, symbol));
         Ok(())
     }
 
     /// Checks that no two givens clash under the rules.
     pub fn check(&self) -> Result<(), Clash> {
-        self.givens.check_under(self.rules())
+        self.givens.check().and_then(|()| self.givens.check_extra_houses(self.rules()))
     }
 
     /// Every clash: those of the rows, the columns, the boxes and then any other houses.
@@ -141,9 +135,9 @@ impl<'a> Problem<'a> {
     #[inline]
     pub fn verify(&self, answer: &Grid) -> Result<(), AnswerError> {
         let (own, other) = (self.shape(), answer.shape());
-        if own != other && (own.boxless() == other || other.boxless() == own) {
-            return self.verify_reshaped(answer);
-        }
+        let differs_in_boxes = own != other && (own.boxless() == other || other.boxless() == own);
+        let reshaped = differs_in_boxes.then(|| answer.parallel_clone().reshaped(own));
+        let answer = reshaped.as_ref().unwrap_or(answer);
         answer.check_answer_to(&self.givens)?;
         self.conditions.check(answer)
     }
@@ -165,10 +159,6 @@ impl<'a> Problem<'a> {
         }
         self.conditions.excluded.iter().for_each(|option| add(&mut hash, &[option.symbol, option.row, option.col]));
         hash.digest()
-    }
-
-    fn verify_reshaped(&self, answer: &Grid) -> Result<(), AnswerError> {
-        self.verify(&answer.parallel_clone().reshaped(self.shape()))
     }
 
     #[inline]

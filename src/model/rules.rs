@@ -32,14 +32,6 @@ pub struct Rules {
     regions: Option<Regions>,
 }
 
-/// The extra houses of one kind, of which a cell is in at most one.
-#[derive(Clone, Copy)]
-enum Family<'a> {
-    Diagonal(usize),
-    Windows,
-    Regions(&'a Regions),
-}
-
 /// The regions of a jigsaw. Clones share their cells.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Regions(Arc<[u16]>);
@@ -134,6 +126,7 @@ impl Rules {
     }
 
     /// Those of a jigsaw.
+    #[inline]
     pub fn regions(&self) -> Option<&Regions> {
         self.regions.as_ref()
     }
@@ -201,39 +194,29 @@ impl Rules {
         EXTRA..EXTRA + 2 * usize::from(self.diagonals) + usize::from(self.windows) + usize::from(self.regions.is_some())
     }
 
-    #[inline]
-    fn family(&self, kind: usize) -> Family<'_> {
-        match &self.regions {
-            _ if self.diagonals && kind < EXTRA + 2 => Family::Diagonal(kind - EXTRA),
-            Some(regions) if kind + 1 == self.extra_kinds().end => Family::Regions(regions),
-            _ => Family::Windows,
-        }
-    }
-
     /// The extra house of one of [`Self::extra_kinds`] that holds a cell.
     #[inline]
     pub(crate) fn extra_house_at(&self, shape: Shape, kind: usize, cell @ Cell { row, col }: Cell) -> Option<usize> {
-        match self.family(kind) {
-            Family::Diagonal(which) => (col == if which == 0 { row } else { shape.side() - 1 - row }).then_some(0),
-            Family::Windows => {
+        match self.house(kind, 0) {
+            House::Diagonal(which) => (col == if which == 0 { row } else { shape.side() - 1 - row }).then_some(0),
+            House::Window(_) => {
                 let pitch = 1 + if self.boxes { shape.box_rows() } else { shape.side().isqrt() };
                 (row % pitch != 0 && col % pitch != 0).then(|| row / pitch * (pitch - 2) + col / pitch)
             }
-            Family::Regions(regions) => Some(regions.0[shape.index_of(cell)].into()),
+            _ => Some(self.regions()?.0[shape.index_of(cell)].into()),
         }
     }
 
     /// The public name of a house.
+    #[inline]
     pub(crate) fn house(&self, kind: usize, index: usize) -> House {
         match kind {
             super::ROW => House::Row(index),
             super::COL => House::Col(index),
             super::BOX => House::Box(index),
-            _ => match self.family(kind) {
-                Family::Diagonal(which) => House::Diagonal(which),
-                Family::Windows => House::Window(index),
-                Family::Regions(_) => House::Region(index),
-            },
+            _ if self.diagonals && kind < EXTRA + 2 => House::Diagonal(kind - EXTRA),
+            _ if self.regions.is_some() && kind + 1 == self.extra_kinds().end => House::Region(index),
+            _ => House::Window(index),
         }
     }
 }

@@ -36,16 +36,7 @@ pub(crate) const FEW_SOLUTIONS: u64 = 100;
 /// Solves a puzzle on the threads of the current rayon pool, choosing its own methods.
 ///
 /// An answer is checked against the givens before it is returned, by code that shares nothing with the solver.
-///
-/// ```
-/// use monster_sudoku::{Grid, Options, Shape, Status, Uniqueness, solve};
-///
-/// let puzzle = Grid::from_cells(Shape::new(2, 2)?, vec![1, 0, 0, 0, 0, 0, 1, 2, 0, 1, 4, 0, 4, 0, 0, 1])?;
-/// let outcome = solve(&puzzle, &Options::default())?;
-/// assert_eq!((outcome.status, outcome.uniqueness), (Status::Solved, Uniqueness::Unique));
-/// assert_eq!(outcome.grid.cells()[..4], [1, 2, 3, 4]);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// The [crate]'s own page has an example.
 pub fn solve(puzzle: &Grid, options: &Options) -> Result<Outcome, SolveError> {
     Problem::from(puzzle).solve(options)
 }

@@ -34,18 +34,11 @@ pub(crate) struct Deducer {
 
 impl Deducer {
     pub(crate) fn new(cover: Arc<Cover>, strength: Strength, budget: &Budget) -> Result<Self, Limit> {
-        let memory = budget.reserve(9 * cover.options().len() + 128 * cover.cells())?;
+        let _memory = budget.reserve(9 * cover.options().len() + 128 * cover.cells())?;
         let matching = Matching::new(&cover);
-        Ok(Self {
-            strength,
-            constraints: Queue::full(cover.cells() as u32..cover.constraints().end),
-            houses: Queue::full(matching.houses()),
-            matching,
-            live: Live::new(cover),
-            queued_to: 0,
-            work: 0,
-            _memory: memory,
-        })
+        let (constraints, houses) =
+            (Queue::full(cover.cells() as u32..cover.constraints().end), Queue::full(matching.houses()));
+        Ok(Self { live: Live::new(cover), strength, constraints, houses, matching, queued_to: 0, work: 0, _memory })
     }
 
     /// Roughly the options looked at so far.

@@ -55,9 +55,8 @@ impl Live {
 
     /// The option of each cell that has only one left.
     pub(crate) fn placed(&self) -> impl Iterator<Item = u32> {
-        (0..self.cover.cells() as u32)
-            .filter(|&cell| !self.is_open(cell))
-            .filter_map(|cell| self.options_of(cell).next())
+        let closed = (0..self.cover.cells() as u32).filter(|&cell| !self.is_open(cell));
+        closed.filter_map(|cell| self.options_of(cell).next())
     }
 
     #[inline]

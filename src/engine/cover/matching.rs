@@ -30,14 +30,8 @@ impl Matching {
             house_of.resize(first + house.len(), houses.len() as u32);
             houses.push(first as u32..house_of.len() as u32);
         }
-        Self {
-            cells,
-            houses,
-            house_of,
-            option_of: vec![NONE; cover.keys().len()],
-            holder: vec![NONE; cells * if cover.has_extras() { KINDS } else { EXTRA }],
-            graph: Graph::default(),
-        }
+        let holder = vec![NONE; cells * if cover.has_extras() { KINDS } else { EXTRA }];
+        Self { cells, houses, house_of, option_of: vec![NONE; cover.keys().len()], holder, graph: Graph::default() }
     }
 
     pub(super) fn houses(&self) -> Range<u32> {
@@ -60,7 +54,9 @@ impl Matching {
         let offset = live.cover().kind(symbols.start) * self.cells;
         self.repair(symbols.clone(), offset, live)?;
 
-        self.graph.clear();
+        self.graph.arrows.clear();
+        self.graph.starts.clear();
+        self.graph.starts.push(0);
         for symbol in symbols.clone() {
             if live.is_open(symbol) {
                 for option in live.options_of(symbol).filter(|&option| option != self.option_of[symbol as usize]) {
@@ -75,13 +71,11 @@ impl Matching {
             self.graph.starts.push(self.graph.arrows.len() as u32);
         }
         if self.graph.label_cycles() > 1 {
-            for (from, range) in self.graph.starts.windows(2).enumerate() {
-                let arrows = &self.graph.arrows[range[0] as usize..range[1] as usize];
-                for arrow in
-                    arrows.iter().filter(|arrow| self.graph.labels[arrow.to as usize] != self.graph.labels[from])
-                {
-                    live.remove(arrow.option);
-                }
+            let Graph { starts, arrows, labels, .. } = &self.graph;
+            for (&[start, end], &label) in starts.array_windows().zip(labels) {
+                let off_cycle =
+                    arrows[start as usize..end as usize].iter().filter(|arrow| labels[arrow.to as usize] != label);
+                off_cycle.for_each(|arrow| live.remove(arrow.option));
             }
         }
         Ok(symbols.len() + 2 * self.graph.arrows.len())
@@ -155,12 +149,6 @@ struct Graph {
 }
 
 impl Graph {
-    fn clear(&mut self) {
-        self.arrows.clear();
-        self.starts.clear();
-        self.starts.push(0);
-    }
-
     /// Gives two nodes the same label when they share a cycle, and counts the labels. This is Tarjan's algorithm with
     /// one array: a label is the lowest position reached while a node is open, and above every position once closed.
     fn label_cycles(&mut self) -> u32 {
@@ -184,9 +172,8 @@ impl Graph {
                     self.path.push((node, arrow, position));
                     self.enter(self.arrows[arrow as usize].to);
                 } else if lowest == position {
-                    self.unlabelled
-                        .drain(position as usize..)
-                        .for_each(|member| self.labels[member as usize] = nodes + closed);
+                    let members = self.unlabelled.drain(position as usize..);
+                    members.for_each(|member| self.labels[member as usize] = nodes + closed);
                     closed += 1;
                 }
             }

@@ -14,7 +14,6 @@ mod tests;
 use std::ops::Range;
 
 use bitvec::vec::BitVec;
-use rayon::prelude::*;
 
 pub(crate) use deduce::{Deducer, Strength};
 pub(crate) use intersections::Confinement;
@@ -29,9 +28,6 @@ use crate::model::{EXTRA, Grid, KINDS, Placement, Shape};
 pub(crate) const NONE: u32 = u32::MAX;
 /// The constraint of each extra kind that an option meets, or [`NONE`].
 type Extras = [u32; KINDS - EXTRA];
-
-/// Options handled between two looks at the budget, and the fewest worth a thread.
-const OPTIONS_PER_TASK: usize = 1 << 15;
 
 /// Open cells and their options, with constraints and options numbered from 0.
 ///
@@ -53,53 +49,40 @@ pub(crate) struct Cover {
 }
 
 impl Cover {
-    /// Refuses a cover that the memory cannot hold, or whose members cannot be numbered in 32 bits.
-    fn reserve(cells: usize, options: usize, budget: &Budget) -> Result<Reservation, Limit> {
-        u32::try_from(4 * options).map_err(|_| Limit::TooLarge)?;
-        budget.reserve(32 * options + 64 * cells)
+    /// One with room for so many options, unless the memory cannot hold them or 32 bits cannot number its members.
+    fn with_room(shape: Shape, cells: usize, options: usize, has_extras: bool, budget: &Budget) -> Result<Self, Limit> {
+        let members = options * if has_extras { KINDS } else { EXTRA };
+        u32::try_from(members).or(Err(Limit::TooLarge))?;
+        let _memory = budget.reserve(8 * members + 64 * cells)?;
+        let (keys, options) = (Vec::with_capacity(4 * cells), Vec::with_capacity(options));
+        Ok(Self { shape, keys, cells, options, extras: Vec::new(), starts: Vec::new(), members: Vec::new(), _memory })
     }
 
-    /// Lists the options of each constraint, by a counting sort for each kind.
-    fn index(
-        shape: Shape,
-        keys: Vec<u32>,
-        (options, extras): (Vec<[u32; 4]>, Vec<Extras>),
-        memory: Reservation,
-        budget: &Budget,
-    ) -> Result<Self, Limit> {
-        let cells = keys.partition_point(|&key| (key as usize) < shape.area());
-        let (mut starts, mut members) = (vec![0; keys.len() + 1], vec![0; 4 * options.len()]);
-        let kinds =
-            starts[1..=4 * cells].par_chunks_mut(cells.max(1)).zip(members.par_chunks_mut(options.len().max(1)));
-        kinds.enumerate().with_min_len(if options.len() < OPTIONS_PER_TASK { 4 } else { 1 }).try_for_each(
-            |(kind, (ends, members))| {
-                for piece in options.chunks(OPTIONS_PER_TASK) {
-                    budget.check()?;
-                    piece.iter().for_each(|option| ends[option[kind] as usize - kind * cells] += 1);
-                }
-                let mut total = 0;
-                ends.iter_mut().for_each(|end| (*end, total) = (total, total + *end));
-                for (piece, first) in options.chunks(OPTIONS_PER_TASK).zip((0..).step_by(OPTIONS_PER_TASK)) {
-                    budget.check()?;
-                    for (option, number) in piece.iter().zip(first..) {
-                        let end = &mut ends[option[kind] as usize - kind * cells];
-                        members[*end as usize] = number;
-                        *end += 1;
-                    }
-                }
-                ends.iter_mut().for_each(|end| *end += (kind * options.len()) as u32);
-                Ok(())
-            },
-        )?;
-        let met = (0..).zip(&extras).flat_map(|(option, extras)| extras.map(|constraint| (constraint, option)));
-        let mut met: Vec<(u32, u32)> = met.filter(|&(constraint, _)| constraint != NONE).collect();
-        met.sort_unstable();
-        for constraint in 4 * cells..keys.len() {
-            starts[constraint + 1] = (members.len() + met.partition_point(|met| met.0 <= constraint as u32)) as u32;
+    /// Lists the options of each constraint, by a counting sort.
+    fn indexed(mut self, budget: &Budget) -> Result<Self, Limit> {
+        if !self.has_extras() {
+            self.extras = Vec::new();
         }
-        members.extend(met.iter().map(|&(_, option)| option));
-        let extras = if met.is_empty() { Vec::new() } else { extras };
-        Ok(Self { shape, keys, cells, options, extras, starts, members, _memory: memory })
+        // Until its options are in, the start of a constraint stands one place late, and then moves on to be its end.
+        let mut starts = vec![0; self.keys.len() + 2];
+        self.for_each_member(budget, |constraint, _| starts[constraint + 2] += 1)?;
+        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        let mut members = vec![0; starts[self.keys.len() + 1] as usize];
+        self.for_each_member(budget, |constraint, option| {
+            members[starts[constraint + 1] as usize] = option;
+            starts[constraint + 1] += 1;
+        })?;
+        Ok(Self { starts, members, ..self })
+    }
+
+    /// Visits each option with each of its constraints.
+    fn for_each_member(&self, budget: &Budget, mut visit: impl FnMut(usize, u32)) -> Result<(), Limit> {
+        for (option, usual) in (0..).zip(&self.options) {
+            budget.poll(option as usize)?;
+            usual.iter().for_each(|&constraint| visit(constraint as usize, option));
+            self.extras_of(option).for_each(|constraint| visit(constraint as usize, option));
+        }
+        Ok(())
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -181,7 +164,12 @@ impl Cover {
 
     #[inline]
     pub(crate) fn placement(&self, option: u32) -> Placement {
-        placement(self.shape, &self.keys, &self.options[option as usize])
+        Placement::new(self.shape.cell_at(self.cell_index(option)), self.value(option))
+    }
+
+    #[inline]
+    fn cell_index(&self, option: u32) -> usize {
+        self.keys[self.options[option as usize][CELL] as usize] as usize
     }
 
     /// The symbol of an option, from 1.
@@ -217,15 +205,6 @@ impl Cover {
     }
 
     pub(crate) fn write(&self, options: impl IntoIterator<Item = u32>, grid: &mut Grid) {
-        let cells = grid.cells_mut();
-        for option in options {
-            cells[self.keys[self.options[option as usize][CELL] as usize] as usize] = self.value(option);
-        }
+        options.into_iter().for_each(|option| grid.cells_mut()[self.cell_index(option)] = self.value(option));
     }
-}
-
-#[inline]
-fn placement(shape: Shape, keys: &[u32], option: &[u32; 4]) -> Placement {
-    let (cell, (_, _, symbol)) = (keys[option[CELL] as usize], shape.constraint_parts(keys[option[ROW] as usize]));
-    Placement::new(shape.cell_at(cell as usize), symbol as u16 + 1)
 }

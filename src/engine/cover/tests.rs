@@ -9,9 +9,8 @@ impl Cover {
     /// Every candidate of every blank, before any deduction.
     pub(crate) fn of(puzzle: &Grid) -> Arc<Self> {
         let budget = Budget::unlimited();
-        Arc::new(
-            Self::new(puzzle, &Board::new(puzzle, &budget).unwrap().unwrap(), &Default::default(), &budget).unwrap(),
-        )
+        let board = Board::new(puzzle, &budget).unwrap().unwrap();
+        Arc::new(Self::new(puzzle, &board, &Default::default(), &budget).unwrap())
     }
 }
 
@@ -35,9 +34,7 @@ fn the_options_are_the_naive_candidates() {
             blanks.flat_map(|at| naive_candidates(&puzzle, at).into_iter().map(move |symbol| (at as u32, symbol)));
         let cover = Cover::of(&puzzle);
         assert_eq!(alive(&Live::new(cover.clone())), naive.collect());
-        assert!(
-            (0..cover.options().len() as u32).all(|option| cover.option_for(cover.placement(option)) == Some(option))
-        );
+        (0..cover.options().len() as u32).for_each(|at| assert_eq!(cover.option_for(cover.placement(at)), Some(at)));
     }
 }
 
@@ -74,16 +71,11 @@ fn no_subset_or_intersection_survives_the_fixpoint() {
         for house in open.chunk_by(|&a, &b| cover.keys()[a as usize] / side == cover.keys()[b as usize] / side) {
             let cells = |subset: u32| -> BTreeSet<u32> {
                 let symbols = house.iter().enumerate().filter(|(bit, _)| subset >> bit & 1 == 1);
-                symbols
-                    .flat_map(|(_, &symbol)| members(symbol))
-                    .map(|option| cover.options()[option as usize][CELL])
-                    .collect()
+                symbols.flat_map(|(_, &symbol)| members(symbol)).map(|option| cover.by_kind(option)[CELL]).collect()
             };
-            for subset in
-                (1..1_u32 << house.len()).filter(|&subset| cells(subset).len() <= subset.count_ones() as usize)
-            {
-                assert!(cells(subset).is_disjoint(&cells(!subset)));
-            }
+            let mut tight =
+                (1..1_u32 << house.len()).filter(|&subset| cells(subset).len() <= subset.count_ones() as usize);
+            assert!(tight.all(|subset| cells(subset).is_disjoint(&cells(!subset))));
         }
     }
 }
