@@ -11,7 +11,6 @@ use super::row::{COSTLY, Effort, Kept};
 use super::sink::Sink;
 use super::source::{Chunk, Item, TINY_SIDE};
 use super::{Batch, Event, Goal, Round, Row, Tally, Verdict};
-use crate::engine::control::Stopwatch;
 use crate::formats::Entry;
 use crate::{Count, CountError, Grid, Limit, Monitor, Options, Outcome, Puzzle, Run, SolveError, Status, Uniqueness};
 
@@ -64,7 +63,7 @@ impl Batch<'_> {
             Round::Closing => Some(Duration::ZERO),
         };
         let monitor = (!is_quick).then(|| Monitor::with_stop_flag(Arc::clone(&job.stop)));
-        Options { memory_limit, time_limit, monitor, is_untimed: true, ..job.solve.clone() }
+        Options { memory_limit, time_limit, monitor, ..job.solve.clone() }
     }
 }
 
@@ -211,10 +210,10 @@ impl Attempt<'_> {
     /// Times the work. A fault in the engine costs only this puzzle.
     #[inline]
     fn guarded(&mut self, is_timed: bool, work: impl FnOnce(&mut Self) -> Noted) {
-        let stopwatch = Stopwatch::start(is_timed);
+        let started = is_timed.then(Instant::now);
         let noted = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
-        if is_timed {
-            self.row.cost.solve = stopwatch.elapsed();
+        if let Some(started) = started {
+            self.row.cost.solve = started.elapsed();
             self.row.effort = self.row.effort.plus(Effort::of_attempt(self.row.cost.solve));
             self.row.effort.note_peak(self.puzzle.givens(), 0);
         }

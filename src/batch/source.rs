@@ -2,13 +2,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::{fs, io, task::Poll, time::Duration};
+use std::time::{Duration, Instant};
+use std::{fs, io, task::Poll};
 
 use super::plan::Task;
 use super::results::ResultFile;
 use super::solver::Answer;
 use super::{Batch, Event, Input, Output, Row, Verdict};
-use crate::engine::control::{Limit, Stopwatch};
+use crate::engine::control::Limit;
 use crate::formats::{Puzzle, ReadErrorKind, ReadOptions};
 use crate::solve::{SMALL_SIDE, WAITING_BYTES};
 
@@ -159,14 +160,14 @@ impl<'a> Source<'a> {
 
 /// Numbers the puzzles of one input and times their reading. Opening it counts towards the first.
 fn read(input: &Input, options: &ReadOptions, is_timed: bool) -> impl Iterator<Item = Item> + Send + use<> {
-    let (mut opening, mut puzzles) = (Some(Stopwatch::start(is_timed)), input.puzzles(options));
+    let (mut opening, mut puzzles) = (is_timed.then(Instant::now), input.puzzles(options));
     (1..).map_while(move |index| {
-        let started = opening.take().unwrap_or_else(|| Stopwatch::start(is_timed));
+        let started = opening.take().or_else(|| is_timed.then(Instant::now));
         let puzzle = puzzles.next()?.map_err(|error| match error.kind() {
             ReadErrorKind::OutOfMemory => Verdict::GaveUp(Limit::Memory),
             _ => Verdict::Error(error.to_string()),
         });
-        Some(Item { index, puzzle, read: started.elapsed() })
+        Some(Item { index, puzzle, read: started.map_or(Duration::ZERO, |started| started.elapsed()) })
     })
 }
 

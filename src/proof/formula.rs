@@ -68,18 +68,15 @@ impl<'a> Givens<'a> {
 
     /// A symbol, from 0, in a cell, unless the cell's candidates rule it out.
     fn option(&self, cell: Cell, symbol: usize) -> Option<Placement> {
-        Some(Placement::new(cell, symbol as u16 + 1))
-            .filter(|option| !self.problem.conditions().excluded.contains(option))
+        let option = Placement::new(cell, symbol as u16 + 1);
+        (!self.problem.conditions().excluded.contains(&option)).then_some(option)
     }
 
     /// The symbols that no given rules out of a cell.
     fn left_to(&self, cell: Cell) -> BitVec {
         let mut left = BitVec::repeat(true, self.shape.side());
-        for house in self.houses(cell) {
-            left.as_raw_mut_slice()
-                .iter_mut()
-                .zip(self.lacking[house].as_raw_slice())
-                .for_each(|(left, of)| *left &= of);
+        for lacking in self.houses(cell).map(|house| self.lacking[house].as_raw_slice()) {
+            left.as_raw_mut_slice().iter_mut().zip(lacking).for_each(|(left, lacking)| *left &= lacking);
         }
         left
     }
@@ -141,10 +138,8 @@ impl Formula {
             }
         };
         for (count, cell) in givens.blanks().enumerate() {
-            add(
-                shape.index_of(cell) as u32,
-                &mut givens.left_to(cell).iter_ones().filter_map(|at| givens.option(cell, at)),
-            );
+            let symbols = givens.left_to(cell);
+            add(shape.index_of(cell) as u32, &mut symbols.iter_ones().filter_map(|symbol| givens.option(cell, symbol)));
             budget.poll(count)?;
         }
         for kind in ROW..givens.kinds {
@@ -178,10 +173,9 @@ impl Formula {
         let bytes = Self::size(givens, options.len(), whole.len());
         let memory = budget.reserve(bytes)?;
         // A given that its own cell's candidates rule out leaves that cell an empty list.
-        let is_given = |option: &&Placement| givens.problem.givens()[option.cell()] == option.value();
-        whole.extend(
-            givens.problem.conditions().excluded.iter().filter(is_given).map(|it| shape.index_of(it.cell()) as u32),
-        );
+        let excluded = givens.problem.conditions().excluded.iter();
+        let held = excluded.filter(|option| givens.problem.givens()[option.cell()] == option.value());
+        whole.extend(held.map(|option| shape.index_of(option.cell()) as u32));
         let (mut lists_of, mut is_whole) = (vec![NONE; options.len() * kinds], Vec::new());
         let (mut starts, mut members) = (vec![0], Vec::with_capacity(lists_of.len()));
         for kind in CELL..kinds {

@@ -6,8 +6,9 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -84,8 +85,6 @@ struct Outlet<R, D> {
     waiting: BTreeMap<u64, (R, usize)>,
     waiting_bytes: usize,
     delivered: u64,
-    /// A lane has panicked, so the others must not wait for its result.
-    is_broken: bool,
 }
 
 /// Maps `items` on so many lanes, and delivers in order. `work` also says roughly how many bytes its result holds.
@@ -96,36 +95,25 @@ pub(crate) fn side_by_side<T, R: Send>(
     deliver: impl FnMut(R) + Send,
 ) {
     let (intake, has_room) = (Mutex::new(items.fuse().zip(0..)), Condvar::new());
-    let outlet =
-        Mutex::new(Outlet { deliver, waiting: BTreeMap::new(), waiting_bytes: 0, delivered: 0, is_broken: false });
+    let outlet = Mutex::new(Outlet { deliver, waiting: BTreeMap::new(), waiting_bytes: 0, delivered: 0 });
     let take = || intake.lock().ok()?.next();
-    let drain = || {
+    let is_full = |outlet: &mut Outlet<_, _>| outlet.waiting_bytes > WAITING_BYTES;
+    let lane = || {
         while let Some((item, ticket)) = take() {
-            let result = work(item);
+            let result = catch_unwind(AssertUnwindSafe(|| work(item)));
             let Ok(mut outlet) = outlet.lock() else { return };
-            let was_full = outlet.waiting_bytes > WAITING_BYTES;
-            let Outlet { deliver, waiting, waiting_bytes, delivered, .. } = &mut *outlet;
+            is_full(&mut outlet).then(|| has_room.notify_all());
+            // A panic poisons the outlet, so that no lane waits for this result.
+            let result = result.unwrap_or_else(|panic| resume_unwind(panic));
+            let Outlet { deliver, waiting, waiting_bytes, delivered } = &mut *outlet;
             *waiting_bytes += result.1;
             waiting.insert(ticket, result);
             while let Some((result, bytes)) = waiting.remove(delivered) {
                 (*waiting_bytes, *delivered) = (*waiting_bytes - bytes, *delivered + 1);
                 deliver(result);
             }
-            if was_full {
-                has_room.notify_all();
-            }
             // The lane that all are waiting for is at work, so it never waits here.
-            let is_full = |outlet: &mut Outlet<_, _>| outlet.waiting_bytes > WAITING_BYTES && !outlet.is_broken;
-            if !has_room.wait_while(outlet, is_full).is_ok_and(|outlet| !outlet.is_broken) {
-                return;
-            }
-        }
-    };
-    let lane = || {
-        if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(drain)) {
-            outlet.lock().unwrap_or_else(PoisonError::into_inner).is_broken = true;
-            has_room.notify_all();
-            std::panic::resume_unwind(panic);
+            let Ok(_room) = has_room.wait_while(outlet, is_full) else { return };
         }
     };
     let pools: Vec<_> = (0..lanes).map_while(|_| ThreadPoolBuilder::new().num_threads(1).build().ok()).collect();

@@ -26,7 +26,7 @@ pub use run::{RestoreError, Run};
 pub(crate) use snapshot::{Saved, Snapshot, Tag};
 pub use solutions::{Solutions, solutions};
 
-use crate::engine::control::{Budget, Method, Options, Phase, Stopwatch};
+use crate::engine::control::{Budget, Method, Options, Phase};
 use crate::methods::{bitboard, nine};
 use crate::model::{Grid, Problem, Puzzle};
 
@@ -65,7 +65,7 @@ impl Problem<'_> {
             Some((outcome, _)) => outcome,
             None => self.search_to_end(wanted, Phase::Uniqueness, options).0,
         };
-        self.accept(outcome, options)
+        self.accept(outcome)
     }
 
     /// As [`count`](crate::count()).
@@ -75,7 +75,7 @@ impl Problem<'_> {
             Some((outcome, found)) => (outcome, found.into()),
             None => self.search_to_end(wanted, Phase::Search, options),
         };
-        Count::new(self.accept(outcome, options), found, limit)
+        Count::new(self.accept(outcome), found, limit)
     }
 
     fn search_to_end(&self, wanted: Option<u64>, phase: Phase, options: &Options) -> (Outcome, BigUint) {
@@ -94,11 +94,9 @@ impl Problem<'_> {
     fn search_small(&self, wanted: Option<u64>, options: &Options) -> Option<(Outcome, usize)> {
         let is_quick = self.conditions().are_plain() && schedule::allows_shortcuts(options);
         let (puzzle, wanted) = (self.givens(), wanted.filter(|&wanted| is_quick && wanted <= FEW_SOLUTIONS)? as usize);
-        let started = Stopwatch::start(!options.is_untimed);
         let found =
             if puzzle.shape().side() == 9 { nine::search(puzzle, wanted) } else { bitboard::search(puzzle, wanted) }?;
-        let (method, mut timings) = (Some(found.method), Timings { work: found.work, ..Timings::default() });
-        *if found.method == Method::Singles { &mut timings.singles } else { &mut timings.search } = started.elapsed();
+        let (method, timings) = (Some(found.method), Timings { work: found.work, ..Timings::default() });
         let Some(cells) = found.first else { return Some((self.refuted(method, timings), 0)) };
         let uniqueness = Uniqueness::new(found.differs_at.map(|index| puzzle.shape().cell_at(index)), found.exhausted);
         let grid = Grid::from_valid_cells(puzzle.shape(), cells);
@@ -116,11 +114,9 @@ impl Problem<'_> {
     /// A puzzle is meant to have one solution. If the rules that are known give it exactly one, the words were a
     /// remark, or add rules that this solution keeps. Otherwise they matter, and any answer could be wrong.
     #[inline]
-    fn accept(&self, mut outcome: Outcome, options: &Options) -> Result<Outcome, SolveError> {
+    fn accept(&self, outcome: Outcome) -> Result<Outcome, SolveError> {
         if outcome.status == Status::Solved {
-            let started = Stopwatch::start(!options.is_untimed);
             self.verify(&outcome.grid)?;
-            outcome.timings.verify = started.elapsed();
         }
         let is_decided = outcome.uniqueness != Uniqueness::Unique && !matches!(outcome.status, Status::GaveUp(_));
         match self.unread_rules() {

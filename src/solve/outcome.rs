@@ -73,16 +73,12 @@ impl Uniqueness {
     }
 }
 
-/// Wall-clock time by phase.
+/// What a solve took. A small grid that needs no set-up is not timed.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Timings {
-    /// Checking the givens and placing singles.
+    /// The wall-clock time of checking the givens and placing singles.
     pub singles: Duration,
-    /// Everything that singles left, the uniqueness proof included.
-    pub search: Duration,
-    /// Checking the answer.
-    pub verify: Duration,
     /// The counted work of the search.
     pub(crate) work: u64,
 }

@@ -80,7 +80,7 @@ impl Run<'_> {
         // Only a clash leaves no board, and the check that follows any limit here will name it.
         let mut board = board?.ok_or(Limit::Memory)?;
         let end = if has_singles { board.place_singles(&mut grid, budget) } else { Ok(()) };
-        self.timings.singles += started.elapsed();
+        self.singles_time = started.elapsed();
         // Singles know only the usual houses. What they force is forced under any further conditions too.
         conditions.check(&grid).or(Err(Halt::NoSolution))?;
         let grid = Arc::clone(self.proved.insert(Arc::new(grid)));

@@ -90,7 +90,7 @@ type TurnEnd = (Result<Step, Limit>, u64, Vec<Fills>);
 impl Race {
     /// It starts from what the archive has for this part.
     pub(super) fn new(part: Part, share: Share, job: &Job) -> Self {
-        let (mut findings, mut ledger) = (Findings::new(job.is_listing), BTreeMap::new());
+        let (mut findings, mut ledger, seed) = (Findings::new(job.is_listing), BTreeMap::new(), job.options.seed);
         if let Some(archive) = job.resumable() {
             for state in archive.fillings(&part).filter(|state| state.placements.len() == part.cells) {
                 let (cells, fills): (Vec<u32>, _) = state.placements.iter().copied().unzip();
@@ -100,9 +100,8 @@ impl Race {
             }
             // With another seed or share, a method that has failed may yet succeed.
             let ledgers = archive.saved(&part, Tag::LEDGER).iter().filter_map(|bytes| postcard::from_bytes(bytes).ok());
-            let mut ledgers =
-                ledgers.filter(|(settings, _): &((u64, Share), _)| *settings == (job.options.seed, share));
-            ledger = ledgers.next().unwrap_or(((0, share), ledger)).1;
+            let mut fitting = ledgers.filter(|(settings, _): &((u64, Share), _)| *settings == (seed, share));
+            ledger = fitting.next().map_or(ledger, |(_, ledger)| ledger);
         }
         let (runners, is_hard, unsound, recorded, spent) = Default::default();
         Self { part, findings, share, runners, is_hard, unsound, ledger, recorded, refusal: Limit::NoMethod, spent }
@@ -164,9 +163,9 @@ impl Race {
         if !has_turned {
             let old = std::mem::replace(&mut self.findings, Findings::new(true));
             self.findings.exhausted = old.at_least == old.examples.len() as u64;
-            old.examples
-                .into_iter()
-                .for_each(|fills| _ = self.findings.offer(fills, Method::Checkpoint, &self.part, true));
+            for fills in old.examples {
+                self.findings.offer(fills, Method::Checkpoint, &self.part, true);
+            }
             self.runners.clear();
             if !self.findings.exhausted {
                 self.enter(schedule::search(&self.part, &job.options));
@@ -234,7 +233,7 @@ impl Race {
                 None => break,
             }
         }
-        for (place, end) in self.take_turns(&grants, &Round::new(allowance, &job.budget)) {
+        for (place, end) in self.take_turns(&grants, &Round::new(allowance, &job.budget)).into_iter().flatten() {
             self.gather(place, end, may_recur);
         }
         if self.runners.extract_if(.., |runner| runner.has_left).filter(|runner| runner.search.is_some()).count() > 0 {
@@ -298,12 +297,11 @@ impl Race {
         Ok(runner.search.as_ref().map_or(1, |search| search.width()))
     }
 
-    fn take_turns(&mut self, grants: &[(usize, usize)], round: &Round) -> Vec<(usize, TurnEnd)> {
+    fn take_turns(&mut self, grants: &[(usize, usize)], round: &Round) -> Vec<Option<(usize, TurnEnd)>> {
         let mut runners: Vec<_> = self.runners.iter_mut().map(Some).collect();
-        let mut granted: Vec<_> =
-            grants.iter().map(|&(place, threads)| (place, threads, runners[place].take())).collect();
+        let mut granted = Vec::from_iter(grants.iter().map(|&(at, threads)| (at, threads, runners[at].take())));
         let is_over = AtomicBool::new(false);
-        let ends = side_by_side(&mut granted, |(place, threads, runner)| {
+        side_by_side(&mut granted, |(place, threads, runner)| {
             // All but the first were given spare threads, and have no claim on this one if there are none.
             let runner = runner.as_mut().filter(|_| *place == grants[0].0 || !is_over.load(Relaxed))?;
             let mut turn = Turn::new(round, &runner.tally, *threads);
@@ -311,8 +309,7 @@ impl Race {
             is_over.store(true, Relaxed);
             let (work, solutions) = turn.finish();
             Some((*place, (step, work, solutions)))
-        });
-        ends.into_iter().flatten().collect()
+        })
     }
 
     fn gather(&mut self, place: usize, (step, work, solutions): TurnEnd, may_recur: bool) {

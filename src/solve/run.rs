@@ -1,7 +1,6 @@
 //! A solve or count that can go on for a while, be saved and restored, and go on again.
 
 use std::fmt;
-use std::mem::take;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -35,7 +34,7 @@ pub struct Run<'a> {
     pub(super) races: Vec<Race>,
     /// Independent ways to change the answer, once they have been looked for.
     pub(super) swaps: Option<Vec<Swap>>,
-    pub(super) timings: Timings,
+    pub(super) singles_time: Duration,
     /// The solutions that the latest solve or count established, even if it gave up, and what settled it.
     pub(crate) at_least: BigUint,
     pub(crate) method: Option<Method>,
@@ -63,8 +62,8 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn doing(problem: Problem<'a>, job: Job) -> Self {
-        let (stage, proved, proved_memory, races, swaps, timings, at_least, method, unsound) = Default::default();
-        Self { problem, job, stage, proved, proved_memory, races, swaps, timings, at_least, method, unsound }
+        let (stage, proved, proved_memory, races, swaps, singles_time, at_least, method, unsound) = Default::default();
+        Self { problem, job, stage, proved, proved_memory, races, swaps, singles_time, at_least, method, unsound }
     }
 
     /// Makes it do only its part of the pieces.
@@ -89,14 +88,23 @@ impl<'a> Run<'a> {
         let (outcome, found) =
             quick.map(|(outcome, found)| (outcome, found.into())).or_else(|| self.search(wanted, phase, slice))?;
         (self.at_least, self.method) = (found, outcome.method);
-        Some(self.problem.accept(outcome, &self.job.options))
+        Some(self.problem.accept(outcome))
     }
 
-    /// The outcome, not yet verified, and the solutions seen. The search for more than one is reported as `phase`.
+    /// The outcome, not yet verified, and the solutions seen; or `None` after a pause. In the uniqueness `phase`, an
+    /// answer stands when the search for a second gives up.
     pub(super) fn search(&mut self, wanted: Option<u64>, phase: Phase, slice: Duration) -> Option<(Outcome, BigUint)> {
-        let end = self.advance(wanted, phase, slice)?;
+        if self.stage == Stage::Fresh {
+            self.job.budget = Budget::new(&self.job.options);
+        }
+        self.job.pause = Instant::now().checked_add(slice);
+        let end = self.find(wanted, phase);
+        self.note_unsound();
+        if end == Err(Limit::Time.into()) && self.job.check_pause().is_err() && self.job.budget.check().is_ok() {
+            return None;
+        }
         self.job.budget.track(|tracker| tracker.phase = Phase::Verify);
-        let timings = Timings { work: self.races.iter().map(|race| race.spent).sum(), ..take(&mut self.timings) };
+        let timings = Timings { work: self.races.iter().map(|race| race.spent).sum(), singles: self.singles_time };
         let (method, mut found) = (Some(self.deciding_method()), self.solutions_seen());
         let uniqueness = Uniqueness::new(self.differing_cell(), self.is_counted());
         let solved = |answer| Outcome { uniqueness, ..Outcome::new(Status::Solved, answer, method, timings) };
@@ -130,21 +138,6 @@ impl<'a> Run<'a> {
         };
         self.stop();
         Some((Outcome { unsound: self.unsound, ..outcome }, found))
-    }
-
-    /// Works for up to `slice`. `None` after a pause.
-    fn advance(&mut self, wanted: Option<u64>, phase: Phase, slice: Duration) -> Option<Result<(), Halt>> {
-        let started = Instant::now();
-        if self.stage == Stage::Fresh {
-            self.job.budget = Budget::new(&self.job.options);
-        }
-        self.job.pause = started.checked_add(slice);
-        let before = self.timings.singles;
-        let end = self.find(wanted, phase);
-        self.timings.search += started.elapsed().saturating_sub(self.timings.singles - before);
-        self.note_unsound();
-        let is_paused = self.job.check_pause().is_err() && self.job.budget.check().is_ok();
-        Some(end).filter(|&end| !(is_paused && end == Err(Limit::Time.into())))
     }
 
     /// Frees the searches.

@@ -19,7 +19,7 @@ use crate::methods::tight::{self, Tight};
 use crate::methods::{
     Miss, Once, Search, Setup, bitboard, diagonals, latin, matching, pattern, reinforce, ropes, windoku,
 };
-use crate::model::{Grid, Problem};
+use crate::model::{Conditions, Grid, Problem};
 
 /// A depth-first search of less work is quicker undivided.
 const SOLO_WORK: u64 = 5_000_000;
@@ -27,52 +27,52 @@ const SOLO_WORK: u64 = 5_000_000;
 const MENDING_WORK: u64 = 300_000_000;
 
 pub(super) fn start(runner: &Runner, part: &mut Part, setup: &Setup<'_>) -> Result<Box<dyn Search>, Limit> {
-    let (&Setup { seed, budget, .. }, whole) = (setup, part.stalled());
-    let mut team = |prover: NewProver| Team::new(part.cover(budget)?, rayon::current_num_threads(), setup, prover);
-    // A puzzle that is handed back is not searched for the same structure again.
-    let inner =
-        || Options { seed, without: [setup.without, &[Method::Pattern, Method::Ropes]].concat(), ..Options::default() };
+    let mut cover = || part.cover(setup.budget);
+    let team = |cover, prover: NewProver| Team::new(cover, rayon::current_num_threads(), setup, prover);
     Ok(match runner.method {
-        Method::Backtracking if runner.variant == Runner::NINE => Box::new(Nine::new(&whole?.grid, setup)?),
-        Method::Backtracking => Box::new(team(|cover, budget| {
+        Method::Backtracking if runner.variant != Runner::NINE => Box::new(team(cover()?, |cover, budget| {
             let fits = !cover.has_extras() && bitboard::suits(cover.shape(), cover.cells());
             (if fits { bitboard::prover } else { Backtrack::prover })(cover, SOLO_WORK, budget)
         })?),
         #[cfg(feature = "sat")]
-        Method::ClauseLearning => Box::new(team(|cover, budget| Sat::prover(cover, Pace::USUAL, budget))?),
-        Method::Probing => Box::new(Probe::new(part.cover(budget)?, setup)?),
-        Method::Reinforcement => reinforce::start(&part.cover(budget)?, setup)?,
-        Method::Annealing => Box::new(Anneal::replicas(part.cover(budget)?, setup)),
+        Method::ClauseLearning => Box::new(team(cover()?, |cover, budget| Sat::prover(cover, Pace::USUAL, budget))?),
+        Method::Probing => Box::new(Probe::new(cover()?, setup)?),
+        Method::Reinforcement => reinforce::start(&cover()?, setup)?,
+        Method::Annealing => Box::new(Anneal::replicas(cover()?, setup)),
+        method => start_on_grid(method, part.stalled()?, setup)?,
+    })
+}
+
+/// These need a whole grid, and no list of the options.
+fn start_on_grid(method: Method, whole: Arc<Stalled>, setup: &Setup<'_>) -> Result<Box<dyn Search>, Limit> {
+    let (&Setup { seed, budget, .. }, grid) = (setup, Arc::clone(&whole.grid));
+    // A puzzle that is handed back is not searched for the same structure again.
+    let without = [setup.without, &[Method::Pattern, Method::Ropes]].concat();
+    let work_limit = (method == Method::Pattern).then_some(MENDING_WORK);
+    let options = Options { seed, without, work_limit, ..Options::default() };
+    Ok(match method {
+        Method::Backtracking => Box::new(Nine::new(&grid, setup)?),
         Method::Deductions => {
-            let whole = whole?;
-            Box::new(Tight::new(move |work, budget: &Budget| tight::refute(&whole.grid, &whole.board, work, budget)))
+            Box::new(Tight::new(move |work, budget: &Budget| tight::refute(&grid, &whole.board, work, budget)))
         }
-        Method::Pattern => {
-            let options = Options { work_limit: Some(MENDING_WORK), ..inner() };
-            once(whole?, move |Stalled { grid, conditions, .. }, budget| {
-                let solve = |fuller: Grid| solve(&Problem::under(conditions.clone(), &fuller), &options, budget);
-                pattern::complete(&Problem::under(conditions.clone(), grid), solve, budget)
-            })
+        Method::Pattern => once(whole, move |conditions, budget| {
+            let solve = |fuller: Grid| solve(&Problem::under(conditions.clone(), &fuller), &options, budget);
+            pattern::complete(&Problem::under(conditions.clone(), &grid), solve, budget)
+        }),
+        Method::Ropes => once(whole, move |_, budget| {
+            ropes::complete(&grid, |square| solve(&square.into(), &options, budget), budget)
+        }),
+        Method::Matching => once(whole, move |_, budget| matching::fill(&grid, seed, budget)),
+        Method::Colouring if whole.conditions.rules.has_windows() => {
+            once(whole, move |conditions, budget| windoku::fill(&grid, &conditions.rules, seed, budget))
         }
-        Method::Ropes => {
-            let options = inner();
-            once(whole?, move |it, budget| {
-                ropes::complete(&it.grid, |square| solve(&square.into(), &options, budget), budget)
-            })
-        }
-        Method::Matching => once(whole?, move |it, budget| matching::fill(&it.grid, seed, budget)),
-        Method::Colouring if whole.clone()?.conditions.rules.has_windows() => {
-            once(whole?, move |it, budget| windoku::fill(&it.grid, &it.conditions.rules, seed, budget))
-        }
-        Method::Colouring => match with_diagonals(&*whole.clone()?, budget)? {
+        Method::Colouring => match with_diagonals(&whole, budget)? {
             start if start.shape().has_boxes() || colouring::is_promising(&start) => {
-                Box::new(Colouring::new(Arc::clone(&whole?.grid), start, setup)?)
+                Box::new(Colouring::new(grid, start, setup)?)
             }
-            start => once(whole?, move |_, budget| latin::fill(&start, seed, budget)),
+            start => once(whole, move |_, budget| latin::fill(&start, seed, budget)),
         },
-        Method::Stacks => {
-            Box::new(Stacks::new(Arc::clone(&whole.clone()?.grid), with_diagonals(&*whole?, budget)?, setup)?)
-        }
+        Method::Stacks => Box::new(Stacks::new(grid, with_diagonals(&whole, budget)?, setup)?),
         _ => return Err(Limit::NoMethod),
     })
 }
@@ -92,11 +92,11 @@ fn with_diagonals(Stalled { grid, conditions, .. }: &Stalled, budget: &Budget) -
 /// A method that fills the whole grid in one go, or fails.
 fn once(
     stalled: Arc<Stalled>,
-    fill: impl Fn(&Stalled, &Budget) -> Result<Grid, Miss> + Send + 'static,
+    fill: impl Fn(&Conditions, &Budget) -> Result<Grid, Miss> + Send + 'static,
 ) -> Box<dyn Search> {
     Box::new(Once(move |budget: &Budget| {
         let _fills = budget.reserve(2 * stalled.board.blanks())?;
-        match fill(&stalled, budget) {
+        match fill(&stalled.conditions, budget) {
             Ok(answer) => Ok(Some(stalled.grid.fills(&answer))),
             Err(Miss::Stuck) => Ok(None),
             Err(Miss::Limit(limit)) => Err(limit.into()),

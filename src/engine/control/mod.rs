@@ -4,7 +4,7 @@ mod budget;
 mod method;
 mod monitor;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,8 +37,6 @@ pub struct Options {
     pub without: Vec<Method>,
     /// Give up on a part after this much counted work, which on one thread is the same on every machine.
     pub(crate) work_limit: Option<u64>,
-    /// Nobody reads the timings of a small grid.
-    pub(crate) is_untimed: bool,
 }
 
 impl Options {
@@ -77,20 +75,4 @@ pub(crate) struct SearchState {
     pub(crate) activity: f32,
     /// Weight that the annealer has added to constraints, by their keys.
     pub(crate) weights: Vec<(u32, f32)>,
-}
-
-/// Reads the clock only if it is on, since for a 9×9 that is a visible share of the work.
-#[derive(Clone, Copy)]
-pub(crate) struct Stopwatch(Option<Instant>);
-
-impl Stopwatch {
-    #[inline]
-    pub(crate) fn start(is_on: bool) -> Self {
-        Self(is_on.then(Instant::now))
-    }
-
-    #[inline]
-    pub(crate) fn elapsed(self) -> Duration {
-        self.0.map_or(Duration::ZERO, |started| started.elapsed())
-    }
 }

@@ -16,6 +16,16 @@ fn stopped<T: Send>(has_enough: fn(&Monitor) -> bool, work: impl FnOnce(Options)
 }
 
 #[test]
+#[should_panic(expected = "on purpose")]
+fn a_panic_in_one_lane_leaves_no_other_waiting() {
+    let work = |item| {
+        std::thread::sleep(Duration::from_millis(if item == 0 { 50 } else { 0 }));
+        (assert_ne!(item, 0, "on purpose"), WAITING_BYTES)
+    };
+    side_by_side(3, 0.., work, drop);
+}
+
+#[test]
 fn only_a_grid_in_the_hard_band_is_said_to_be() {
     for (puzzle, memory_limit, status) in [
         (planted(10, 10, 0.42, 1), None, Status::GaveUp(Limit::Stopped)),
