@@ -22,8 +22,6 @@ pub enum Event<'a> {
     Rows(&'a str, &'a [Row]),
     /// Under a total time, rows come only at the end. Until then, this many puzzles of the current round are finished.
     Finished(u64),
-    /// This many results were too large for the terminal.
-    Withheld(u64),
     /// Something that the user may like to know, such as what the reader assumed.
     Note(&'a str),
     /// Something that the job worked around, such as a damaged checkpoint.

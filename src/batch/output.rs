@@ -26,7 +26,8 @@ pub struct Output {
     /// The extension of its file, if that names no format and none was chosen.
     unknown_extension: Option<String>,
     written: u64,
-    pub(super) withheld: u64,
+    /// Grids that were too large for the terminal.
+    withheld: u64,
     /// Puzzles without a result.
     gaps: u64,
     /// The sources and indexes of those that wait for a first grid.
@@ -66,9 +67,13 @@ impl Output {
         Self { options, ..self }
     }
 
+    pub(super) fn withholds(&self, shape: Shape) -> bool {
+        self.on_terminal && shape.side() > LARGEST_SIDE_SHOWN
+    }
+
     /// Adds a grid.
     pub fn write(&mut self, entry: &Entry<'_>) -> Result<(), WriteError> {
-        if self.on_terminal && entry.shape().side() > LARGEST_SIDE_SHOWN {
+        if self.withholds(entry.shape()) {
             self.withheld += 1;
             return Ok(());
         }
@@ -126,14 +131,22 @@ impl Output {
 
     /// What to tell the user about what the output lacks, unless it says so itself.
     pub fn caveats(&self) -> Vec<String> {
-        let (name, Some(writer), 1..) = (name_of(&self.path), &self.writer, self.written) else { return vec![] };
-        let gaps = match self.gaps {
+        let (name, writer) = (name_of(&self.path), self.writer.as_ref().filter(|_| self.written > 0));
+        let gaps = writer.and_then(|writer| match self.gaps {
             _ if self.is_out_of_step => Some(format!("{name} leaves puzzles out, so it is not in step with the input")),
             gaps if gaps == 0 || writer.format() == Format::Line => None,
             1 => Some(format!("in {name}, an empty grid keeps the place of the puzzle that has no result")),
             gaps => Some(format!("in {name}, empty grids keep the places of the {gaps} puzzles that have no result")),
+        });
+        let loss = writer.and_then(Writer::loss).map(|loss| format!("{name} does not record {loss}"));
+        let withheld = match self.withheld {
+            0 => None,
+            1 => Some("the grid is too large for a terminal and was not printed; save it with -o FILE.csv".to_owned()),
+            grids => {
+                Some(format!("{grids} grids are too large for a terminal and were not printed; save them with -o"))
+            }
         };
-        gaps.into_iter().chain(writer.loss().map(|loss| format!("{name} does not record {loss}"))).collect()
+        [gaps, loss, withheld].into_iter().flatten().collect()
     }
 
     /// Passes on what is buffered.
@@ -142,17 +155,14 @@ impl Output {
         self.writer.as_mut().map_or(Ok(()), Writer::flush)
     }
 
-    /// Completes the output, and returns the number of grids that were too large for the terminal.
-    ///
-    /// Without any grid, no file is made and an existing one is left alone.
-    pub fn finish(self) -> Result<u64, WriteError> {
+    /// Completes the output. Without any grid, no file is made and an existing one is left alone.
+    pub fn finish(self) -> Result<(), WriteError> {
         self.finish_unless(&|| false)
     }
 
     /// The same, but no file is made if `is_stopped` once its last bytes are out, which for a workbook takes long.
-    pub fn finish_unless(mut self, is_stopped: &dyn Fn() -> bool) -> Result<u64, WriteError> {
-        self.complete()?.filter(|_| !is_stopped()).map_or(Ok(()), Destination::commit)?;
-        Ok(self.withheld)
+    pub fn finish_unless(mut self, is_stopped: &dyn Fn() -> bool) -> Result<(), WriteError> {
+        Ok(self.complete()?.filter(|_| !is_stopped()).map_or(Ok(()), Destination::commit)?)
     }
 
     /// Writes the last bytes, and hands over what is then to be committed, if anything.

@@ -9,13 +9,10 @@ use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use std::{io, iter, mem, path::Path};
 
-use super::checkpoint::Checkpoint;
-use super::paths::is_replaceable;
-use super::plan::Plan;
+use super::plan::{BEST, Plan, RESULTS};
 use super::report::{EarlierReport, is_report};
-use super::sink::Sink;
-use super::source::Source;
-use super::{BatchError, Event, Goal, Job, Listener, locked, memory};
+use super::{BatchError, Destination, Event, Goal, Job, Listener, locked, memory};
+use super::{checkpoint::Checkpoint, paths::is_replaceable, sink::Sink, source::Source};
 use crate::solve::side_by_side;
 
 /// The limit of the first round lies between these.
@@ -83,20 +80,19 @@ impl Job {
         let (job, (round, abandoned, timed_out, available)) = (&job, Default::default());
         let mut batch =
             Batch { job, listener, plan, checkpoint, earlier_report, round, abandoned, timed_out, available };
-        if let Some((total, scratch)) = job.total_time.zip(scratch.as_ref()) {
-            batch.search_in_rounds(total.min(CENTURY), scratch.path())?;
+        match job.total_time.zip(scratch.as_ref()) {
+            Some((total, scratch)) => batch.run_in_rounds(total.min(CENTURY), scratch.path()),
+            None => Ok(batch.pass().map(drop)?),
         }
-        Ok(batch.pass().map(drop)?)
     }
 }
 
 impl Batch<'_> {
-    /// Leaves only the closing round to do.
-    fn search_in_rounds(&mut self, total: Duration, scratch: &Path) -> Result<(), BatchError> {
+    fn run_in_rounds(&mut self, total: Duration, scratch: &Path) -> Result<(), BatchError> {
         let (job, end) = (self.job, Instant::now() + total);
-        // Whatever could not be written at the end fails now.
-        self.round = Round::Closing;
-        Sink::open(self)?;
+        // Whatever could not be written at the end fails now. A named pipe keeps its reader only while it is open.
+        let _outputs = [self.open_output(RESULTS)?, self.open_output(BEST)?];
+        let _report = job.report.as_deref().map(|path| Destination::open(Some(path))).transpose()?;
         for (number, task) in self.plan.tasks.iter_mut().enumerate().filter(|(_, task)| task.input.is_stream()) {
             task.input.copy_to(scratch.join(format!("input-{number}")))?;
         }
@@ -122,7 +118,7 @@ impl Batch<'_> {
         }
         (self.listener)(Event::Finished(0));
         self.round = Round::Closing;
-        Ok(())
+        Ok(self.pass().map(drop)?)
     }
 
     /// Returns the time that a searching round spent on reading and writing.

@@ -98,9 +98,6 @@ impl ResultFile {
             None => (),
         }
         caveats.iter().for_each(|caveat| listener(Event::Warning(caveat)));
-        if self.output.withheld > 0 {
-            listener(Event::Withheld(self.output.withheld));
-        }
         Ok(())
     }
 

@@ -87,7 +87,7 @@ impl<'a> Sink<'a> {
             misfits = lost.map(|at| (at, failure.clone())).collect();
         }
         for (at, message) in misfits {
-            answers[at].as_ref().inspect(|answer| self.rescue(&source, &rows[at], answer));
+            answers[at].as_ref().inspect(|answer| rescue(batch, &source, &rows[at], answer));
             rows[at].fail(message);
         }
         for assumption in answers.iter().flatten().flat_map(|answer| answer.puzzle.assumed()) {
@@ -146,7 +146,10 @@ impl<'a> Sink<'a> {
                     Ok(())
                 }
                 (Goal::Solve, Some(answer)) => {
-                    if answer.puzzle.givens().shape().area() >= ANNOUNCED_AREA {
+                    let shape = answer.puzzle.givens().shape();
+                    if which == RESULTS && output.withholds(shape) {
+                        rescue(self.batch, source, row, answer);
+                    } else if shape.area() >= ANNOUNCED_AREA {
                         listener(Event::Writing(source));
                     }
                     let is_last = ends_file && at + 1 == chunk.rows.len();
@@ -178,25 +181,6 @@ impl<'a> Sink<'a> {
         file.take().map_or(Ok(()), |file| file.finish(is_whole, &listener))
     }
 
-    /// Finds another place for an answer that took long, could not be written and is in no checkpoint.
-    fn rescue(&self, source: &str, row: &Row, answer: &Answer) {
-        let Batch { job, checkpoint, listener, .. } = self.batch;
-        let is_kept = job.checkpoint.is_some() && checkpoint.as_ref().is_some_and(|it| !it.has_failed());
-        let save = || -> Result<PathBuf, WriteError> {
-            let file = tempfile::Builder::new().prefix("monster-sudoku-answer-").suffix(".csv").tempfile()?;
-            let mut writer = Writer::new(file, Format::Csv);
-            writer.write(&entry(row, answer, RESULTS))?;
-            Ok(writer.finish()?.keep().map_err(|failure| failure.error)?.1)
-        };
-        if let Some(Ok(path)) = (row.has_answer() && row.cost.solve >= COSTLY && !is_kept).then(save) {
-            listener(Event::Warning(&format!(
-                "{}: the answer was saved in {} instead",
-                row.label(source),
-                path.display()
-            )));
-        }
-    }
-
     fn announce(&mut self, source: &str, rows: &[Row], is_last: bool) {
         let Batch { job, listener, .. } = self.batch;
         if let Some(Err(failure)) = self.report.as_mut().map(|report| report.append(source, rows, is_last)) {
@@ -209,6 +193,21 @@ impl<'a> Sink<'a> {
         }
         listener(if self.batch.is_searching() { Event::Finished(self.round.0) } else { Event::Rows(source, rows) });
         listener(Event::Idle);
+    }
+}
+
+/// Finds another place for an answer that took long, was not written and is in no checkpoint.
+fn rescue(batch: &Batch<'_>, source: &str, row: &Row, answer: &Answer) {
+    let Batch { job, checkpoint, listener, .. } = batch;
+    let is_kept = job.checkpoint.is_some() && checkpoint.as_ref().is_some_and(|it| !it.has_failed());
+    let save = || -> Result<PathBuf, WriteError> {
+        let file = tempfile::Builder::new().prefix("monster-sudoku-answer-").suffix(".csv").tempfile()?;
+        let mut writer = Writer::new(file, Format::Csv);
+        writer.write(&entry(row, answer, RESULTS))?;
+        Ok(writer.finish()?.keep().map_err(|failure| failure.error)?.1)
+    };
+    if let Some(Ok(path)) = (row.has_answer() && row.cost.solve >= COSTLY && !is_kept).then(save) {
+        listener(Event::Warning(&format!("{}: the answer was saved in {} instead", row.label(source), path.display())));
     }
 }
 

@@ -10,7 +10,7 @@ use monster_sudoku::batch::{Event, Goal, Job, Shard};
 
 use super::progress::{Progress, Step, locked};
 use super::{Exit, Failure, OutputFlags, ReadFlags, Threads, signals};
-use super::{flags::say_if_withheld, limits::LimitFlags, quantities::parse_time, summary::Summary};
+use super::{limits::LimitFlags, quantities::parse_time, summary::Summary};
 
 #[derive(clap::Args, Debug)]
 pub(super) struct Solve {
@@ -134,7 +134,6 @@ impl RunFlags {
                 progress.set_done(summary.puzzles());
             }
             Event::Finished(puzzles) => progress.set_done(puzzles),
-            Event::Withheld(grids) => locked(&summary).withheld += grids,
             Event::Note(note) if !self.quiet => progress.say(&format!("note: {note}")),
             Event::Warning(warning) => progress.say(&format!("warning: {warning}")),
             Event::Failure(failure) => progress.say(&locked(&summary).add_failure(failure)),
@@ -148,7 +147,6 @@ impl RunFlags {
         if !self.quiet && summary.exit != Exit::CLOSED_PIPE {
             say!("{}", summary.describe(&job, started.elapsed()));
         }
-        say_if_withheld(summary.withheld);
         let what_now = match (&job.checkpoint, job.goal) {
             (Some(_), _) => "The same command carries on from the checkpoint",
             (None, Goal::List(_) | Goal::Rate) => "The results so far are saved",

@@ -119,21 +119,13 @@ impl OutputFlags {
     }
 }
 
-/// Completes an output, and says how to save what was too large for the terminal.
+/// Completes an output, and says what it lacks.
 pub(super) fn finish_output(output: Output) -> Result<(), Failure> {
     output.note().inspect(|note| say!("note: {note}"));
-    let (caveats, withheld) = (output.caveats(), output.finish()?);
+    let caveats = output.caveats();
+    output.finish()?;
     caveats.iter().for_each(|caveat| say!("warning: {caveat}"));
-    say_if_withheld(withheld);
     Ok(())
-}
-
-pub(super) fn say_if_withheld(grids: u64) {
-    match grids {
-        0 => {}
-        1 => say!("The grid is too large for a terminal and was not printed. Save it with -o FILE.csv"),
-        _ => say!("{grids} grids are too large for a terminal and were not printed. Save them with -o"),
-    }
 }
 
 #[derive(clap::Args, Debug, Default)]

@@ -32,6 +32,8 @@ struct State {
     steps: Vec<(ThreadId, String, Step)>,
     done: u64,
     goal: Goal,
+    /// Whether every solution is wanted. The reader of a listing on standard output may leave at any time.
+    counts_all: bool,
     /// A puzzle comes up in every round, and draws each warning once.
     warnings: HashSet<String>,
     /// Made at the first tick, so that a quick command draws nothing.
@@ -47,7 +49,8 @@ pub(super) struct Progress(Arc<Mutex<State>>);
 impl Progress {
     /// `results_to_stdout` matters on a terminal, where a stream of results would tear the live line.
     pub(super) fn start(quiet: bool, results_to_stdout: bool, goal: Goal) -> Self {
-        let state = Arc::new(Mutex::new(State { goal, is_off: quiet, ..State::default() }));
+        let counts_all = goal == Goal::Count(None) || goal == Goal::List(None) && !results_to_stdout;
+        let state = Arc::new(Mutex::new(State { goal, counts_all, is_off: quiet, ..State::default() }));
         let (shared, started) = (Arc::clone(&state), Instant::now());
         // The command works without it, and never waits for it.
         (!quiet).then(|| thread::Builder::new().spawn(move || tick(&shared, started, results_to_stdout)));
@@ -128,11 +131,10 @@ impl State {
 
     /// Says what makes it unwise to wait for the solve of one thread, or for those of all.
     fn warn(&mut self, thread: Option<ThreadId>) {
-        let counts_all = matches!(self.goal, Goal::Count(None) | Goal::List(None));
         let chosen = self.steps.iter().filter(|step| !self.is_off && thread.is_none_or(|thread| step.0 == thread));
         let warnings = chosen.filter_map(|(_, label, step)| match step {
             Step::Solving(monitor) if monitor.in_hard_band() => Some(format!("warning: {label} {HARD_BAND}")),
-            Step::Solving(it) if counts_all && it.progress().too_many_to_count => {
+            Step::Solving(monitor) if self.counts_all && monitor.progress().too_many_to_count => {
                 Some(format!("warning: {label} {TOO_MANY}"))
             }
             _ => None,

@@ -15,7 +15,6 @@ const NO_SOLUTION: &str = "no way of filling it keeps the rules; `check --suspec
 #[derive(Default)]
 pub(super) struct Summary {
     pub(super) exit: Exit,
-    pub(super) withheld: u64,
     /// In the order of `STATUSES`.
     by_status: [u64; 6],
     unique: u64,

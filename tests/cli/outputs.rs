@@ -54,6 +54,14 @@ fn standard_output_by_any_name_shares_its_position_and_may_be_a_socket() {
 }
 
 #[test]
+fn under_a_total_time_a_named_pipe_gets_the_answer_and_a_printed_report_one_header() {
+    let script = "mkfifo pipe; cat pipe > a.txt & \"$0\" solve p.txt -o pipe --report - --total-time 1m && wait";
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.write("p.txt", PUZZLE).run_shell(script).exits(0).stdout.lines().count(), 2);
+    assert_eq!(sandbox.read("a.txt"), format!("{ANSWER}\n"));
+}
+
+#[test]
 fn a_closed_pipe_ends_a_command_quietly() {
     let sandbox = Sandbox::new();
     sandbox.write("list.txt", list(3000)).write("empty.txt", ".".repeat(81));

@@ -1,8 +1,9 @@
 //! Saves and restores the state of one long run.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{collections::BTreeSet, fs, mem};
+use std::{fs, mem};
 
 use super::Checkpoint;
 use super::record::{Record, take, take_version};
@@ -102,7 +103,7 @@ impl<'a> Snapshots<'a> {
         let proved = states.clone().map(|state| state.proved.iter().filter(|&&symbol| symbol != 0).count()).max()?;
         let mut note = format!("resuming from the checkpoint; of {blanks} blanks, {proved} are proved");
         let placements = states.clone().flat_map(|state| &state.solutions).flat_map(|solution| &solution.placements);
-        if let placed @ 1.. = BTreeSet::from_iter(placements.map(|&(cell, _)| cell)).len() {
+        if let placed @ 1.. = HashSet::<u32>::from_iter(placements.map(|&(cell, _)| cell)).len() {
             note += &format!(" and {placed} are placed by search");
         }
         let methods = states.flat_map(|state| &state.saved).filter_map(|saved| Method::from_code(saved.tag.method));

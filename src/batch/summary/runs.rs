@@ -1,6 +1,6 @@
 //! Which reports are shards of one run, and which of its shards are missing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::ReportError;
@@ -41,7 +41,7 @@ impl Summary {
             let is_beside = |other: &Run| !by_folder || other.paths[0].parent() == report.paths[0].parent();
             let is_alike = |other: &&Run| count(other).is_some() && count(other) == count(report) && is_beside(other);
             let shards = reports.iter().filter(is_alike).flat_map(|other| &other.shards);
-            let are_distinct = BTreeSet::from_iter(shards.clone()).len() == shards.count();
+            let are_distinct = HashSet::<_>::from_iter(shards.clone()).len() == shards.count();
             reports.iter().position(|other| are_distinct && is_alike(&other))
         };
         let first = |report| first_of_its_run(report, false).or_else(|| first_of_its_run(report, true));
@@ -54,7 +54,7 @@ impl Summary {
             run.replayed += report.replayed;
         }
         let stem = |run: &Run| Path::new(&run.pattern()).file_stem().unwrap_or_default().display().to_string();
-        let stems_differ = BTreeSet::from_iter(runs.values().map(stem)).len() == runs.len();
+        let stems_differ = HashSet::<_>::from_iter(runs.values().map(stem)).len() == runs.len();
         for run in runs.values_mut() {
             let path = run.pattern();
             run.name = if stems_differ { stem(run) } else { path.clone() };
@@ -127,10 +127,10 @@ fn shard(text: &str) -> Option<(u64, u64)> {
 
 /// Names the shards that are absent, unless the silent reports could be all of them.
 pub(super) fn missing(reports: &[&Run]) -> Option<String> {
-    let shards = BTreeSet::from_iter(reports.iter().flat_map(|report| &report.shards));
+    let shards = HashSet::<_>::from_iter(reports.iter().flat_map(|report| &report.shards));
     let silent = reports.iter().filter(|report| report.is_silent()).count();
     let present = |count: u64| (silent + shards.iter().filter(|shard| shard.1 == count).count()) as u64;
-    let count = BTreeSet::from_iter(shards.iter().map(|shard| shard.1)).into_iter().find(|&of| present(of) < of)?;
+    let count = shards.iter().map(|shard| shard.1).filter(|&count| present(count) < count).min()?;
     let mut absent = (1..=count).filter(|&number| !shards.contains(&(number, count)));
     let names = Vec::from_iter(absent.by_ref().take(MOST_NAMED).map(|number| format!("shard {number}"))).join(", ");
     Some(format!("missing {names}{} of {count}", if absent.next().is_some() { " and more" } else { "" }))
