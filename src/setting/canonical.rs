@@ -148,13 +148,8 @@ impl Search {
         }
         let (placed, stack) = (nibble(columns.at, place), nibble(columns.at, place - 1) / 3 * 3);
         let is_placed = nibble(columns.place_of, placed) == place;
-        let cols = if is_placed {
-            placed..placed + 1
-        } else if place % 3 == 1 {
-            0..9
-        } else {
-            stack..stack + 3
-        };
+        let (placed, others) = (placed..placed + 1, if place % 3 == 1 { 0..9 } else { stack..stack + 3 });
+        let cols = if is_placed { placed } else { others };
         for col in cols.filter(|&col| is_placed || nibble(columns.place_of, col) == 0) {
             let next = columns.with(col).with(above[col as usize]);
             let text = start << 4 | nibble(next.place_of, above[col as usize]);
@@ -257,9 +252,8 @@ mod tests {
     #[test]
     fn the_form_is_the_least_of_all_arrangements_even_with_clashes() {
         let (mut rng, shape) = (Rng::new(1), Shape::new(3, 3).unwrap());
-        for (blanks, clashes) in
-            [(0.0, 0), (0.0, 0), (0.3, 0), (0.6, 0), (0.7, 0), (0.8, 0), (0.92, 0), (0.5, 30), (0.9, 12)]
-        {
+        let valid = [0.0, 0.0, 0.3, 0.6, 0.7, 0.8, 0.92].map(|blanks| (blanks, 0));
+        for (blanks, clashes) in valid.into_iter().chain([(0.5, 30), (0.9, 12)]) {
             let mut puzzle = dig(&full_grid(shape, &mut rng), blanks, &mut rng);
             (0..clashes).for_each(|_| puzzle.cells_mut()[rng.below(81)] = 1 + rng.below(2) as u16);
             assert_eq!(Problem::from(&puzzle).canonical().unwrap().cells(), naive(puzzle.cells()), "{puzzle}");

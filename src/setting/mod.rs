@@ -4,3 +4,18 @@ pub(crate) mod canonical;
 pub mod explain;
 pub(crate) mod generate;
 pub(crate) mod rate;
+
+use crate::engine::control::{Limit, Options};
+use crate::model::Problem;
+use crate::solve::Outcome;
+
+/// A solve on one thread, which has the same result on every machine.
+fn solve_repeatably(problem: &Problem<'_>, options: &Options) -> Result<Outcome, Limit> {
+    let outcome = if rayon::current_num_threads() == 1 {
+        problem.solve(options)
+    } else {
+        let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(|_| Limit::Memory)?;
+        alone.install(|| problem.solve(options))
+    };
+    outcome.map_err(|_| Limit::NoMethod)
+}

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rayon::ThreadPoolBuilder;
-
+use super::explain::{Ending, Expert, Explainer, LARGEST_RATED_SIDE, Score, Technique};
+use super::generate::Difficulty;
+use super::solve_repeatably;
 use crate::engine::control::{Budget, Limit, Method, Options};
 use crate::methods::nine::NODE_COST;
 use crate::model::{Grid, Problem};
-use crate::setting::explain::{Ending, Expert, ExplainError, LARGEST_RATED_SIDE, Score, Technique};
-use crate::setting::generate::Difficulty;
-use crate::solve::{Outcome, SolveError, Status, Uniqueness};
+use crate::solve::{CountError, SolveError, Status, Uniqueness};
 
 /// The result of [`Problem::rate`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,90 +32,76 @@ pub struct Rating {
     pub hardest: Option<Technique>,
 }
 
-impl Problem<'_> {
-    /// Rates a puzzle within the limits of `options`. What a limit leaves open is `None` or unknown.
-    pub fn rate(&self, options: &Options) -> Result<Rating, SolveError> {
-        let budget = Budget::new(options);
-        let (mut rating, solution) = self.rate_by_level(options, &budget)?;
-        let is_open =
-            rating.uniqueness == Uniqueness::Unknown && matches!(rating.status, Status::Solved | Status::GaveUp(_));
-        if self.shape().side() <= LARGEST_RATED_SIDE && (solution.is_some() || is_open) {
-            let ceiling = if is_open { Expert::BEFORE_UNIQUENESS } else { Score::MAX };
-            let (mut expert, mut hardest) = (Expert::new(self, solution, &budget), None);
-            let finished = expert.finish(ceiling, &mut hardest);
-            let floor = if finished == Ok(true) { Score::default() } else { expert.floor() };
-            (rating.rating, rating.hardest) = (hardest.map(|it| it.0).max(Some(floor)), hardest.map(|it| it.1));
-            if !is_open && finished != Ok(true) {
-                rating.status = Status::GaveUp(finished.err().unwrap_or(Limit::NoMethod));
-            }
-        }
-        Ok(rating)
-    }
-
-    /// The rating of a puzzle whose only solution is known, unless that is above `ceiling`.
-    pub(crate) fn score_up_to(&self, solution: &Grid, ceiling: Score, budget: &Budget) -> Result<Option<Score>, Limit> {
-        let mut hardest = None;
-        let is_within = Expert::new(self, Some(solution.clone()), budget).finish(ceiling, &mut hardest)?;
-        Ok(is_within.then(|| hardest.map(|it| it.0).unwrap_or_default()))
-    }
-
-    /// All but the rating on the scale, and the solution if that will need it.
-    fn rate_by_level(&self, options: &Options, budget: &Budget) -> Result<(Rating, Option<Grid>), SolveError> {
-        let (uniqueness, (level, effort, rating, hardest)) = (Uniqueness::Unknown, Default::default());
-        let unrated = |status, techniques| Rating { status, uniqueness, level, techniques, effort, rating, hardest };
-        let mut steps = match self.basic_steps(options) {
-            Ok(steps) => steps,
-            Err(ExplainError::Invalid(clash)) => return Ok((unrated(Status::Invalid(clash), BTreeMap::new()), None)),
-            Err(ExplainError::Solver(error)) => return Err(error),
-            Err(ExplainError::GaveUp(limit)) => return Ok((unrated(Status::GaveUp(limit), BTreeMap::new()), None)),
+impl Explainer {
+    /// Takes all the basic steps, and gives their level if they fill the grid.
+    pub(super) fn level(&mut self) -> Option<Difficulty> {
+        let level = match self.by_ref().map(|step| step.technique).max() {
+            None | Some(Technique::NakedSingle | Technique::HiddenSingle) => Difficulty::Singles,
+            Some(Technique::Pointing | Technique::Claiming) => Difficulty::Intersections,
+            Some(_) => Difficulty::Subsets,
         };
-        let mut techniques = BTreeMap::new();
-        steps.by_ref().for_each(|step| *techniques.entry(step.technique).or_default() += 1);
-        if steps.ending() == Some(Ending::Solved) {
-            self.verify(steps.grid())?;
-            let level = Some(match techniques.keys().last() {
-                None | Some(Technique::NakedSingle | Technique::HiddenSingle) => Difficulty::Singles,
-                Some(Technique::Pointing | Technique::Claiming) => Difficulty::Intersections,
-                Some(_) => Difficulty::Subsets,
-            });
-            let solution = (self.shape().side() <= LARGEST_RATED_SIDE).then(|| steps.grid().clone());
-            return Ok((
-                Rating { uniqueness: Uniqueness::Unique, level, ..unrated(Status::Solved, techniques) },
-                solution,
-            ));
-        }
-        drop(steps);
-        let Outcome { status, uniqueness, method, timings, grid, .. } =
-            self.solve(&Options { unique: true, ..budget.options() })?;
-        let is_nine = self.shape().side() == 9 && self.shape().has_boxes() && self.conditions().are_plain();
-        let (level, work) = match uniqueness {
-            Uniqueness::Unique if is_nine => (Some(Difficulty::Search), Some(timings.work)),
-            Uniqueness::Unique if matches!(method, Some(Method::Singles | Method::Deductions)) => {
-                (Some(Difficulty::Subsets), None)
-            }
-            Uniqueness::Unique => match self.solve(&deductions_alone(budget.options()))?.status {
-                Status::Solved => (Some(Difficulty::Subsets), None),
-                Status::GaveUp(Limit::NoMethod) => (Some(Difficulty::Search), self.repeatable_work(budget)),
-                _ => (None, None),
-            },
-            _ => (None, None),
-        };
-        let (effort, solution) =
-            (work.map(|work| work.div_ceil(NODE_COST)), (uniqueness == Uniqueness::Unique).then_some(grid));
-        Ok((Rating { uniqueness, level, effort, ..unrated(status, techniques) }, solution))
-    }
-
-    fn repeatable_work(&self, budget: &Budget) -> Option<u64> {
-        let (options, alone) =
-            (Options { unique: true, ..budget.options().exact() }, ThreadPoolBuilder::new().num_threads(1));
-        let outcome = alone.build().ok()?.install(|| self.solve(&options)).ok()?;
-        (outcome.uniqueness == Uniqueness::Unique).then_some(outcome.timings.work)
+        (self.ending() == Some(Ending::Solved)).then_some(level)
     }
 }
 
-/// They include subsets of more than four. On a small grid the solver guesses rather than look for those.
-fn deductions_alone(options: Options) -> Options {
-    let mut options = options.exact();
-    options.without.extend([Method::Probing, Method::Backtracking, Method::ClauseLearning]);
-    options
+impl Problem<'_> {
+    /// Rates a puzzle within the limits of `options`. What a limit leaves open is `None` or unknown.
+    pub fn rate(&self, options: &Options) -> Result<Rating, SolveError> {
+        let (budget, (level, techniques, effort, rating, hardest)) = (Budget::new(options), Default::default());
+        let (status, uniqueness, mut solution) = (Status::Solved, Uniqueness::Unknown, None);
+        let mut result = Rating { status, uniqueness, level, techniques, effort, rating, hardest };
+        match self.basic_steps(options) {
+            Ok(steps) => solution = self.grade(steps, &mut result, &budget)?,
+            Err(CountError::Invalid(clash)) => result.status = Status::Invalid(clash),
+            Err(CountError::GaveUp(limit)) => result.status = Status::GaveUp(limit),
+            Err(CountError::Solver(error)) => return Err(error),
+        }
+        let is_open =
+            result.uniqueness == Uniqueness::Unknown && matches!(result.status, Status::Solved | Status::GaveUp(_));
+        if self.shape().side() <= LARGEST_RATED_SIDE && (solution.is_some() || is_open) {
+            let mut expert =
+                Expert::new(self, solution, &Options { work_limit: options.work_limit, ..budget.options() });
+            let finished = expert.finish(if is_open { Expert::BEFORE_UNIQUENESS } else { Score::MAX });
+            result.hardest = expert.hardest.as_ref().map(|(_, step)| step.technique);
+            result.rating = Some(expert.least_rating());
+            if !is_open && finished != Ok(true) {
+                result.status = Status::GaveUp(finished.err().unwrap_or(Limit::NoMethod));
+            }
+        }
+        Ok(result)
+    }
+
+    /// Fills in all but the rating on the scale, and returns the solution if there is only one.
+    fn grade(&self, mut steps: Explainer, rating: &mut Rating, budget: &Budget) -> Result<Option<Grid>, SolveError> {
+        (rating.level, rating.techniques) = (steps.level(), steps.tally().clone());
+        if rating.level.is_some() {
+            self.verify(steps.grid())?;
+            rating.uniqueness = Uniqueness::Unique;
+            return Ok(Some(steps.grid().clone()));
+        }
+        drop(steps);
+        let outcome = self.solve(&Options { unique: true, ..budget.options() })?;
+        (rating.status, rating.uniqueness) = (outcome.status, outcome.uniqueness);
+        // Deductions include subsets of more than four. On a small grid the solver guesses rather than look for those.
+        let mut deductions = budget.options().exact();
+        deductions.without.extend([Method::Probing, Method::Backtracking, Method::ClauseLearning]);
+        let is_deduced = matches!(outcome.method, Some(Method::Singles | Method::Deductions));
+        let is_nine = self.shape().side() == 9 && self.shape().has_boxes() && self.conditions().are_plain();
+        let (level, search) = match outcome.uniqueness {
+            Uniqueness::Unique if is_nine => (Some(Difficulty::Search), Some(outcome.timings.work)),
+            Uniqueness::Unique if is_deduced => (Some(Difficulty::Subsets), None),
+            Uniqueness::Unique => match self.solve(&deductions)?.status {
+                Status::Solved => (Some(Difficulty::Subsets), None),
+                Status::GaveUp(Limit::NoMethod) => {
+                    let again = solve_repeatably(self, &Options { unique: true, ..budget.options().exact() }).ok();
+                    let proof = again.filter(|again| again.uniqueness == Uniqueness::Unique);
+                    (Some(Difficulty::Search), proof.map(|proof| proof.timings.work))
+                }
+                _ => (None, None),
+            },
+            _ => return Ok(None),
+        };
+        (rating.level, rating.effort) = (level, search.map(|work| work.div_ceil(NODE_COST)));
+        Ok(Some(outcome.grid))
+    }
 }

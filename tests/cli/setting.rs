@@ -83,7 +83,7 @@ fn a_pdf_has_several_grids_to_a_page_or_several_pages_to_a_grid() {
         assert!(bytes.starts_with(b"%PDF"));
         String::from_utf8_lossy(&bytes).matches("/MediaBox").count()
     };
-    assert_eq!(["--box 3 --count 7", "--box 3 --count 7 --per-page 6", "--box 5"].map(pages), [7, 2, 1]);
+    assert_eq!(["--count 7", "--box 3 --count 7 --per-page 6", "--box 5"].map(pages), [7, 2, 1]);
     assert!(pages("--box 10 --per-page 4") > 1);
     sandbox.run("generate --box 3 --per-page 2").exits(2).says("--to pdf");
 }

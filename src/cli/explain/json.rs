@@ -5,62 +5,52 @@ use std::io::{self, Write};
 
 use monster_sudoku::Cell;
 use monster_sudoku::explain::{Candidate, Fact, Intersection, Step, Technique, Verdict, Words};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::source::Source;
-use super::walk::Walk;
+use super::{Explanation, Source};
 
 /// `gap` goes before each step.
-pub(super) fn steps(source: &Source, walk: &mut Walk<'_>, gap: &str, out: &mut impl Write) -> io::Result<()> {
-    open(source, out)?;
-    write!(out, r#""name": {}, "steps": ["#, json!(source.name))?;
-    while let Some(step) = walk.next() {
-        let number = walk.explainer.steps();
-        write!(
-            out,
-            "{}{gap}{{\"step\": {number}, {}}}",
-            if number == 1 { "" } else { "," },
-            fields(&step, &walk.words)
-        )?;
+pub(super) fn steps(source: &Source, explanation: &mut Explanation, gap: &str, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, r#"{}, "name": {}, "steps": ["#, opening(source), json!(source.name))?;
+    while let (Some(step), number) = (explanation.next_step(), explanation.explainer.steps()) {
+        let comma = if number == 1 { "" } else { "," };
+        write!(out, r#"{comma}{gap}{{"step": {number}, {}}}"#, fields(&step, &explanation.words))?;
     }
-    let (explainer, hardest) = (&walk.explainer, walk.explainer.hardest());
-    let counts: Map<_, Value> =
-        explainer.tally().iter().map(|(technique, &count)| (technique.to_string(), count.into())).collect();
-    write!(out, r#"],{gap}"counts": {}, "blanks_left": {}, "#, json!(counts), explainer.grid().blanks())?;
-    let (rating, hardest) = hardest.map(|it| (f64::from(it.rating), it.technique.to_string())).unzip();
-    write!(out, r#""rating": {}, "hardest": {}, "#, json!(rating), json!(hardest))?;
-    close(walk.status().0, &walk.words.ending(explainer), out)
+    let Explanation { explainer, words, .. } = &*explanation;
+    let counts = Value::from_iter(explainer.tally().iter().map(|(technique, &count)| (technique.to_string(), count)));
+    write!(out, r#"],{gap}"counts": {counts}, "blanks_left": {}, "#, explainer.grid().blanks())?;
+    let (rating, hardest) = explainer.hardest().map(|(_, it)| (f64::from(it.rating), it.technique.to_string())).unzip();
+    write!(out, r#""rating": {}, "hardest": {}"#, json!(rating), json!(hardest))?;
+    close(explanation.status().0, &words.ending(explainer), out)
 }
 
-pub(super) fn probe(source: &Source, finding: &Intersection, walk: &Walk<'_>, out: &mut impl Write) -> io::Result<()> {
-    let (Intersection { symbol, line, in_box, .. }, steps) = (finding, walk.explainer.steps());
-    open(source, out)?;
-    write!(out, r#""after_steps": {steps}, "symbol": {symbol}, "line": "{line}", "box": "{in_box}", "#)?;
-    for (name, list) in [
-        ("shared_cells", &finding.shared_cells),
-        ("in_shared", &finding.in_shared),
-        ("in_rest_of_line", &finding.in_rest_of_line),
-        ("in_rest_of_box", &finding.in_rest_of_box),
-    ] {
-        write!(out, r#""{name}": {}, "#, array(list, cell))?;
-    }
-    let status = match &finding.verdict {
-        Verdict::Removes(step) => write!(out, r#""step": {{{}}}, "#, fields(step, &walk.words)).map(|()| "removes")?,
+pub(super) fn probe(source: &Source, found: &Intersection, after: &Explanation, out: &mut dyn Write) -> io::Result<()> {
+    let (Intersection { symbol, line, in_box, .. }, steps) = (found, after.explainer.steps());
+    write!(out, r#"{}, "after_steps": {steps}, "symbol": {symbol}, "line": "{line}", "#, opening(source))?;
+    let [shared, in_shared] = [&found.shared_cells, &found.in_shared].map(|cells| array(cells, cell));
+    write!(out, r#""box": "{in_box}", "shared_cells": {shared}, "in_shared": {in_shared}, "#)?;
+    let [in_line, in_box] = [&found.in_rest_of_line, &found.in_rest_of_box].map(|cells| array(cells, cell));
+    write!(out, r#""in_rest_of_line": {in_line}, "in_rest_of_box": {in_box}"#)?;
+    let status = match &found.verdict {
+        Verdict::Removes(step) => write!(out, r#", "step": {{{}}}"#, fields(step, &after.words)).map(|()| "removes")?,
         Verdict::AlreadyPlaced(_) => "already-placed",
         Verdict::PossibleOnBothSides => "possible-on-both-sides",
         Verdict::NothingLeft => "nothing-left",
         Verdict::NoPlace(_) => "no-place",
     };
-    let [.., verdict] = walk.words.probe(finding, steps);
-    close(status, &verdict, out)
+    close(status, &after.words.probe(found, steps)[4], out)
 }
 
-pub(super) fn open(source: &Source, out: &mut impl Write) -> io::Result<()> {
-    write!(out, r#"{{"source": {}, "index": {}, "#, json!(source.file), source.index)
+pub(super) fn refusal(source: &Source, status: &str, message: &str, out: &mut dyn Write) -> io::Result<()> {
+    out.write_all(opening(source).as_bytes()).and_then(|()| close(status, message, out))
 }
 
-pub(super) fn close(status: &str, message: &str, out: &mut impl Write) -> io::Result<()> {
-    write!(out, r#""status": "{status}", "message": {}}}"#, json!(message))
+fn opening(source: &Source) -> String {
+    format!(r#"{{"source": {}, "index": {}"#, json!(source.file), source.index)
+}
+
+fn close(status: &str, message: &str, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, r#", "status": "{status}", "message": {}}}"#, json!(message))
 }
 
 fn fields(step: &Step, words: &Words) -> impl Display {
@@ -100,8 +90,7 @@ fn array<T>(items: &[T], show: fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result) -
     fmt::from_fn(move |f| {
         f.write_str("[")?;
         for (at, item) in items.iter().enumerate() {
-            f.write_str(if at == 0 { "" } else { ", " })?;
-            show(item, f)?;
+            f.write_str(if at == 0 { "" } else { ", " }).and_then(|()| show(item, f))?;
         }
         f.write_str("]")
     })

@@ -1,12 +1,9 @@
 //! The `explain` command.
 
+mod explanation;
 mod json;
 mod page;
 mod picture;
-mod probe;
-mod source;
-mod text;
-mod walk;
 mod workbook;
 
 use std::io::{BufWriter, IntoInnerError, Write};
@@ -17,15 +14,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clap::ValueEnum;
 use monster_sudoku::batch::{Destination, Input, check_paths};
-use monster_sudoku::explain::{ExplainError, Verdict};
+use monster_sudoku::explain::{ExplainError, Intersection, Verdict, Words};
 use monster_sudoku::formats::{Puzzle, ReadError, ReadErrorKind};
-use monster_sudoku::{CountError, Monitor, Options};
+use monster_sudoku::{House, Monitor, Options};
 
 use super::limits::LimitFlags;
+use super::reading::Notes;
 use super::{Exit, Failure, ReadFlags, Threads};
-use probe::Probe;
-use source::{Source, puzzles_in};
-use walk::{Status, Walk};
+use explanation::{Explanation, GAVE_UP, Status};
 
 #[derive(clap::Args, Debug)]
 pub(super) struct Args {
@@ -35,8 +31,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
     /// Test one symbol where a line crosses a box, after --steps steps: 6,r9,b8 or 6,c2,b1
-    #[arg(long, value_name = "SYMBOL,LINE,BOX")]
-    probe: Option<Probe>,
+    #[arg(long, value_name = "SYMBOL,LINE,BOX", value_parser = parse_probe)]
+    probe: Option<(String, House, House)>,
     /// Explain only this puzzle of each file, counting from 1
     #[arg(long, value_name = "N")]
     index: Option<NonZeroUsize>,
@@ -66,11 +62,20 @@ enum Form {
     Html,
 }
 
-/// Why a puzzle has no steps.
-struct Refusal(Status, String);
+/// Where a puzzle came from.
+struct Source {
+    file: String,
+    index: usize,
+    name: Option<String>,
+    /// The file and the index, for a message.
+    place: String,
+}
 
 pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> {
     let (inputs, form) = (Input::list(std::slice::from_ref(&args.path)), args.form()?);
+    if form == Form::Html && args.probe.is_some() {
+        return Err("a page shows steps; write a probe as text, json or xlsx".into());
+    }
     let output = (args.output.as_deref().unwrap_or(Path::new("-")), "the steps");
     check_paths(inputs.iter().map(Input::given_path).chain(args.read.files()), [output])?;
     args.limits.prepare_process();
@@ -82,7 +87,7 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
     let (mut out, mut options) = (BufWriter::with_capacity(1 << 16, destination), args.limits.options());
     options.monitor = Some(Monitor::with_stop_flag(Arc::clone(stop)));
 
-    let mut puzzles = inputs.iter().flat_map(|input| puzzles_in(input, &args.read.options(), args.index)).peekable();
+    let mut puzzles = inputs.iter().flat_map(|input| args.puzzles_in(input)).peekable();
     let first = puzzles.next().ok_or_else(|| format!("{} has no puzzle with that --index", args.path.display()))?;
     let several = puzzles.peek().is_some();
     if several && matches!(form, Form::Xlsx | Form::Html) {
@@ -91,26 +96,33 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
 
     let mut exit = Exit::Success;
     for (done, (source, puzzle)) in [first].into_iter().chain(puzzles).enumerate() {
-        match form {
-            Form::Json if several => out.write_all(if done == 0 { b"[\n" } else { b",\n" })?,
-            Form::Text if several => text::title(&source, done == 0, &mut out)?,
-            _ => {}
+        let (place, is_unread) = (&source.place, puzzle.is_err());
+        if several && form == Form::Json {
+            out.write_all(if done == 0 { b"[\n" } else { b",\n" })?;
+        } else if several && form == Form::Text {
+            let name = source.name.as_ref().map(|name| format!(" ({})", name.escape_debug())).unwrap_or_default();
+            writeln!(out, "{}== {place}{name} ==", if done == 0 { "" } else { "\n" })?;
         }
-        exit = exit.max(match settled(puzzle, &source, &options) {
-            Ok(puzzle) => args.explain(&source, &puzzle, &options, form, &mut out)?,
-            Err(Refusal(status, cause)) => {
-                say!("{}: {cause}", status.0);
-                if !several {
-                    return Ok(status.1);
+        exit = exit.max(match args.start(puzzle, &options) {
+            Ok(mut explanation) => args.explain(&source, &mut explanation, form, &mut out)?,
+            Err(((status, exit), cause)) => {
+                let sentence = format!("{status}: {cause}");
+                say!("{}{sentence}", if is_unread { String::new() } else { format!("{place}: ") });
+                match form {
+                    _ if !several && (is_unread || exit == Exit::Error) => return Ok(exit),
+                    Form::Text => writeln!(out, "{sentence}")?,
+                    Form::Json | Form::Jsonl => json::refusal(&source, status, &sentence, &mut out)?,
+                    Form::Xlsx => out.write_all(&workbook::refusal(&sentence)?)?,
+                    Form::Html => page::write(&source, &sentence, None, &mut out)?,
                 }
-                form.refuse(&source, Refusal(status, cause), &mut out)?
+                exit
             }
         });
         if form == Form::Jsonl {
             writeln!(out)?;
         }
         if stop.load(Relaxed) {
-            say!("interrupted at {source}");
+            say!("interrupted at {place}");
             break;
         }
     }
@@ -121,87 +133,93 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
     Ok(exit)
 }
 
-/// A puzzle that has been read, and whose rules are known.
-fn settled(puzzle: Result<Puzzle, ReadError>, source: &Source, options: &Options) -> Result<Puzzle, Refusal> {
-    let refusal = |gave_up, cause| Refusal(if gave_up { Status::GAVE_UP } else { Status::ERROR }, cause);
-    let mut puzzle =
-        puzzle.map_err(|error| refusal(matches!(error.kind(), ReadErrorKind::OutOfMemory), error.to_string()))?;
-    puzzle
-        .settle_rules(options)
-        .map_err(|error| refusal(matches!(error, CountError::GaveUp(_)), format!("{source}: {error}")))?;
-    Ok(puzzle)
+/// A symbol as the puzzle spells it, a line and a box.
+fn parse_probe(text: &str) -> Result<(String, House, House), &'static str> {
+    const USAGE: &str = "write a symbol, a row or column, and a box, counting from 1: 6,r9,b8 or 6,c2,b1";
+    let house = |text: &str| {
+        let (kind, number) = text.split_at_checked(1)?;
+        let kind = ["r", "c", "b"].iter().position(|letter| letter.eq_ignore_ascii_case(kind))?;
+        Some([House::Row, House::Col, House::Box][kind](number.parse::<usize>().ok()?.checked_sub(1)?))
+    };
+    let [symbol, first, second] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else { return Err(USAGE) };
+    match house(first).zip(house(second)).map(|(a, b)| (a.min(b), a.max(b))) {
+        Some((line @ (House::Row(_) | House::Col(_)), in_box @ House::Box(_))) => Ok((symbol.into(), line, in_box)),
+        _ => Err(USAGE),
+    }
 }
 
 impl Args {
     fn form(&self) -> Result<Form, String> {
         let extension = self.output.as_ref().and_then(|path| path.extension()).map(|it| it.to_string_lossy());
-        let form = match (self.to, extension) {
-            (None, Some(extension)) => Form::from_str(&extension, true).map_err(|_| {
-                format!(
-                    "`explain` cannot write .{extension}; use .txt, .json, .jsonl, .xlsx or .html, or choose with --to"
-                )
-            })?,
-            (form, _) => form.unwrap_or(Form::Text),
-        };
-        match (form, &self.probe) {
-            (Form::Html, Some(_)) => Err("a page shows steps; write a probe as text, json or xlsx".to_owned()),
-            _ => Ok(form),
+        match (self.to, extension) {
+            (None, Some(it)) => Form::from_str(&it, true).map_err(|_| {
+                format!("`explain` cannot write .{it}; use .txt, .json, .jsonl, .xlsx or .html, or choose with --to")
+            }),
+            (form, _) => Ok(form.unwrap_or(Form::Text)),
         }
     }
 
-    fn explain(
-        &self,
-        source: &Source,
-        puzzle: &Puzzle,
-        options: &Options,
-        form: Form,
-        out: &mut impl Write,
-    ) -> Result<Exit, Failure> {
-        if form == Form::Xlsx {
-            workbook::check_fit(puzzle.givens().shape())?;
+    /// Every puzzle of an input, or that of `--index`. An error that ends the input before that one takes its place.
+    fn puzzles_in(&self, input: &Input) -> Box<dyn Iterator<Item = (Source, Result<Puzzle, ReadError>)>> {
+        let (file, mut notes) = (input.name(), Notes::on(input));
+        let all = input.puzzles(&self.read.options()).zip(1..).map(move |(puzzle, index)| {
+            let read = puzzle.as_ref().ok().inspect(|puzzle| notes.add(puzzle, |note| say!("{note}")));
+            let (name, place) = (read.and_then(|puzzle| puzzle.name.clone()), format!("{file}, puzzle {index}"));
+            (Source { file: file.clone(), index, name, place }, puzzle)
+        });
+        let Some(only) = self.index.map(NonZeroUsize::get) else { return Box::new(all) };
+        Box::new(all.take(only).last().filter(|(source, puzzle)| source.index == only || puzzle.is_err()).into_iter())
+    }
+
+    /// The error says why a puzzle has no steps.
+    fn start(&self, puzzle: Result<Puzzle, ReadError>, options: &Options) -> Result<Explanation, (Status, String)> {
+        let puzzle = puzzle.map_err(|error| match error.kind() {
+            ReadErrorKind::OutOfMemory => (GAVE_UP, error.to_string()),
+            _ => (("error", Exit::Error), error.to_string()),
+        })?;
+        let explainer = puzzle.problem().explain(options).map_err(|error| match error {
+            ExplainError::Invalid(clash) => (("invalid", Exit::Rejected), puzzle.describe(&clash)),
+            ExplainError::GaveUp(limit) => (GAVE_UP, limit.to_string()),
+            _ => (("error", Exit::Error), error.to_string()),
+        })?;
+        let words = Words::new((1..=puzzle.givens().shape().side() as u16).map(|symbol| puzzle.symbols.label(symbol)));
+        let most_steps = self.steps.unwrap_or(if self.probe.is_some() { 0 } else { u64::MAX });
+        Ok(Explanation { puzzle, explainer, words, most_steps })
+    }
+
+    /// Takes the steps, and then probes.
+    fn probe(&self, explanation: &mut Explanation) -> Result<Option<Intersection>, Failure> {
+        let Some((ref name, line, in_box)) = self.probe else { return Ok(None) };
+        let (words, last) = (&explanation.words, explanation.side() as u16);
+        let unknown = format!("there is no symbol `{name}`: they run from {} to {}", words.label(1), words.label(last));
+        let symbol = (1..=last).find(|&symbol| words.label(symbol).eq_ignore_ascii_case(name)).ok_or(unknown)?;
+        // A mistyped house is reported before the steps, which can take a while.
+        explanation.explainer.probe(symbol, line, in_box)?;
+        while explanation.next_step().is_some() {}
+        Ok(Some(explanation.explainer.probe(symbol, line, in_box)?))
+    }
+
+    fn explain(&self, source: &Source, it: &mut Explanation, form: Form, out: &mut dyn Write) -> Result<Exit, Failure> {
+        if form == Form::Xlsx && it.side() > 25 {
+            return Err("a workbook explains grids up to 25×25; use --to text, json or html".into());
         }
-        let limit = self.steps.unwrap_or(if self.probe.is_some() { 0 } else { u64::MAX });
-        let walk = &mut match Walk::new(puzzle, limit, options) {
-            Ok(walk) => walk,
-            Err(error) => {
-                let refusal = match error {
-                    ExplainError::Invalid(clash) => Refusal(Status::INVALID, puzzle.describe(&clash)),
-                    _ => Refusal(Status::GAVE_UP, error.to_string()),
-                };
-                say!("{source}: {}: {}", refusal.0.0, refusal.1);
-                return form.refuse(source, refusal, out);
-            }
-        };
-        let finding = self.probe.as_ref().map(|probe| probe.run(walk)).transpose()?;
-        match (form, &finding) {
-            (Form::Text, None) => text::steps(walk, out)?,
-            (Form::Text, Some(finding)) => text::probe(finding, walk, out)?,
-            (Form::Json, None) => json::steps(source, walk, "\n", out)?,
-            (Form::Jsonl, None) => json::steps(source, walk, " ", out)?,
-            (Form::Json | Form::Jsonl, Some(finding)) => json::probe(source, finding, walk, out)?,
-            (Form::Xlsx, None) => workbook::steps(walk, out)?,
-            (Form::Xlsx, Some(finding)) => workbook::probe(finding, walk, out)?,
-            (Form::Html, _) => page::steps(source, walk, out)?,
+        let finding = self.probe(it)?;
+        match (form, finding.as_ref().map(|finding| (finding, it.words.probe(finding, it.explainer.steps())))) {
+            (Form::Text, None) => it.write_text(out)?,
+            (Form::Text, Some((_, lines))) => writeln!(out, "{}\n{}", lines[..4].join("\n  "), lines[4])?,
+            (Form::Json, None) => json::steps(source, it, "\n", out)?,
+            (Form::Jsonl, None) => json::steps(source, it, " ", out)?,
+            (Form::Json | Form::Jsonl, Some((finding, _))) => json::probe(source, finding, it, out)?,
+            (Form::Xlsx, None) => out.write_all(&workbook::steps(it)?)?,
+            (Form::Xlsx, Some((finding, lines))) => out.write_all(&workbook::probe(finding, &lines, it)?)?,
+            (Form::Html, _) => page::steps(source, it, out)?,
         }
-        let Status(_, exit) = walk.status();
         // Plain steps on the terminal end with this sentence already.
+        let (_, exit) = it.status();
         if exit != Exit::Success && (finding.is_some() || self.output.is_some()) {
-            say!("{source}: {}", walk.words.ending(&walk.explainer));
+            say!("{}: {}", source.place, it.words.ending(&it.explainer));
         }
         let has_no_place = finding.is_some_and(|finding| matches!(finding.verdict, Verdict::NoPlace(_)));
         Ok(if has_no_place { exit.max(Exit::Rejected) } else { exit })
-    }
-}
-
-impl Form {
-    fn refuse(self, source: &Source, Refusal(status, cause): Refusal, out: &mut impl Write) -> Result<Exit, Failure> {
-        let sentence = format!("{}: {cause}", status.0);
-        match self {
-            Self::Text => writeln!(out, "{sentence}")?,
-            Self::Json | Self::Jsonl => json::open(source, out).and_then(|()| json::close(status.0, &sentence, out))?,
-            Self::Xlsx => workbook::refusal(&sentence, out)?,
-            Self::Html => page::write(source, &sentence, None, out)?,
-        }
-        Ok(status.1)
     }
 }

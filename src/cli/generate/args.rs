@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use monster_sudoku::batch::{BatchError, Input, check_extension, check_paths};
-use monster_sudoku::formats::{Format, Puzzle, ReadOptions};
+use monster_sudoku::batch::Input;
+use monster_sudoku::formats::{Puzzle, ReadOptions};
 use monster_sudoku::{Difficulty, GenerateError, Generator, Options, Rules, Shape, Symmetry};
 use strum::{ParseError, VariantNames};
 
@@ -19,14 +19,14 @@ use crate::cli::{Failure, OutputFlags, Threads};
 #[command(mut_arg("time_limit", |limit| limit.help("Stop digging a puzzle after this long: 500ms, 60s, 8h [default: never, or 30s for a range]")))]
 #[command(mut_arg("to", |to| to.help("The format to write [default: the extension of OUT, and then csv]")))]
 pub(in crate::cli) struct Args {
-    /// The box: 3 for a 9×9 grid, 60 for 3600×3600, or 3x4 for 3 rows by 4 columns
-    #[arg(long = "box", value_name = "B", required_unless_present_any = ["side", "regions", "from"])]
+    /// The box: 3 for a 9×9 grid, 60 for 3600×3600, or 3x4 for 3 rows by 4 columns [default: 3]
+    #[arg(long = "box", value_name = "B")]
     shape: Option<Shape>,
     /// Instead, the side of a Latin square, which may be any number
     #[arg(long, value_name = "N", conflicts_with_all = ["shape", "regions", "from"])]
     side: Option<usize>,
     #[command(flatten)]
-    rules: RuleFlags,
+    pub(super) rules: RuleFlags,
     /// Dig this puzzle or full grid further; - is standard input
     #[arg(long, value_name = "FILE")]
     pub(super) from: Option<PathBuf>,
@@ -40,10 +40,10 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = named::<Difficulty>())]
     difficulty: Option<Difficulty>,
     /// The number of clues, with both ends included: 22..24, ..22 or 30
-    #[arg(long, value_name = "A..B", conflicts_with = "blanks", value_parser = |text: &str| parse_range(text, 0..=usize::MAX))]
+    #[arg(long, value_name = "A..B", conflicts_with = "blanks", value_parser = |text: &str| parse_range(text, [0, usize::MAX]))]
     pub(super) clues: Option<RangeInclusive<usize>>,
     /// The rating on Sudoku Explainer's scale, for sides up to 36: 4.2..6.5, 7.. or 2.6
-    #[arg(long, value_name = "A..B", conflicts_with = "blanks", value_parser = |text: &str| parse_range(text, 0.0..=f64::MAX))]
+    #[arg(long, value_name = "A..B", conflicts_with = "blanks", value_parser = |text: &str| parse_range(text, [0.0, f64::MAX]))]
     pub(super) rating: Option<RangeInclusive<f64>>,
     /// Blank this fraction of the cells at random, with no promise of one solution; 0 gives a full grid
     #[arg(long, value_name = "F", conflicts_with = "difficulty", allow_negative_numbers = true)]
@@ -74,16 +74,11 @@ fn named<T: VariantNames + FromStr<Err = ParseError> + Clone + Send + Sync + 'st
 }
 
 /// An end that is left out is that of `widest`.
-fn parse_range<T: FromStr + PartialOrd + Copy>(
-    text: &str,
-    widest: RangeInclusive<T>,
-) -> Result<RangeInclusive<T>, &'static str> {
-    let (low, high) = ["..=", "..", "-"]
-        .iter()
-        .find_map(|dots| text.split_once(dots).filter(|_| !text.starts_with('-')))
-        .unwrap_or((text, text));
-    let end = |text: &str, open: &T| if text.trim().is_empty() { Some(*open) } else { text.trim().parse().ok() };
-    match (end(low, widest.start()), end(high, widest.end())) {
+fn parse_range<T: FromStr + PartialOrd + Copy>(text: &str, widest: [T; 2]) -> Result<RangeInclusive<T>, &'static str> {
+    let split = ["..=", "..", "-"].iter().find_map(|dots| text.split_once(dots).filter(|_| !text.starts_with('-')));
+    let (low, high) = split.unwrap_or((text, text));
+    let end = |text: &str, open: T| if text.trim().is_empty() { Some(open) } else { text.trim().parse().ok() };
+    match (end(low, widest[0]), end(high, widest[1])) {
         (Some(low), Some(high)) if low <= high => Ok(low..=high),
         (Some(_), Some(_)) => Err("the lower end comes first"),
         _ => Err("write two numbers with two dots between them, or leave one out"),
@@ -97,15 +92,8 @@ impl Args {
 
     /// The level, unless other flags say what to dig to.
     pub(super) fn level(&self) -> Option<Difficulty> {
-        self.difficulty
-            .or((!self.minimal && !self.has_ranges() && self.blanks.is_none()).then_some(Difficulty::Singles))
-    }
-
-    pub(super) fn check_paths(&self) -> Result<(), BatchError> {
-        let solutions = self.solution.as_deref().map(|path| (path, "the solution"));
-        let written = || [(self.out.path(), "the puzzle")].into_iter().chain(solutions);
-        written().try_for_each(|(path, _)| check_extension(path, |extension| extension.parse::<Format>().is_ok()))?;
-        check_paths(self.from.as_deref().into_iter().chain(self.rules.files()), written())
+        let says_nothing = !self.minimal && !self.has_ranges() && self.blanks.is_none();
+        self.difficulty.or(says_nothing.then_some(Difficulty::Singles))
     }
 
     /// The puzzle of `--from`.
@@ -123,15 +111,13 @@ impl Args {
     }
 
     pub(super) fn shape_and_rules(&self, start: Option<&Puzzle>) -> Result<(Shape, Rules), Failure> {
-        let (shape, rules) = match (start, self.shape, self.side, self.rules.rules()) {
-            (Some(start), ..) => (start.givens().shape(), start.rules().clone()),
-            (_, Some(shape), _, rules) => (shape, rules.unwrap_or_default()),
-            (_, _, Some(side), None) => (Shape::without_boxes(side)?, Rules::Latin),
-            (_, _, Some(side), Some(rules)) if !rules.has_boxes() => (Shape::without_boxes(side)?, rules),
-            (.., Some(ref rules)) if let Some(regions) = rules.regions() => {
-                (Shape::without_boxes(regions.side())?, rules.clone())
-            }
-            _ => return Err("--side is for Latin squares; these rules need --box".into()),
+        let rules = start.map(|start| start.rules().clone()).or(self.rules.rules());
+        let rules = rules.unwrap_or(if self.side.is_some() { Rules::Latin } else { Rules::Classic });
+        let side = self.side.or(rules.regions().map(|regions| regions.side()));
+        let shape = match (start.map(|start| start.givens().shape()).or(self.shape), side) {
+            (Some(shape), _) => shape,
+            (_, Some(_)) if rules.has_boxes() => Err("--side is for Latin squares; these rules need --box")?,
+            (_, side) => side.map_or(Shape::new(3, 3), Shape::without_boxes)?,
         };
         Ok((rules.fit(shape)?, rules))
     }
@@ -145,10 +131,5 @@ impl Args {
             _ => Generator::any_level(shape),
         };
         Ok(generator.with_symmetry(self.symmetry.unwrap_or_default()))
-    }
-
-    pub(super) fn with_ranges(&self, generator: Generator) -> Result<Generator, GenerateError> {
-        let generator = self.clues.clone().into_iter().try_fold(generator, Generator::with_clues)?;
-        self.rating.clone().into_iter().try_fold(generator, Generator::with_rating)
     }
 }

@@ -33,22 +33,18 @@ impl Outputs {
         let (mut options, path, empty) = (args.out.options()?, args.out.path(), Grid::empty(shape));
         let for_reading = path == "-" && io::stdout().is_terminal();
         let format = args.out.to.or_else(|| Format::from_path(path)).or(for_reading.then_some(Format::Grid));
-        let open =
-            |path: &Path, format: Option<Format>, like: Entry<'_>, options: WriteOptions| -> Result<Output, Failure> {
-                like.check_fit(format.unwrap_or(Format::Csv), &options)?;
-                if let Some(format) = format.filter(|format| args.count > 1 && !format.holds_many()) {
-                    return Err(format!("a `{format}` file holds one puzzle, and --count is {}", args.count).into());
-                }
-                Ok(Output::open(Some(path), format)?.with(options))
-            };
+        let open = |path: &Path, format: Option<Format>, like: Entry<'_>, options: WriteOptions| {
+            like.check_fit(format.unwrap_or(Format::Csv), &options)?;
+            if let Some(format) = format.filter(|format| args.count > 1 && !format.holds_many()) {
+                return Err(format!("a `{format}` file holds one puzzle, and --count is {}", args.count).into());
+            }
+            Ok::<_, Failure>(Output::open(Some(path), format)?.with(options))
+        };
         let like = Entry::new(&empty).symbols(symbols).rules(&rules);
         let puzzles = open(path, format, like, options)?;
         options.answers = false;
-        let solutions = args
-            .solution
-            .as_deref()
-            .map(|path| open(path, Format::from_path(path).or(format), like.givens(&empty), options));
-        let solutions = solutions.transpose()?;
+        let open = |path| open(path, Format::from_path(path).or(format), like.givens(&empty), options);
+        let solutions = args.solution.as_deref().map(open).transpose()?;
         let (are_unique, is_book) = (args.blanks.is_none(), format == Some(Format::Pdf));
         let shows_ratings = is_book && are_unique && (args.rating.is_some() || shape.side() <= ALWAYS_RATED);
         Ok(Self { puzzles, solutions, rules, symbols, are_unique, shows_ratings, flushed: Instant::now() })
@@ -60,12 +56,12 @@ impl Outputs {
             let entry = Entry::new(grid).symbols(self.symbols).rules(&self.rules).source("generate", number);
             entry.outcome("solved", self.are_unique.then_some(true), None)
         };
-        let mut rating = None;
+        let mut puzzle = entry(&made.puzzle).solution(&made.solution);
         if self.shows_ratings {
-            rating = Problem::from(&made.puzzle).with_rules(self.rules.clone())?.rate(&Options::default())?.rating;
+            let rated = Problem::from(&made.puzzle).with_rules(self.rules.clone())?.rate(&Options::default())?;
+            puzzle = puzzle.rating(rated.rating.map(|it| f64::from(it) as f32));
         }
-        self.puzzles
-            .write(&entry(&made.puzzle).solution(&made.solution).rating(rating.map(|it| f64::from(it) as f32)))?;
+        self.puzzles.write(&puzzle)?;
         if let Some(solutions) = &mut self.solutions {
             solutions.write(&entry(&made.solution).givens(&made.puzzle))?;
         }

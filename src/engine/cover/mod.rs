@@ -16,7 +16,6 @@ use std::ops::Range;
 use bitvec::vec::BitVec;
 
 pub(crate) use deduce::{Deducer, Strength};
-pub(crate) use intersections::Confinement;
 pub(crate) use live::{Conflict, Live};
 pub(crate) use queue::Queue;
 

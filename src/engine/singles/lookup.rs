@@ -8,6 +8,16 @@ impl Board {
     /// met has no options.
     #[inline]
     pub(crate) fn visit_if_open(&self, key: u32, visit: impl FnMut(Placement) -> bool) -> bool {
+        self.if_open(key).map(|constraint| self.visit_options(constraint, visit)).is_some()
+    }
+
+    /// The number of options of an open constraint, up to `cap`.
+    pub(crate) fn count_if_open(&self, key: u32, cap: u32) -> Option<u32> {
+        self.if_open(key).map(|constraint| self.count_options(constraint, cap).0)
+    }
+
+    #[inline]
+    fn if_open(&self, key: u32) -> Option<Constraint> {
         let stacks = self.shape.box_rows();
         let constraint = match self.shape.constraint_parts(key) {
             (CELL, row, col) => Constraint::Cell { row, col },
@@ -15,11 +25,7 @@ impl Board {
             (COL, line, symbol) => Constraint::Line { direction: COLS, line, symbol },
             (_, index, symbol) => Constraint::Box { band: index / stacks, stack: index % stacks, symbol },
         };
-        let is_open = self.is_open(constraint);
-        if is_open {
-            self.visit_options(constraint, visit);
-        }
-        is_open
+        self.is_open(constraint).then_some(constraint)
     }
 
     /// Places a live option in the board and in `grid`, which it was built from.

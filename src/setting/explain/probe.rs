@@ -1,47 +1,13 @@
 //! Testing one intersection of a line and a box, and saying why it does or does not remove anything.
 
-use std::iter;
-
+use super::step::{listed, sorted_set};
 use super::{Candidate, Explainer, Step, Technique};
-use crate::model::{Cell, House, Shape};
+use crate::model::{Cell, House};
 
 /// Why an intersection cannot be probed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ProbeError {
-    /// The houses are not a row or column, and then a box.
-    #[error("a probe needs a row or column, and then a box")]
-    NotLineAndBox,
-    /// The symbol is not one of the grid's.
-    #[error("there is no symbol {symbol}: they run from 1 to {side}")]
-    NoSuchSymbol {
-        /// The symbol asked for.
-        symbol: u16,
-        /// The largest symbol.
-        side: usize,
-    },
-    /// A house is not in the grid.
-    #[error("there is no {house}: rows, columns and boxes run from 1 to {side}")]
-    NoSuchHouse {
-        /// The house asked for.
-        house: House,
-        /// How many there are of each kind.
-        side: usize,
-    },
-    /// The line does not pass through the box.
-    #[error("{line} does not meet {in_box}; it meets {}", meets.iter().map(House::to_string).collect::<Vec<_>>().join(", "))]
-    Apart {
-        /// The line.
-        line: House,
-        /// The box asked for.
-        in_box: House,
-        /// The boxes that the line does meet.
-        meets: Vec<House>,
-    },
-    /// The grid is a Latin square or a jigsaw.
-    #[error("a probe needs a box, and this grid has none")]
-    NoBoxes,
-}
+#[error("{0}")]
+pub struct ProbeError(String);
 
 /// One symbol where a line crosses a box.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,53 +49,39 @@ pub enum Verdict {
 impl Explainer {
     /// Tests one symbol where a row or column crosses a box, on the grid as it stands.
     pub fn probe(&self, symbol: u16, line: House, in_box: House) -> Result<Intersection, ProbeError> {
-        let shape = self.grid().shape();
-        if !shape.has_boxes() {
-            return Err(ProbeError::NoBoxes);
+        let (shape, side) = (self.grid().shape(), self.grid().shape().side());
+        let missing = |house| format!("there is no {house}: rows, columns and boxes run from 1 to {side}");
+        let box_of = |cell| House::Box(shape.box_of(cell));
+        let shared_cells: Vec<_> = match (line, in_box) {
+            _ if !shape.has_boxes() => Err("a probe needs a box, and this grid has none".into()),
+            _ if !(1..=side).contains(&symbol.into()) => Err(format!("symbols run from 1 to {side}, not {symbol}")),
+            (House::Row(index) | House::Col(index), _) if index >= side => Err(missing(line)),
+            (_, House::Box(index)) if index >= side => Err(missing(in_box)),
+            (House::Row(_) | House::Col(_), House::Box(_)) => match sorted_set(shape.cells_of(line).map(box_of)) {
+                met if met.contains(&in_box) => Ok(shape.cells_of(line).filter(|&it| box_of(it) == in_box).collect()),
+                met => Err(format!("{line} does not meet {in_box}; it meets {}", listed(&met))),
+            },
+            _ => Err("a probe needs a row or column, and then a box".into()),
         }
-        let shared_cells = shared_cells(shape, line, in_box)?;
-        if !(1..=shape.side()).contains(&symbol.into()) {
-            return Err(ProbeError::NoSuchSymbol { symbol, side: shape.side() });
-        }
+        .map_err(ProbeError)?;
         let places = |house| shape.cells_of(house).filter(|&cell| self.candidates(cell).contains(&symbol));
         let (in_shared, in_rest_of_line): (Vec<_>, Vec<_>) = places(line).partition(|cell| shared_cells.contains(cell));
         let in_rest_of_box: Vec<_> = places(in_box).filter(|cell| !shared_cells.contains(cell)).collect();
-
-        let mut cells = iter::chain(shape.cells_of(line), shape.cells_of(in_box));
-        let verdict = if let Some(cell) = cells.find(|&cell| self.grid()[cell] == symbol) {
-            Verdict::AlreadyPlaced(cell)
-        } else if let Some(house) = [line, in_box].into_iter().find(|&house| places(house).next().is_none()) {
-            Verdict::NoPlace(house)
-        } else {
-            let removes = |technique, houses: [House; 2], cells: &[Cell]| {
-                let [deciding, removed] =
-                    [&in_shared[..], cells].map(|cells| cells.iter().map(|&cell| Candidate { cell, symbol }));
-                let step = Step::basic(technique, houses.into(), deciding).removing(removed);
-                if cells.is_empty() { Verdict::NothingLeft } else { Verdict::Removes(step) }
-            };
-            match (&in_rest_of_line[..], &in_rest_of_box[..]) {
-                (cells, []) => removes(Technique::Pointing, [in_box, line], cells),
-                ([], cells) => removes(Technique::Claiming, [line, in_box], cells),
-                _ => Verdict::PossibleOnBothSides,
-            }
+        let removes = |technique, houses: [House; 2], cells: &[Cell]| {
+            let [deciding, removed] =
+                [&in_shared[..], cells].map(|cells| sorted_set(cells.iter().map(|&cell| Candidate { cell, symbol })));
+            Verdict::Removes(Step { removed, ..Step::new(technique, houses.into(), &deciding) })
+        };
+        let holder = shape.cells_of(line).chain(shape.cells_of(in_box)).find(|&cell| self.grid()[cell] == symbol);
+        let verdict = match (&in_shared[..], &in_rest_of_line[..], &in_rest_of_box[..]) {
+            _ if let Some(cell) = holder => Verdict::AlreadyPlaced(cell),
+            ([], [], _) => Verdict::NoPlace(line),
+            ([], _, []) => Verdict::NoPlace(in_box),
+            (_, [], []) => Verdict::NothingLeft,
+            (_, cells, []) => removes(Technique::Pointing, [in_box, line], cells),
+            (_, [], cells) => removes(Technique::Claiming, [line, in_box], cells),
+            _ => Verdict::PossibleOnBothSides,
         };
         Ok(Intersection { symbol, line, in_box, shared_cells, in_shared, in_rest_of_line, in_rest_of_box, verdict })
     }
-}
-
-fn shared_cells(shape: Shape, line: House, in_box: House) -> Result<Vec<Cell>, ProbeError> {
-    let (House::Row(line_index) | House::Col(line_index), House::Box(box_index)) = (line, in_box) else {
-        return Err(ProbeError::NotLineAndBox);
-    };
-    if line_index.max(box_index) >= shape.side() {
-        let house = if line_index >= shape.side() { line } else { in_box };
-        return Err(ProbeError::NoSuchHouse { house, side: shape.side() });
-    }
-    let shared: Vec<_> = shape.cells_of(line).filter(|&cell| shape.box_of(cell) == box_index).collect();
-    if shared.is_empty() {
-        let mut meets: Vec<_> = shape.cells_of(line).map(|cell| House::Box(shape.box_of(cell))).collect();
-        meets.dedup();
-        return Err(ProbeError::Apart { line, in_box, meets });
-    }
-    Ok(shared)
 }

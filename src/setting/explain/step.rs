@@ -1,7 +1,9 @@
 //! What one step of an explanation says.
 
+use std::fmt::{self, Display};
+
 use super::{Score, Technique};
-use crate::model::{Cell, House};
+use crate::model::{Cell, House, Placement};
 
 /// A symbol that a cell could hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -10,6 +12,16 @@ pub struct Candidate {
     pub cell: Cell,
     /// The symbol, from 1.
     pub symbol: u16,
+}
+
+impl Candidate {
+    pub(super) fn of(placement: Placement) -> Self {
+        Self { cell: placement.cell(), symbol: placement.value() }
+    }
+
+    pub(super) fn placement(self) -> Placement {
+        Placement::new(self.cell, self.symbol)
+    }
 }
 
 /// That a cell holds a symbol, or that it does not.
@@ -76,74 +88,44 @@ pub struct Step {
     pub removed: Vec<Candidate>,
     /// For a technique of chains, one for each case.
     pub chains: Vec<Chain>,
-    /// Its reason, where the technique alone does not settle the words: a sentence, and what fills each `{}` in it.
-    pub(super) wording: Vec<(&'static str, Vec<Term>)>,
-}
-
-/// Something that a sentence names.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Term {
-    Cells(Vec<Cell>),
-    Symbols(Vec<u16>),
-    Houses(Vec<House>),
-    Fact(Fact),
+    /// What its reason says beyond that of a basic technique. Symbols are numbers between backticks, yet to be spelled.
+    pub(super) reason: String,
 }
 
 impl Step {
-    /// A step that has yet to place or remove anything.
-    pub(super) fn new(
-        technique: Technique,
-        rating: Score,
-        houses: Vec<House>,
-        deciding: impl Iterator<Item = Candidate> + Clone,
-    ) -> Self {
-        let (symbols, cells) =
-            (sorted_set(deciding.clone().map(|it| it.symbol)), sorted_set(deciding.map(|it| it.cell)));
-        let (placed, removed, chains, wording) = Default::default();
-        Self { technique, rating, symbols, houses, cells, placed, removed, chains, wording }
+    /// A step that has yet to place or remove anything, with the rating of its technique if that is basic.
+    pub(super) fn new(technique: Technique, houses: Vec<House>, deciding: &[Candidate]) -> Self {
+        let symbols = sorted_set(deciding.iter().map(|it| it.symbol));
+        let cells = sorted_set(deciding.iter().map(|it| it.cell));
+        let (placed, removed, chains, reason) = Default::default();
+        let rating = Score(*[23, 15, 26, 28, 30, 34, 36, 40, 50, 54].get(technique as usize).unwrap_or(&0));
+        Self { technique, rating, symbols, houses, cells, placed, removed, chains, reason }
     }
 
-    /// One of [`Technique::BASIC`], which has a rating of its own.
-    pub(super) fn basic(
-        technique: Technique,
-        houses: Vec<House>,
-        deciding: impl Iterator<Item = Candidate> + Clone,
-    ) -> Self {
-        let tenths = match (technique, &houses[..]) {
-            (Technique::HiddenSingle, [House::Box(_) | House::Region(_)]) => 12,
-            _ => [23, 15, 26, 28, 30, 34, 36, 40, 50, 54][technique as usize],
-        };
-        Self::new(technique, Score(tenths), houses, deciding)
-    }
-
-    pub(super) fn placing(self, placed: Candidate) -> Self {
-        Self { placed: Some(placed), ..self }
-    }
-
-    pub(super) fn removing(self, removed: impl IntoIterator<Item = Candidate>) -> Self {
-        Self { removed: sorted_set(removed), ..self }
-    }
-
-    /// Adds a clause to its reason.
-    pub(super) fn saying(mut self, clause: &'static str, terms: impl Into<Vec<Term>>) -> Self {
-        self.wording.push((clause, terms.into()));
-        self
+    pub(super) fn single(technique: Technique, houses: Vec<House>, only: Candidate) -> Self {
+        let is_in_box = matches!(houses[..], [House::Box(_) | House::Region(_)]);
+        let step = Self::new(technique, houses, &[only]);
+        Self { placed: Some(only), rating: if is_in_box { Score(12) } else { step.rating }, ..step }
     }
 
     /// The links of all its chains. One that has chains of its own comes after their links.
     pub fn links(&self) -> Vec<&Link> {
-        fn gather<'a>(chains: &'a [Chain], all: &mut Vec<&'a Link>) {
-            for link in chains.iter().flat_map(|chain| &chain.links) {
-                if let Because::Technique(_, nested) = &link.because {
-                    gather(nested, all);
-                }
-                all.push(link);
-            }
-        }
-        let mut all = Vec::new();
-        gather(&self.chains, &mut all);
-        all
+        links_of(&self.chains)
     }
+}
+
+fn links_of<'a>(chains: &'a [Chain]) -> Vec<&'a Link> {
+    let nested = |link: &'a Link| if let Because::Technique(_, its) = &link.because { links_of(its) } else { vec![] };
+    chains.iter().flat_map(|chain| &chain.links).flat_map(|link| nested(link).into_iter().chain([link])).collect()
+}
+
+/// The items with commas between them.
+pub(super) fn listed(items: impl IntoIterator<Item: Display> + Clone) -> impl Display {
+    fmt::from_fn(move |f| {
+        let mut items = items.clone().into_iter();
+        items.next().map(|first| first.fmt(f)).transpose()?;
+        items.try_for_each(|item| write!(f, ", {item}"))
+    })
 }
 
 pub(super) fn sorted_set<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {

@@ -3,16 +3,14 @@
 //! It must be among the grounds of every contradiction. Those narrow the givens and rank them, and the likeliest are
 //! then tried without.
 
-use std::fmt;
-
 use rayon::prelude::*;
 
-use super::basic::blame;
+use super::basic::Position;
 use crate::engine::control::{Budget, Limit, Options};
 use crate::model::{Cell, Grid, Problem};
 use crate::solve::Status;
 
-/// Work for a given in the first pass, and its growth from pass to pass.
+/// Work for the first try without a given, and its growth from try to try.
 const FIRST_WORK: u64 = 30_000_000;
 const GROWTH: u64 = 8;
 /// Givens that are tried between two contradictions, at first. It grows as those tell less.
@@ -30,15 +28,15 @@ pub struct Suspect {
     pub fits: u16,
 }
 
+/// The index of its cell, the work that its next try gets, and the logarithm of its blame.
+type Given = (usize, u64, f32);
+
 /// A lazy iterator over the suspects of a puzzle, the likeliest first, from [`Problem::suspects`].
 pub struct Suspects<'a> {
     problem: &'a Problem<'a>,
     budget: Budget,
-    /// Cells that are yet to be tried in this pass, each with the logarithm of its blame. The likeliest is last.
-    waiting: Vec<(usize, f32)>,
-    /// Those that will need more work.
-    undecided: Vec<(usize, f32)>,
-    work: u64,
+    /// The givens that are neither listed nor cleared. The next to be tried is last.
+    open: Vec<Given>,
     tried: usize,
     found: Vec<Suspect>,
 }
@@ -48,46 +46,36 @@ impl Problem<'_> {
     ///
     /// The limits of `options` run from now. They are an error only if they come before the puzzle is shown to fail.
     pub fn suspects(&self, options: &Options) -> Result<Option<Suspects<'_>>, Limit> {
-        let (shape, budget) = (self.shape(), Budget::new(options));
-        let mut waiting: Vec<_> =
-            (0..shape.area()).filter(|&at| self.givens().cells()[at] != 0).map(|at| (at, 0.0)).collect();
-        for clash in self.clashes() {
-            waiting.retain(|&(at, _)| [clash.first, clash.second].contains(&shape.cell_at(at)));
+        let (shape, givens, budget) = (self.shape(), self.givens(), Budget::new(options));
+        let given = |at| (givens.cells()[at] != 0).then_some((at, FIRST_WORK, 0.0));
+        let mut open: Vec<_> = (0..shape.area()).filter_map(given).collect();
+        self.clashes().for_each(|clash| open.retain(|it| [clash.first, clash.second].contains(&shape.cell_at(it.0))));
+        let mut suspects = Suspects { problem: self, budget, open, tried: 0, found: Vec::new() };
+        if suspects.narrow(givens) {
+            return Ok(Some(suspects));
         }
-        let (undecided, found) = Default::default();
-        let mut suspects = Suspects { problem: self, budget, waiting, undecided, work: FIRST_WORK, tried: 0, found };
-        if !suspects.narrow(self.givens()) {
-            match self
-                .solve(&suspects.budget.options())
-                .map_or(Status::GaveUp(Limit::NoMethod), |outcome| outcome.status)
-            {
-                Status::Solved => return Ok(None),
-                Status::GaveUp(limit) => return Err(limit),
-                Status::Invalid(_) | Status::NoSolution => (),
-            }
+        match self.solve(&suspects.budget.options()).map_err(|_| Limit::NoMethod)?.status {
+            Status::Solved => Ok(None),
+            Status::GaveUp(limit) => Err(limit),
+            Status::Invalid(_) | Status::NoSolution => Ok(Some(suspects)),
         }
-        Ok(Some(suspects))
     }
 }
 
 impl Suspects<'_> {
     /// The givens that have been neither listed nor cleared. After the last suspect, it is 0 unless a limit came first.
     pub fn unsettled(&self) -> usize {
-        self.waiting.len() + self.undecided.len()
+        self.open.len()
     }
 
     /// Looks for a contradiction among some of the givens, and says whether logic finds one.
     fn narrow(&mut self, givens: &Grid) -> bool {
         let mut is_open = vec![false; givens.shape().area()];
-        self.waiting.iter().chain(&self.undecided).for_each(|&(at, _)| is_open[at] = true);
-        let explainer = Problem::under(self.problem.conditions().clone(), givens).basic_steps(&self.budget.options());
-        let Some(blame) = explainer.ok().and_then(|explainer| blame(explainer, |at| !is_open[at])) else {
-            return false;
-        };
-        for open in [&mut self.waiting, &mut self.undecided] {
-            open.retain_mut(|(at, score)| blame[*at].inspect(|blame| *score += blame.max(LEAST_BLAME).ln()).is_some());
-            open.sort_by(|a, b| a.1.total_cmp(&b.1));
-        }
+        self.open.iter().for_each(|&(at, ..)| is_open[at] = true);
+        let position = Position::new(&Problem::under(self.problem.conditions().clone(), givens), &self.budget);
+        let Some(blame) = position.ok().and_then(|it| it.blame(&is_open, &self.budget)) else { return false };
+        self.open.retain_mut(|(at, _, score)| blame[*at].inspect(|it| *score += it.max(LEAST_BLAME).ln()).is_some());
+        self.open.sort_unstable_by(|a, b| b.1.cmp(&a.1).then(a.2.total_cmp(&b.2)).then(a.0.cmp(&b.0)));
         true
     }
 
@@ -99,21 +87,18 @@ impl Suspects<'_> {
 
     fn try_likeliest(&mut self) {
         let size = (FIRST_BATCH + self.tried / 4).min(8 * FIRST_BATCH).max(rayon::current_num_threads());
-        let batch = self.waiting.split_off(self.waiting.len().saturating_sub(size));
-        let solve = |&(at, _): &(usize, f32)| {
-            let (givens, options) =
-                (self.without([at]), Options { work_limit: Some(self.work), ..self.budget.options() });
+        let batch = self.open.split_off(self.open.len().saturating_sub(size));
+        let solve = |&(at, work, _): &Given| {
+            let (givens, options) = (self.without([at]), Options { work_limit: Some(work), ..self.budget.options() });
             let outcome = Problem::under(self.problem.conditions().clone(), &givens).solve(&options).ok()?;
-            Some((outcome.status, outcome.grid.cells()[at]))
+            Some((outcome.status, Suspect { cell: givens.shape().cell_at(at), fits: outcome.grid.cells()[at] }))
         };
         let (outcomes, mut cleared): (Vec<_>, _) = (batch.par_iter().with_max_len(1).map(solve).collect(), Vec::new());
-        for (&(at, score), outcome) in batch.iter().zip(outcomes) {
+        for (&(at, work, score), outcome) in batch.iter().zip(outcomes) {
             match outcome {
-                Some((Status::Solved, fits)) => {
-                    self.found.push(Suspect { cell: self.problem.shape().cell_at(at), fits })
-                }
+                Some((Status::Solved, suspect)) => self.found.push(suspect),
                 Some((Status::NoSolution | Status::Invalid(_), _)) => cleared.push(at),
-                _ => self.undecided.push((at, score)),
+                _ => self.open.insert(0, (at, work.saturating_mul(GROWTH), score)),
             }
         }
         self.tried += batch.len();
@@ -128,19 +113,10 @@ impl Iterator for Suspects<'_> {
     type Item = Suspect;
 
     fn next(&mut self) -> Option<Suspect> {
-        while self.found.is_empty() && self.unsettled() > 0 && self.budget.check().is_ok() {
-            if self.waiting.is_empty() {
-                self.work = self.work.checked_mul(GROWTH)?;
-                std::mem::swap(&mut self.waiting, &mut self.undecided);
-            }
+        while self.found.is_empty() && self.open.last().is_some_and(|it| it.1 < u64::MAX) && self.budget.check().is_ok()
+        {
             self.try_likeliest();
         }
         self.found.pop()
-    }
-}
-
-impl fmt::Debug for Suspects<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Suspects").field("unsettled", &self.unsettled()).finish_non_exhaustive()
     }
 }

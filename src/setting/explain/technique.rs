@@ -90,6 +90,21 @@ impl Technique {
     pub const ALL: &[Self] = Self::VARIANTS;
     /// Singles, intersections and subsets, which apply at any size. Easiest first.
     pub const BASIC: &[Self] = Self::ALL.split_at(10).0;
+
+    /// Whether it starts from the candidates of cells, and not from the places of symbols.
+    pub(super) fn is_naked(self) -> bool {
+        matches!(self, Self::NakedSingle | Self::NakedPair | Self::NakedTriple | Self::NakedQuad)
+    }
+
+    /// The cells, symbols or lines of a subset or a fish.
+    pub(super) fn subset_size(self) -> Option<usize> {
+        match self {
+            Self::NakedPair | Self::HiddenPair | Self::XWing => Some(2),
+            Self::NakedTriple | Self::HiddenTriple | Self::Swordfish => Some(3),
+            Self::NakedQuad | Self::HiddenQuad | Self::Jellyfish => Some(4),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Technique {

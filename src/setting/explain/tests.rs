@@ -1,22 +1,24 @@
 use std::collections::{BTreeSet, HashMap};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::*;
+use crate::engine::cover::{Cover, Deducer, Strength};
+use crate::engine::{control::Monitor, rng::Rng};
 use crate::model::{Rules, Shape};
 use crate::setting::generate::{Difficulty, Generator};
-use crate::testing::ruled::{ruled_puzzles, small_rules};
+use crate::testing::ruled::{ruled_puzzles, small_rules, solutions_under};
 use crate::testing::{nine, small_puzzles};
 
 /// Puzzles from `generate --minimal` with the ratings that SukakuExplainer gives them.
 const RATED: &str = include_str!("../../../tests/data/rated.txt");
+const EASTER_MONSTER: &str = "1.......2.9.4...5...6...7...5.9.3.......7.......85..4.7.....6...3...9.8...2.....1";
 
-/// Judges links by unit propagation on a list of the candidates. It shares nothing with the techniques.
+/// Judges links by unit propagation on clauses, each some facts of which one must be so. It shares nothing with the
+/// techniques.
+#[derive(Default)]
 struct Referee {
-    /// The candidates of each cell, and of each symbol in each house.
-    groups: Vec<Vec<Candidate>>,
-    groups_of: HashMap<Candidate, Vec<usize>>,
-    /// The links that have been accepted, each as facts of which one must be so.
-    clauses: Vec<Vec<Fact>>,
+    clauses_with: HashMap<Fact, Vec<BTreeSet<Fact>>>,
+    units: Vec<Fact>,
 }
 
 fn not(fact: Fact) -> Fact {
@@ -24,48 +26,37 @@ fn not(fact: Fact) -> Fact {
 }
 
 impl Referee {
-    fn new(problem: &Problem<'_>, candidates: impl Fn(Cell) -> Vec<u16>) -> Self {
-        let (shape, mut groups) = (problem.shape(), BTreeMap::<_, Vec<_>>::new());
-        for cell in (0..shape.area()).map(|at| shape.cell_at(at)) {
-            for symbol in candidates(cell) {
-                let houses = problem.rules().houses_of(shape, cell).map(|house| Ok((house, symbol)));
-                houses
-                    .chain([Err(cell)])
-                    .for_each(|key| groups.entry(key).or_default().push(Candidate { cell, symbol }));
+    /// Each cell, and each symbol in each house, has exactly one of its candidates.
+    fn new(problem: &Problem<'_>, candidates: &BTreeSet<Candidate>) -> Self {
+        let (mut groups, mut referee) = (BTreeMap::<_, Vec<_>>::new(), Self::default());
+        for &candidate @ Candidate { cell, symbol } in candidates {
+            let houses = problem.rules().houses_of(problem.shape(), cell).map(|house| Ok((house, symbol)));
+            for group in houses.chain([Err(cell)]) {
+                let (group, fact) = (groups.entry(group).or_default(), Fact { candidate, holds: true });
+                group.iter().for_each(|&rival| referee.add([not(fact), not(rival)].into()));
+                group.push(fact);
             }
         }
-        let (groups, mut groups_of) = (Vec::from_iter(groups.into_values()), HashMap::<_, Vec<_>>::new());
-        groups
-            .iter()
-            .zip(0..)
-            .for_each(|(group, at)| group.iter().for_each(|&it| groups_of.entry(it).or_default().push(at)));
-        Self { groups, groups_of, clauses: Vec::new() }
+        groups.into_values().filter(|it| it.len() > 1).for_each(|group| referee.add(group.into_iter().collect()));
+        referee
     }
 
-    fn refutes(&self, mut pending: Vec<Fact>) -> bool {
-        let mut known = HashMap::new();
-        while let Some(Fact { candidate, holds }) = pending.pop() {
-            match known.insert(candidate, holds) {
-                Some(before) if before != holds => return true,
-                Some(_) => {}
-                None => {
-                    for group in self.groups_of[&candidate].iter().map(|&at| &self.groups[at]) {
-                        let others = group.iter().filter(|&&it| it != candidate);
-                        let left = others.filter(|it| holds || known.get(*it) != Some(&false));
-                        let left: Vec<_> = left.map(|&candidate| Fact { candidate, holds: !holds }).collect();
-                        pending.extend(if holds || left.len() == 1 { left } else { Vec::new() });
-                    }
-                }
+    fn add(&mut self, clause: BTreeSet<Fact>) {
+        self.units.extend(clause.iter().filter(|_| clause.len() == 1));
+        clause.iter().for_each(|&fact| self.clauses_with.entry(fact).or_default().push(clause.clone()));
+    }
+
+    fn refutes(&self, facts: impl IntoIterator<Item = Fact>) -> bool {
+        let (mut known, mut pending) = (BTreeSet::new(), Vec::from_iter(self.units.iter().copied().chain(facts)));
+        while let Some(fact) = pending.pop() {
+            if known.contains(&not(fact)) {
+                return true;
             }
-            if pending.is_empty() {
-                for clause in &self.clauses {
-                    match Vec::from_iter(clause.iter().filter(|it| known.get(&it.candidate) != Some(&!it.holds)))[..] {
-                        [] => return true,
-                        [&only] if !known.contains_key(&only.candidate) => pending.push(only),
-                        _ => {}
-                    }
-                }
+            for clause in self.clauses_with.get(&not(fact)).filter(|_| known.insert(fact)).into_iter().flatten() {
+                let mut left = clause.iter().filter(|&&it| !known.contains(&not(it)));
+                pending.extend(left.next().filter(|_| left.next().is_none()));
             }
+            known.insert(fact);
         }
         false
     }
@@ -76,17 +67,14 @@ impl Referee {
             let mut known: BTreeSet<_> = known.iter().chain(&chain.assumed).copied().collect();
             for link in &chain.links {
                 assert!(link.from.iter().all(|fact| known.contains(fact)), "{link:?} rests on something new");
-                let denial: Vec<_> = link.from.iter().copied().chain([not(link.to)]).collect();
+                let clause: BTreeSet<_> = link.from.iter().copied().map(not).chain([link.to]).collect();
                 if let Because::Technique(_, nested) = &link.because {
                     self.accept(nested, &known);
-                    assert!(self.refutes(denial.clone()), "{link:?} does not follow");
+                    assert!(self.refutes(clause.iter().copied().map(not)), "{link:?} does not follow");
+                    self.add(clause);
                 } else {
-                    let mut groups = self.groups_of[&link.to.candidate].iter().map(|&at| &self.groups[at]);
-                    let is_within = |group: &Vec<_>| link.from.iter().all(|it| group.contains(&it.candidate));
-                    assert!(groups.any(|group| is_within(group) && (!link.to.holds || group.len() == denial.len())));
-                    assert!(denial.iter().all(|fact| fact.holds != link.to.holds) && denial.len() > 1, "{link:?}");
+                    assert!(self.clauses_with[&link.to].contains(&clause), "{link:?} is not plain");
                 }
-                self.clauses.push(denial.into_iter().map(not).collect());
                 known.insert(link.to);
             }
         }
@@ -98,71 +86,99 @@ impl Referee {
         let removed = step.removed.iter().map(|&candidate| Fact { candidate, holds: true });
         for denial in removed.chain(step.placed.map(|candidate| Fact { candidate, holds: false })) {
             let cases = step.chains.iter().filter(|chain| chain.assumed.len() == 1).map(|chain| chain.assumed[0]);
-            let refuted = cases.filter(|&case| self.refutes(vec![denial, case])).map(not);
-            assert!(self.refutes(refuted.chain([denial]).collect()), "{step:?}");
+            let refuted = cases.filter(|&case| self.refutes([denial, case])).map(not);
+            assert!(self.refutes(refuted.chain([denial])), "{step:?}");
         }
     }
 }
 
-fn check(step: &Step, expert: &Expert, problem: &Problem<'_>, solutions: &[Grid]) {
-    assert!(step.placed.is_some() == step.removed.is_empty());
-    assert!(step.removed.iter().chain(&step.placed).all(|it| expert.candidates(it.cell).contains(&it.symbol)));
-    for solution in solutions {
-        let is_true = |it: &Candidate| solution[it.cell] == it.symbol;
-        assert!(step.placed.iter().all(is_true) && !step.removed.iter().any(is_true), "{step:?}");
-    }
-    if !step.chains.is_empty() {
-        Referee::new(problem, |cell| expert.candidates(cell)).judge(step);
-    }
-    assert!(step.wording.iter().all(|(clause, terms)| clause.matches("{}").count() == terms.len()));
-    assert!(Words::new([]).reason(step).to_string().len() > 20);
+fn candidates(explainer: &Explainer) -> BTreeSet<Candidate> {
+    let cells = (0..explainer.grid().shape().area()).map(|at| explainer.grid().shape().cell_at(at));
+    cells
+        .flat_map(|cell| explainer.candidates(cell).into_iter().map(move |symbol| Candidate { cell, symbol }))
+        .collect()
 }
 
-/// Takes the steps up to a ceiling, checks each, and returns them.
-fn checked_steps(problem: &Problem<'_>, solutions: &[Grid], ceiling: Score) -> Vec<Step> {
-    let (mut expert, mut steps) =
-        (Expert::new(problem, (solutions.len() == 1).then(|| solutions[0].clone()), &Budget::unlimited()), Vec::new());
-    while expert.ending().is_none()
-        && let Some(step) = expert.find(ceiling).unwrap()
+/// Judges a step that was found among some candidates.
+fn check(step: &Step, before: &BTreeSet<Candidate>, problem: &Problem<'_>, solutions: &[Grid]) {
+    assert!(step.placed.is_some() == step.removed.is_empty() && Words::new([]).reason(step).to_string().len() > 20);
+    for it in step.removed.iter().chain(&step.placed) {
+        let agrees = |solution: &Grid| (solution[it.cell] == it.symbol) == step.placed.is_some();
+        assert!(before.contains(it) && solutions.iter().all(agrees), "{step:?}");
+    }
+    if !step.chains.is_empty() {
+        Referee::new(problem, before).judge(step);
+    }
+}
+
+/// Takes the steps up to one that rates above `tenths`, and checks each and how they end.
+fn checked(problem: &Problem<'_>, explainer: &mut Explainer, solutions: &[Grid], tenths: u8) -> Vec<Step> {
+    let mut steps = Vec::<Step>::new();
+    while steps.last().is_none_or(|step| step.rating.0 <= tenths)
+        && let (before, Some(step)) = (candidates(explainer), explainer.next())
     {
-        check(&step, &expert, problem, solutions);
-        expert.apply(&step);
+        check(&step, &before, problem, solutions);
         steps.push(step);
     }
-    match expert.ending() {
-        Some(Ending::Solved) => assert_eq!(solutions, [expert.grid]),
+    match explainer.ending() {
+        Some(Ending::Solved) => assert_eq!(solutions, [explainer.grid().clone()]),
+        Some(Ending::NotUnique(cell)) => assert!(solutions.iter().any(|it| it[cell] != solutions[0][cell])),
+        Some(Ending::NeedsSearch) => assert!(explainer.expert.is_none() && explainer.grid().blanks() > 0),
         ending => assert!(ending.is_none() || solutions.is_empty()),
     }
     steps
 }
 
+fn explain(problem: &Problem<'_>) -> Explainer {
+    problem.explain(&Options::default()).unwrap()
+}
+
+fn basic(problem: &Problem<'_>) -> Explainer {
+    problem.basic_steps(&Options::default()).unwrap()
+}
+
+/// Small puzzles under every rule, with none, one or many solutions.
+fn assorted(seed: u64, classic: usize) -> impl Iterator<Item = (Problem<'static>, Vec<Grid>)> {
+    let classic = small_puzzles(seed, classic).into_iter().map(|(puzzle, solutions)| (puzzle.into(), solutions));
+    classic.chain(ruled_puzzles(seed, 6))
+}
+
+/// Every step of a basic technique, found without the memory of where it has looked.
+fn all_steps(position: &Position, technique: Technique) -> Vec<Step> {
+    let (side, area) = (position.grid.shape().side() as u32, position.grid.shape().area() as u32);
+    let keys = match technique {
+        Technique::NakedSingle => 0..area,
+        Technique::Pointing => 3 * area..4 * area,
+        Technique::Claiming => area..3 * area,
+        Technique::HiddenSingle => area..4 * area,
+        _ => return (side..4 * side).flat_map(|house| position.subsets(technique, house * side)).collect(),
+    };
+    keys.filter_map(|key| position.step_at(technique, key)).collect()
+}
+
 #[test]
 fn every_technique_is_sound_and_ratings_are_those_of_the_reference() {
     let (mut used, options) = (BTreeSet::new(), Options::default());
-    for (puzzle, expected) in RATED.lines().map(|line| line.split_once(' ').unwrap()) {
+    let inkala = (include_str!("../../../datasets/inkala.txt").trim(), "10.6");
+    for (puzzle, expected) in RATED.lines().map(|line| line.split_once(' ').unwrap()).chain([inkala]) {
         let problem = Problem::from(nine(puzzle));
-        let solution = problem.solve(&options).unwrap().grid;
-        let steps = checked_steps(&problem, std::slice::from_ref(&solution), Score::MAX);
-        let rating = steps.iter().map(|step| step.rating).max().unwrap();
-        assert_eq!(rating.to_string(), expected, "{puzzle}");
-        used.extend(steps.iter().map(|step| step.technique));
-        // Some techniques are hardly ever the first to apply.
-        let mut expert = Expert::new(&problem, Some(solution.clone()), &Budget::unlimited());
-        expert.finish(Score(15), &mut None).unwrap();
-        for step in expert.find_by_each(Score(80)) {
-            check(&step, &expert, &problem, std::slice::from_ref(&solution));
+        let (solutions, mut explainer) = ([problem.solve(&options).unwrap().grid], explain(&problem));
+        used.extend(checked(&problem, &mut explainer, &solutions, u8::MAX).iter().map(|step| step.technique));
+        let rating = explainer.hardest().unwrap().1.rating;
+        assert_eq!((&*rating.to_string(), explainer.ending()), (expected, Some(Ending::Solved)), "{puzzle}");
+        let expert = || Expert::new(&problem, Some(solutions[0].clone()), &options);
+        if rating < Score(85) {
+            assert_eq!(problem.rate(&options).unwrap().rating, Some(rating));
+            assert_eq!([rating.0 - 1, rating.0].map(|it| expert().finish(Score(it))), [Ok(false), Ok(true)]);
+        }
+        // Some techniques are hardly ever the first to apply. Those of rank 31 and on are dynamic chains.
+        let mut early = Explainer { expert: Some(Box::new(expert())), ..explain(&problem) };
+        while early.expert.as_mut().unwrap().find(Score(15)).unwrap().is_some() && early.next().is_some() {}
+        for step in (0..31).filter_map(|rank| early.expert.as_ref()?.find_by(rank).unwrap()) {
+            check(&step, &candidates(&early), &problem, &solutions);
             used.insert(step.technique);
         }
-        if rating < Score(85) {
-            assert_eq!(Vec::from_iter(problem.explain(&options).unwrap()), steps);
-            assert_eq!(problem.rate(&options).unwrap().rating, Some(rating));
-            let up_to = |tenths| problem.score_up_to(&solution, Score(tenths), &Budget::unlimited());
-            assert_eq!([up_to(rating.0 - 1), up_to(rating.0)], [Ok(None), Ok(Some(rating))]);
-        }
     }
-    let inkala = Problem::from(nine(include_str!("../../../datasets/inkala.txt").trim()));
-    let steps = checked_steps(&inkala, &[inkala.solve(&options).unwrap().grid], Score::MAX);
-    used.extend(steps.iter().map(|step| step.technique));
     assert_eq!(Vec::from_iter(used), Technique::ALL);
 }
 
@@ -178,57 +194,171 @@ fn steps_are_sound_under_every_rule_and_shape() {
         let generator = generator.with_rules(rules.clone(), &options).unwrap();
         for made in (0..count).map(|index| generator.generate(5, index)) {
             let problem = Problem::from(made.puzzle).with_rules(rules.clone()).unwrap();
-            used.extend(checked_steps(&problem, &[made.solution], Score(85)).iter().map(|step| step.technique));
+            used.extend(checked(&problem, &mut explain(&problem), &[made.solution], 84).iter().map(|it| it.technique));
         }
     }
     assert!(used.len() > 20, "{used:?}");
 }
 
 #[test]
-fn no_solution_is_lost_where_there_are_several() {
-    let classic = small_puzzles(3, 70).into_iter().map(|(puzzle, solutions)| (puzzle.into(), solutions));
-    let mut ambiguous = 0;
-    for (problem, solutions) in classic.chain(ruled_puzzles(3, 5)) {
-        let steps = checked_steps(&problem, &solutions, Expert::BEFORE_NESTING);
-        let mut explainer = problem.explain(&Options::default()).unwrap();
-        assert_eq!(Vec::from_iter(explainer.by_ref()), steps);
-        match explainer.ending().unwrap() {
-            Ending::Solved => assert_eq!(solutions.len(), 1),
-            Ending::NotUnique(cell) => {
-                ambiguous += usize::from(solutions.iter().any(|it| it[cell] != solutions[0][cell]))
-            }
-            ending => assert!(solutions.is_empty() && ending != Ending::NeedsSearch),
+fn no_solution_is_lost_and_excluded_candidates_start_out_removed() {
+    let (mut rng, mut kinds) = (Rng::new(23), [0; 3]);
+    for (mut problem, mut solutions) in assorted(3, 140) {
+        let (shape, mut expected) = (problem.shape(), candidates(&basic(&problem)));
+        for _ in 0..rng.below(3) {
+            let (cell, symbol) = (shape.cell_at(rng.below(shape.area())), rng.below(shape.side()) as u16 + 1);
+            problem.exclude(cell, symbol).unwrap();
+            expected.remove(&Candidate { cell, symbol });
+        }
+        solutions.retain(|solution| problem.verify(solution).is_ok());
+        kinds[solutions.len().min(2)] += 1;
+        for mut explainer in [basic(&problem), explain(&problem)] {
+            assert_eq!(candidates(&explainer), expected);
+            checked(&problem, &mut explainer, &solutions, u8::MAX);
         }
         assert_eq!(problem.rate(&Options::default()).unwrap().rating.is_some(), solutions.len() == 1);
     }
-    assert!(ambiguous > 20, "{ambiguous}");
+    assert!(kinds.iter().all(|&count| count > 20), "{kinds:?}");
+    let (mut full, cell) = (Problem::from("1234341221434321".parse::<Grid>().unwrap()), Cell { row: 1, col: 0 });
+    full.exclude(cell, 3).unwrap();
+    assert_eq!(explain(&full).ending(), Some(Ending::NoCandidate(cell)));
 }
 
 #[test]
-fn a_limit_ends_a_long_step_and_leaves_a_lower_bound() {
-    let problem =
-        Problem::from(nine("1.......2.9.4...5...6...7...5.9.3.......7.......85..4.7.....6...3...9.8...2.....1"));
-    let (options, started) =
-        (Options { time_limit: Some(Duration::from_millis(300)), ..Options::default() }, Instant::now());
-    let mut explainer = problem.explain(&options).unwrap();
-    explainer.by_ref().for_each(drop);
-    assert_eq!(explainer.ending(), Some(Ending::GaveUp(Limit::Time)));
-    let rating = problem.rate(&options).unwrap();
-    assert_eq!((rating.status, rating.uniqueness), (Status::GaveUp(Limit::Time), Uniqueness::Unique));
-    assert!(rating.rating >= Some(Score(40)) && started.elapsed() < Duration::from_secs(60));
-    let rating = problem.rate(&Options { memory_limit: Some(200_000), ..Options::default() }).unwrap();
-    assert!(rating.status == Status::GaveUp(Limit::Memory) && rating.rating >= Some(Score(75)), "{rating:?}");
+fn basic_steps_are_the_easiest_and_end_where_the_solvers_deductions_do() {
+    let shapes = [(3, 3), (2, 4), (4, 3), (4, 4)].map(|(rows, cols)| Shape::new(rows, cols).unwrap());
+    let generators = shapes.map(|shape| Generator::unique(shape, Difficulty::Search).unwrap());
+    let (mut used, budget) = (BTreeSet::new(), Budget::new(&Options::default()));
+    for (at, made) in (0..200).flat_map(|index| generators.iter().map(move |it| it.generate(1, index))).enumerate() {
+        let problem = Problem::from(&made.puzzle);
+        if at >= 40 && used.len() == Technique::BASIC.len() {
+            return;
+        } else if at >= 40 && basic(&problem).all(|step| used.contains(&step.technique)) {
+            continue;
+        }
+        let (mut explainer, mut placed) = (basic(&problem), BTreeSet::new());
+        while let Some(&easiest) = Technique::BASIC.iter().find(|&&it| !all_steps(&explainer.position, it).is_empty()) {
+            let step = explainer.next().filter(|step| step.technique == easiest).unwrap();
+            assert!(step.removed.iter().all(|it| made.solution[it.cell] != it.symbol));
+            placed.extend(step.placed);
+            used.insert(easiest);
+        }
+        // Up to 9×9 a subset of five or more mirrors one of four or fewer, so matching finds nothing further.
+        let cover = Cover::of(&made.puzzle);
+        let mut deducer = Deducer::new(cover.clone(), Strength::Subsets, &budget).unwrap();
+        deducer.settle(&budget).unwrap();
+        let alive = (0..cover.options().len() as u32).filter(|&option| deducer.live.is_alive(option));
+        let alive = alive.map(|option| Candidate::of(cover.placement(option))).collect();
+        assert!(problem.shape().side() > 9 || &placed | &candidates(&explainer) == alive);
+        assert_eq!(explainer.next(), None);
+    }
+    panic!("only {used:?} were used");
+}
+
+#[test]
+fn probes_find_exactly_the_intersections_that_steps_do() {
+    let mut found = 0;
+    for (puzzle, _) in small_puzzles(22, 35).into_iter().filter(|(_, solutions)| !solutions.is_empty()) {
+        let (explainer, side) = (explain(&Problem::from(&puzzle)), puzzle.shape().side());
+        let steps = [Technique::Pointing, Technique::Claiming].map(|it| all_steps(&explainer.position, it)).concat();
+        for (line, at) in
+            (0..side * side * side).flat_map(|at| [House::Row, House::Col].map(|it| (it(at % side), at / side)))
+        {
+            let (symbol, in_box) = (1 + (at % side) as u16, House::Box(at / side));
+            let is_here = |it: &&Step| it.symbols == [symbol] && [line, in_box].iter().all(|at| it.houses.contains(at));
+            match explainer.probe(symbol, line, in_box).map(|finding| finding.verdict) {
+                Ok(Verdict::Removes(step)) => assert!(step.cells.len() == 1 || steps.contains(&step)),
+                _ => assert_eq!(steps.iter().find(is_here), None),
+            }
+        }
+        found += steps.len();
+    }
+    assert!(found > 50);
+}
+
+#[test]
+fn limits_end_the_steps_and_leave_a_lower_bound() {
+    let problem = Problem::from(nine(EASTER_MONSTER));
+    for (limit, options, least) in [
+        (Limit::Time, Options { time_limit: Some(Duration::from_millis(300)), ..Options::default() }, 40),
+        (Limit::Memory, Options { memory_limit: Some(200_000), ..Options::default() }, 75),
+        (Limit::Work, Options { work_limit: Some(100_000), ..Options::default() }, 45),
+    ] {
+        let (mut explainer, rating) = (problem.explain(&options).unwrap(), problem.rate(&options).unwrap());
+        explainer.by_ref().for_each(drop);
+        let ending = if limit == Limit::Work { Ending::OutOfWork } else { Ending::GaveUp(limit) };
+        assert_eq!(explainer.ending(), Some(ending));
+        assert_eq!((rating.status, rating.uniqueness), (Status::GaveUp(limit), Uniqueness::Unique));
+        assert!(rating.rating >= Some(Score(least)), "{rating:?}");
+    }
+    let (monitor, tight) = (Monitor::default(), Options { memory_limit: Some(100), ..Options::default() });
+    let watched = Options { monitor: Some(monitor.clone()), ..Options::default() };
+    let started = [problem.explain(&watched), problem.basic_steps(&watched)].map(Result::unwrap);
+    monitor.stop();
+    for mut explainer in started {
+        assert_eq!((explainer.next(), explainer.ending()), (None, Some(Ending::GaveUp(Limit::Stopped))));
+    }
+    let refusals = [tight, watched].map(|options| problem.explain(&options).err());
+    assert_eq!(refusals, [Limit::Memory, Limit::Stopped].map(|limit| Some(limit.into())));
+}
+
+#[test]
+fn the_suspects_are_exactly_the_givens_whose_removal_gives_a_solution() {
+    let mut listed = 0;
+    for (problem, solutions) in assorted(8, 120).filter(|(problem, _)| problem.shape().side() <= 9) {
+        let (suspects, givens) = (problem.suspects(&Options::default()).unwrap(), problem.givens());
+        assert_eq!(suspects.is_some(), solutions.is_empty());
+        let Some(mut suspects) = suspects else { continue };
+        let is_solvable_with = |at: usize, symbol| {
+            let mut changed = givens.clone();
+            changed.cells_mut()[at] = symbol;
+            !solutions_under(problem.rules(), &changed, 1).is_empty()
+        };
+        let found = BTreeMap::from_iter(suspects.by_ref().map(|it| (problem.shape().index_of(it.cell), it.fits)));
+        assert!(found.iter().all(|(&at, &fits)| fits != 0 && is_solvable_with(at, fits)) && suspects.unsettled() == 0);
+        let expected = (0..givens.cells().len()).filter(|&at| givens.cells()[at] != 0 && is_solvable_with(at, 0));
+        assert!(expected.eq(found.keys().copied()), "{givens}");
+        listed += found.len();
+    }
+    assert!(listed > 50, "{listed}");
+}
+
+fn shared(name: &str) -> String {
+    let path = format!("{}/../shared/data/nine/{name}", env!("CARGO_MANIFEST_DIR"));
+    String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()
 }
 
 /// Each line is a puzzle, SukakuExplainer's rating and its technique.
 #[test]
 #[ignore = "reads ../shared"]
 fn ratings_agree_with_the_reference_on_its_whole_range() {
-    let list = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data/nine/rated.txt")).unwrap();
-    let differs = |line: &&str| {
-        let rating = Problem::from(nine(&line[..81])).rate(&Options::default()).unwrap().rating.unwrap();
-        !line[82..].starts_with(&rating.to_string())
-    };
-    let different: Vec<_> = list.lines().filter(differs).collect();
+    let rating = |puzzle| Problem::from(nine(puzzle)).rate(&Options::default()).unwrap().rating.unwrap().to_string();
+    let list = shared("rated.txt");
+    let different: Vec<_> = list.lines().filter(|line| !line[82..].starts_with(&rating(&line[..81]))).collect();
     assert!(different.len() * 200 < list.lines().count(), "{different:?}");
+}
+
+/// A line of the library is `:code:symbols:grid:deleted:eliminations:placements:`, and `436` is 4 in r3c6.
+#[test]
+#[ignore = "reads ../shared"]
+fn hodoku_regression_cases_give_the_expected_steps() {
+    let codes = ["0000 0003", "0001 0002", "0100", "0101", "0200", "0210", "0201", "0211", "0202", "0212"];
+    let candidate =
+        |at: usize| Candidate { cell: Cell { row: at / 10 % 10 - 1, col: at % 10 - 1 }, symbol: at as u16 / 100 };
+    let parsed = |list: &str| step::sorted_set(list.split_whitespace().map(|item| candidate(item.parse().unwrap())));
+    let mut cases = 0;
+    for line in shared("techniques.txt").lines() {
+        if let ["", code, symbols, grid, deleted, removed, placed, ..] = line.split(':').collect::<Vec<_>>()[..]
+            && let Some(rank) = codes.iter().position(|codes| codes.split(' ').any(|it| it == code))
+        {
+            let mut problem = Problem::from(nine(&grid.replace('+', "")));
+            parsed(deleted).into_iter().for_each(|it| problem.exclude(it.cell, it.symbol).unwrap());
+            let symbols: Vec<_> = symbols.bytes().map(|digit| u16::from(digit - b'0')).collect();
+            let steps = all_steps(&basic(&problem).position, Technique::BASIC[rank]).into_iter();
+            let effects = Vec::from_iter(steps.map(|step| (step.symbols, Vec::from_iter(step.placed), step.removed)));
+            assert!(effects.contains(&(symbols, parsed(placed), parsed(removed))), "{line} gave {effects:?}");
+            cases += 1;
+        }
+    }
+    assert_eq!(cases, 316);
 }

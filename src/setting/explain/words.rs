@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use super::step::Term;
-use super::{Because, Chain, Ending, Explainer, Fact, Hardest, Intersection, Link, Step, Technique, Verdict};
+use super::step::{listed, sorted_set};
+use super::{Because, Chain, Ending, Explainer, Fact, Intersection, Link, Step, Technique, Verdict};
 use crate::model::Cell;
 
 /// Puts explanations into English, with symbols as their puzzle spells them.
@@ -27,34 +27,21 @@ impl Words {
     pub fn reason(&self, step: &Step) -> impl Display {
         use Technique::*;
         fmt::from_fn(move |f| {
-            let (symbols, cells, houses) = (self.symbols(&step.symbols), listed(&step.cells), listed(&step.houses));
+            let symbols = step.symbols.iter().map(|&symbol| self.label(symbol));
+            let (symbols, cells, houses) = (listed(symbols), listed(&step.cells), listed(&step.houses));
             match (step.technique, &step.houses[..]) {
-                (NakedSingle, _) => write!(f, "{symbols} is the only candidate left for {cells} in {houses}")?,
-                (HiddenSingle, _) => write!(f, "{cells} is the only place for {symbols} in {houses}")?,
+                (NakedSingle, _) => write!(f, "{symbols} is the only candidate left for {cells} in {houses}"),
+                (HiddenSingle, _) => write!(f, "{cells} is the only place for {symbols} in {houses}"),
                 (Pointing | Claiming | DirectPointing | DirectClaiming, [house, other]) => {
-                    write!(f, "in {house}, {symbols} is possible only in {cells}, all in {other}")?
+                    write!(f, "in {house}, {symbols} is possible only in {cells}, all in {other}")
                 }
-                (NakedPair | NakedTriple | NakedQuad, _) => {
-                    write!(f, "in {houses}, the cells {cells} can hold only {symbols}")?
-                }
+                (it, _) if it.is_naked() => write!(f, "in {houses}, the cells {cells} can hold only {symbols}"),
                 (HiddenPair | HiddenTriple | HiddenQuad | DirectHiddenPair | DirectHiddenTriple, _) => {
-                    write!(f, "in {houses}, the symbols {symbols} are possible only in {cells}")?
+                    write!(f, "in {houses}, the symbols {symbols} are possible only in {cells}")
                 }
-                _ => {}
-            }
-            for (clause, terms) in &step.wording {
-                for (at, text) in clause.split("{}").enumerate() {
-                    f.write_str(text)?;
-                    match terms.get(at) {
-                        Some(Term::Cells(cells)) => listed(cells).fmt(f)?,
-                        Some(Term::Symbols(symbols)) => self.symbols(symbols).fmt(f)?,
-                        Some(Term::Houses(houses)) => listed(houses).fmt(f)?,
-                        Some(&Term::Fact(fact)) => self.facts(&[fact]).fmt(f)?,
-                        None => {}
-                    }
-                }
-            }
-            Ok(())
+                _ => Ok(()),
+            }?;
+            step.reason.split('`').try_for_each(|text| f.write_str(text.parse().map_or(text, |it| self.label(it))))
         })
     }
 
@@ -64,11 +51,10 @@ impl Words {
             if let Some(placed) = step.placed {
                 return write!(f, "place {} in {}", self.label(placed.symbol), placed.cell);
             }
-            let mut removed = step.removed.clone();
-            removed.sort_by_key(|candidate| candidate.symbol);
-            for (index, same) in removed.chunk_by(|a, b| a.symbol == b.symbol).enumerate() {
-                let (lead, cells) = (if index == 0 { "remove" } else { ";" }, listed(same.iter().map(|it| it.cell)));
-                write!(f, "{lead} {} from {cells}", self.label(same[0].symbol))?;
+            let mut lead = "remove";
+            for symbol in sorted_set(step.removed.iter().map(|it| it.symbol)) {
+                let cells = listed(step.removed.iter().filter(|it| it.symbol == symbol).map(|it| it.cell));
+                write!(f, "{} {} from {cells}", std::mem::replace(&mut lead, ";"), self.label(symbol))?;
             }
             Ok(())
         })
@@ -82,18 +68,16 @@ impl Words {
             lines.push((format!("Suppose {}.", self.facts(&chain.assumed)), None));
             for link in &chain.links {
                 let (to, cell) = (self.facts(&[link.to]), link.to.candidate.cell);
-                let (why, nested) = match (&link.because, link.to.holds) {
-                    (Because::Cell, true) => (format!("the last candidate of {cell}"), &[][..]),
-                    (Because::Cell, false) => ("the same cell".to_owned(), &[][..]),
-                    (Because::House(house), true) => (format!("the last place in {house}"), &[][..]),
-                    (Because::House(house), false) => (format!("both in {house}"), &[][..]),
-                    (Because::Technique(technique, nested), _) => (format!("by {technique}"), &nested[..]),
+                let why = match (&link.because, link.to.holds) {
+                    (Because::Cell, true) => format!("the last candidate of {cell}"),
+                    (Because::Cell, false) => "the same cell".to_owned(),
+                    (Because::House(house), true) => format!("the last place in {house}"),
+                    (Because::House(house), false) => format!("both in {house}"),
+                    (Because::Technique(technique, _), _) => format!("by {technique}"),
                 };
-                let line = match link.from[..] {
-                    [] => format!("  {to} ({why})"),
-                    _ => format!("  {}, so {to} ({why})", self.facts(&link.from)),
-                };
-                lines.push((line, Some(link)));
+                let so = if link.from.is_empty() { "" } else { ", so " };
+                let nested = if let Because::Technique(_, nested) = &link.because { &nested[..] } else { &[] };
+                lines.push((format!("  {}{so}{to} ({why})", self.facts(&link.from)), Some(link)));
                 lines.extend(self.chains(nested).into_iter().map(|(line, link)| (format!("    {line}"), link)));
             }
         }
@@ -103,16 +87,14 @@ impl Words {
     /// How the steps ended, or where they stand.
     pub fn ending(&self, explainer: &Explainer) -> String {
         let (steps, left) = (counted(explainer.steps(), "step"), counted(explainer.grid().blanks() as u64, "cell"));
-        let refuted = |why: &str| format!("No solution: after {steps}, {why}.");
+        let refuted = |why: String| format!("No solution: after {steps}, {why}.");
         let stuck = |why: &str| format!("Logic runs out after {steps}, with {left} blank: {why}.");
         match explainer.ending() {
             None => format!("Stopped after {steps}, with {left} blank."),
             Some(Ending::Solved) => format!("Solved in {steps}."),
-            Some(Ending::NoCandidate(cell)) => refuted(&format!("{cell} has no candidate")),
-            Some(Ending::NoPlace(house, symbol)) => {
-                refuted(&format!("{house} has no place for {}", self.label(symbol)))
-            }
-            Some(Ending::Refuted) => refuted("logic runs out, and search shows that every way on fails"),
+            Some(Ending::NoCandidate(cell)) => refuted(format!("{cell} has no candidate")),
+            Some(Ending::NoPlace(house, symbol)) => refuted(format!("{house} has no place for {}", self.label(symbol))),
+            Some(Ending::Refuted) => refuted("logic runs out, and search shows that every way on fails".into()),
             Some(Ending::NeedsSearch) => stuck("search is needed"),
             Some(Ending::OutOfWork) => stuck("search is needed, or else a time limit under which chains can go on"),
             Some(Ending::NotUnique(cell)) => stuck(&format!("search is needed, since two solutions differ at {cell}")),
@@ -122,8 +104,8 @@ impl Words {
 
     /// Which step was the hardest, if steps are rated at this size.
     pub fn hardest(&self, explainer: &Explainer) -> Option<String> {
-        let Hardest { step, technique, rating } = explainer.hardest()?;
-        Some(format!("The hardest is step {step}: {technique}, rated {rating}."))
+        let (number, Step { technique, rating, .. }) = explainer.hardest()?;
+        Some(format!("The hardest is step {number}: {technique}, rated {rating}."))
     }
 
     /// A probe that came after some steps: a title, a line each for the shared cells, the rest of the line and the
@@ -157,10 +139,6 @@ impl Words {
         ]
     }
 
-    fn symbols(&self, symbols: &[u16]) -> impl Display {
-        listed(symbols.iter().map(|&symbol| self.label(symbol)))
-    }
-
     /// Neighbours that differ only in their symbol, or only in their cell, share a clause.
     fn facts(&self, facts: &[Fact]) -> String {
         let by_cell = facts.iter().all(|fact| fact.candidate.cell == facts[0].candidate.cell);
@@ -184,13 +162,4 @@ impl Words {
 
 fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The items with commas between them.
-fn listed(items: impl IntoIterator<Item: Display> + Clone) -> impl Display {
-    fmt::from_fn(move |f| {
-        let mut items = items.clone().into_iter();
-        items.next().map(|first| first.fmt(f)).transpose()?;
-        items.try_for_each(|item| write!(f, ", {item}"))
-    })
 }

@@ -3,30 +3,20 @@
 //! A puzzle that takes more than a second gets a file, named by the generator's settings, the seed and its index.
 //! Quicker ones are made again.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::digging::{Digging, Stage};
+use super::digging::Digging;
 use super::{Generated, Generator};
 use crate::engine::control::{Limit, Options};
+use crate::model::Grid;
 
-/// A file is this, the checksum of the rest, and a [`Saved`].
+/// A file is this, the checksum of the rest, and a [`Saved`](super::digging::Saved).
 const HEADING: &[u8] = b"monster-sudoku dig 1\n";
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Saved<'a> {
-    pub(super) solution: Cow<'a, [u16]>,
-    pub(super) puzzle: Cow<'a, [u16]>,
-    pub(super) needed: Cow<'a, BTreeSet<u32>>,
-    pub(super) stage: Cow<'a, Stage>,
-}
 
 /// A folder in which a [`Generator`] keeps its digs, so that a later run goes on with them.
 #[derive(Debug)]
@@ -40,12 +30,13 @@ pub struct DigCheckpoint<'a> {
 impl<'a> DigCheckpoint<'a> {
     /// Makes the folder if need be. Generators with other settings may share it.
     pub fn open(folder: &Path, generator: &'a Generator) -> io::Result<Self> {
-        let Generator { shape, holes, rules, symmetry, start, ranges } = generator;
-        let mut hash = Xxh3::new();
-        hash.update(format!("{shape} {holes} {rules} {symmetry} {ranges}").as_bytes());
-        let cells =
-            rules.regions().map(|regions| regions.cells()).into_iter().chain(start.iter().map(|start| start.0.cells()));
-        cells.flatten().for_each(|cell| hash.update(&cell.to_le_bytes()));
+        let Generator { shape, holes, rules, symmetry, start, clues, rating } = generator;
+        let clues = clues.map(|(fewest, most)| format!("{fewest}..{most} clues")).unwrap_or_default();
+        let rating = rating.map(|(easiest, hardest)| format!(" rated {easiest}..{hardest}")).unwrap_or_default();
+        let (mut hash, regions) = (Xxh3::new(), rules.regions().map_or(&[][..], |regions| regions.cells()));
+        hash.update(format!("{shape} {holes} {rules} {symmetry} {clues}{rating}").as_bytes());
+        let cells = regions.iter().chain(start.iter().flat_map(|start| start.0.cells()));
+        cells.for_each(|cell| hash.update(&cell.to_le_bytes()));
         fs::create_dir_all(folder).map_err(|cause| naming(folder, &cause))?;
         Ok(Self { generator, stem: folder.join(format!("dig-{:016x}", hash.digest())), failure: OnceLock::new() })
     }
@@ -53,8 +44,7 @@ impl<'a> DigCheckpoint<'a> {
     /// The seed that was `chosen`, or else that of the last run, or else a `fresh` one. It is kept for the next run.
     pub fn seed(&self, chosen: Option<u64>, fresh: u64) -> io::Result<u64> {
         let path = self.stem.with_extension("seed");
-        let kept = read(&path)?.and_then(|text| str::from_utf8(&text).ok()?.trim().parse().ok());
-        let seed = chosen.or(kept).unwrap_or(fresh);
+        let seed = chosen.or(String::from_utf8_lossy(&read(&path)?).trim().parse().ok()).unwrap_or(fresh);
         write(&path, &[format!("{seed}\n").as_bytes()]).map(|()| seed)
     }
 
@@ -64,24 +54,21 @@ impl<'a> DigCheckpoint<'a> {
         let Ok(bytes) = read(&path).map_err(|failure| self.failure.set(failure)) else {
             return self.generator.generate_within(seed, index, options);
         };
-        let resumed = bytes.and_then(|bytes| {
+        let decode = |bytes: Vec<u8>| {
             let (checksum, body) = bytes.strip_prefix(HEADING)?.split_first_chunk()?;
-            postcard::from_bytes(body).ok().filter(|_| *checksum == xxh3_64(body).to_le_bytes())
-        });
+            let is_whole = *checksum == xxh3_64(body).to_le_bytes();
+            let (solution, puzzle, needed, stage) = postcard::from_bytes(body).ok().filter(|_| is_whole)?;
+            let grid = |cells| Grid::from_cells(self.generator.shape, cells).ok();
+            Some((grid(solution)?, grid(puzzle)?, needed, stage))
+        };
         let save = |digging: &Digging<'_>| {
-            let (solution, puzzle) = (digging.solution.cells().into(), digging.puzzle.cells().into());
-            let saved = Saved {
-                solution,
-                puzzle,
-                needed: Cow::Borrowed(&digging.needed),
-                stage: Cow::Borrowed(&digging.stage),
-            };
+            let saved = (digging.solution.cells(), digging.puzzle.cells(), &digging.needed, &digging.stage);
             let body = postcard::to_extend(&saved, Vec::new()).map_err(io::Error::other);
             if let Err(failure) = body.and_then(|body| write(&path, &[HEADING, &xxh3_64(&body).to_le_bytes(), &body])) {
                 _ = self.failure.set(failure);
             }
         };
-        self.generator.make(seed, index, options, resumed, Some(&save))
+        self.generator.make(seed, index, options, Some((decode(bytes), &save)))
     }
 
     /// Fails if any file could not be read or written. The puzzles are right all the same.
@@ -90,10 +77,11 @@ impl<'a> DigCheckpoint<'a> {
     }
 }
 
-fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+/// A file that is not there is empty.
+fn read(path: &Path) -> io::Result<Vec<u8>> {
     match fs::read(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        bytes => bytes.map(Some).map_err(|cause| naming(path, &cause)),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        bytes => bytes.map_err(|cause| naming(path, &cause)),
     }
 }
 
@@ -101,10 +89,8 @@ fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
 fn write(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     let draft = path.with_added_extension("new");
     let written = File::create(&draft).and_then(|mut file| {
-        parts.iter().try_for_each(|part| file.write_all(part))?;
-        // Some network file systems refuse this, and there the checksum tells what a power cut left.
-        _ = file.sync_all();
-        Ok(())
+        // Some network file systems refuse to sync, and there the checksum tells what a power cut left.
+        parts.iter().try_for_each(|part| file.write_all(part)).map(|()| _ = file.sync_all())
     });
     written.and_then(|()| fs::rename(&draft, path)).map_err(|cause| naming(path, &cause))
 }

@@ -8,18 +8,28 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::symmetry::Symmetry;
-use crate::engine::control::{Budget, Limit, Options, Reservation};
+use super::{Generator, Symmetry};
+use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
 use crate::engine::singles::{Board, Halt};
-use crate::model::{Conditions, Grid, Placement, Problem, Shape};
+use crate::model::{Grid, Shape};
 
 /// The least time between two saves. It is also at least this many times what a save takes.
 const SAVE_GAP: (Duration, u32) = (Duration::from_secs(1), 20);
 /// Smaller puzzles are dug in less time than it takes to report on them.
 const REPORTED_FROM: usize = 10;
+/// The number of the stage after the last.
+const FINISHED: u32 = u32::MAX;
+
+/// The solution, the puzzle, [`Digging::needed`] and the stage.
+pub(super) type Saved = (Grid, Grid, BTreeSet<u32>, Stage);
+pub(super) type Save<'a> = &'a (dyn Fn(&Digging<'_>) + Sync);
+type Dig<'a, 'b> = &'a dyn Fn(&mut Digging<'b>, &mut Rng) -> Result<(), Limit>;
+/// Sees the puzzle without an orbit. It says `None` if that must go back, and otherwise whether to stop.
+type Judge<'a> = &'a dyn Fn(&Digging<'_>, u32) -> Result<Option<bool>, Limit>;
 
 pub(super) struct Digging<'a> {
+    pub(super) generator: &'a Generator,
     pub(super) puzzle: Grid,
     pub(super) solution: Grid,
     pub(super) clues: usize,
@@ -31,17 +41,18 @@ pub(super) struct Digging<'a> {
     pub(super) needed: BTreeSet<u32>,
     pub(super) stage: Stage,
     stages_begun: u32,
-    pub(super) starts_full: bool,
-    pub(super) conditions: Conditions,
-    pub(super) symmetry: Symmetry,
-    pub(super) budget: &'a Budget,
-    watch: &'a Watch<'a>,
-    /// `None` once the stages are no longer those of the first attempt, from which alone a dig can go on.
+    /// Whether this attempt is the first on its full grid.
+    pub(super) is_fresh: bool,
+    /// It reports to no one, so that the solves of trial puzzles do not show as progress.
+    pub(super) budget: Budget,
+    watched: &'a Budget,
+    save: Option<Save<'a>>,
+    /// `None` after the first attempt, from which alone a dig can go on.
     save_at: Option<Instant>,
 }
 
 /// How far the current stage has come.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Stage {
     number: u32,
     pub(super) tried: usize,
@@ -51,72 +62,50 @@ pub(super) struct Stage {
     pub(super) draft: Vec<[u16; 2]>,
 }
 
-pub(super) type Save<'a> = &'a (dyn Fn(&Digging<'_>) + Sync);
-
-/// The limits of one puzzle, who watches it and where it is saved.
-pub(super) struct Watch<'a> {
-    /// It reports to no one, so that the solves of trial puzzles do not show as progress.
-    pub(super) budget: Budget,
-    watched: Budget,
-    save: Option<(Save<'a>, Instant)>,
-    _grids: Reservation,
-}
-
-impl<'a> Watch<'a> {
-    /// Sets `bytes` aside for the generator's own grids.
-    pub(super) fn new(watched: Budget, bytes: usize, save: Option<Save<'a>>) -> Result<Self, Limit> {
-        let (_grids, mut options) = (watched.reserve(bytes)?, watched.options());
-        options.memory_limit = options.memory_limit.map(|limit| limit - bytes as u64);
-        let save = save.map(|save| (save, Instant::now() + SAVE_GAP.0));
-        Ok(Self { budget: Budget::new(&options), watched, save, _grids })
-    }
-}
-
 impl<'a> Digging<'a> {
-    pub(super) fn new(
-        puzzle: Grid,
-        solution: Grid,
-        conditions: Conditions,
-        symmetry: Symmetry,
-        watch: &'a Watch<'a>,
-    ) -> Self {
+    pub(super) fn new(generator: &'a Generator, saved: Saved, watched: &'a Budget, save: Option<Save<'a>>) -> Self {
+        let (solution, puzzle, needed, stage) = saved;
         Self {
-            clues: puzzle.shape().area() - puzzle.blanks(),
+            generator,
+            clues: generator.shape.area() - puzzle.blanks(),
             puzzle,
             solution,
             floor: 0,
             enough: 0,
-            needed: BTreeSet::new(),
-            stage: Stage::default(),
+            needed,
+            stage,
             stages_begun: 0,
-            starts_full: true,
-            conditions,
-            symmetry,
-            budget: &watch.budget,
-            watch,
-            save_at: watch.save.map(|(_, first)| first),
+            is_fresh: true,
+            budget: Budget::new(&watched.options()),
+            watched,
+            save,
+            save_at: save.map(|_| Instant::now() + SAVE_GAP.0),
         }
     }
 
     pub(super) fn shape(&self) -> Shape {
-        self.solution.shape()
+        self.generator.shape
     }
 
-    pub(super) fn problem<'b>(&self, puzzle: &'b Grid) -> Problem<'b> {
-        Problem::under(self.conditions.clone(), puzzle)
+    pub(super) fn starts_full(&self) -> bool {
+        self.generator.start.as_ref().is_none_or(|start| start.0.blanks() == 0)
     }
 
-    /// What is left of the limits.
-    pub(super) fn options(&self) -> Options {
-        self.budget.options()
+    /// Digs, unless that was finished before the state was saved. Then saves a slow result, or what could go on.
+    pub(super) fn finish(&mut self, rng: &mut Rng) -> Result<bool, Limit> {
+        if self.stage.number == FINISHED {
+            return Ok(true);
+        }
+        let (first_due, reached) = (self.save_at, self.walk(rng));
+        if reached == Ok(true) {
+            (self.stage.number, self.save_at) = (FINISHED, first_due.filter(|&due| due < Instant::now()));
+        }
+        self.save_at.and(self.save).inspect(|save| save(self));
+        reached
     }
 
     /// Runs a stage, unless it was finished before the state was saved.
-    pub(super) fn run(
-        &mut self,
-        rng: &mut Rng,
-        stage: impl FnOnce(&mut Self, &mut Rng) -> Result<(), Limit>,
-    ) -> Result<(), Limit> {
+    pub(super) fn run(&mut self, rng: &mut Rng, stage: Dig<'_, 'a>) -> Result<(), Limit> {
         let mut rng = Rng::new(rng.next_u64());
         self.stages_begun += 1;
         if self.stages_begun > self.stage.number && self.clues > self.enough {
@@ -126,61 +115,46 @@ impl<'a> Digging<'a> {
         Ok(())
     }
 
+    /// A stage that tries one orbit at a time, in random order.
+    pub(super) fn thin(&mut self, rng: &mut Rng, judge: Judge<'_>) -> Result<(), Limit> {
+        self.run(rng, &|digging, rng| {
+            let orbits = digging.orbits(rng);
+            for &first in orbits.iter().skip(digging.stage.tried) {
+                if digging.blank(first) {
+                    match judge(digging, first).inspect_err(|_| digging.restore(first))? {
+                        None => digging.restore(first),
+                        Some(true) => break,
+                        Some(false) => {}
+                    }
+                }
+                digging.advance(1, orbits.len())?;
+            }
+            Ok(())
+        })
+    }
+
     /// Counts some more of `all` as tried. This is where progress is reported, the state saved and a limit met.
     pub(super) fn advance(&mut self, tried: usize, all: usize) -> Result<(), Limit> {
         self.stage.tried += tried;
         if self.shape().side() < REPORTED_FROM {
             return Ok(());
         }
-        self.watch.watched.report(|monitor| {
-            monitor.set_cells_left(self.clues.min(self.shape().area() - self.stage.draft.len()));
-            monitor.track(|tracker| tracker.set_pieces(Some((self.stage.tried, all)), false));
+        self.watched.track(|tracker| {
+            tracker.cells_left = self.clues.min(self.shape().area() - self.stage.draft.len());
+            tracker.set_pieces(Some((self.stage.tried, all)), false);
         });
-        if let Some(((save, _), due)) = self.watch.save.zip(self.save_at)
-            && let now = Instant::now()
-            && due < now
-        {
+        if let Some(save) = self.save.filter(|_| self.save_at.is_some_and(|due| due < Instant::now())) {
+            let started = Instant::now();
             save(self);
-            self.save_at = Some(Instant::now() + SAVE_GAP.0.max(SAVE_GAP.1 * now.elapsed()));
+            self.save_at = Some(Instant::now() + SAVE_GAP.0.max(SAVE_GAP.1 * started.elapsed()));
         }
         self.budget.check()
     }
 
-    /// Saves what is worth keeping of a dig that has ended.
-    pub(super) fn end(&mut self, is_finished: bool) {
-        let Some((save, first_due)) = self.watch.save else { return };
-        if is_finished {
-            self.stage.number = u32::MAX;
-        }
-        let is_worth_it = if is_finished { first_due < Instant::now() } else { self.save_at.is_some() };
-        if is_worth_it {
-            save(self);
-        }
-    }
-
-    pub(super) fn is_finished(&self) -> bool {
-        self.stage.number == u32::MAX
-    }
-
-    pub(super) fn stop_saving(&mut self) {
-        self.save_at = None;
-    }
-
-    /// Starts another attempt, from an earlier puzzle with the same solution.
-    pub(super) fn go_back_to(&mut self, puzzle: &Grid) {
+    pub(super) fn start_again(&mut self, puzzle: &Grid, is_fresh: bool) {
         self.puzzle.cells_mut().copy_from_slice(puzzle.cells());
-        self.clues = self.shape().area() - puzzle.blanks();
-        (self.needed, self.stage, self.stages_begun, self.starts_full, self.save_at) = Default::default();
-    }
-
-    pub(super) fn take_draft_if_sparser(&mut self) {
-        let (shape, draft) = (self.shape(), &self.stage.draft);
-        if shape.area() - draft.len() < self.clues {
-            let cells = self.puzzle.cells_mut();
-            cells.copy_from_slice(self.solution.cells());
-            draft.iter().for_each(|&[row, col]| cells[usize::from(row) * shape.side() + usize::from(col)] = 0);
-            self.clues = shape.area() - draft.len();
-        }
+        (self.clues, self.is_fresh) = (self.shape().area() - puzzle.blanks(), is_fresh);
+        (self.needed, self.stage, self.stages_begun, self.save_at) = Default::default();
     }
 
     /// The first cell of every orbit, blank or not, in random order.
@@ -192,22 +166,15 @@ impl<'a> Digging<'a> {
     }
 
     #[inline]
-    pub(super) fn orbit(&self, first: u32) -> impl Iterator<Item = usize> + Clone + use<> {
-        self.symmetry.orbit(self.shape(), first as usize)
+    pub(super) fn orbit(&self, first: u32) -> impl Iterator<Item = usize> + use<> {
+        self.generator.symmetry.orbit(self.shape(), first as usize)
     }
 
-    /// What the solution has in an orbit.
-    pub(super) fn placements(&self, first: u32) -> impl Iterator<Item = Placement> {
-        self.orbit(first).map(|at| Placement::new(self.shape().cell_at(at), self.solution.cells()[at]))
-    }
-
-    #[inline]
     pub(super) fn can_blank(&self, first: u32) -> bool {
         self.puzzle.cells()[first as usize] != 0 && self.clues >= self.floor + self.orbit(first).count()
     }
 
     /// False if the orbit is blank already, or the floor keeps it.
-    #[inline]
     pub(super) fn blank(&mut self, first: u32) -> bool {
         let can_blank = self.can_blank(first);
         for at in self.orbit(first).filter(|_| can_blank) {
@@ -216,7 +183,6 @@ impl<'a> Digging<'a> {
         can_blank
     }
 
-    #[inline]
     pub(super) fn restore(&mut self, first: u32) {
         for at in self.orbit(first) {
             self.clues += usize::from(self.puzzle.cells()[at] == 0);
@@ -227,20 +193,20 @@ impl<'a> Digging<'a> {
     /// The puzzle with the singles of its usual houses placed.
     pub(super) fn after_singles(&self) -> Result<(Grid, Board), Limit> {
         let mut grid = self.puzzle.parallel_clone();
-        let mut board = Board::new(&grid, self.budget)?.ok_or(Limit::NoMethod)?;
-        match board.place_singles(&mut grid, self.budget) {
+        let mut board = Board::new(&grid, &self.budget)?.ok_or(Limit::NoMethod)?;
+        match board.place_singles(&mut grid, &self.budget) {
             Err(Halt::GaveUp(limit)) => Err(limit),
             _ => Ok((grid, board)),
         }
     }
 
-    /// Digs down to the floor, or as nearly as the orbits allow. Every such set of holes is as likely as any other.
-    pub(super) fn blank_at_random(&mut self, rng: &mut Rng) {
-        if self.symmetry != Symmetry::None {
+    /// Digs to a share of blanks, or as nearly as the orbits allow. Every such set of holes is as likely as any other.
+    pub(super) fn blank_at_random(&mut self, share: f64, rng: &mut Rng) {
+        self.floor = self.shape().area() - (share * self.shape().area() as f64).round() as usize;
+        if self.generator.symmetry != Symmetry::None {
             return self.orbits(rng).into_iter().for_each(|first| _ = self.blank(first));
         }
         let (mut holes, mut clues) = (self.clues.saturating_sub(self.floor), self.clues);
-        self.clues -= holes;
         for cell in self.puzzle.cells_mut().iter_mut().rev().filter(|cell| **cell != 0) {
             let blank = rng.below(clues) < holes;
             (holes, clues) = (holes - usize::from(blank), clues - 1);

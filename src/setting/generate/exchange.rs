@@ -7,7 +7,7 @@ use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
 
 /// The places in the row, the column and the box of a blank.
-pub(super) type Blank = [u16; 3];
+type Blank = [u16; 3];
 
 pub(super) struct Exchange {
     /// For each place, the blanks of its houses, and those of them that are rivals.
@@ -20,16 +20,16 @@ pub(super) struct Exchange {
 
 impl Exchange {
     /// Hidden singles must be able to fill `holes`.
-    pub(super) fn new(side: usize, blanks: impl Iterator<Item = Blank>, holes: impl Iterator<Item = u16>) -> Self {
+    pub(super) fn new(side: usize, blanks: impl Iterator<Item = Blank>, holes: &[usize]) -> Self {
         let lists = vec![Vec::new(); side];
         let mut all = Self { blanks: lists.clone(), rivals: lists, holes: Vec::new(), counts: vec![[0; 4]; side] };
         blanks.for_each(|blank| places_of(blank).for_each(|place| all.blanks[place].push(blank)));
-        holes.for_each(|hole| all.open(hole));
+        holes.iter().for_each(|&hole| all.open(hole as u16));
         all
     }
 
     /// Tries each other place once as a further hole. In each later sweep, a place may also take over from a hole.
-    pub(super) fn holes_after(mut self, sweeps: usize, rng: &mut Rng, budget: &Budget) -> Result<Vec<u16>, Limit> {
+    pub(super) fn holes_after(mut self, sweeps: usize, rng: &mut Rng, budget: &Budget) -> Result<Vec<usize>, Limit> {
         for sweep in 0..sweeps {
             for place in rng.permutation(0..self.counts.len()) {
                 if self.counts[place][3] == 0 {
@@ -38,7 +38,7 @@ impl Exchange {
             }
             budget.check()?;
         }
-        Ok(self.holes)
+        Ok(self.holes.into_iter().map(usize::from).collect())
     }
 
     fn add(&mut self, place: u16, may_replace: bool, rng: &mut Rng) {

@@ -9,79 +9,67 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::digging::Digging;
 use super::exchange::Exchange;
 use crate::engine::control::Limit;
 use crate::engine::rng::Rng;
-use crate::model::{Cell, Grid, Shape};
+use crate::model::{Cell, Shape};
 
-/// Digs the full grid, and takes the result if it is sparser than the puzzle. Each symbol gets this many `sweeps` of
-/// [`Exchange`], whose cost grows as the side to the 4th.
-pub(super) fn dig(digging: &mut Digging<'_>, sweeps: usize, rng: &mut Rng) -> Result<(), Limit> {
-    let (shape, side) = (digging.shape(), digging.shape().side());
-    let (columns, mut digger) = (columns_of_symbols(&digging.solution), Digger::new(shape));
-    let (symbols, seed, height) = (rng.permutation(0..side), rng.next_u64(), shape.box_rows());
-    digging.stage.draft.iter().for_each(|&[row, col]| digger.blank(row.into(), col.into()));
-    let ended = symbols.into_iter().skip(digging.stage.tried).try_for_each(|symbol| {
-        let (rng, draft) = (&mut Rng::stream(seed, symbol as u64), &mut digging.stage.draft);
-        let cells = (0..side).map(|row| Cell { row, col: columns[row * side + symbol].into() });
-        let places: Vec<_> = cells.map(|cell| digger.place(cell)).collect();
-        let tops = rng.permutation(0..side / height).into_iter().map(|band| band * height);
-        let mut holes: Vec<_> = tops.flat_map(|top| rng.permutation(top..top + height)).map(|row| row as u16).collect();
-        holes.retain(|&row| digger.open_if_single(places[usize::from(row)]));
-        holes.iter().for_each(|&row| digger.flip(places[usize::from(row)]));
-        if sweeps > 0 {
-            let _memory = digging.budget.reserve(36 * draft.len())?;
-            holes = digger.exchange(&places, draft, holes).holes_after(sweeps, rng, digging.budget)?;
+impl Digging<'_> {
+    /// Digs the full grid, and takes the result if it is sparser than the puzzle. Each symbol gets this many `sweeps`
+    /// of [`Exchange`], whose cost grows as the side to the 4th.
+    pub(super) fn dig_layers(&mut self, sweeps: usize, rng: &mut Rng) -> Result<(), Limit> {
+        let (shape, side, height) = (self.shape(), self.shape().side(), self.shape().box_rows());
+        let (mut columns, mut layers) = (vec![0_u16; shape.area()], Layers::new(shape));
+        for (columns, row) in columns.chunks_mut(side).zip(self.solution.cells().chunks(side)) {
+            row.iter().zip(0..).for_each(|(&symbol, col)| columns[usize::from(symbol) - 1] = col);
         }
-        for row in holes.into_iter().take((shape.area() - draft.len()).saturating_sub(digging.floor)) {
-            let cell = places[usize::from(row)].cell;
-            digger.blank(cell.row, cell.col);
-            draft.push([row, cell.col as u16]);
+        let (symbols, seed) = (rng.permutation(0..side), rng.next_u64());
+        self.stage.draft.iter().for_each(|&[row, col]| layers.blank(row.into(), col.into()));
+        let ended = symbols.into_iter().skip(self.stage.tried).try_for_each(|symbol| {
+            let (rng, draft) = (&mut Rng::stream(seed, symbol as u64), &mut self.stage.draft);
+            let col_in: Vec<usize> = (0..side).map(|row| columns[row * side + symbol].into()).collect();
+            let bands = rng.permutation(0..side / height).into_iter();
+            let mut holes: Vec<_> = bands.flat_map(|at| rng.permutation(at * height..(at + 1) * height)).collect();
+            holes.retain(|&row| layers.open_if_single(row, col_in[row]));
+            holes.iter().for_each(|&row| layers.toggle(row, col_in[row]));
+            if sweeps > 0 {
+                let _memory = self.budget.reserve(36 * draft.len())?;
+                holes = layers.exchange(&col_in, draft, &holes).holes_after(sweeps, rng, &self.budget)?;
+            }
+            for row in holes.into_iter().take((shape.area() - draft.len()).saturating_sub(self.floor)) {
+                layers.blank(row, col_in[row]);
+                draft.push([row as u16, col_in[row] as u16]);
+            }
+            self.advance(1, side)
+        });
+        if shape.area() - self.stage.draft.len() < self.clues {
+            let cells = self.puzzle.cells_mut();
+            cells.copy_from_slice(self.solution.cells());
+            self.stage.draft.iter().for_each(|&[row, col]| cells[usize::from(row) * side + usize::from(col)] = 0);
+            self.clues = shape.area() - self.stage.draft.len();
         }
-        digging.advance(1, side)
-    });
-    digging.take_draft_if_sparser();
-    ended
+        ended
+    }
 }
 
-/// For each row, the column of each symbol.
-fn columns_of_symbols(solution: &Grid) -> Vec<u16> {
-    let side = solution.shape().side();
-    let mut columns = vec![0; side * side];
-    columns.par_chunks_mut(side).zip(solution.cells().par_chunks(side)).for_each(|(columns, row)| {
-        row.iter().zip(0..).for_each(|(&symbol, col)| columns[usize::from(symbol) - 1] = col);
-    });
-    columns
-}
-
-/// A cell that holds the symbol being dug.
-#[derive(Clone, Copy)]
-struct Place {
-    cell: Cell,
-    in_box: usize,
-}
-
-struct Digger {
+struct Layers {
     shape: Shape,
-    /// The holes of earlier symbols, by row and by column.
-    blanks_in_row: Vec<Bits>,
-    blanks_in_col: Vec<Bits>,
+    /// The holes of earlier symbols as bits, by row and by column.
+    blanks_in_row: Vec<Vec<u64>>,
+    blanks_in_col: Vec<Vec<u64>>,
     /// The houses that lack the symbol being dug.
-    open_rows: Bits,
-    open_cols: Bits,
+    open_rows: Vec<u64>,
+    open_cols: Vec<u64>,
     open_boxes: Vec<bool>,
     /// A cell's box is the sum of these two, which saves dividing in the inner loops.
     box_of_row: Vec<usize>,
     box_of_col: Vec<usize>,
 }
 
-impl Digger {
+impl Layers {
     fn new(shape: Shape) -> Self {
-        let side = shape.side();
-        let none = Bits(vec![0; side.div_ceil(64)]);
+        let (side, none) = (shape.side(), vec![0; shape.side().div_ceil(64)]);
         Self {
             shape,
             blanks_in_row: vec![none.clone(); side],
@@ -94,75 +82,65 @@ impl Digger {
         }
     }
 
-    fn place(&self, cell: Cell) -> Place {
-        Place { cell, in_box: self.box_of_row[cell.row] + self.box_of_col[cell.col] }
+    fn box_of(&self, row: usize, col: usize) -> usize {
+        self.box_of_row[row] + self.box_of_col[col]
     }
 
     fn blank(&mut self, row: usize, col: usize) {
-        self.blanks_in_row[row].flip(col);
-        self.blanks_in_col[col].flip(row);
-    }
-
-    fn exchange(&self, places: &[Place], blanks: &[[u16; 2]], holes: Vec<u16>) -> Exchange {
-        let (mut of_col, mut of_box) = (vec![0; places.len()], vec![0; places.len()]);
-        places.iter().zip(0..).for_each(|(place, row)| (of_col[place.cell.col], of_box[place.in_box]) = (row, row));
-        let blanks = blanks.iter().map(|&[row, col]| {
-            [row, of_col[usize::from(col)], of_box[self.place(Cell { row: row.into(), col: col.into() }).in_box]]
-        });
-        Exchange::new(places.len(), blanks, holes.into_iter())
-    }
-
-    fn open_if_single(&mut self, place: Place) -> bool {
-        self.flip(place);
-        let single = self.is_hidden_single(place);
-        if !single {
-            self.flip(place);
-        }
-        single
+        flip(&mut self.blanks_in_row[row], col);
+        flip(&mut self.blanks_in_col[col], row);
     }
 
     /// Takes the symbol out of a cell, or puts it back.
-    fn flip(&mut self, place: Place) {
-        self.open_rows.flip(place.cell.row);
-        self.open_cols.flip(place.cell.col);
-        self.open_boxes[place.in_box] ^= true;
+    fn toggle(&mut self, row: usize, col: usize) {
+        flip(&mut self.open_rows, row);
+        flip(&mut self.open_cols, col);
+        self.open_boxes[self.box_of_row[row] + self.box_of_col[col]] ^= true;
     }
 
-    /// Whether the row, column or box of an open hole has no other place for the symbol.
-    fn is_hidden_single(&self, hole: Place) -> bool {
-        let Cell { row, col } = hole.cell;
+    /// Takes the symbol out of a cell if its row, column or box then has no other place for it.
+    fn open_if_single(&mut self, row: usize, col: usize) -> bool {
+        self.toggle(row, col);
         let (height, width, side) = (self.shape.box_rows(), self.shape.box_cols(), self.shape.side());
         let (top, left) = (self.box_of_row[row], self.box_of_col[col] * width);
-        let box_is_open = |row: usize, col: usize| self.open_boxes[self.box_of_row[row] + self.box_of_col[col]];
-        let fits_in_box = |row: usize| self.blanks_in_row[row].any_with(&self.open_cols, left..left + width, |_| true);
-        !self.open_rows.any_with(&self.open_rows, top..top + height, fits_in_box)
-            || !self.blanks_in_row[row].any_with(&self.open_cols, 0..side, |col| box_is_open(row, col))
-            || !self.blanks_in_col[col].any_with(&self.open_rows, 0..side, |row| box_is_open(row, col))
+        let box_is_open = |row, col| self.open_boxes[self.box_of(row, col)];
+        let fits_in_box = |row: usize| any_in(&self.blanks_in_row[row], &self.open_cols, left..left + width, |_| true);
+        let is_single = !any_in(&self.open_rows, &self.open_rows, top..top + height, fits_in_box)
+            || !any_in(&self.blanks_in_row[row], &self.open_cols, 0..side, |col| box_is_open(row, col))
+            || !any_in(&self.blanks_in_col[col], &self.open_rows, 0..side, |row| box_is_open(row, col));
+        if !is_single {
+            self.toggle(row, col);
+        }
+        is_single
+    }
+
+    fn exchange(&self, col_in: &[usize], blanks: &[[u16; 2]], holes: &[usize]) -> Exchange {
+        let (mut of_col, mut of_box) = (vec![0; col_in.len()], vec![0; col_in.len()]);
+        for (&col, row) in col_in.iter().zip(0_u16..) {
+            (of_col[col], of_box[self.box_of(row.into(), col)]) = (row, row);
+        }
+        let places = |&[row, col]: &[u16; 2]| [row, of_col[col as usize], of_box[self.box_of(row.into(), col.into())]];
+        Exchange::new(col_in.len(), blanks.iter().map(places), holes)
     }
 }
 
-#[derive(Clone)]
-struct Bits(Vec<u64>);
+fn flip(bits: &mut [u64], bit: usize) {
+    bits[bit / 64] ^= 1 << (bit % 64);
+}
 
-impl Bits {
-    fn flip(&mut self, bit: usize) {
-        self.0[bit / 64] ^= 1 << (bit % 64);
-    }
-
-    /// Whether some bit within `span` is in both sets and passes the test.
-    #[inline]
-    fn any_with(&self, other: &Self, span: Range<usize>, test: impl Fn(usize) -> bool) -> bool {
-        let mut from_start = u64::MAX << (span.start % 64);
-        for word in span.start / 64..span.end.div_ceil(64) {
-            let mut shared = self.0[word] & other.0[word] & std::mem::replace(&mut from_start, u64::MAX);
-            while shared != 0 {
-                let bit = word * 64 + shared.trailing_zeros() as usize;
-                if bit >= span.end || test(bit) {
-                    return bit < span.end;
-                }
-                shared &= shared - 1;
+/// Whether some bit within `span` is in both sets and passes the test.
+#[inline]
+fn any_in(set: &[u64], other: &[u64], span: Range<usize>, test: impl Fn(usize) -> bool) -> bool {
+    let mut from_start = u64::MAX << (span.start % 64);
+    for word in span.start / 64..span.end.div_ceil(64) {
+        let mut shared = set[word] & other[word] & std::mem::replace(&mut from_start, u64::MAX);
+        while shared != 0 {
+            let bit = word * 64 + shared.trailing_zeros() as usize;
+            if bit >= span.end || test(bit) {
+                return bit < span.end;
             }
+            shared &= shared - 1;
         }
-        false
     }
+    false
 }

@@ -2,85 +2,86 @@
 
 use std::sync::Arc;
 
-use super::difficulty::Difficulty;
 use super::digging::Digging;
-use super::thinning::{self, RANDOM_ORDER_UP_TO};
-use crate::engine::control::{Budget, Limit, Options};
+use super::singles::RANDOM_ORDER_UP_TO;
+use super::under;
+use crate::engine::control::{Limit, Options};
 use crate::engine::cover::{CELL, Cover, Deducer, Strength};
 use crate::engine::rng::Rng;
 use crate::engine::singles::Halt;
-use crate::model::Grid;
-use crate::setting::explain::Ending;
+use crate::model::Placement;
 
-/// Makes the holes for which methods up to `level` prove that the solution is still unique. A large puzzle is left as
-/// soon as it has that level and few enough clues.
-pub(super) fn dig(digging: &mut Digging<'_>, level: Difficulty, most_clues: usize, rng: &mut Rng) -> Result<(), Limit> {
-    let is_large = digging.shape().side() > RANDOM_ORDER_UP_TO;
-    thinning::thin(digging, rng, |digging, first| {
-        let grade = grade(digging, Some(first), level)?;
-        Ok(grade.map(|grade| is_large && grade == level && digging.clues <= most_clues))
-    })
+/// The hardest method that a puzzle needs: it is solved with this and those before, and not without this.
+/// Levels are ordered from the easiest, and print as and parse from their names in lower case.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum Difficulty {
+    /// Naked and hidden singles.
+    Singles,
+    /// Pointing and claiming.
+    Intersections,
+    /// Naked and hidden pairs, triples and quads.
+    Subsets,
+    /// Trial and error: the methods before it run out, even with subsets of any size.
+    Search,
 }
 
-/// The level of a puzzle that has one solution, unless it lies between two.
-pub(super) fn level_of(digging: &Digging<'_>) -> Result<Option<Difficulty>, Limit> {
-    grade(digging, None, Difficulty::Search)
-}
-
-/// The level of a puzzle that had one solution before it lost an orbit, if methods up to `level` prove that it still has.
-fn grade(digging: &Digging<'_>, lost: Option<u32>, level: Difficulty) -> Result<Option<Difficulty>, Limit> {
-    let (budget, (grid, board)) = (digging.budget, digging.after_singles()?);
-    if board.blanks() == 0 {
-        return Ok(Some(Difficulty::Singles));
-    }
-    let cover = Arc::new(Cover::new(&grid, &board, &digging.conditions, budget)?);
-    let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Singles, budget)?;
-    for (strength, grade) in [
-        (Strength::Singles, Difficulty::Singles),
-        (Strength::Intersections, Difficulty::Intersections),
-        (Strength::Subsets, Difficulty::Subsets),
-    ] {
-        deducer.strength = strength;
-        let is_solved = !fails(&mut deducer, budget)? && deducer.live.placed().count() == cover.cells();
-        if is_solved || level == grade {
-            let is_named = || grade != Difficulty::Subsets || needs_no_subset_above_four(digging, &grid);
-            return Ok((is_solved && is_named()).then_some(grade));
+impl Digging<'_> {
+    /// Makes the holes for which methods up to `level` prove that the solution is still unique. A large puzzle is left
+    /// as soon as it has that level and few enough clues.
+    pub(super) fn dig_to_level(&mut self, level: Difficulty, rng: &mut Rng) -> Result<(), Limit> {
+        let (is_large, (_, most)) = (self.shape().side() > RANDOM_ORDER_UP_TO, self.generator.clue_range());
+        if self.is_fresh {
+            self.dig_singles(rng)?;
         }
+        self.thin(rng, &|digging, first| {
+            Ok(digging.grade(Some(first), level)?.map(|grade| is_large && grade == level && digging.clues <= most))
+        })
     }
-    for clue in lost.into_iter().flat_map(|first| digging.placements(first)).filter_map(|clue| cover.option_for(clue)) {
-        if !rivals_are_refuted(&mut deducer, clue, budget)? {
-            return Ok(None);
+
+    /// The level of a puzzle that had one solution before it lost an orbit, if methods up to `level` prove that it
+    /// still has. One that needs a subset of more than four lies between two levels.
+    pub(super) fn grade(&self, lost: Option<u32>, level: Difficulty) -> Result<Option<Difficulty>, Limit> {
+        let (budget, (grid, board)) = (&self.budget, self.after_singles()?);
+        if board.blanks() == 0 {
+            return Ok(Some(Difficulty::Singles));
         }
-    }
-    Ok(Some(Difficulty::Search))
-}
-
-fn needs_no_subset_above_four(digging: &Digging<'_>, puzzle: &Grid) -> bool {
-    digging.problem(puzzle).basic_steps(&Options::default()).is_ok_and(|mut explainer| {
-        explainer.by_ref().for_each(drop);
-        explainer.ending() == Some(Ending::Solved)
-    })
-}
-
-/// A second solution would have to differ at a lost clue. Unlike a full search, trying only the other symbols there
-/// takes bounded time at any size.
-fn rivals_are_refuted(deducer: &mut Deducer, clue: u32, budget: &Budget) -> Result<bool, Limit> {
-    let cell = deducer.live.cover().options()[clue as usize][CELL];
-    let rivals: Vec<_> = deducer.live.options_of(cell).filter(|&option| option != clue).collect();
-    let fixpoint = deducer.live.trail().len();
-    for rival in rivals {
-        deducer.live.place(rival);
-        if !fails(deducer, budget)? {
-            return Ok(false);
+        let problem = under(&self.generator.rules, &grid);
+        let cover = Arc::new(Cover::new(&grid, &board, problem.conditions(), budget)?);
+        let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Singles, budget)?;
+        let is_consistent = |deducer: &mut Deducer| match deducer.settle(budget) {
+            Err(Halt::GaveUp(limit)) => Err(limit),
+            settled => Ok(settled.is_ok()),
+        };
+        for (strength, grade) in [
+            (Strength::Singles, Difficulty::Singles),
+            (Strength::Intersections, Difficulty::Intersections),
+            (Strength::Subsets, Difficulty::Subsets),
+        ] {
+            deducer.strength = strength;
+            let is_solved = is_consistent(&mut deducer)? && deducer.live.placed().count() == cover.cells();
+            if is_solved || level == grade {
+                let quads_do = || problem.basic_steps(&Options::default()).is_ok_and(|mut it| it.level().is_some());
+                return Ok((is_solved && (grade != Difficulty::Subsets || quads_do())).then_some(grade));
+            }
         }
-        deducer.undo_to(fixpoint);
-    }
-    Ok(true)
-}
-
-fn fails(deducer: &mut Deducer, budget: &Budget) -> Result<bool, Limit> {
-    match deducer.settle(budget) {
-        Err(Halt::GaveUp(limit)) => Err(limit),
-        settled => Ok(settled.is_err()),
+        // A second solution would have to differ at a lost clue. Unlike a full search, trying only the other symbols
+        // there takes bounded time at any size.
+        let (fixpoint, lost) = (deducer.live.trail().len(), lost.into_iter().flat_map(|first| self.orbit(first)));
+        let clues = lost.map(|at| Placement::new(self.shape().cell_at(at), self.solution.cells()[at]));
+        for clue in clues.filter_map(|clue| cover.option_for(clue)) {
+            let options = deducer.live.options_of(cover.options()[clue as usize][CELL]);
+            for rival in Vec::from_iter(options.filter(|&option| option != clue)) {
+                deducer.live.place(rival);
+                if is_consistent(&mut deducer)? {
+                    return Ok(None);
+                }
+                deducer.undo_to(fixpoint);
+            }
+        }
+        Ok(Some(Difficulty::Search))
     }
 }

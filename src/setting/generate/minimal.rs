@@ -6,15 +6,14 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::digging::Digging;
-use super::singles::Singles;
-use super::thinning::{self, RETRY_UP_TO};
-use super::{blocks, layers, on_one_thread};
+use super::singles::{RETRY_UP_TO, Singles};
+use super::{Holes, under};
 use crate::engine::control::{Limit, Options};
 use crate::engine::rng::Rng;
-use crate::for_each_puzzle;
 use crate::methods::{bitboard, nine};
-use crate::model::Grid;
-use crate::solve::{Status, Uniqueness};
+use crate::model::{Grid, Rules};
+use crate::setting::solve_repeatably;
+use crate::solve::{Status, Uniqueness, for_each_puzzle};
 
 /// Up to this side a proof takes microseconds, and needs neither a quick dig before it nor other threads.
 pub(super) const INSTANT_UP_TO: usize = 9;
@@ -28,84 +27,91 @@ const ONE_PASS_UP_TO: usize = 16;
 /// Orbits for each thread that are tried on the same puzzle.
 const AHEAD: usize = 8;
 
-/// Returns once the puzzle is proved minimal, or has reached its floor or few enough clues.
-pub(super) fn dig(digging: &mut Digging<'_>, rng: &mut Rng) -> Result<(), Limit> {
-    let side = digging.shape().side();
-    if side <= INSTANT_UP_TO {
-        let singles = (!has_quick_proofs(digging)).then(|| Singles::new(digging.shape(), &digging.conditions.rules));
-        let options = digging.options();
-        return thinning::thin(digging, rng, |digging, first| {
+impl Digging<'_> {
+    pub(super) fn dig_small_to_minimal(&mut self, rng: &mut Rng) -> Result<(), Limit> {
+        // Under other rules the solver needs a set-up, which singles often spare.
+        let (rules, options) = (&self.generator.rules, self.budget.options());
+        let singles = (*rules != Rules::Classic).then(|| Singles::new(self.shape(), rules));
+        self.thin(rng, &|digging, first| {
             let is_easy = singles.as_ref().is_some_and(|singles| singles.put_back(digging, first));
-            Ok((is_easy || is_unique(digging, &digging.puzzle, &options)? == Some(true)).then_some(false))
-        });
+            Ok((is_easy || digging.is_unique(&digging.puzzle, &options)? == Some(true)).then_some(false))
+        })
     }
-    if thinning::suits_layers(digging) {
-        for &sweeps in &SWEEPS[usize::from(side <= RETRY_UP_TO)..] {
-            digging.run(rng, |digging, rng| layers::dig(digging, sweeps, rng))?;
+
+    /// Returns once the puzzle is proved minimal, or has reached its floor or few enough clues.
+    pub(super) fn dig_to_minimal(&mut self, rng: &mut Rng) -> Result<(), Limit> {
+        if self.is_fresh {
+            self.dig_singles(rng)?;
         }
-        digging.run(rng, blocks::dig)?;
-    }
-    let (orbits, mut work) = (digging.orbits(rng), if side > ONE_PASS_UP_TO { FIRST_WORK } else { u64::MAX });
-    while digging.clues > digging.enough && orbits.iter().any(|&first| is_open(digging, first)) {
-        digging.run(rng, |digging, _| pass(digging, &orbits, work))?;
-        work = work.saturating_mul(GROWTH);
-    }
-    Ok(())
-}
-
-fn is_open(digging: &Digging<'_>, first: u32) -> bool {
-    digging.can_blank(first) && !digging.needed.contains(&first)
-}
-
-/// The puzzle comes out as if the orbits were tried one after another.
-fn pass(digging: &mut Digging<'_>, orbits: &[u32], work: u64) -> Result<(), Limit> {
-    while digging.stage.tried < orbits.len() && digging.clues > digging.enough {
-        let open = (digging.stage.tried..orbits.len()).filter(|&at| is_open(digging, orbits[at]));
-        let mut batch: Vec<_> = open.take(AHEAD * rayon::current_num_threads()).map(|at| (at, Ok(None))).collect();
-        let (end, shared) = (AtomicUsize::new(batch.last().map_or(orbits.len(), |(at, _)| at + 1)), &*digging);
-        for_each_puzzle(batch.iter_mut(), 0, &digging.options(), |(at, verdict), lane| {
-            // A hole changes the puzzle, so the orbits after it wait for the next batch.
-            if *at < end.load(Relaxed) {
-                let mut puzzle = shared.puzzle.clone();
-                shared.orbit(orbits[*at]).for_each(|cell| puzzle.cells_mut()[cell] = 0);
-                let options =
-                    Options { work_limit: Some(work), memory_limit: lane.memory_limit, ..shared.options().exact() };
-                *verdict = on_one_thread(|| is_unique(shared, &puzzle, &options)).flatten();
-                end.fetch_min(if *verdict == Ok(Some(true)) { *at + 1 } else { usize::MAX }, Relaxed);
-            }
-        });
-        let end = end.into_inner();
-        for (at, verdict) in batch {
-            match verdict? {
-                Some(true) if at < end => _ = digging.blank(orbits[at]),
-                Some(false) => _ = digging.needed.insert(orbits[at]),
-                _ => (),
-            }
+        if let (Holes::AnyLevel, Some(range)) = (self.generator.holes, self.generator.clues) {
+            (self.floor, self.enough) = range;
         }
-        digging.advance(end - digging.stage.tried, orbits.len())?;
+        let side = self.shape().side();
+        if self.suits_layers() {
+            for &sweeps in &SWEEPS[usize::from(side <= RETRY_UP_TO)..] {
+                self.run(rng, &|digging, rng| digging.dig_layers(sweeps, rng))?;
+            }
+            self.run(rng, &Self::dig_blocks)?;
+        }
+        let (orbits, mut work) = (self.orbits(rng), if side > ONE_PASS_UP_TO { FIRST_WORK } else { u64::MAX });
+        while self.clues > self.enough && orbits.iter().any(|&first| self.is_open(first)) {
+            self.run(rng, &|digging, _| digging.pass(&orbits, work))?;
+            work = work.saturating_mul(GROWTH);
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-/// Whether the solvers of small classic grids apply, which need no set-up.
-pub(super) fn has_quick_proofs(digging: &Digging<'_>) -> bool {
-    digging.conditions.are_plain() && digging.shape().has_boxes()
-}
-
-/// `None` if the work runs out.
-pub(super) fn is_unique(digging: &Digging<'_>, puzzle: &Grid, options: &Options) -> Result<Option<bool>, Limit> {
-    let search = || nine::search(puzzle, 2).or_else(|| bitboard::search(puzzle, 2));
-    if let Some(found) = has_quick_proofs(digging).then(search).flatten() {
-        return Ok(Some(found.count == 1));
+    fn is_open(&self, first: u32) -> bool {
+        self.can_blank(first) && !self.needed.contains(&first)
     }
-    let outcome =
-        digging.problem(puzzle).solve(&Options { unique: true, ..options.clone() }).map_err(|_| Limit::NoMethod)?;
-    let has_all_work = options.work_limit.is_none_or(|work| work == u64::MAX);
-    match (outcome.status, outcome.uniqueness) {
-        (_, Uniqueness::Unique) => Ok(Some(true)),
-        (_, Uniqueness::DiffersAt(_)) => Ok(Some(false)),
-        (Status::GaveUp(Limit::Memory), _) => Err(Limit::Memory),
-        // A proof that ends early without a reason has run out of memory.
-        _ => digging.budget.check().and(if has_all_work { Err(Limit::Memory) } else { Ok(None) }),
+
+    /// The puzzle comes out as if the orbits were tried one after another.
+    fn pass(&mut self, orbits: &[u32], work: u64) -> Result<(), Limit> {
+        while self.stage.tried < orbits.len() && self.clues > self.enough {
+            let open = (self.stage.tried..orbits.len()).filter(|&at| self.is_open(orbits[at]));
+            let mut batch: Vec<_> = open.take(AHEAD * rayon::current_num_threads()).map(|at| (at, Ok(None))).collect();
+            let end = AtomicUsize::new(batch.last().map_or(orbits.len(), |(at, _)| at + 1));
+            for_each_puzzle(batch.iter_mut(), 0, &self.budget.options(), |(at, verdict), lane| {
+                // A hole changes the puzzle, so the orbits after it wait for the next batch.
+                if *at < end.load(Relaxed) {
+                    let (mut puzzle, mut options) = (self.puzzle.clone(), self.budget.options().exact());
+                    self.orbit(orbits[*at]).for_each(|cell| puzzle.cells_mut()[cell] = 0);
+                    (options.work_limit, options.memory_limit) = (Some(work), lane.memory_limit);
+                    *verdict = self.is_unique(&puzzle, &options);
+                    end.fetch_min(if *verdict == Ok(Some(true)) { *at + 1 } else { usize::MAX }, Relaxed);
+                }
+            });
+            let end = end.into_inner();
+            for (at, verdict) in batch {
+                match verdict? {
+                    Some(true) if at < end => _ = self.blank(orbits[at]),
+                    Some(false) => _ = self.needed.insert(orbits[at]),
+                    _ => (),
+                }
+            }
+            self.advance(end - self.stage.tried, orbits.len())?;
+        }
+        Ok(())
+    }
+
+    /// `None` if the work runs out.
+    pub(super) fn is_unique(&self, puzzle: &Grid, options: &Options) -> Result<Option<bool>, Limit> {
+        let search = || nine::search(puzzle, 2).or_else(|| bitboard::search(puzzle, 2));
+        if let Some(found) = (self.generator.rules == Rules::Classic).then(search).flatten() {
+            return Ok(Some(found.count == 1));
+        }
+        let (problem, options) = (under(&self.generator.rules, puzzle), Options { unique: true, ..options.clone() });
+        let is_limited = options.work_limit.is_some_and(|work| work < u64::MAX);
+        let outcome = match is_limited {
+            true => solve_repeatably(&problem, &options)?,
+            false => problem.solve(&options).map_err(|_| Limit::NoMethod)?,
+        };
+        match (outcome.status, outcome.uniqueness) {
+            (_, Uniqueness::Unique) => Ok(Some(true)),
+            (_, Uniqueness::DiffersAt(_)) => Ok(Some(false)),
+            (Status::GaveUp(Limit::Memory), _) => Err(Limit::Memory),
+            // A proof that ends early without a reason has run out of memory.
+            _ => self.budget.check().and(if is_limited { Ok(None) } else { Err(Limit::Memory) }),
+        }
     }
 }

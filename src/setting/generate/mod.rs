@@ -1,39 +1,56 @@
 //! Making puzzles: a full grid, and then holes in it.
 
 mod attempts;
-mod blocks;
 mod checkpoint;
-mod difficulty;
 mod digging;
-mod error;
 mod exchange;
 mod layers;
 mod levels;
 mod minimal;
-mod ranges;
-mod ruled;
 mod singles;
 mod solution;
 mod symmetry;
 #[cfg(test)]
 mod tests;
-mod thinning;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub use checkpoint::DigCheckpoint;
-pub use difficulty::Difficulty;
-pub use error::GenerateError;
-use error::{LARGEST_HARD_SIDE, LARGEST_JIGSAW_SIDE};
-use ranges::{Ranges, SCALE};
-use rayon::ThreadPoolBuilder;
+pub use levels::Difficulty;
 pub use symmetry::Symmetry;
 
+use self::GenerateError::Impossible;
 use crate::engine::control::{Budget, Limit, Options};
-use crate::model::{Grid, Problem, Rules, Shape};
-use crate::setting::explain::Score;
+use crate::model::{Clash, Conditions, Grid, Problem, Rules, RulesError, Shape};
+use crate::setting::explain::{LARGEST_RATED_SIDE, Score};
 use crate::solve::{Status, Uniqueness};
+
+/// The largest side for levels above singles, where each hole tried costs a solve and few reach the level.
+const LARGEST_HARD_SIDE: usize = 225;
+/// The largest side at which the regions of a jigsaw are filled, which takes a search.
+const LARGEST_JIGSAW_SIDE: usize = 36;
+
+/// Why puzzles of some kind cannot be made.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GenerateError {
+    /// There is no such puzzle, or none within reach. The text says why.
+    #[error("{0}")]
+    Impossible(String),
+    /// The rules do not suit the shape.
+    #[error(transparent)]
+    Rules(#[from] RulesError),
+    /// Two givens of the puzzle to start from clash.
+    #[error(transparent)]
+    Invalid(#[from] Clash),
+    /// A puzzle takes this many mebibytes to make, which is more than there is.
+    #[error("the memory limit leaves less than the {0} MB that a puzzle of this size takes to make")]
+    Memory(usize),
+    /// A limit came before there was a solution to start from.
+    #[error(transparent)]
+    GaveUp(#[from] Limit),
+}
 
 /// A puzzle and the full grid that it was made from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,12 +72,9 @@ pub struct Generated {
 /// ```
 /// use monster_sudoku::{Generator, Shape, Symmetry};
 ///
-/// let made = Generator::random_holes(Shape::new(10, 10)?, 0.25)?.generate(7, 0);
-/// assert_eq!(made.puzzle.blanks(), 2500);
-/// made.solution.check_answer_to(&made.puzzle)?;
-///
 /// let made = Generator::minimal(Shape::new(3, 3)?).with_symmetry(Symmetry::Rotate180).generate(7, 0);
 /// assert_eq!(made.puzzle[(0, 1)] == 0, made.puzzle[(8, 7)] == 0);
+/// made.solution.check_answer_to(&made.puzzle)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -71,7 +85,8 @@ pub struct Generator {
     symmetry: Symmetry,
     /// A puzzle to dig further, and its solution.
     start: Option<Arc<(Grid, Grid)>>,
-    ranges: Ranges,
+    clues: Option<(usize, usize)>,
+    rating: Option<(Score, Score)>,
 }
 
 /// The names of checkpoints depend on how this prints.
@@ -85,12 +100,6 @@ enum Holes {
     Minimal,
 }
 
-impl Holes {
-    fn level(self) -> Option<Difficulty> {
-        if let Self::Level(level) = self { Some(level) } else { None }
-    }
-}
-
 impl Generator {
     /// Puzzles that are proved to have one solution, and whose hardest step is of this level.
     pub fn unique(shape: Shape, level: Difficulty) -> Result<Self, GenerateError> {
@@ -99,8 +108,7 @@ impl Generator {
         if shape.has_boxes() || shape.side() > LARGEST_HARD_SIDE { generator.checked() } else { Ok(generator) }
     }
 
-    /// Puzzles that are proved to have one solution, of whatever level their ranges lead to. Without any range, they
-    /// are minimal.
+    /// Puzzles that are proved to have one solution, of whatever level their ranges lead to: without any, minimal ones.
     pub fn any_level(shape: Shape) -> Self {
         Self { holes: Holes::AnyLevel, ..Self::minimal(shape) }
     }
@@ -114,7 +122,7 @@ impl Generator {
     /// seldom within reach: give [`Self::generate_within`] a time limit.
     pub fn minimal(shape: Shape) -> Self {
         let rules = if shape.has_boxes() { Rules::Classic } else { Rules::Latin };
-        Self { shape, holes: Holes::Minimal, rules, symmetry: Symmetry::None, start: None, ranges: Ranges::default() }
+        Self { shape, holes: Holes::Minimal, rules, symmetry: Symmetry::None, start: None, clues: None, rating: None }
     }
 
     /// Digs whole orbits of cells. A symmetric puzzle is minimal when no orbit can go.
@@ -122,36 +130,33 @@ impl Generator {
         Self { symmetry, ..self }
     }
 
-    /// Makes only puzzles with this many clues. Call it once the rules and the symmetry are set.
-    ///
-    /// A range may be out of reach, so a puzzle gets 30 seconds unless there is a time limit.
-    pub fn with_clues(mut self, clues: RangeInclusive<usize>) -> Result<Self, GenerateError> {
-        self.ranges.clues = Some(clues);
-        self.checked()
+    /// Makes only puzzles with this many clues. Call it once the rules and the symmetry are set. A range may be out of
+    /// reach, so a puzzle gets 30 seconds unless there is a time limit.
+    pub fn with_clues(self, clues: RangeInclusive<usize>) -> Result<Self, GenerateError> {
+        Self { clues: Some(clues.into_inner()), ..self }.checked()
     }
 
-    /// Makes only puzzles whose [`Rating::rating`](crate::Rating::rating) is in this range, which as in
-    /// [`Self::with_clues`] may be out of reach.
-    pub fn with_rating(mut self, rating: RangeInclusive<f64>) -> Result<Self, GenerateError> {
-        let mut scores = (SCALE.start().tenths()..=SCALE.end().tenths()).map(Score::from_tenths);
+    /// The same for the [`Rating::rating`](crate::Rating::rating).
+    pub fn with_rating(self, rating: RangeInclusive<f64>) -> Result<Self, GenerateError> {
         let is_within = |&score: &Score| (rating.start() - 1e-6..=rating.end() + 1e-6).contains(&score.into());
-        let lowest = scores.find(is_within).ok_or(GenerateError::Ratings)?;
-        self.ranges.rating = Some(lowest..=scores.rfind(is_within).unwrap_or(lowest));
-        self.checked()
+        let scores = (10..=120).map(Score::from_tenths).filter(is_within);
+        match scores.clone().min().zip(scores.max()) {
+            None => Err(Impossible("that range of ratings cannot be met: they run from 1.0 to 12.0, in tenths".into())),
+            rating => Self { rating, ..self }.checked(),
+        }
     }
 
     /// Makes puzzles under other rules. Where they may have no full grid, it searches for one within `options`.
     pub fn with_rules(self, rules: Rules, options: &Options) -> Result<Self, GenerateError> {
-        let generator = Self { shape: rules.fit(self.shape)?, rules, start: None, ..self }.checked()?;
-        let Self { shape, rules, .. } = &generator;
+        let shape = rules.fit(self.shape)?;
+        let generator = Self { shape, rules: rules.clone(), start: None, ..self }.checked()?;
         if rules.regions().is_some() && shape.side() > LARGEST_JIGSAW_SIDE {
-            return Err(GenerateError::NoFullGrid);
+            let side = LARGEST_JIGSAW_SIDE;
+            return Err(Impossible(format!("a full jigsaw is out of reach above {side}×{side}; start from one")));
         }
-        if ruled::is_searched(*shape, rules) {
-            match solved(&Problem::from(Grid::empty(*shape)).with_rules(rules.clone())?, options, false) {
-                Err(GenerateError::NoSolution) => return Err(GenerateError::Unfillable),
-                filled => filled?,
-            };
+        if solution::is_searched(shape, &rules) {
+            let full = solved(&under(&rules, &Grid::empty(shape)), options, false)?;
+            full.ok_or_else(|| Impossible("no full grid of this size keeps these rules".into()))?;
         }
         Ok(generator)
     }
@@ -160,28 +165,58 @@ impl Generator {
     /// symmetry, an orbit with only some of its clues gets the rest back.
     pub fn starting_from(self, problem: &Problem<'_>, options: &Options) -> Result<Self, GenerateError> {
         if !problem.conditions().excluded.is_empty() {
-            return Err(GenerateError::PencilMarks);
+            return Err(Impossible("a puzzle with pencil marks cannot be dug".into()));
         }
         let generator = Self { shape: problem.shape(), rules: problem.rules().clone(), ..self }.checked()?;
         let solution = solved(problem, options, !matches!(generator.holes, Holes::Random(_)))?;
+        let solution = solution.ok_or_else(|| Impossible("there is no solution to start from".into()))?;
         Self { start: Some(Arc::new((problem.givens().clone(), solution))), ..generator }.checked()
     }
 
+    /// Refuses what no puzzle can meet.
     fn checked(self) -> Result<Self, GenerateError> {
-        match (self.holes, self.shape.side()) {
-            (Holes::Random(blanks), _) if !(0.0..=1.0).contains(&blanks) => Err(GenerateError::NotAFraction(blanks)),
-            (Holes::Random(_), _) if self.ranges.are_set() => Err(GenerateError::RandomHoles),
-            (Holes::Level(Difficulty::Singles), _) => Ok(()),
-            (Holes::Level(Difficulty::Intersections), _) if self.rules == Rules::Latin => {
-                Err(GenerateError::NoIntersections)
+        let (side, symmetry, (low, high)) = (self.shape.side(), self.symmetry, self.clue_range());
+        // With two symbols absent, they could change places. The others were found by exhaustive search.
+        let fewest = match side {
+            4 | 6 | 9 if self.rules == Rules::Classic => [4, 8, 17][side / 3 - 1],
+            _ => side - 1,
+        };
+        let most = self.shape.area() - self.start.as_ref().map_or(0, |start| start.0.blanks());
+        let (mut clues, is_latin) = (low.max(fewest)..=high.min(most), self.rules == Rules::Latin);
+        Err(Impossible(match self.holes {
+            Holes::Random(blanks) if !(0.0..=1.0).contains(&blanks) => {
+                format!("the share of blanks is a fraction from 0 to 1, such as 0.1 for 10%, not {blanks}")
             }
-            (Holes::Level(level), side @ ..=4) if self.rules.has_boxes() || self.rules == Rules::Latin => {
-                Err(GenerateError::TooSmall(level, side))
+            Holes::Random(_) if self.has_ranges() => "random holes take no range of clues or ratings".into(),
+            Holes::Level(Difficulty::Intersections) if is_latin => {
+                "no Latin square has the difficulty `intersections`, which needs boxes".into()
             }
-            (Holes::Level(level), side) if side > LARGEST_HARD_SIDE => Err(GenerateError::TooLarge(level)),
-            _ => Ok(()),
-        }?;
-        self.ranges.check(&self).map(|()| self)
+            Holes::Level(level) if level > Difficulty::Singles && side <= 4 && (self.rules.has_boxes() || is_latin) => {
+                format!("no {side}×{side} puzzle has the difficulty `{level}`: singles solve all with one solution")
+            }
+            Holes::Level(level) if level > Difficulty::Singles && side > LARGEST_HARD_SIDE => {
+                let side = LARGEST_HARD_SIDE;
+                format!("the difficulty `{level}` is out of reach above {side}×{side}; `singles` works at any size")
+            }
+            _ if self.rating.is_some() && side > LARGEST_RATED_SIDE => {
+                format!("puzzles above {LARGEST_RATED_SIDE}×{LARGEST_RATED_SIDE} have no rating; ask for a difficulty")
+            }
+            _ if self.clues.is_some() && clues.is_empty() => {
+                format!("that range of clues cannot be met: one solution takes at least {fewest}, of {most} here")
+            }
+            _ if self.clues.is_some() && !clues.any(|clues| symmetry.allows(self.shape, clues)) => {
+                format!("no number of clues in that range has the symmetry `{symmetry}`")
+            }
+            _ => return Ok(self),
+        }))
+    }
+
+    fn has_ranges(&self) -> bool {
+        self.clues.is_some() || self.rating.is_some()
+    }
+
+    fn clue_range(&self) -> (usize, usize) {
+        self.clues.unwrap_or((0, usize::MAX))
     }
 
     /// Fails if a puzzle could not be made within the memory limit of `options`, or in the memory that there is.
@@ -190,9 +225,10 @@ impl Generator {
         Budget::new(options).reserve(bytes).map(drop).map_err(|_| GenerateError::Memory(bytes.div_ceil(1 << 20)))
     }
 
-    /// The shape of its puzzles.
-    pub fn shape(&self) -> Shape {
-        self.shape
+    /// The two grids, and for all but plain random holes a third and an order of the cells.
+    fn bytes_for_a_puzzle(&self) -> usize {
+        let is_plain = matches!(self.holes, Holes::Random(_)) && self.symmetry == Symmetry::None;
+        self.shape.area() * if is_plain { 4 } else { 10 }
     }
 
     /// The rules of its puzzles.
@@ -207,29 +243,24 @@ impl Generator {
     }
 
     /// The same within the limits of `options`, whose monitor can stop it and counts the clues as its cells left.
-    ///
     /// A limit gives the puzzle as dug so far, or an error if there is not yet a full grid.
     pub fn generate_within(&self, seed: u64, index: u64, options: &Options) -> Result<Generated, Limit> {
-        self.make(seed, index, options, None, None)
+        self.make(seed, index, options, None)
     }
 }
 
-/// A solve on one thread has the same result on every machine.
-fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Limit> {
-    if rayon::current_num_threads() == 1 {
-        return Ok(work());
-    }
-    Ok(ThreadPoolBuilder::new().num_threads(1).build().map_err(|_| Limit::Memory)?.install(work))
+fn under<'a>(rules: &Rules, givens: &'a Grid) -> Problem<'a> {
+    Problem::under(Conditions { rules: rules.clone(), ..Conditions::default() }, givens)
 }
 
-fn solved(problem: &Problem<'_>, options: &Options, unique: bool) -> Result<Grid, GenerateError> {
-    let outcome = problem.solve(&Options { unique, ..options.clone() }).map_err(|_| GenerateError::NoSolution)?;
+fn solved(problem: &Problem<'_>, options: &Options, unique: bool) -> Result<Option<Grid>, GenerateError> {
+    let outcome = problem.solve(&Options { unique, ..options.clone() }).map_err(|why| Impossible(why.to_string()))?;
     match (outcome.status, outcome.uniqueness) {
-        (Status::Solved, Uniqueness::DiffersAt(_)) if unique => Err(GenerateError::NotUnique),
+        (_, Uniqueness::DiffersAt(_)) if unique => Err(Impossible("the puzzle has more than one solution".into())),
         (Status::Solved, Uniqueness::Unknown) if unique => Err(Limit::Time.into()),
-        (Status::Solved, _) => Ok(outcome.grid),
+        (Status::Solved, _) => Ok(Some(outcome.grid)),
         (Status::Invalid(clash), _) => Err(clash.into()),
-        (Status::NoSolution, _) => Err(GenerateError::NoSolution),
+        (Status::NoSolution, _) => Ok(None),
         (Status::GaveUp(limit), _) => Err(limit.into()),
     }
 }

@@ -1,4 +1,4 @@
-//! Full grids that look drawn at random.
+//! Full grids that look drawn at random, under each of the rules.
 //!
 //! Two rows of a band hold the same symbols, so their columns fall into cycles: start at a column, go to the one whose
 //! upper symbol is this one's lower, and so on. Swapping the two rows along one cycle keeps every row, column and box
@@ -6,9 +6,12 @@
 
 use rayon::prelude::*;
 
-use crate::engine::control::{Budget, Limit};
+use super::under;
+use crate::engine::control::{Budget, Limit, Options};
 use crate::engine::rng::Rng;
-use crate::model::{CELLS_PER_TASK, Grid, Shape};
+use crate::model::{CELLS_PER_TASK, Grid, Rules, Shape};
+use crate::setting::solve_repeatably;
+use crate::solve::Status;
 
 /// Times that the rows, and then the columns, are stirred.
 const ROUNDS: usize = 6;
@@ -18,17 +21,89 @@ const PAIRINGS: usize = 4;
 const STRIP: usize = 32;
 /// Shorter rows are swapped in less time than it takes to read the clock.
 const TIMED_FROM: usize = 256;
+/// Up to this side, further houses leave stirring too few moves, and search is instant.
+const SEARCHED_UP_TO: usize = 9;
+/// Up to this side exact search fills a jigsaw, and a start is dropped after this work times the cube of the area.
+const EXACT_UP_TO: usize = 16;
+const WORK_PER_START: u64 = 12;
+/// Swaps for each line that may pass without a gain on the diagonals, before a new grid is drawn.
+const SWAPS_PER_LINE: usize = 200;
 
 /// A group for each row, and then for each column. Two lines of one group can be swapped along their cycles.
-pub(super) type Groups = [Vec<usize>; 2];
+type Groups = [Vec<usize>; 2];
 
-/// The bands and the stacks, or all lines together if there are no boxes.
-pub(super) fn bands_and_stacks(shape: Shape) -> Groups {
-    let (rows, cols) = shape.boxes().unwrap_or((shape.side(), shape.side()));
-    [rows, cols].map(|size| (0..shape.side()).map(|line| line / size).collect())
+/// Whether full grids are searched for. Only then may there be none.
+pub(super) fn is_searched(shape: Shape, rules: &Rules) -> bool {
+    rules.regions().is_some() || shape.side() <= SEARCHED_UP_TO && !rules.extra_kinds().is_empty()
 }
 
-pub(super) fn stirred(grid: Grid, groups: &Groups, rng: &mut Rng, budget: &Budget) -> Result<Grid, Limit> {
+pub(super) fn full_grid(shape: Shape, rules: &Rules, rng: &mut Rng, budget: &Budget) -> Result<Grid, Limit> {
+    if is_searched(shape, rules) {
+        return searched(shape, rules, rng, budget);
+    }
+    // The bands and the stacks, or all lines together if there are no boxes. Windows divide them further.
+    let (side, size) = (shape.side(), shape.side().isqrt());
+    let divided = |group, line| if rules.has_windows() { group * size + windows_crossed(size, line) } else { group };
+    let (rows, cols) = shape.boxes().unwrap_or((side, side));
+    let groups = [rows, cols].map(|lines| (0..side).map(|line| divided(line / lines, line)).collect());
+    loop {
+        let start = if rules.has_windows() { windoku_pattern(shape, rng, budget)? } else { pattern(shape, rng) };
+        let mut grid = stirred(start, &groups, rng, budget)?;
+        if !rules.has_diagonals() || mend_diagonals(&mut grid, &groups, rng, budget)? {
+            return Ok(grid);
+        }
+    }
+}
+
+/// Which row or column of windows a line crosses. The lines between the windows come last.
+fn windows_crossed(size: usize, line: usize) -> usize {
+    if line.is_multiple_of(size + 1) { size - 1 } else { line / (size + 1) }
+}
+
+/// A symbol is two digits, each from a small Latin square: one by the band and the column's place in its stack, and one
+/// by the row's place in its band and the windows that the column crosses. In a box or a window, one digit then gives
+/// the line one way, and the other the line across it.
+fn windoku_pattern(shape: Shape, rng: &mut Rng, budget: &Budget) -> Result<Grid, Limit> {
+    let (side, size) = (shape.side(), shape.side().isqrt());
+    let mut square = || full_grid(Shape::without_boxes(size).map_err(|_| Limit::NoMethod)?, &Rules::Latin, rng, budget);
+    let (high, low, symbols) = (square()?, square()?, rng.permutation(1..side + 1));
+    let mut cells = Vec::with_capacity(shape.area());
+    for row in 0..side {
+        budget.check()?;
+        let digits =
+            (0..side).map(|col| (high[(row / size, col % size)], low[(row % size, windows_crossed(size, col))]));
+        cells.extend(digits.map(|(high, low)| symbols[usize::from(high - 1) * size + usize::from(low - 1)] as u16));
+    }
+    Ok(Grid::from_valid_cells(shape, cells))
+}
+
+/// Completes a random row and a few more random givens. Those grow fewer each time that they prove too many.
+fn searched(shape: Shape, rules: &Rules, rng: &mut Rng, budget: &Budget) -> Result<Grid, Limit> {
+    let (side, mut others) = (shape.side(), shape.side());
+    loop {
+        let (mut start, row) = (Grid::empty(shape), rng.below(side) * side);
+        (row..).zip(rng.permutation(1..side + 1)).for_each(|(at, value)| start.cells_mut()[at] = value as u16);
+        for _ in 0..others {
+            let (mut fuller, at) = (start.clone(), rng.below(shape.area()));
+            fuller.cells_mut()[at] = 1 + rng.below(side) as u16;
+            if under(rules, &fuller).check().is_ok() {
+                start = fuller;
+            }
+        }
+        let options = if side <= EXACT_UP_TO { budget.options().exact() } else { budget.options() };
+        let work_limit = (others > 0 && side <= EXACT_UP_TO).then(|| WORK_PER_START * (shape.area() as u64).pow(3));
+        let options = Options { seed: rng.next_u64(), work_limit, ..options };
+        let outcome = solve_repeatably(&under(rules, &start), &options)?;
+        match outcome.status {
+            Status::Solved => return Ok(outcome.grid),
+            Status::GaveUp(limit) if limit != Limit::Time => return Err(limit),
+            _ => budget.check()?,
+        }
+        others = others.saturating_sub(1 + others / 4);
+    }
+}
+
+fn stirred(grid: Grid, groups: &Groups, rng: &mut Rng, budget: &Budget) -> Result<Grid, Limit> {
     let (shape, side) = (grid.shape(), grid.shape().side());
     let (mut cells, mut spare) = (grid.into_cells(), vec![0; shape.area()]);
     for groups in groups.iter().cycle().take(2 * ROUNDS) {
@@ -47,19 +122,16 @@ pub(super) fn stirred(grid: Grid, groups: &Groups, rng: &mut Rng, budget: &Budge
 }
 
 /// A valid grid whose rows are rotations of one shuffled row.
-pub(super) fn pattern(shape: Shape, rng: &mut Rng) -> Grid {
-    let mut symbols: Vec<u16> = (1..=shape.side() as u16).collect();
-    rng.shuffle(&mut symbols);
-    let mut cells = Vec::with_capacity(shape.area());
-    for row in 0..shape.side() {
+fn pattern(shape: Shape, rng: &mut Rng) -> Grid {
+    let (side, mut cells) = (shape.side(), Vec::with_capacity(shape.area()));
+    let symbols: Vec<_> = rng.permutation(1..side + 1).into_iter().map(|symbol| symbol as u16).collect();
+    for row in 0..side {
         let (head, tail) = symbols.split_at(row % shape.box_rows() * shape.box_cols() + row / shape.box_rows());
-        cells.extend_from_slice(tail);
-        cells.extend_from_slice(head);
+        cells.extend(tail.iter().chain(head));
     }
     // At a prime side any two rows form a single cycle, and stirring would only reorder them. This trade among the
     // first three rows gives shorter ones.
-    if !shape.has_boxes() && shape.side() % 2 == 1 {
-        let side = shape.side();
+    if !shape.has_boxes() && side % 2 == 1 {
         cells.swap(side, 2 * side);
         cells.swap(1, side + 1);
         (2..side).step_by(2).for_each(|col| cells.swap(col, 2 * side + col));
@@ -84,12 +156,8 @@ fn switch_cycles(upper: &mut [u16], lower: &mut [u16], below: &mut [u16], change
     for (&top, &bottom) in upper.iter().zip(&*lower) {
         below[usize::from(top)] = bottom;
     }
-    for start in 1..below.len() {
-        if below[start] == 0 {
-            continue;
-        }
-        let swap = if rng.below(2) == 1 { u16::MAX } else { 0 };
-        let mut symbol = start;
+    for mut symbol in 1..below.len() {
+        let swap = if below[symbol] != 0 && rng.below(2) == 1 { u16::MAX } else { 0 };
         while below[symbol] != 0 {
             change[symbol] = swap;
             symbol = std::mem::take(&mut below[symbol]).into();
@@ -114,43 +182,46 @@ fn transpose(from: &[u16], to: &mut [u16], side: usize) {
     });
 }
 
-#[cfg(test)]
-mod tests {
-    use std::collections::HashSet;
-
-    use super::*;
-
-    fn random_solution(shape: Shape, rng: &mut Rng) -> Grid {
-        stirred(pattern(shape, rng), &bands_and_stacks(shape), rng, &Budget::unlimited()).unwrap()
-    }
-
-    #[test]
-    fn every_four_by_four_grid_turns_up() {
-        let (shape, mut rng) = (Shape::new(2, 2).unwrap(), Rng::new(2));
-        let grids: HashSet<_> = (0..6000).map(|_| random_solution(shape, &mut rng).cells().to_vec()).collect();
-        assert_eq!(grids.len(), 288);
-    }
-
-    /// The mean of `k(k - 1)`, where `k` counts the symbols that a box-row of the first box shares with one of another.
-    fn box_row_overlap(cells: &[u16], order: usize) -> f64 {
-        let box_rows: Vec<_> = cells.chunks(order).collect();
-        let first: Vec<_> = box_rows.iter().step_by(order).take(order).collect();
-        let others = &box_rows[order * order..];
-        let shared = |a: &[u16], b: &[u16]| a.iter().filter(|symbol| b.contains(symbol)).count() as f64;
-        let overlaps = first.iter().flat_map(|a| others.iter().map(|b| shared(a, b)));
-        overlaps.map(|k| k * (k - 1.0)).sum::<f64>() / (first.len() * others.len()) as f64
-    }
-
-    #[test]
-    fn box_rows_and_box_columns_overlap_as_random_sets_do() {
-        let (order, shape) = (16, Shape::new(16, 16).unwrap());
-        let random = (15.0 * 15.0) / 255.0;
-        assert!(box_row_overlap(pattern(shape, &mut Rng::new(3)).cells(), order) > 5.0 * random);
-        let grid = random_solution(shape, &mut Rng::new(3));
-        let mut turned = vec![0; shape.area()];
-        transpose(grid.cells(), &mut turned, shape.side());
-        for cells in [grid.cells(), &turned] {
-            assert!((box_row_overlap(cells, order) - random).abs() < 0.02);
+/// Swaps lines along their cycles, as stirring does, until neither diagonal repeats a symbol. False if it gets stuck.
+fn mend_diagonals(grid: &mut Grid, groups: &Groups, rng: &mut Rng, budget: &Budget) -> Result<bool, Limit> {
+    let side = grid.shape().side();
+    let on_diagonal = |diagonal: usize, row: usize| row * side + if diagonal == 0 { row } else { side - 1 - row };
+    let count = |cells: &[u16]| {
+        let mut counts = [vec![0_u16; side + 1], vec![0; side + 1]];
+        for (diagonal, counts) in counts.iter_mut().enumerate() {
+            (0..side).for_each(|row| counts[usize::from(cells[on_diagonal(diagonal, row)])] += 1);
         }
+        (counts.iter().flat_map(|counts| &counts[1..]).filter(|&&count| count == 0).count(), counts)
+    };
+    let cells = grid.cells_mut();
+    let (mut absent, mut counts) = count(cells);
+    let (mut step_of, mut fewest, mut idle) = (vec![0; side + 1], absent, 0);
+    while absent > 0 && idle < SWAPS_PER_LINE * side {
+        let diagonal = rng.below(2);
+        let at = on_diagonal(diagonal, rng.below(side));
+        if counts[diagonal][usize::from(cells[at])] < 2 {
+            continue;
+        }
+        budget.check()?;
+        let (groups, across, along) = if rng.below(2) == 0 { (&groups[0], side, 1) } else { (&groups[1], 1, side) };
+        let (line, start) = (at / across % side, at / along % side);
+        let mut others: Vec<_> = (0..side).filter(|&other| other != line && groups[other] == groups[line]).collect();
+        rng.shuffle(&mut others);
+        let held = |other: &usize| counts[diagonal][usize::from(cells[other * across + start * along])].min(1);
+        let [own, other] = [line, others.into_iter().min_by_key(held).unwrap_or(line)].map(|line| line * across);
+        (0..side).for_each(|step| step_of[usize::from(cells[own + step * along])] = step * along);
+        let next =
+            |&step: &usize| Some(step_of[usize::from(cells[other + step])]).filter(|&next| next != start * along);
+        let cycle: Vec<usize> = std::iter::successors(Some(start * along), next).collect();
+        cycle.iter().for_each(|step| cells.swap(own + step, other + step));
+        let (now, now_counts) = count(cells);
+        // A rare step back frees most walks that are stuck.
+        if now > absent + usize::from(rng.below(side) == 0) {
+            cycle.iter().for_each(|step| cells.swap(own + step, other + step));
+        } else {
+            (absent, counts) = (now, now_counts);
+        }
+        (fewest, idle) = if absent < fewest { (absent, 0) } else { (fewest, idle + 1) };
     }
+    Ok(absent == 0)
 }

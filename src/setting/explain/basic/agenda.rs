@@ -1,91 +1,81 @@
-//! Where each technique has yet to look. A constraint is looked at again only after it has lost a candidate.
+//! Where each technique has yet to look. A constraint is looked at again only after it has lost a candidate. For
+//! subsets, a house's first symbol stands for the house.
 
 use rayon::prelude::*;
 
-use super::Technique;
-use super::position::Position;
+use super::{MET, Position, Step, Technique};
 use crate::engine::control::{Budget, Limit};
 use crate::engine::cover::{NONE, Queue};
 use crate::model::{BOX, CELL, CELLS_PER_TASK, COL, EXTRA, Placement, ROW};
 
-/// A queue of constraints for each technique that has been reached. For subsets, a house's first symbol stands for
-/// the house.
-#[derive(Default)]
-pub(super) struct Agenda(Vec<Queue>);
-
-impl Agenda {
-    /// The next constraint for the easiest technique that has one.
-    pub(super) fn pop(&mut self, position: &Position, budget: &Budget) -> Result<Option<(Technique, u32)>, Limit> {
+impl Position {
+    /// A step of the easiest technique that has one. There is none at a dead end.
+    pub(crate) fn find(&mut self, budget: &Budget) -> Result<Option<Step>, Limit> {
         budget.check()?;
         for (rank, &technique) in Technique::BASIC.iter().enumerate() {
-            if rank == self.0.len() {
-                self.0.push(everywhere(technique, position, budget)?);
+            if rank == self.queues.len() {
+                self.queues.push(self.promising(technique, budget)?);
             }
-            if let Some(key) = std::iter::from_fn(|| self.0[rank].pop()).find(|&key| has_room(technique, key, position))
-            {
-                return Ok(Some((technique, key)));
+            while let Some(key) = self.queues[rank].pop() {
+                if technique <= Technique::HiddenSingle && !self.is_met(key) {
+                    self.at_least[key as usize] = self.count(key);
+                    if self.at_least[key as usize] == 0 {
+                        self.end_at(key);
+                        return Ok(None);
+                    }
+                }
+                if let Some(step) = self.step_at(technique, key) {
+                    self.latest = key;
+                    return Ok(Some(step));
+                }
+                technique.subset_size().map(|_| budget.check()).transpose()?;
             }
         }
         Ok(None)
     }
 
-    pub(super) fn note_loss(&mut self, candidate: Placement, position: &Position) {
-        let keys = position.keys_of(candidate);
-        for (queue, &technique) in self.0.iter_mut().zip(Technique::BASIC) {
-            for key in kinds(technique).iter().map(|&kind| keys[kind]).filter(|&key| key != NONE) {
-                match technique {
-                    Technique::NakedSingle | Technique::HiddenSingle if !position.may_have_at_most(key, 1) => {}
-                    _ if technique.subset_size().is_none() => queue.push(key),
-                    _ => queue.push(key - u32::from(candidate.symbol)),
+    pub(super) fn note_loss(&mut self, candidate: Placement) {
+        for (rank, &technique) in Technique::BASIC[..self.queues.len()].iter().enumerate() {
+            for &kind in kinds(technique) {
+                match self.key_of(candidate, kind) {
+                    NONE => {}
+                    key if technique <= Technique::HiddenSingle && !self.may_have_at_most(key, 1) => {}
+                    key if technique.subset_size().is_none() => self.queues[rank].push(key),
+                    key => self.queues[rank].push(key - u32::from(candidate.symbol)),
                 }
             }
         }
     }
-}
 
-/// The constraints where a technique may apply. Sifting them on all threads spares a giant a long silence.
-fn everywhere(technique: Technique, position: &Position, budget: &Budget) -> Result<Queue, Limit> {
-    let is_confined = |key| !position.is_met(key) && position.confining_constraints(key).next().is_some();
-    let is_promising = |&key: &u32| match technique {
-        Technique::NakedSingle | Technique::HiddenSingle => position.may_have_at_most(key, 1),
-        Technique::Pointing | Technique::Claiming if !is_confined(key) => false,
-        _ => has_room(technique, key, position) && position.steps_at(technique, key).next().is_some(),
-    };
-    let (mut queue, side) = (Queue::empty(position.constraints()), position.shape().side());
-    if technique.subset_size().is_some_and(|size| size < position.fewest_candidates()) {
-        return Ok(queue);
-    }
-    for &kind in kinds(technique).iter().filter(|&&kind| position.has_kind(kind)) {
-        let sift = |house| {
-            budget.check().map(|()| keys_in(technique, kind, house, position).filter(is_promising).collect::<Vec<_>>())
+    /// The constraints where a technique may apply. Sifting them on all threads spares a giant a long silence.
+    fn promising(&self, technique: Technique, budget: &Budget) -> Result<Queue, Limit> {
+        let is_promising = |&key: &u32| match technique {
+            Technique::NakedSingle | Technique::HiddenSingle => self.may_have_at_most(key, 1),
+            _ => self.step_at(technique, key).is_some(),
         };
-        let houses = (0..side).into_par_iter().with_min_len(CELLS_PER_TASK.div_ceil(side));
-        let mut promising = houses.map(sift).collect::<Result<Vec<_>, _>>()?.concat();
-        promising.par_sort_unstable_by_key(|&key| position.scan_order(key));
-        promising.into_iter().for_each(|key| queue.push(key));
+        let (mut queue, shape, side) = (Queue::empty(self.constraints()), self.shape(), self.shape().side());
+        if technique.subset_size().is_some_and(|size| size < self.at_least.iter().copied().fold(MET, u8::min).into()) {
+            return Ok(queue);
+        }
+        let items = if technique.subset_size().is_some() { 1 } else { side };
+        let has_kind = |&&kind: &&usize| kind < self.rules.extra_kinds().end && (kind != BOX || shape.has_boxes());
+        for &kind in kinds(technique).iter().filter(has_kind) {
+            let sift = |house| {
+                let keys = (0..items).map(|item| shape.constraint_key(kind, house, item)).filter(is_promising);
+                budget.check().map(|()| Vec::from_iter(keys.map(|key| self.scan_order(key))))
+            };
+            let houses = (0..side).into_par_iter().with_min_len(CELLS_PER_TASK.div_ceil(side));
+            let mut promising = houses.map(sift).collect::<Result<Vec<_>, _>>()?.concat();
+            promising.sort_unstable();
+            // The scan order is its own inverse.
+            promising.into_iter().for_each(|place| queue.push(self.scan_order(place)));
+        }
+        Ok(queue)
     }
-    Ok(queue)
-}
-
-/// The other blanks of a house form a subset of the opposite kind, and if that is easier it has been used.
-fn has_room(technique: Technique, key: u32, position: &Position) -> bool {
-    let needed = |size| 2 * size + usize::from(!technique.is_naked());
-    technique.subset_size().is_none_or(|size| position.blanks_beside(key) >= needed(size))
-}
-
-/// The constraints of one house that a technique starts from.
-pub(super) fn keys_in(
-    technique: Technique,
-    kind: usize,
-    house: usize,
-    position: &Position,
-) -> impl Iterator<Item = u32> {
-    let items = if technique.subset_size().is_some() { 1 } else { position.shape().side() };
-    (0..items).map(move |item| position.shape().constraint_key(kind, house, item))
 }
 
 /// The kinds of constraint that a technique starts from. People scan boxes first.
-pub(super) fn kinds(technique: Technique) -> &'static [usize] {
+fn kinds(technique: Technique) -> &'static [usize] {
     match technique {
         Technique::NakedSingle => &[CELL],
         Technique::Pointing => &[BOX, EXTRA, EXTRA + 1, EXTRA + 2, EXTRA + 3],

@@ -1,119 +1,122 @@
 //! Finding the steps of each technique.
 
-use std::iter;
-
-use super::few::Few;
-use super::position::Position;
-use super::{Candidate, Step, Technique};
-use crate::engine::cover::Confinement;
-use crate::model::{CELL, House, KINDS, Placement};
-use crate::setting::explain::step::sorted_set;
-
-impl Technique {
-    /// Whether it starts from the candidates of cells, and not from the places of symbols.
-    pub(super) fn is_naked(self) -> bool {
-        matches!(self, Self::NakedSingle | Self::NakedPair | Self::NakedTriple | Self::NakedQuad)
-    }
-
-    /// The cells in a pair, triple or quad.
-    pub(super) fn subset_size(self) -> Option<usize> {
-        match self {
-            Self::NakedPair | Self::HiddenPair => Some(2),
-            Self::NakedTriple | Self::HiddenTriple => Some(3),
-            Self::NakedQuad | Self::HiddenQuad => Some(4),
-            _ => None,
-        }
-    }
-}
+use super::{MET, Position, Step, Technique};
+use crate::engine::cover::NONE;
+use crate::model::{BOX, CELL, COL, House, KINDS, ROW};
+use crate::setting::explain::step::{Candidate, sorted_set};
 
 impl Position {
-    /// The steps of a technique that start from a constraint or, for subsets, lie in its house.
-    pub(super) fn steps_at(&self, technique: Technique, key: u32) -> Box<dyn Iterator<Item = Step> + '_> {
-        let (kind, house, _) = self.shape().constraint_parts(key);
-        match technique.subset_size() {
-            Some(size) => Box::new(self.subsets(technique, kind, house, size)),
-            None if technique <= Technique::HiddenSingle => Box::new(self.single(technique, kind, key).into_iter()),
-            None => Box::new(self.intersection(technique, key).into_iter()),
+    /// The first step of a technique that starts from a constraint or, for subsets, lies in its house.
+    pub(crate) fn step_at(&self, technique: Technique, key: u32) -> Option<Step> {
+        match technique {
+            // The other blanks of a house form a subset of the opposite kind, and if that is easier it has been used.
+            _ if let Some(size) = technique.subset_size() => {
+                let blanks = self.at_least[key as usize..][..self.shape().side()].iter().filter(|&&it| it != MET);
+                let has_room = blanks.count() >= 2 * size + usize::from(!technique.is_naked());
+                has_room.then(|| self.subsets(technique, key))?.into_iter().next()
+            }
+            _ if self.is_met(key) => None,
+            Technique::Pointing | Technique::Claiming => self.intersection(technique, key),
+            _ if !self.may_have_at_most(key, 1) => None,
+            _ => {
+                let [only] = self.candidates(key, 2)[..] else { return None };
+                let houses = match technique {
+                    Technique::NakedSingle => self.rules.houses_of(self.shape(), only.cell()).collect(),
+                    _ => vec![self.house_of(key)],
+                };
+                Some(Step::single(technique, houses, Candidate::of(only)))
+            }
         }
     }
 
-    fn single(&self, technique: Technique, kind: usize, key: u32) -> Option<Step> {
-        let [only] = self.few_candidates(key, 1)?[..] else { return None };
-        let houses = match kind {
-            CELL => self.rules.houses_of(self.shape(), only.cell()).collect(),
-            _ => vec![self.house_of(key)],
-        };
-        Some(Step::basic(technique, houses, iter::once(Candidate::of(only))).placing(Candidate::of(only)))
+    fn house_of(&self, key: u32) -> House {
+        let (kind, house, _) = self.shape().constraint_parts(key);
+        self.rules.house(kind, house)
     }
 
     fn intersection(&self, technique: Technique, key: u32) -> Option<Step> {
-        self.confining_constraints(key).find_map(|other| {
-            let (deciding, mut removed) = (self.candidates(key), self.candidates(other));
-            removed.retain(|candidate| !deciding.contains(candidate));
-            removal(technique, vec![self.house_of(key), self.house_of(other)], &deciding, &removed)
-        })
-    }
-
-    /// The other constraints that every candidate of one meets.
-    pub(super) fn confining_constraints(&self, key: u32) -> impl Iterator<Item = u32> + use<> {
-        let mut confinement = Confinement::<KINDS>::new(self.shape().constraint_parts(key).0);
-        self.visit(key, |candidate| confinement.admit(self.keys_of(candidate)));
-        confinement.constraints().rev().map(|(_, key)| key)
+        // A bit for each other kind of house in which the candidates so far lie together.
+        let (mut first, mut shared) = (None, !(1_u32 << CELL | 1 << (key as usize / self.shape().area())));
+        self.visit(key, |candidate| {
+            let first = *first.get_or_insert(candidate);
+            let bit = |kind| u32::from(self.key_of(first, kind) == self.key_of(candidate, kind)) << kind;
+            shared &= bit(ROW) | bit(COL) | bit(BOX) | self.rules.extra_kinds().map(bit).sum::<u32>();
+            shared != 0
+        });
+        let first = first.filter(|_| shared != 0)?;
+        let others = (0..KINDS).rev().filter(|kind| shared >> kind & 1 == 1).map(|kind| self.key_of(first, kind));
+        others
+            .filter(|&other| other != NONE)
+            .find_map(|other| self.removal(technique, vec![self.house_of(key), self.house_of(other)], &[key], &[other]))
     }
 
     /// The solver finds all subsets at once by matching, which cannot name them. Naked and hidden ones mirror each
-    /// other: `size` constraints on one side of the house use up `size` on the other, whose remaining candidates go.
-    fn subsets(&self, technique: Technique, kind: usize, house: usize, size: usize) -> impl Iterator<Item = Step> {
-        let (keys, opposite_kind): (Vec<_>, _) = if technique.is_naked() {
-            (self.cells_of(kind, house).into_iter().map(|cell| self.cell_key(cell)).collect(), kind)
-        } else {
-            ((0..self.shape().side()).map(|symbol| self.shape().constraint_key(kind, house, symbol)).collect(), CELL)
+    /// other: some constraints on one side of the house use up as many on the other.
+    pub(crate) fn subsets(&self, technique: Technique, key: u32) -> Vec<Step> {
+        let ((kind, house, _), side) = (self.shape().constraint_parts(key), self.shape().side());
+        let size = technique.subset_size().unwrap_or(0);
+        let (keys, opposite): (Vec<_>, _) = match technique.is_naked() {
+            true => (self.cells_of(kind, house).into_iter().map(|cell| self.cell_key(cell)).collect(), kind),
+            false => ((key..key + side as u32).collect(), CELL),
         };
-        let opposite = move |&candidate: &Placement| self.keys_of(candidate)[opposite_kind];
-        let narrow = keys.into_iter().filter(|&key| self.may_have_at_most(key, size));
-        let members: Vec<_> =
-            narrow.filter_map(|key| self.few_candidates(key, size)).filter(|few| few.len() >= 2).collect();
-        let links = members.iter().filter_map(|candidates| Few::default().joined(candidates.iter().map(opposite)));
-        tight_groups(links.collect(), size).filter_map(move |group| {
-            let deciding: Vec<_> = group.iter().flat_map(|&member| &*members[member]).copied().collect();
-            let used_up = sorted_set(deciding.iter().map(opposite));
-            let rivals = used_up.into_iter().flat_map(|key| self.candidates(key));
-            let removed: Vec<_> = rivals.filter(|candidate| !deciding.contains(candidate)).collect();
-            removal(technique, vec![self.rules.house(kind, house)], &deciding, &removed)
-        })
+        let mut search = Subsets { size, ..Subsets::default() };
+        for key in keys.into_iter().filter(|&key| self.may_have_at_most(key, size)) {
+            let met: Vec<_> = self.candidates(key, size + 1).into_iter().map(|it| self.key_of(it, opposite)).collect();
+            if (2..=size).contains(&met.len()) {
+                search.holders.extend(met.iter().map(|&item| (item, search.members.len())));
+                search.members.push((key, met));
+            }
+        }
+        search.holders.sort_unstable();
+        (0..(search.members.len() + 1).saturating_sub(size)).for_each(|first| search.grow(first));
+        let step = |(keys, used): (Vec<_>, Vec<_>)| self.removal(technique, vec![self.house_of(key)], &keys, &used);
+        search.found.into_iter().filter_map(step).collect()
+    }
+
+    /// The candidates of some constraints use up some others, whose remaining candidates go if there are any.
+    fn removal(&self, technique: Technique, houses: Vec<House>, keys: &[u32], used: &[u32]) -> Option<Step> {
+        let candidates = |&key: &u32| self.candidates(key, usize::MAX).into_iter().map(Candidate::of);
+        let deciding: Vec<_> = keys.iter().flat_map(candidates).collect();
+        let removed = sorted_set(used.iter().flat_map(candidates).filter(|it| !deciding.contains(it)));
+        (!removed.is_empty()).then(|| Step { removed, ..Step::new(technique, houses, &deciding) })
     }
 }
 
-/// `None` when there is nothing to remove.
-fn removal(technique: Technique, houses: Vec<House>, deciding: &[Placement], removed: &[Placement]) -> Option<Step> {
-    let [deciding, removed] = [deciding, removed].map(|list| list.iter().copied().map(Candidate::of));
-    (removed.len() > 0).then(|| Step::basic(technique, houses, deciding).removing(removed))
+/// The search for `size` members that between them meet `size` constraints.
+#[derive(Default)]
+struct Subsets {
+    size: usize,
+    /// Constraints, each with those that its candidates meet; and in order, each of the latter with its member.
+    members: Vec<(u32, Vec<u32>)>,
+    holders: Vec<(u32, usize)>,
+    group: Vec<usize>,
+    union: Vec<u32>,
+    found: Vec<(Vec<u32>, Vec<u32>)>,
 }
 
-/// Groups of `size` sets whose union has `size` elements. A group grows only by sets that overlap it: one that falls
-/// apart is two smaller groups.
-fn tight_groups(sets: Vec<Few<u32>>, size: usize) -> impl Iterator<Item = Few<usize>> {
-    let sets = if sets.len() < size { Vec::new() } else { sets };
-    let holders = sorted_set(sets.iter().zip(0..).flat_map(|(set, index)| set.iter().map(move |&item| (item, index))));
-    let alone = |first: usize| Some((Few::default().joined([first])?, sets[first]));
-    let mut partial: Vec<_> = (0..(sets.len() + 1).saturating_sub(size)).rev().filter_map(alone).collect();
-    iter::from_fn(move || {
-        while let Some((group, union)) = partial.pop() {
-            if group.len() == size {
-                if union.len() == size {
-                    return Some(group);
-                }
-                continue;
-            }
-            for (place, &item) in union.iter().enumerate() {
-                let later = &holders[holders.partition_point(|&holder| holder <= (item, group[0]))..];
-                for &(_, next) in later.iter().take_while(|holder| holder.0 == item) {
-                    let is_new = !group.contains(&next) && !union[..place].iter().any(|seen| sets[next].contains(seen));
-                    let wider = union.joined(sets[next].iter().copied()).filter(|wider| is_new && wider.len() <= size);
-                    partial.extend(group.joined([next]).zip(wider));
+impl Subsets {
+    /// A group grows only by members that overlap it: one that falls apart is two smaller groups.
+    fn grow(&mut self, member: usize) {
+        let known = self.union.len();
+        for &item in &self.members[member].1 {
+            self.union.extend((!self.union.contains(&item)).then_some(item));
+        }
+        self.group.push(member);
+        if self.group.len() == self.size && self.union.len() == self.size {
+            self.found.push((self.group.iter().map(|&at| self.members[at].0).collect(), self.union.clone()));
+        } else if self.group.len() < self.size && self.union.len() <= self.size {
+            for place in (0..self.union.len()).rev() {
+                let after = |member| self.holders.partition_point(|&holder| holder <= (self.union[place], member));
+                for at in (after(self.group[0])..after(usize::MAX)).rev() {
+                    let next = self.holders[at].1;
+                    let comes_earlier = self.union[..place].iter().any(|item| self.members[next].1.contains(item));
+                    if !comes_earlier && !self.group.contains(&next) {
+                        self.grow(next);
+                    }
                 }
             }
         }
-        None
-    })
+        self.group.pop();
+        self.union.truncate(known);
+    }
 }

@@ -3,12 +3,9 @@
 //! A candidate that holds rules out a rival, and if a constraint has only that rival and one other, the other holds.
 //! That is one *hop*. Breadth-first search over hops gives the shortest chains.
 
-use super::layout::{is_pair, lowest};
-use super::marks::Marks;
-use super::{Found, Search};
-use crate::engine::control::Limit;
-use crate::setting::explain::Technique;
-use crate::setting::explain::step::{Chain, Step, Term};
+use std::iter::successors;
+
+use super::{Chain, Found, Limit, Marks, Search, Step, Technique, is_pair};
 
 /// The rating that a chain of so many facts adds to that of its technique, in tenths. It grows by one as the length
 /// passes 4, 6, 8, 12, 16, 24 and so on, not counting two facts.
@@ -32,6 +29,8 @@ pub(super) struct Hop {
     pub(super) constraint: u16,
 }
 
+type Arrive<'a, T> = &'a dyn Fn(Vec<Hop>) -> Option<T>;
+
 /// The hops of a grid, and room to search them.
 struct Hops<'a> {
     marks: Marks<'a>,
@@ -51,14 +50,14 @@ impl Search<'_> {
     /// The easiest cycle or forcing chain.
     pub(super) fn chain(self) -> Found {
         let (marks, mut best) = (self.marks, None::<((usize, usize), Step)>);
-        for (through, base) in [(Through::Houses, 65), (Through::Cells, 65), (Through::Both, 70)] {
-            let rank = |base, facts| (base + length_rating(facts), facts);
+        let rank = |base, facts| (base + length_rating(facts), facts);
+        // With the tenths that a cycle and a forcing chain start above the easiest.
+        for (through, base, forcing_base) in [(Through::Houses, 0, 1), (Through::Cells, 0, 1), (Through::Both, 5, 5)] {
             // The most hops that would be an improvement, for a chain of twice as many facts and `more`.
             let reach = |best: &Option<(_, _)>, base, more: usize| match best {
                 Some((best, _)) => (1_usize..).take_while(|hops| rank(base, 2 * hops + more) < *best).count(),
                 None => usize::MAX,
             };
-            let forcing_base = base.max(66);
             let (mut for_cycle, mut for_chain) = (reach(&best, base, 0), reach(&best, forcing_base, 2));
             if for_cycle < 2 {
                 continue;
@@ -66,34 +65,28 @@ impl Search<'_> {
             let mut hops = Hops::new(marks, through);
             for start in marks.all() {
                 // A cycle has a direction in which all is true, and a chain rules out only what is false.
-                let truth = self.truth(start);
-                let mut found = Vec::new();
+                let (truth, mut found) = (self.truth(start), Vec::new());
                 self.spend(hops.tree.len() + 1)?;
                 if truth != Some(false)
                     && let Some((path, victims)) = hops.cycle(start, for_cycle)
                 {
-                    let (rank, chain) = (rank(base, 2 * path.len()), marks.chain(start, &path));
                     let deciding: Vec<_> = path.iter().flat_map(|hop| [hop.rival.into(), hop.forced.into()]).collect();
-                    let step = marks
-                        .step(Technique::BidirectionalCycle, rank.0, &[], &deciding)
-                        .removing(marks.named(&victims));
-                    let clause = "the chain returns to \"{}\", so it is all true or all false, and either way it rules out \
-                                  the same candidates";
-                    found.push((
-                        rank,
-                        Step { chains: vec![chain], ..step }
-                            .saying(clause, [Term::Fact(marks.layout.fact(start, true))]),
-                    ));
+                    let (rank, fact) = (rank(base, 2 * path.len()), marks.statement(start, true));
+                    let reason = format!(
+                        "the chain returns to \"{fact}\", so it is all true or all false, and either way it rules out \
+                         the same candidates"
+                    );
+                    let step = self.step(Technique::BidirectionalCycle, rank.0, &deciding, &victims, reason);
+                    found.push((rank, Step { chains: vec![marks.chain(start, &path)], ..step }));
                 }
                 if truth != Some(true)
                     && through != Through::Cells
-                    && let Some(path) = hops.refutation(start, for_chain)
+                    && let Some(path) = hops.search(start, for_chain, true, &Some)
                 {
-                    let (rank, chain) = (rank(forcing_base, 2 * path.len() + 2), marks.chain(start, &path));
-                    let step =
-                        marks.step(Technique::ForcingChain, rank.0, &[], &[start]).removing(marks.named(&[start]));
-                    let terms = [true, false].map(|holds| Term::Fact(marks.layout.fact(start, holds)));
-                    found.push((rank, Step { chains: vec![chain], ..step }.saying("if {}, it follows that {}", terms)));
+                    let (rank, fact) = (rank(forcing_base, 2 * path.len() + 2), |holds| marks.statement(start, holds));
+                    let reason = format!("if {}, it follows that {}", fact(true), fact(false));
+                    let step = self.step(Technique::ForcingChain, rank.0, &[start], &[start], reason);
+                    found.push((rank, Step { chains: vec![marks.chain(start, &path)], ..step }));
                 }
                 if !found.is_empty() {
                     best = best.into_iter().chain(found).min_by_key(|(rank, _)| *rank);
@@ -109,7 +102,7 @@ impl Search<'_> {
         let mut hops = Hops::new(self.marks, Through::Both);
         for start in self.marks.all().filter(|&start| self.truth(start) != Some(true)) {
             self.spend(hops.tree.len() + 1)?;
-            hops.refutation(start, usize::MAX).inspect(|path| visit(start, path));
+            hops.search(start, usize::MAX, true, &Some).inspect(|path| visit(start, path));
         }
         Ok(())
     }
@@ -120,28 +113,27 @@ impl<'a> Hops<'a> {
         let (layout, skipped) = (marks.layout, usize::from(through == Through::Houses));
         let candidates = layout.area() * layout.side;
         // First the hops by their rival, and for each constraint its candidates that are the rival of one.
-        let (mut exits, mut by_rival, mut linked) =
-            (Vec::<Hop>::new(), vec![(0, 0); candidates], vec![0; marks.masks.len()]);
+        let (mut exits, mut by_rival) = (Vec::<Hop>::new(), vec![(0, 0); candidates]);
+        let (mut linked, usable) = (vec![0; marks.masks.len()], if through == Through::Cells { 1 } else { usize::MAX });
         for rival in marks.all() {
-            let (own, listed) = (layout.memberships(rival), exits.len());
-            let usable = if through == Through::Cells { &own[..1] } else { &own[skipped..] };
-            for it in usable.iter().filter(|it| is_pair(marks.masks[it.constraint()])) {
-                let forced = layout.member(it.constraint(), lowest(marks.masks[it.constraint()] & !it.mask())) as u16;
+            let (own, listed) = (layout.memberships(rival, skipped), exits.len());
+            for (constraint, mask) in own.clone().take(usable).filter(|it| is_pair(marks.masks[it.0])) {
+                let forced = layout.member(constraint, marks.masks[constraint] & !mask) as u16;
                 if exits[listed..].iter().all(|hop| hop.forced != forced) {
-                    exits.push(Hop { rival: rival as u16, forced, constraint: it.constraint() as u16 });
+                    exits.push(Hop { rival: rival as u16, forced, constraint: constraint as u16 });
                 }
             }
             if exits.len() > listed {
                 by_rival[rival] = (listed as u32, exits.len() as u32);
-                own.iter().for_each(|it| linked[it.constraint()] |= it.mask());
+                own.for_each(|(constraint, mask)| linked[constraint] |= mask);
             }
         }
         let (mut hops, mut ranges) = (Vec::with_capacity(8 * exits.len()), vec![(0, 0); candidates]);
         let mut listed_for = vec![u16::MAX; candidates];
         for start in marks.all() {
             let listed = hops.len() as u32;
-            for it in &layout.memberships(start)[skipped..] {
-                for rival in layout.members(it.constraint(), linked[it.constraint()] & !it.mask()) {
+            for (constraint, mask) in layout.memberships(start, skipped) {
+                for rival in layout.members(constraint, linked[constraint] & !mask) {
                     if std::mem::replace(&mut listed_for[rival], start as u16) != start as u16 {
                         let exits = &exits[by_rival[rival].0 as usize..by_rival[rival].1 as usize];
                         hops.extend(exits.iter().filter(|hop| usize::from(hop.forced) != start));
@@ -153,37 +145,30 @@ impl<'a> Hops<'a> {
         Self { marks, skipped, hops, ranges, stamps: vec![[0; 2]; candidates], searches: 0, tree: Vec::new() }
     }
 
-    /// Searches up to `reach` hops from a candidate. `arrive` is given each path that
-    /// leads back to the start or, if `is_refuting`, to a rival of it.
-    fn search<T>(
-        &mut self,
-        start: usize,
-        reach: usize,
-        is_refuting: bool,
-        arrive: impl Fn(Vec<Hop>) -> Option<T>,
-    ) -> Option<T> {
+    /// Searches up to `reach` hops from a candidate. `arrive` is given each path that leads back to the start or, if
+    /// `is_refuting`, to a rival of it.
+    fn search<T>(&mut self, start: usize, reach: usize, is_refuting: bool, arrive: Arrive<'_, T>) -> Option<T> {
         let (marks, (first, last)) = (self.marks, self.ranges[start]);
         if first == last {
             return None;
         }
         self.searches += 1;
         let stamp = self.searches;
-        for it in marks.layout.memberships(start)[self.skipped..].iter().filter(|_| is_refuting) {
-            marks.members(it.constraint()).for_each(|rival| self.stamps[rival][1] = stamp);
+        for (constraint, _) in marks.layout.memberships(start, self.skipped).filter(|_| is_refuting) {
+            marks.members(constraint).for_each(|rival| self.stamps[rival][1] = stamp);
         }
         self.stamps[start] = [stamp, if is_refuting { 0 } else { stamp }];
         self.tree.clear();
         self.tree.push((Hop { forced: start as u16, ..Hop::default() }, 0));
-        let mut level = 0..1;
-        for _ in 0..reach {
+        let (mut level, mut depth) = (0..1, 0);
+        while depth < reach && !level.is_empty() {
             for at in level.clone() {
                 let (first, last) = self.ranges[usize::from(self.tree[at].0.forced)];
                 for &hop in &self.hops[first as usize..last as usize] {
                     let [reached, goal] = &mut self.stamps[usize::from(hop.forced)];
                     if *goal == stamp {
-                        let before =
-                            std::iter::successors(Some(at), |&at| Some(self.tree[at].1)).take_while(|&at| at != 0);
-                        let mut path: Vec<_> = [hop].into_iter().chain(before.map(|at| self.tree[at].0)).collect();
+                        let back = successors(Some((hop, at)), |&(_, at)| (at != 0).then(|| self.tree[at]));
+                        let mut path: Vec<_> = back.map(|(hop, _)| hop).collect();
                         path.reverse();
                         if let Some(found) = arrive(path) {
                             return Some(found);
@@ -194,30 +179,22 @@ impl<'a> Hops<'a> {
                     }
                 }
             }
-            level = level.end..self.tree.len();
-            if level.is_empty() {
-                break;
-            }
+            (level, depth) = (level.end..self.tree.len(), depth + 1);
         }
         None
-    }
-
-    /// The shortest way from a candidate to a rival of it.
-    fn refutation(&mut self, start: usize, reach: usize) -> Option<Vec<Hop>> {
-        self.search(start, reach, true, Some)
     }
 
     /// The shortest way back to a candidate that removes something, and what it removes: the candidates outside it that
     /// see both one that it forces and one that it rules out.
     fn cycle(&mut self, start: usize, reach: usize) -> Option<(Vec<Hop>, Vec<usize>)> {
         let (marks, layout) = (self.marks, self.marks.layout);
-        let is_linked = layout.memberships(start).iter().any(|it| is_pair(marks.masks[it.constraint()]));
-        self.search(start, if is_linked { reach } else { 0 }, false, |path| {
+        let is_linked = layout.memberships(start, 0).any(|(constraint, _)| is_pair(marks.masks[constraint]));
+        self.search(start, if is_linked { reach } else { 0 }, false, &|path| {
             let ends = |hop: &Hop| [hop.rival, hop.forced].map(|it| layout.parts(it.into()));
             let mut victims = Vec::new();
             for [_, (cell, symbol)] in path.iter().map(ends) {
                 for [(other, _), _] in path.iter().map(ends).filter(|[rival, _]| rival.1 == symbol) {
-                    marks.seeing(symbol, cell, |house| layout.seen(other, house), &mut victims);
+                    marks.seeing(symbol, [cell, other].into_iter(), &mut victims);
                 }
             }
             victims.retain(|&victim| path.iter().flat_map(ends).all(|(cell, _)| cell != layout.parts(victim).0));
@@ -229,15 +206,13 @@ impl<'a> Hops<'a> {
 impl Marks<'_> {
     /// A cycle or a refutation, link by link.
     pub(super) fn chain(self, start: usize, path: &[Hop]) -> Chain {
-        let (marks, mut links, mut holding) = (self, Vec::new(), start);
+        let (mut links, mut holding) = (Vec::new(), start);
         for hop in path {
-            links.extend([
-                marks.excluding(holding, hop.rival.into()),
-                marks.forcing(hop.forced.into(), hop.constraint.into()),
-            ]);
+            links.push(self.excluding(holding, hop.rival.into()));
             holding = hop.forced.into();
+            links.push(self.forcing(holding, hop.constraint.into()));
         }
-        links.extend((holding != start).then(|| marks.excluding(holding, start)));
-        Chain { assumed: vec![marks.layout.fact(start, true)], links }
+        links.extend((holding != start).then(|| self.excluding(holding, start)));
+        Chain { assumed: vec![self.layout.fact(start, true)], links }
     }
 }

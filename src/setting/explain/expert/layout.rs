@@ -7,40 +7,24 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::model::{Cell, House, Rules, Shape};
-use crate::setting::explain::step::{Because, Candidate, Fact, sorted_set};
-
-/// A constraint that a candidate meets, and its bit there.
-#[derive(Clone, Copy)]
-pub(super) struct Membership {
-    constraint: u16,
-    bit: u8,
-}
-
-impl Membership {
-    pub(super) fn constraint(self) -> usize {
-        self.constraint.into()
-    }
-
-    pub(super) fn mask(self) -> u64 {
-        1 << self.bit
-    }
-}
+use super::{Candidate, Fact, sorted_set};
+use crate::model::{House, Rules, Shape};
 
 pub(super) struct Layout {
+    pub(super) shape: Shape,
     pub(super) side: usize,
     /// In the order in which people scan them: boxes or regions, columns, rows, and then any others.
     pub(super) houses: Vec<House>,
-    /// The first column among the houses. The rows follow the columns.
-    pub(super) first_line: usize,
+    /// The columns and then the rows among them.
+    pub(super) lines: Range<usize>,
     /// For each cell, its houses.
     pub(super) homes: Vec<Vec<usize>>,
     /// For each house and place, the cell.
     cells: Vec<u16>,
     /// For each constraint and bit, the candidate.
     members: Vec<u16>,
-    /// Those of each candidate, with its cell first.
-    memberships: Vec<Membership>,
+    /// For each candidate, the constraints that it meets and its bit in each. Its cell comes first.
+    memberships: Vec<(u16, u8)>,
     starts: Vec<u32>,
     /// For each cell and house, the places that the cell sees. It does not see itself.
     seen: Vec<u64>,
@@ -51,16 +35,16 @@ pub(super) struct Layout {
 impl Layout {
     /// Building one takes longer than rating most puzzles, so each thread keeps its latest.
     pub(super) fn of(shape: Shape, rules: &Rules) -> Arc<Self> {
-        thread_local!(static LATEST: RefCell<Option<(Shape, Rules, Arc<Layout>)>> = const { RefCell::new(None) });
+        thread_local!(static LATEST: RefCell<Option<(Rules, Arc<Layout>)>> = const { RefCell::new(None) });
         LATEST.with_borrow_mut(|latest| {
-            latest.take_if(|kept| (kept.0, &kept.1) != (shape, rules));
-            Arc::clone(&latest.get_or_insert_with(|| (shape, rules.clone(), Arc::new(Self::new(shape, rules)))).2)
+            latest.take_if(|kept| (kept.1.shape, &kept.0) != (shape, rules));
+            Arc::clone(&latest.get_or_insert_with(|| (rules.clone(), Arc::new(Self::new(shape, rules)))).1)
         })
     }
 
     fn new(shape: Shape, rules: &Rules) -> Self {
         let (side, area) = (shape.side(), shape.area());
-        let named = |cell: usize| rules.houses_of(shape, Cell { row: cell / side, col: cell % side });
+        let named = |cell: usize| rules.houses_of(shape, shape.cell_at(cell));
         let mut houses = sorted_set((0..area).flat_map(named));
         houses.sort_by_key(|house| match house {
             House::Box(_) | House::Region(_) => 0,
@@ -78,7 +62,7 @@ impl Layout {
                 let in_houses = own.iter().map(|&house| (area + house * side + symbol, cells[house].len()));
                 for (constraint, bit) in [(cell, symbol)].into_iter().chain(in_houses) {
                     members[constraint * side + bit] = (cell * side + symbol) as u16;
-                    memberships.push(Membership { constraint: constraint as u16, bit: bit as u8 });
+                    memberships.push((constraint as u16, bit as u8));
                 }
                 starts.push(memberships.len() as u32);
             }
@@ -94,7 +78,8 @@ impl Layout {
             homes[cell].iter().fold(0, |seen, home| seen | overlaps[house * count + home]) & !itself
         });
         let (seen, first_line) = (seen.collect(), houses.iter().take_while(|&&it| it != House::Col(0)).count());
-        Self { side, houses, first_line, homes, cells: cells.concat(), members, memberships, starts, seen, overlaps }
+        let (lines, cells) = (first_line..first_line + 2 * side, cells.concat());
+        Self { shape, side, houses, lines, homes, cells, members, memberships, starts, seen, overlaps }
     }
 
     pub(super) fn area(&self) -> usize {
@@ -103,11 +88,6 @@ impl Layout {
 
     pub(super) fn constraints(&self) -> usize {
         self.area() + self.houses.len() * self.side
-    }
-
-    /// The columns and the rows.
-    pub(super) fn lines(&self) -> Range<usize> {
-        self.first_line..self.first_line + 2 * self.side
     }
 
     pub(super) fn constraint(&self, house: usize, symbol: usize) -> usize {
@@ -128,54 +108,49 @@ impl Layout {
     }
 
     pub(super) fn members(&self, constraint: usize, mask: u64) -> impl Iterator<Item = usize> + Clone {
-        bits(mask).map(move |bit| self.member(constraint, bit))
+        bits(mask).map(move |bit| self.members[constraint * self.side + bit].into())
     }
 
-    pub(super) fn member(&self, constraint: usize, bit: usize) -> usize {
-        self.members[constraint * self.side + bit].into()
+    /// That of the lowest bit of a mask.
+    pub(super) fn member(&self, constraint: usize, mask: u64) -> usize {
+        self.members[constraint * self.side + lowest(mask)].into()
     }
 
-    pub(super) fn memberships(&self, candidate: usize) -> &[Membership] {
-        &self.memberships[self.starts[candidate] as usize..self.starts[candidate + 1] as usize]
+    /// The constraints of a candidate after the first so many, each with its mask there.
+    pub(super) fn memberships(&self, candidate: usize, skipped: usize) -> impl Iterator<Item = (usize, u64)> + Clone {
+        let own = &self.memberships[self.starts[candidate] as usize + skipped..self.starts[candidate + 1] as usize];
+        own.iter().map(|&(constraint, bit)| (constraint.into(), 1 << bit))
     }
 
     /// The cell and the symbol of a candidate.
     pub(super) fn parts(&self, candidate: usize) -> (usize, usize) {
-        let own = self.memberships[self.starts[candidate] as usize];
-        (own.constraint(), own.bit.into())
+        let (cell, symbol) = self.memberships[self.starts[candidate] as usize];
+        (cell.into(), symbol.into())
     }
 
     pub(super) fn seen(&self, cell: usize, house: usize) -> u64 {
         self.seen[cell * self.houses.len() + house]
     }
 
-    pub(super) fn sees(&self, cell: usize, other: usize) -> bool {
-        self.seen(cell, self.first_line + other % self.side) >> (other / self.side) & 1 == 1
-    }
-
     pub(super) fn overlap(&self, house: usize, other: usize) -> u64 {
         self.overlaps[house * self.houses.len() + other]
     }
 
-    pub(super) fn cell(&self, cell: usize) -> Cell {
-        Cell { row: cell / self.side, col: cell % self.side }
+    pub(super) fn remove(&self, candidate: usize, masks: &mut [u64]) {
+        self.memberships(candidate, 0).for_each(|(constraint, mask)| masks[constraint] &= !mask);
     }
 
     pub(super) fn candidate(&self, candidate: usize) -> Candidate {
         let (cell, symbol) = self.parts(candidate);
-        Candidate { cell: self.cell(cell), symbol: symbol as u16 + 1 }
+        Candidate { cell: self.shape.cell_at(cell), symbol: symbol as u16 + 1 }
     }
 
     pub(super) fn number(&self, Candidate { cell, symbol }: Candidate) -> usize {
-        (cell.row * self.side + cell.col) * self.side + usize::from(symbol) - 1
+        self.shape.index_of(cell) * self.side + usize::from(symbol) - 1
     }
 
     pub(super) fn fact(&self, candidate: usize, holds: bool) -> Fact {
         Fact { candidate: self.candidate(candidate), holds }
-    }
-
-    pub(super) fn because(&self, constraint: usize) -> Because {
-        self.house_of(constraint).map_or(Because::Cell, Because::House)
     }
 }
 

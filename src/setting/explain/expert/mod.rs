@@ -10,43 +10,43 @@ mod trace;
 mod uniqueness;
 mod wings;
 
-use std::cell::Cell as Counter;
+use std::cell::Cell;
 use std::sync::Arc;
 
-use layout::{Layout, bits};
-use marks::Marks;
+use layout::{Layout, bits, count, has_several, is_pair, is_single, lowest};
+use marks::{Marks, symbols};
 use trace::Logic::{Dynamic, OneSymbol, Static};
 
 use super::Technique::*;
-use super::step::{Candidate, Step, sorted_set};
-use super::{Ending, LARGEST_RATED_SIDE, Score, Technique};
-use crate::engine::control::{Budget, Limit};
-use crate::model::{Cell, Grid, Problem};
+use super::step::{listed, sorted_set};
+use super::{Because, Candidate, Chain, Fact, LARGEST_RATED_SIDE, Link, Score, Step, Technique};
+use crate::engine::control::{Budget, Limit, Options};
+use crate::model::{Grid, Problem};
 
 type Found = Result<Option<Step>, Limit>;
 type Finder = fn(Search<'_>) -> Found;
 
-/// The techniques after hidden singles, each with the least rating of a step that it or any later one finds.
+/// The techniques after hidden singles, each with the rating that its steps start from.
 const ORDER: &[(u8, Finder)] = &[
-    (17, |it| Ok(it.marks.direct(DirectPointing, Pointing, 17))),
-    (19, |it| Ok(it.marks.direct(DirectClaiming, Claiming, 19))),
-    (20, |it| Ok(it.marks.direct(DirectHiddenPair, HiddenPair, 20))),
+    (17, |it| it.direct(DirectPointing, Pointing)),
+    (19, |it| it.direct(DirectClaiming, Claiming)),
+    (20, |it| it.direct(DirectHiddenPair, HiddenPair)),
     (23, |it| Ok(it.marks.naked_single())),
-    (25, |it| Ok(it.marks.direct(DirectHiddenTriple, HiddenTriple, 25))),
-    (26, |it| Ok(it.marks.locked(Pointing))),
-    (28, |it| Ok(it.marks.locked(Claiming))),
-    (30, |it| Ok(it.marks.locked(NakedPair))),
-    (32, |it| Ok(it.marks.locked(XWing))),
-    (34, |it| Ok(it.marks.locked(HiddenPair))),
-    (36, |it| Ok(it.marks.locked(NakedTriple))),
-    (38, |it| Ok(it.marks.locked(Swordfish))),
-    (40, |it| Ok(it.marks.locked(HiddenTriple))),
+    (25, |it| it.direct(DirectHiddenTriple, HiddenTriple)),
+    (26, |it| it.locked(Pointing)),
+    (28, |it| it.locked(Claiming)),
+    (30, |it| it.locked(NakedPair)),
+    (32, |it| it.locked(XWing)),
+    (34, |it| it.locked(HiddenPair)),
+    (36, |it| it.locked(NakedTriple)),
+    (38, |it| it.locked(Swordfish)),
+    (40, |it| it.locked(HiddenTriple)),
     (40, |it| it.strong_links(2)),
     (42, |it| it.wing(3)),
     (45, |it| it.unique_loop()),
-    (50, |it| Ok(it.marks.locked(NakedQuad))),
-    (52, |it| Ok(it.marks.locked(Jellyfish))),
-    (54, |it| Ok(it.marks.locked(HiddenQuad))),
+    (50, |it| it.locked(NakedQuad)),
+    (52, |it| it.locked(Jellyfish)),
+    (54, |it| it.locked(HiddenQuad)),
     (54, |it| it.strong_links(3)),
     (55, |it| it.wing(4)),
     (56, |it| Ok(it.bivalue_grave())),
@@ -71,25 +71,36 @@ const ORDER: &[(u8, Finder)] = &[
 
 /// Above 9×9 chains can take days. Without a time limit they get this much work, which is counted in facts followed and
 /// comes to about half a minute.
-const WORK_WITHOUT_LIMIT: usize = 1_000_000_000;
+const WORK_WITHOUT_LIMIT: u64 = 1_000_000_000;
 
 /// What a technique looks at.
 #[derive(Clone, Copy)]
 struct Search<'a> {
     marks: Marks<'a>,
-    budget: &'a Budget,
-    work_left: &'a Counter<usize>,
+    expert: &'a Expert,
     /// The only solution, if it is proved to be. It spares searches that must fail, and no step rests on it.
     solution: Option<&'a [u16]>,
-    /// The symbols that have lost a candidate since this technique last found nothing.
-    changed: u64,
+    /// The technique's place in [`ORDER`].
+    rank: usize,
 }
 
 impl Search<'_> {
-    /// Fails at a limit, and with [`Limit::NoMethod`] when the work runs out.
     fn spend(self, work: usize) -> Result<(), Limit> {
-        self.work_left.set(self.work_left.get().saturating_sub(work));
-        if self.work_left.get() == 0 { Err(Limit::NoMethod) } else { self.budget.check() }
+        self.expert.work_left.update(|left| left.saturating_sub(work as u64));
+        if self.expert.work_left.get() == 0 { Err(Limit::Work) } else { self.expert.budget.check() }
+    }
+
+    /// A step that removes `victims`, and is so many tenths `harder` than its technique's easiest.
+    fn step(self, technique: Technique, harder: usize, deciding: &[usize], victims: &[usize], reason: String) -> Step {
+        let named = |list: &[usize]| sorted_set(list.iter().map(|&it| self.marks.layout.candidate(it)));
+        let rating = Score(ORDER[self.rank].0 + harder as u8);
+        Step { rating, removed: named(victims), reason, ..Step::new(technique, Vec::new(), &named(deciding)) }
+    }
+
+    /// Whether such a step would be easier than the best so far, or as easy and remove more.
+    fn outranks(self, harder: usize, victims: &[usize], best: &Option<Step>) -> bool {
+        let rating = Score(ORDER[self.rank].0 + harder as u8);
+        best.as_ref().is_none_or(|best| (rating, best.removed.len()) < (best.rating, victims.len()))
     }
 
     fn truth(self, candidate: usize) -> Option<bool> {
@@ -104,14 +115,16 @@ pub(crate) struct Expert {
     masks: Vec<u64>,
     /// For each house, the symbols that it has yet to be given.
     lacking: Vec<u64>,
-    pub(super) grid: Grid,
     /// The only solution, once it is proved to be.
     pub(super) solution: Option<Grid>,
+    /// The first step with the highest rating, and its number.
+    pub(crate) hardest: Option<(u64, Step)>,
+    steps: u64,
     budget: Budget,
-    work_left: Counter<usize>,
+    work_left: Cell<u64>,
     /// How many of [`ORDER`] are known not to apply.
     tried: usize,
-    /// For each of [`ORDER`], its [`Search::changed`].
+    /// For each of [`ORDER`], the symbols that have lost a candidate since it last found nothing.
     changed: [u64; ORDER.len()],
 }
 
@@ -122,44 +135,43 @@ impl Expert {
     pub(super) const BEFORE_NESTING: Score = Score(89);
 
     /// The givens must not clash, and any `solution` must be the only one.
-    pub(crate) fn new(problem: &Problem<'_>, solution: Option<Grid>, budget: &Budget) -> Self {
-        let (givens, layout) = (problem.givens(), Layout::of(problem.shape(), problem.rules()));
+    pub(crate) fn new(problem: &Problem<'_>, solution: Option<Grid>, options: &Options) -> Self {
+        let (layout, budget) = (Layout::of(problem.shape(), problem.rules()), Budget::new(options));
         let all = (1 << layout.side) - 1;
         let (masks, lacking) = (vec![all; layout.constraints()], vec![all; layout.houses.len()]);
-        let is_unbounded = layout.side > 9 && budget.options().time_limit.is_none();
-        let work_left = Counter::new(if is_unbounded { WORK_WITHOUT_LIMIT } else { usize::MAX });
-        let (grid, budget) = (givens.clone(), budget.clone());
-        let mut expert =
-            Self { layout, masks, lacking, grid, solution, budget, work_left, tried: 0, changed: [all; _] };
-        for (cell, &symbol) in givens.cells().iter().enumerate().filter(|(_, symbol)| **symbol != 0) {
-            expert.place(cell * expert.layout.side + usize::from(symbol) - 1);
+        let work = if layout.side > 9 && options.time_limit.is_none() { WORK_WITHOUT_LIMIT } else { u64::MAX };
+        let (work_left, changed, hardest) = (Cell::new(options.work_limit.unwrap_or(work)), [all; _], None);
+        let mut this =
+            Self { layout, masks, lacking, solution, hardest, steps: 0, budget, work_left, tried: 0, changed };
+        for (cell, &symbol) in problem.givens().cells().iter().enumerate().filter(|(_, symbol)| **symbol != 0) {
+            this.place(cell * this.layout.side + usize::from(symbol) - 1);
         }
-        problem.conditions().excluded.iter().for_each(|&excluded| expert.remove(Candidate::of(excluded)));
-        expert
+        let excluded = problem.conditions().excluded.iter().map(|&it| this.layout.number(Candidate::of(it)));
+        excluded.for_each(|candidate| this.layout.remove(candidate, &mut this.masks));
+        this
     }
 
-    /// Takes steps until the grid is full, and says whether that happened without one above `ceiling`. `hardest` follows
-    /// the first of the steps with the highest rating.
-    pub(crate) fn finish(&mut self, ceiling: Score, hardest: &mut Option<(Score, Technique)>) -> Result<bool, Limit> {
-        while !self.is_full() {
-            let Some(step) = self.find(ceiling)?.filter(|step| step.rating <= ceiling) else {
-                return Ok(false);
-            };
-            if hardest.is_none_or(|(rating, _)| step.rating > rating) {
-                *hardest = Some((step.rating, step.technique));
-            }
+    /// Takes steps until the grid is full, and says whether that happened without one above `ceiling`.
+    pub(crate) fn finish(&mut self, ceiling: Score) -> Result<bool, Limit> {
+        while !self.is_full()
+            && let Some(step) = self.find(ceiling)?.filter(|step| step.rating <= ceiling)
+        {
             self.apply(&step);
         }
-        Ok(true)
+        Ok(self.is_full())
+    }
+
+    /// The puzzle's rating once the grid is full. Until then a lower bound, from the techniques that were tried in vain.
+    pub(crate) fn least_rating(&self) -> Score {
+        let next = if self.is_full() { 0 } else { ORDER[self.tried.min(ORDER.len() - 1)].0 };
+        Score(self.hardest.as_ref().map_or(0, |(_, step)| step.rating.0).max(next))
     }
 
     /// The first step in the order, unless it would take a technique whose steps are all above `ceiling`.
     pub(super) fn find(&mut self, ceiling: Score) -> Found {
-        let mut found = self.search(0).marks.hidden_single(&self.lacking);
-        while found.is_none()
-            && let Some((_, find)) = ORDER.get(self.tried).filter(|next| next.0 <= ceiling.0)
-        {
-            found = find(self.search(self.changed[self.tried]))?;
+        let mut found = Marks { layout: &self.layout, masks: &self.masks }.hidden_single(&self.lacking);
+        while found.is_none() && ORDER.get(self.tried).is_some_and(|next| next.0 <= ceiling.0) {
+            found = self.find_by(self.tried)?;
             if found.is_none() {
                 self.changed[self.tried] = 0;
                 self.tried += 1;
@@ -168,43 +180,30 @@ impl Expert {
         Ok(found)
     }
 
-    fn search(&self, changed: u64) -> Search<'_> {
-        let (marks, solution) = (Marks { layout: &self.layout, masks: &self.masks }, self.solution.as_ref());
-        Search { marks, budget: &self.budget, work_left: &self.work_left, solution: solution.map(Grid::cells), changed }
-    }
-
-    /// What each technique up to a ceiling finds, whether or not an easier one applies.
-    #[cfg(test)]
-    pub(super) fn find_by_each(&self, ceiling: Score) -> Vec<Step> {
-        let search = self.search((1 << self.layout.side) - 1);
-        ORDER.iter().filter(|it| it.0 <= ceiling.0).flat_map(|it| it.1(search).unwrap()).collect()
-    }
-
-    /// No step that [`Self::find`] has yet to find is easier than this.
-    pub(crate) fn floor(&self) -> Score {
-        Score(ORDER[self.tried.min(ORDER.len() - 1)].0)
+    /// What one of [`ORDER`] finds, whether or not an easier one applies.
+    pub(super) fn find_by(&self, rank: usize) -> Found {
+        let marks = Marks { layout: &self.layout, masks: &self.masks };
+        ORDER[rank].1(Search { marks, expert: self, solution: self.solution.as_ref().map(Grid::cells), rank })
     }
 
     pub(super) fn apply(&mut self, step: &Step) {
         let mut changed = step.removed.iter().fold(0, |changed, removed| changed | 1 << (removed.symbol - 1));
-        step.removed.iter().for_each(|&candidate| self.remove(candidate));
+        step.removed.iter().for_each(|&it| self.layout.remove(self.layout.number(it), &mut self.masks));
         if let Some(placed) = step.placed {
-            changed |= self.masks[placed.cell.row * self.layout.side + placed.cell.col];
+            changed |= self.masks[self.layout.shape.index_of(placed.cell)];
             self.place(self.layout.number(placed));
-            self.grid.set(placed.cell, placed.symbol).expect("it is a candidate");
         }
         self.changed.iter_mut().for_each(|symbols| *symbols |= changed);
-        self.tried = 0;
-    }
-
-    fn remove(&mut self, candidate: Candidate) {
-        remove(&self.layout, &mut self.masks, self.layout.number(candidate));
+        (self.tried, self.steps) = (0, self.steps + 1);
+        if self.hardest.as_ref().is_none_or(|(_, hardest)| step.rating > hardest.rating) {
+            self.hardest = Some((self.steps, step.clone()));
+        }
     }
 
     fn place(&mut self, candidate: usize) {
         let (layout, (cell, symbol)) = (&*self.layout, self.layout.parts(candidate));
-        for constraint in layout.memberships(candidate).iter().map(|it| it.constraint()) {
-            layout.members(constraint, self.masks[constraint]).for_each(|rival| remove(layout, &mut self.masks, rival));
+        for (constraint, _) in layout.memberships(candidate, 0) {
+            layout.members(constraint, self.masks[constraint]).for_each(|rival| layout.remove(rival, &mut self.masks));
         }
         layout.homes[cell].iter().for_each(|&house| self.lacking[house] &= !(1 << symbol));
     }
@@ -212,23 +211,4 @@ impl Expert {
     fn is_full(&self) -> bool {
         self.lacking.iter().all(|&symbols| symbols == 0)
     }
-
-    pub(super) fn candidates(&self, cell: Cell) -> Vec<u16> {
-        bits(self.masks[cell.row * self.layout.side + cell.col]).map(|symbol| symbol as u16 + 1).collect()
-    }
-
-    /// Whether the grid is full, or has a blank without a candidate or a house without a place for a symbol.
-    pub(super) fn ending(&self) -> Option<Ending> {
-        let layout = &*self.layout;
-        let cell = self.grid.cells().iter().zip(&self.masks).position(|(&symbol, &mask)| symbol == 0 && mask == 0);
-        let house = self.lacking.iter().enumerate().find_map(|(house, &symbols)| {
-            let symbol = bits(symbols).find(|&symbol| self.masks[layout.constraint(house, symbol)] == 0)?;
-            Some(Ending::NoPlace(layout.houses[house], symbol as u16 + 1))
-        });
-        cell.map(|cell| Ending::NoCandidate(layout.cell(cell))).or(house).or(self.is_full().then_some(Ending::Solved))
-    }
-}
-
-fn remove(layout: &Layout, masks: &mut [u64], candidate: usize) {
-    layout.memberships(candidate).iter().for_each(|it| masks[it.constraint()] &= !it.mask());
 }

@@ -2,13 +2,8 @@
 //! that cover everything and agree. Of all such proofs, the one with the fewest facts is taken.
 
 use super::chains::length_rating;
-use super::layout::{count, has_several};
-use super::marks::{Marks, symbols_term};
 use super::trace::{Lemma, Literal, Logic, Trace, Tracer, literal};
-use super::{Found, Search, sorted_set};
-use crate::engine::control::Limit;
-use crate::setting::explain::Technique;
-use crate::setting::explain::step::{Chain, Step, Term};
+use super::{Chain, Found, Limit, Marks, Search, Step, Technique, count, has_several, sorted_set, symbols};
 
 /// How a proof goes. Between proofs of one weight, the earlier form is preferred.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,33 +42,26 @@ impl Search<'_> {
         let (marks, layout) = (self.marks, self.marks.layout);
         let proofs = Proofs::find(self, logic, 1)?;
         let Some(proof) = &proofs.best[0] else { return Ok(None) };
-        let (technique, base) = proofs.technique(proof);
-        let assumed: Vec<_> = proof.cases.iter().map(|case| proofs.assumed(case.0) / 2).collect();
-        let fact = |literal: Literal| layout.fact(literal / 2, literal % 2 == 1);
-        let (mut step, conclusion) =
-            (marks.step(technique, base + length_rating(proof.weight), &[], &assumed), fact(proof.conclusion));
-        step.chains = proofs.chains(proof, marks)?;
-        step =
-            if conclusion.holds { step.placing(conclusion.candidate) } else { step.removing([conclusion.candidate]) };
-        let (first, conclusion) = (Term::Fact(fact(proofs.assumed(proof.cases[0].0))), Term::Fact(conclusion));
-        Ok(Some(match proof.form {
-            Form::EitherWay => step.saying("whether or not {}, it follows that {}", [first, conclusion]),
-            Form::Cases(constraint) => match layout.house_of(constraint) {
-                None => {
-                    step.saying("whatever {} holds, it follows that {}", [marks.cells_term([constraint]), conclusion])
-                }
-                Some(house) => {
-                    let terms = [symbols_term(1 << (constraint % layout.side)), Term::Houses(vec![house]), conclusion];
-                    Step { houses: vec![house], ..step }.saying("wherever {} goes in {}, it follows that {}", terms)
-                }
-            },
-            Form::Contradiction => {
-                let (trace, nodes) = &proof.cases[0];
-                let clash = proofs.traces[*trace].nodes[nodes[0]].literal as usize;
-                let terms = [first, Term::Fact(fact(clash | 1)), Term::Fact(fact(clash & !1))];
-                step.saying("if {}, it follows both that {} and that {}", terms)
+        let assumed: Vec<_> = proof.cases.iter().map(|case| proofs.traces[case.0].literal(0)).collect();
+        let statement = |literal: Literal| marks.statement(literal / 2, literal % 2 == 1);
+        let (first, end, mut houses) = (statement(assumed[0]), statement(proof.conclusion), Vec::new());
+        let reason = match proof.form {
+            Form::EitherWay => format!("whether or not {first}, it follows that {end}"),
+            Form::Cases(constraint) if let Some(house) = layout.house_of(constraint) => {
+                houses.push(house);
+                format!("wherever {} goes in {house}, it follows that {end}", symbols(1 << (constraint % layout.side)))
             }
-        }))
+            Form::Cases(cell) => format!("whatever {} holds, it follows that {end}", marks.cells([cell])),
+            Form::Contradiction => {
+                let clash = proofs.traces[proof.cases[0].0].literal(proof.cases[0].1[0]);
+                format!("if {first}, it follows both that {} and that {}", statement(clash | 1), statement(clash & !1))
+            }
+        };
+        let (deciding, subject) = (Vec::from_iter(assumed.iter().map(|it| it / 2)), proof.conclusion / 2);
+        let placed = (proof.conclusion % 2 == 1).then(|| layout.candidate(subject));
+        let victims = if placed.is_some() { &[][..] } else { &[subject] };
+        let step = self.step(proofs.technique(proof), length_rating(proof.weight), &deciding, victims, reason);
+        Ok(Some(Step { houses, placed, chains: proofs.chains(proof, marks)?, ..step }))
     }
 
     /// All that the easiest technique of a level rules out, inside dynamic chains.
@@ -81,21 +69,15 @@ impl Search<'_> {
         use Technique::*;
         let (marks, mut lemmas) = (self.marks, Vec::new());
         self.spend(marks.masks.len() / 2)?;
-        for techniques in [&[Pointing, Claiming][..], &[HiddenPair], &[NakedPair], &[XWing]] {
-            for &technique in techniques {
-                marks.locks(technique, &mut |lock| {
-                    let lemma = |victim| Lemma {
-                        victim,
-                        technique,
-                        grounds: lock.bases.clone(),
-                        weight: 0,
-                        chains: Vec::new(),
-                    };
-                    lemmas.extend(marks.victims(&lock).into_iter().map(lemma));
-                    false
-                });
-            }
-            if !lemmas.is_empty() {
+        for technique in [Pointing, Claiming, HiddenPair, NakedPair, XWing] {
+            marks.locks(technique, &mut |lock| {
+                let lemma =
+                    |victim| Lemma { victim, technique, grounds: lock.bases.clone(), weight: 0, chains: vec![] };
+                lemmas.extend(marks.victims(&lock).into_iter().map(lemma));
+                false
+            });
+            // Pointing and claiming count as one.
+            if technique != Pointing && !lemmas.is_empty() {
                 return Ok(lemmas);
             }
         }
@@ -113,7 +95,7 @@ impl Search<'_> {
                 let mut grounds = if let Form::Cases(constraint) = proof.form { vec![constraint] } else { Vec::new() };
                 proof.cases.iter().for_each(|(trace, nodes)| proofs.traces[*trace].add_grounds(nodes, &mut grounds));
                 let chains = root.map(|root| proofs.chains(proof, root)).transpose()?.unwrap_or_default();
-                let (victim, technique) = (proof.conclusion / 2, proofs.technique(proof).0);
+                let (victim, technique) = (proof.conclusion / 2, proofs.technique(proof));
                 lemmas.push(Lemma { victim, technique, grounds: sorted_set(grounds), weight: proof.weight, chains });
             }
         }
@@ -132,8 +114,9 @@ impl<'a> Proofs<'a> {
         let has_cases = logic == Logic::Static || logic != Logic::OneSymbol && !is_inner;
         let (mut trace_of, mut memory) = (vec![0; layout.area() * layout.side], Vec::new());
         let is_open = |&candidate: &usize| {
-            layout.memberships(candidate).iter().any(|it| has_several(marks.masks[it.constraint()]))
-                && (logic != Logic::OneSymbol || search.changed >> layout.parts(candidate).1 & 1 == 1)
+            layout.memberships(candidate, 0).any(|(constraint, _)| has_several(marks.masks[constraint]))
+                && (logic != Logic::OneSymbol
+                    || search.expert.changed[search.rank] >> layout.parts(candidate).1 & 1 == 1)
         };
         for candidate in marks.all().filter(is_open) {
             trace_of[candidate] = proofs.traces.len();
@@ -145,10 +128,10 @@ impl<'a> Proofs<'a> {
                 }
                 let (trace, at) = (tracer.follow(literal(candidate, holds), None)?, proofs.traces.len());
                 let conflict = trace.conflict.filter(|_| logic != Logic::Static);
-                memory.push(search.budget.reserve(trace.bytes())?);
+                memory.push(search.expert.budget.reserve(trace.bytes())?);
                 proofs.traces.push(trace);
-                conflict.inspect(|&nodes| {
-                    proofs.offer(Form::Contradiction, literal(candidate, !holds), vec![(at, nodes.into())])
+                conflict.inspect(|&it| {
+                    proofs.offer(Form::Contradiction, literal(candidate, !holds), vec![(at, it.into())])
                 });
             }
             if has_cases && logic != Logic::Static && count(marks.masks[layout.parts(candidate).0]) > 2 {
@@ -177,8 +160,7 @@ impl<'a> Proofs<'a> {
 
     fn offer(&mut self, form: Form, conclusion: Literal, cases: Vec<(usize, Vec<usize>)>) {
         let Some(place) = self.place(conclusion) else { return };
-        let weight =
-            cases.iter().flat_map(|(trace, nodes)| nodes.iter().map(|&at| self.traces[*trace].weight(at))).sum();
+        let weight = cases.iter().map(|(trace, nodes)| self.traces[*trace].weight(nodes)).sum();
         if self.best[place].as_ref().is_none_or(|best| (weight, form) < (best.weight, best.form)) {
             self.best[place] = Some(Proof { weight, form, conclusion, cases });
         }
@@ -206,42 +188,28 @@ impl<'a> Proofs<'a> {
             }
         }
         for conclusion in agreed {
-            let depth = self.reached[conclusion].1 as usize;
-            if self
-                .place(conclusion)
-                .is_some_and(|place| self.best[place].as_ref().is_none_or(|best| depth <= best.weight))
-            {
-                let cases = traces.iter().map(|&trace| (trace, vec![self.traces[trace].find(conclusion)])).collect();
-                self.offer(form, conclusion, cases);
+            let (depth, place) = (self.reached[conclusion].1 as usize, self.place(conclusion));
+            if place.is_some_and(|place| self.best[place].as_ref().is_none_or(|best| depth <= best.weight)) {
+                self.offer(form, conclusion, traces.iter().map(|&it| (it, self.traces[it].find(conclusion))).collect());
             }
         }
     }
 
-    fn assumed(&self, trace: usize) -> Literal {
-        self.traces[trace].nodes[0].literal as usize
-    }
-
-    /// With its rating before length counts.
-    fn technique(&self, proof: &Proof) -> (Technique, usize) {
+    fn technique(&self, proof: &Proof) -> Technique {
         match self.logic {
-            Logic::OneSymbol => (Technique::Nishio, 75),
-            Logic::Static if proof.form < Form::Cases(self.search.marks.layout.area()) => {
-                (Technique::CellForcingChains, 80)
-            }
-            Logic::Static => (Technique::RegionForcingChains, 80),
-            Logic::Dynamic(0) => (Technique::DynamicForcingChains, 85),
-            Logic::Dynamic(1) => (Technique::DynamicForcingChainsPlus, 90),
-            Logic::Dynamic(level) => (Technique::NestedForcingChains, 85 + 5 * level.min(4)),
+            Logic::OneSymbol => Technique::Nishio,
+            Logic::Static if proof.form < Form::Cases(self.search.marks.layout.area()) => Technique::CellForcingChains,
+            Logic::Static => Technique::RegionForcingChains,
+            Logic::Dynamic(0) => Technique::DynamicForcingChains,
+            Logic::Dynamic(1) => Technique::DynamicForcingChainsPlus,
+            Logic::Dynamic(_) => Technique::NestedForcingChains,
         }
     }
 
     /// Follows each case again, now keeping the chains of its lemmas.
     fn chains(&self, proof: &Proof, root: Marks<'_>) -> Result<Vec<Chain>, Limit> {
         let mut tracer = Tracer::new(self.search, self.logic);
-        proof
-            .cases
-            .iter()
-            .map(|(trace, nodes)| Ok(tracer.follow(self.assumed(*trace), Some(root))?.chain(nodes, root)))
-            .collect()
+        let mut follow = |trace: usize| tracer.follow(self.traces[trace].literal(0), Some(root));
+        proof.cases.iter().map(|(trace, nodes)| Ok(follow(*trace)?.chain(nodes, root))).collect()
     }
 }

@@ -3,12 +3,8 @@
 //! A *strong link* is a house whose places for the symbol fall into two *ends*, each a cell or a group within another
 //! house. One of the ends holds the symbol. If links are joined by ends that share a house, so does one of the outer two.
 
-use super::layout::{bits, has_several, is_single, lowest};
-use super::marks::{Marks, outranks, symbols_term};
-use super::{Found, Search};
+use super::{Because, Chain, Found, Link, Search, Step, Technique, bits, has_several, is_single, lowest, symbols};
 use crate::model::House;
-use crate::setting::explain::Technique;
-use crate::setting::explain::step::{Because, Chain, Link, Step};
 
 /// A strong link in one direction. The other direction is beside it.
 #[derive(Clone, Copy)]
@@ -20,7 +16,7 @@ struct StrongLink {
 
 /// The search on one symbol.
 struct Paths<'a> {
-    marks: Marks<'a>,
+    search: Search<'a>,
     symbol: usize,
     length: usize,
     links: Vec<StrongLink>,
@@ -36,13 +32,11 @@ impl Search<'_> {
     /// The easiest step with this many links, and among those the one that removes most.
     pub(super) fn strong_links(self, length: usize) -> Found {
         let (links, joints, starts, path) = Default::default();
-        let mut paths = Paths { marks: self.marks, symbol: 0, length, links, joints, starts, path, best: None };
-        for symbol in bits(self.changed) {
+        let mut paths = Paths { search: self, symbol: 0, length, links, joints, starts, path, best: None };
+        for symbol in bits(self.expert.changed[self.rank]) {
             self.spend(2 * self.marks.layout.area())?;
             paths.list_links(symbol);
-            for first in 0..paths.links.len() {
-                paths.extend((first, paths.links[first].house));
-            }
+            (0..paths.links.len()).for_each(|first| paths.extend((first, paths.links[first].house)));
         }
         Ok(paths.best)
     }
@@ -50,7 +44,7 @@ impl Search<'_> {
 
 impl Paths<'_> {
     fn list_links(&mut self, symbol: usize) {
-        let (marks, layout) = (self.marks, self.marks.layout);
+        let (marks, layout) = (self.search.marks, self.search.marks.layout);
         let homes = |house, places| layout.homes[layout.cell_in(house, lowest(places))].iter().copied();
         let around = |house, places| {
             homes(house, places).filter(move |&it| it != house && places & !layout.overlap(house, it) == 0)
@@ -60,7 +54,7 @@ impl Paths<'_> {
         for house in (0..layout.houses.len()).filter(|&house| has_several(marks.places(house, symbol))) {
             let (places, listed) = (marks.places(house, symbol), self.links.len());
             // A line that holds all the places of a box stands for it.
-            if !layout.lines().contains(&house) && around(house, places).any(|it| layout.lines().contains(&it)) {
+            if !layout.lines.contains(&house) && around(house, places).any(|it| layout.lines.contains(&it)) {
                 continue;
             }
             let groups = homes(house, places).map(|other| places & layout.overlap(house, other));
@@ -74,9 +68,8 @@ impl Paths<'_> {
         self.starts.clear();
         for link in &self.links {
             self.starts.push(self.joints.len());
-            for joint in around(link.house, link.to)
-                .filter(|&it| marks.places(it, symbol) & !layout.overlap(it, link.house) != 0)
-            {
+            let has_others = |&joint: &usize| marks.places(joint, symbol) & !layout.overlap(joint, link.house) != 0;
+            for joint in around(link.house, link.to).filter(has_others) {
                 for (at, next) in self.links.iter().enumerate() {
                     if next.from & !layout.overlap(next.house, joint) == 0 && self.are_apart(link.house, next.house) {
                         self.joints.push((at, joint));
@@ -89,7 +82,7 @@ impl Paths<'_> {
 
     /// Whether two houses share no place for the symbol.
     fn are_apart(&self, house: usize, other: usize) -> bool {
-        self.marks.places(house, self.symbol) & self.marks.layout.overlap(house, other) == 0
+        self.search.marks.places(house, self.symbol) & self.search.marks.layout.overlap(house, other) == 0
     }
 
     fn extend(&mut self, (link, joint): (usize, usize)) {
@@ -109,7 +102,7 @@ impl Paths<'_> {
     }
 
     fn weigh(&mut self, last: usize) {
-        let (marks, layout, path) = (self.marks, self.marks.layout, &self.path);
+        let (marks, layout, path) = (self.search.marks, self.search.marks.layout, &self.path);
         let links = || path.iter().map(|&(link, _)| self.links[link]);
         let closing = self.joints[self.starts[last]..self.starts[last + 1]].iter().find(|joint| joint.0 == path[0].0);
         // In a loop, every two ends that meet are the outer ends of some such chain.
@@ -117,7 +110,7 @@ impl Paths<'_> {
         for at in 0..if closing.is_some() { path.len() } else { 1 } {
             let (next, previous) = (self.links[path[at].0], self.links[path[(at + path.len() - 1) % path.len()].0]);
             let cells = layout.cells_in(next.house, next.from).chain(layout.cells_in(previous.house, previous.to));
-            marks.seeing_all(self.symbol, cells, &mut victims);
+            marks.seeing(self.symbol, cells, &mut victims);
         }
         let inner = || links().map(|link| link.house).chain(path.iter().filter(|_| closing.is_none()).map(|it| it.1));
         victims.retain(|&victim| !inner().any(|house| layout.homes[layout.parts(victim).0].contains(&house)));
@@ -127,45 +120,40 @@ impl Paths<'_> {
         let has = |kind: fn(House) -> bool| links().any(|link| kind(layout.houses[link.house]));
         let boxes = has(|house| matches!(house, House::Box(_) | House::Region(_)));
         let crossing = has(|house| matches!(house, House::Row(_))) && has(|house| matches!(house, House::Col(_)));
-        let is_plain =
-            links().all(|link| is_single(link.from) && is_single(link.to) && link.house < layout.lines().end);
-        let tenths =
-            [40, 54, 58][self.length - 2] + if is_plain { usize::from(boxes) + usize::from(crossing) } else { 3 };
-        if outranks(tenths, &victims, &self.best) {
-            self.best = Some(self.step(tenths, closing.is_some()).removing(marks.named(&victims)));
+        let is_plain = links().all(|link| is_single(link.from) && is_single(link.to) && link.house < layout.lines.end);
+        let harder = if is_plain { usize::from(boxes) + usize::from(crossing) } else { 3 };
+        if self.search.outranks(harder, &victims, &self.best) {
+            self.best = Some(self.step(harder, &victims, closing.is_some()));
         }
     }
 
-    fn step(&self, tenths: usize, is_loop: bool) -> Step {
-        let (marks, layout) = (self.marks, self.marks.layout);
+    fn step(&self, harder: usize, victims: &[usize], is_loop: bool) -> Step {
+        let (marks, layout) = (self.search.marks, self.search.marks.layout);
         let path: Vec<_> = self.path.iter().map(|&(link, _)| self.links[link]).collect();
         let constraint = |link: StrongLink| layout.constraint(link.house, self.symbol);
-        let gone =
-            |link: StrongLink| layout.members(constraint(link), link.from).map(|it| layout.fact(it, false)).collect();
+        let start = |link: StrongLink| layout.members(constraint(link), link.from);
+        let gone = |link| start(link).map(|it| layout.fact(it, false)).collect();
         let mut chain = Chain { assumed: gone(path[0]), links: Vec::new() };
         for (at, &link) in path.iter().enumerate() {
-            let only = is_single(link.to).then(|| layout.member(constraint(link), lowest(link.to)));
+            let only = is_single(link.to).then(|| layout.member(constraint(link), link.to));
             chain.links.extend(only.map(|only| marks.forcing(only, constraint(link))));
-            let next = path.get(at + 1).or(is_loop.then_some(&path[0]));
-            for rival in next.into_iter().flat_map(|&next| layout.members(constraint(next), next.from)) {
-                let technique =
-                    if layout.lines().contains(&link.house) { Technique::Claiming } else { Technique::Pointing };
+            let technique = if layout.lines.contains(&link.house) { Technique::Claiming } else { Technique::Pointing };
+            for rival in path.get(at + 1).or(is_loop.then_some(&path[0])).into_iter().flat_map(|&next| start(next)) {
                 let because = Because::Technique(technique, Vec::new());
                 let grouped = Link { from: gone(link), to: layout.fact(rival, false), because };
                 chain.links.push(only.map_or(grouped, |only| marks.excluding(only, rival)));
             }
         }
-        let (first, last, symbol) = (path[0], path[path.len() - 1], symbols_term(1 << self.symbol));
-        let houses: Vec<_> = path.iter().map(|link| link.house).collect();
-        let deciding: Vec<_> = path.iter().flat_map(|&link| marks.members(constraint(link))).collect();
-        let step = Step { chains: vec![chain], ..marks.step(Technique::StrongLinks, tenths, &houses, &deciding) };
-        let [start, end] = [(first, first.from), (last, last.to)]
-            .map(|(link, end)| marks.cells_term(layout.cells_in(link.house, end)));
-        match is_loop {
-            true => {
-                step.saying("the places of {} form a loop, and it lies at one of every two ends that meet", [symbol])
+        let (first, last, symbol) = (path[0], path[path.len() - 1], symbols(1 << self.symbol));
+        let end = |house, places| marks.cells(layout.cells_in(house, places));
+        let reason = match is_loop {
+            true => format!("the places of {symbol} form a loop, and it lies at one of every two ends that meet"),
+            false => {
+                format!("if {symbol} is not in {}, it is in {}", end(first.house, first.from), end(last.house, last.to))
             }
-            false => step.saying("if {} is not in {}, it is in {}", [symbol, start, end]),
-        }
+        };
+        let deciding: Vec<_> = path.iter().flat_map(|&link| marks.members(constraint(link))).collect();
+        let step = self.search.step(Technique::StrongLinks, harder, &deciding, victims, reason);
+        Step { houses: path.iter().map(|link| layout.houses[link.house]).collect(), chains: vec![chain], ..step }
     }
 }

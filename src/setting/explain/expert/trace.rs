@@ -1,11 +1,6 @@
 //! Following one assumption as far as some logic goes.
 
-use super::Search;
-use super::layout::{bits, is_single, lowest};
-use super::marks::Marks;
-use crate::engine::control::Limit;
-use crate::setting::explain::Technique;
-use crate::setting::explain::step::{Because, Chain, Link};
+use super::{Because, Chain, Limit, Link, Marks, Search, Technique, is_single};
 
 /// What a link may rest on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,9 +83,8 @@ impl<'a> Tracer<'a> {
         while self.propagate(&mut next) {
             let Logic::Dynamic(level @ 1..) = self.logic else { break };
             let is_true = self.search.truth(assumed / 2) == Some(assumed % 2 == 1);
-            let marks = Marks { masks: &self.masks, ..self.search.marks };
-            let lemmas = Search { marks, solution: self.search.solution.filter(|_| is_true), ..self.search }
-                .lemmas(level, root)?;
+            let (marks, solution) = (Marks { masks: &self.masks, ..self.search.marks }, self.search.solution);
+            let lemmas = Search { marks, solution: solution.filter(|_| is_true), ..self.search }.lemmas(level, root)?;
             if lemmas.is_empty() {
                 break;
             }
@@ -106,8 +100,7 @@ impl<'a> Tracer<'a> {
 
     /// Draws what follows from the nodes from `next` on, for those that fail and those that hold. False at a conflict.
     fn propagate(&mut self, next: &mut [usize; 2]) -> bool {
-        let (Marks { layout, masks: before }, skipped) =
-            (self.search.marks, usize::from(self.logic == Logic::OneSymbol));
+        let Marks { layout, masks: before } = self.search.marks;
         while self.trace.conflict.is_none() {
             // What a candidate rules out comes first, which keeps chains short.
             let holds = usize::from(next[1] < self.trace.nodes.len());
@@ -118,10 +111,10 @@ impl<'a> Tracer<'a> {
             if own != holds {
                 continue;
             }
-            for it in &layout.memberships(candidate)[skipped..] {
-                let (constraint, others) = (it.constraint(), self.masks[it.constraint()] & !it.mask());
+            for (constraint, mask) in layout.memberships(candidate, usize::from(self.logic == Logic::OneSymbol)) {
+                let others = self.masks[constraint] & !mask;
                 if holds == 1 {
-                    for rival in bits(others).map(|bit| literal(layout.member(constraint, bit), false)) {
+                    for rival in layout.members(constraint, others).map(|rival| literal(rival, false)) {
                         if self.nodes[rival] == NONE {
                             self.trace.parents.push(at as u32);
                             self.add(rival, NONE, 1);
@@ -132,12 +125,10 @@ impl<'a> Tracer<'a> {
                 if self.logic != Logic::Static {
                     self.masks[constraint] = others;
                 }
-                if is_single(others) {
-                    let forced = literal(layout.member(constraint, lowest(others)), true);
-                    if self.nodes[forced] == NONE {
-                        let parents = self.add_parents(constraint, before[constraint] & !others);
-                        self.add(forced, constraint as u32, parents);
-                    }
+                let forced = is_single(others).then(|| literal(layout.member(constraint, others), true));
+                if let Some(forced) = forced.filter(|&forced| self.nodes[forced] == NONE) {
+                    let parents = self.add_parents(constraint, before[constraint] & !others);
+                    self.add(forced, constraint as u32, parents);
                 }
             }
         }
@@ -157,8 +148,7 @@ impl<'a> Tracer<'a> {
     fn add(&mut self, literal: Literal, cause: u32, parents: usize) {
         let (trace, opposite) = (&mut self.trace, self.nodes[literal ^ 1]);
         let (at, first) = (trace.nodes.len(), trace.parents.len() - parents);
-        let depth =
-            1 + trace.parents[first..].iter().map(|&parent| trace.nodes[parent as usize].depth).max().unwrap_or(0);
+        let depth = 1 + trace.parents[first..].iter().map(|&it| trace.nodes[it as usize].depth).max().unwrap_or(0);
         trace.nodes.push(Node { literal: literal as u32, depth, cause, parents: first as u32 });
         self.nodes[literal] = at as u32;
         if opposite != NONE {
@@ -172,10 +162,8 @@ impl<'a> Tracer<'a> {
             let parents = lemma.grounds.iter().map(|&it| self.add_parents(it, before[it] & !self.masks[it])).sum();
             self.add(literal(lemma.victim, false), self.trace.lemmas.len() as u32, parents);
             self.trace.nodes.last_mut().into_iter().for_each(|node| node.depth += lemma.weight as u32);
-            let gone = |root: Marks<'_>| {
-                lemma.grounds.iter().flat_map(|&it| layout.members(it, root.masks[it] & !self.masks[it])).collect()
-            };
-            let gone = root.map(gone).unwrap_or_default();
+            let gone = |root: Marks<'_>, it: usize| layout.members(it, root.masks[it] & !self.masks[it]);
+            let gone = root.iter().flat_map(|&root| lemma.grounds.iter().flat_map(move |&it| gone(root, it))).collect();
             self.trace.lemmas.push((lemma, gone));
         }
     }
@@ -186,8 +174,13 @@ impl Trace {
         size_of::<Node>() * self.nodes.capacity() + 4 * self.parents.capacity() + 256 * self.lemmas.len()
     }
 
-    pub(super) fn find(&self, literal: Literal) -> usize {
-        self.nodes.iter().position(|node| node.literal as usize == literal).expect("it follows from the assumption")
+    pub(super) fn literal(&self, at: usize) -> Literal {
+        self.nodes[at].literal as usize
+    }
+
+    /// The node of a literal that follows.
+    pub(super) fn find(&self, literal: Literal) -> Vec<usize> {
+        Vec::from_iter(self.nodes.iter().position(|node| node.literal as usize == literal))
     }
 
     fn parents(&self, at: usize) -> &[u32] {
@@ -212,9 +205,10 @@ impl Trace {
         })
     }
 
-    /// The facts that it takes to reach a node.
-    pub(super) fn weight(&self, target: usize) -> usize {
-        self.ancestors(&[target]).map(|at| 1 + self.lemma(at).map_or(0, |(lemma, _)| lemma.weight)).sum()
+    /// The facts that it takes to reach each of some nodes, added up.
+    pub(super) fn weight(&self, targets: &[usize]) -> usize {
+        let facts = |at| 1 + self.lemma(at).map_or(0, |(lemma, _)| lemma.weight);
+        targets.chunks(1).map(|target| self.ancestors(target).map(facts).sum::<usize>()).sum()
     }
 
     /// Adds the constraints whose losses some nodes rest on.
@@ -229,7 +223,7 @@ impl Trace {
 
     /// The links to some nodes, as they hold on the grid before the step.
     pub(super) fn chain(&self, targets: &[usize], root: Marks<'_>) -> Chain {
-        let candidate = |at: usize| self.nodes[at].literal as usize / 2;
+        let candidate = |at: usize| self.literal(at) / 2;
         let fact = |at: usize| root.layout.fact(candidate(at), self.nodes[at].literal % 2 == 1);
         let link = |at: usize| match (self.lemma(at), self.nodes[at].cause) {
             (Some((lemma, gone)), _) => {

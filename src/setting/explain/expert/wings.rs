@@ -1,19 +1,7 @@
 //! Wings and aligned exclusion: a few cells that leave too few symbols for their neighbours.
 
-use super::layout::{bits, count, is_pair, is_single, lowest};
-use super::marks::{Marks, outranks, symbols_term};
 use super::sets::choose;
-use super::{Found, LARGEST_RATED_SIDE, Search};
-use crate::setting::explain::Technique;
-use crate::setting::explain::step::Step;
-
-/// An almost locked set: cells of a house with one symbol more than they can hold.
-#[derive(Clone, Copy)]
-struct AlmostLocked {
-    house: usize,
-    places: u64,
-    symbols: u64,
-}
+use super::{Found, LARGEST_RATED_SIDE, Search, Step, Technique, bits, count, is_pair, is_single, lowest, symbols};
 
 impl Search<'_> {
     /// The easiest wing of this many cells, and among those the one that removes most.
@@ -36,7 +24,7 @@ impl Search<'_> {
                     let shared = |symbol| u64::from(marks.places(house, symbol) & unseen == 0) << symbol;
                     let shared = shared(lowest(marks.masks[cell])) | shared(marks.masks[cell].ilog2() as usize);
                     if shared != 0 && count(symbols) == size {
-                        marks.weigh_wing(AlmostLocked { house, places, symbols }, cell, shared, &mut best);
+                        self.weigh_wing((house, places, symbols), cell, shared, &mut best);
                     }
                 }
                 false
@@ -68,7 +56,7 @@ impl Search<'_> {
             let common = |word| cells.iter().fold(u64::MAX, |common, &cell| common & near(cell, word));
             excluders.clear();
             (0..words).for_each(|word| excluders.extend(cells_of(word, common(word))));
-            (excluders.len() >= 2).then(|| marks.exclusion(cells, &excluders)).flatten()
+            (excluders.len() >= 2).then(|| self.exclusion(cells, &excluders)).flatten()
         };
         for (at, &second) in blanks.iter().enumerate() {
             self.spend(size * size * at / 4)?;
@@ -77,11 +65,10 @@ impl Search<'_> {
                     continue;
                 }
                 let thirds = (0..words).flat_map(|word| cells_of(word, near(first, word) | near(second, word)));
+                let mut thirds = thirds.filter(|&third| third != first && third != second);
                 let found = match size {
                     2 => attempt(&[first, second]),
-                    _ => thirds
-                        .filter(|&it| it != first && it != second)
-                        .find_map(|third| attempt(&[first, second, third])),
+                    _ => thirds.find_map(|third| attempt(&[first, second, third])),
                 };
                 if found.is_some() {
                     return Ok(found);
@@ -90,65 +77,60 @@ impl Search<'_> {
         }
         Ok(None)
     }
-}
 
-impl Marks<'_> {
-    /// `cell` has two symbols of the set, and sees all the places that the set has for those in `shared`.
-    fn weigh_wing(self, set: AlmostLocked, cell: usize, shared: u64, best: &mut Option<Step>) {
-        use Technique::*;
-        let (layout, own, mut victims) = (self.layout, self.masks[cell], Vec::new());
-        let used = if shared == own { set.symbols } else { own & !shared };
+    /// The `set` is almost locked: a house, some places, and their symbols, which are one more. `cell` has two of
+    /// those, and sees all the places that the set has for the ones in `shared`.
+    fn weigh_wing(self, set: (usize, u64, u64), cell: usize, shared: u64, best: &mut Option<Step>) {
+        let (marks, layout, (house, places, all)) = (self.marks, self.marks.layout, set);
+        let (own, cells, mut victims) = (marks.masks[cell], layout.cells_in(house, places), Vec::new());
+        let used = if shared == own { all } else { own & !shared };
         for symbol in bits(used) {
-            let in_set = layout.cells_in(set.house, set.places & self.places(set.house, symbol));
-            self.seeing_all(symbol, in_set.chain((own >> symbol & 1 == 1).then_some(cell)), &mut victims);
+            let in_set = layout.cells_in(house, places & marks.places(house, symbol));
+            marks.seeing(symbol, in_set.chain((own >> symbol & 1 == 1).then_some(cell)), &mut victims);
         }
-        if victims.is_empty() {
-            return;
-        }
-        let cells = || layout.cells_in(set.house, set.places);
-        let widest = cells().map(|cell| count(self.masks[cell])).max().unwrap_or(0);
-        let (technique, tenths) = match count(set.symbols) {
-            3 if widest == 2 => (XyWing, 42),
-            3 => (XyzWing, 44),
-            4 => (WxyzWing, 56 - widest.abs_diff(3)),
-            5 => (VwxyzWing, 64 - widest.abs_diff(3)),
-            6 => (UvwxyzWing, 66),
-            _ => (TuvwxyzWing, 75),
+        let widest = || cells.clone().map(|cell| count(marks.masks[cell])).max().unwrap_or(0);
+        let (technique, harder) = match count(all) {
+            _ if victims.is_empty() => return,
+            3 if widest() == 2 => (Technique::XyWing, 0),
+            3 => (Technique::XyzWing, 2),
+            4 => (Technique::WxyzWing, 1 - widest().abs_diff(3)),
+            5 => (Technique::VwxyzWing, 2 - widest().abs_diff(3)),
+            6 => (Technique::UvwxyzWing, 1),
+            _ => (Technique::TuvwxyzWing, 0),
         };
-        if !outranks(tenths, &victims, best) {
-            return;
+        if self.outranks(harder, &victims, best) {
+            let deciding: Vec<_> = cells.clone().chain([cell]).flat_map(|cell| marks.members(cell)).collect();
+            let (house, cell, [all, taken, held]) =
+                (layout.houses[house], marks.cells([cell]), [all, shared, used].map(symbols));
+            let so = match shared == own {
+                true => format!("{cell} takes one of {taken} from them, so that all the symbols are used"),
+                false => format!("either {cell} is {held}, or it takes {taken} from them and they hold {held}"),
+            };
+            let reason = format!("in {house}, the cells {} hold all but one of {all}; {so}", marks.cells(cells));
+            *best = Some(Step { houses: vec![house], ..self.step(technique, harder, &deciding, &victims, reason) });
         }
-        let deciding: Vec<_> = cells().chain([cell]).flat_map(|cell| self.members(cell)).collect();
-        let step = self.step(technique, tenths, &[set.house], &deciding).removing(self.named(&victims));
-        let terms = [self.house_term(set.house), self.cells_term(cells()), symbols_term(set.symbols)];
-        let (step, cell) = (step.saying("in {}, the cells {} hold all but one of {}", terms), self.cells_term([cell]));
-        let [taken, held] = [shared, used].map(symbols_term);
-        *best = Some(match shared == own {
-            true => step.saying("; {} takes one of {} from them, so that all the symbols are used", [cell, taken]),
-            false => step.saying(
-                "; either {} is {}, or it takes {} from them and they hold {}",
-                [cell, held.clone(), taken, held],
-            ),
-        });
     }
 
     fn exclusion(self, cells: &[usize], excluders: &[usize]) -> Option<Step> {
-        let sees = |a: usize, b: usize| cells.get(b).is_some_and(|&other| self.layout.sees(cells[a], other));
+        let (marks, layout, side) = (self.marks, self.marks.layout, self.marks.layout.side);
+        let sees =
+            |cell: usize, other: usize| layout.seen(cell, layout.lines.start + other % side) >> (other / side) & 1;
         let rivals = |sees: bool, symbol: u64| if sees { symbol } else { 0 };
         // What is left to the last cell. It must not take the last symbol of an excluder.
         let spare = |taken: u64| {
-            excluders.iter().map(|&cell| self.masks[cell] & !taken).fold(u64::MAX, |spare, left| match left {
+            excluders.iter().map(|&cell| marks.masks[cell] & !taken).fold(u64::MAX, |spare, left| match left {
                 0 => 0,
                 _ => spare & !rivals(is_single(left), left),
             })
         };
-        let (mut possible, sees) = ([0; 3], [sees(0, 1), sees(0, 2), sees(1, 2)]);
-        for first in bits(self.masks[cells[0]]).map(|symbol| 1 << symbol) {
-            let mut seconds = self.masks[cells[1]] & !rivals(sees[0], first) & spare(first);
+        let (mut possible, sees) =
+            ([0; 3], [(0, 1), (0, 2), (1, 2)].map(|(a, b)| b < cells.len() && sees(cells[a], cells[b]) == 1));
+        for first in bits(marks.masks[cells[0]]).map(|symbol| 1 << symbol) {
+            let mut seconds = marks.masks[cells[1]] & !rivals(sees[0], first) & spare(first);
             if let Some(&third) = cells.get(2) {
                 for second in bits(seconds).map(|symbol| 1 << symbol) {
                     let thirds =
-                        self.masks[third] & !rivals(sees[1], first) & !rivals(sees[2], second) & spare(first | second);
+                        marks.masks[third] & !rivals(sees[1], first) & !rivals(sees[2], second) & spare(first | second);
                     possible[2] |= thirds;
                     seconds &= !rivals(thirds == 0, second);
                 }
@@ -156,22 +138,14 @@ impl Marks<'_> {
             possible[1] |= seconds;
             possible[0] |= rivals(seconds != 0, first);
         }
-        cells.iter().zip(possible).find(|&(&cell, possible)| self.masks[cell] != possible)?;
-        let victims: Vec<_> =
-            cells.iter().zip(possible).flat_map(|(&cell, possible)| self.in_cell(cell, !possible)).collect();
-        let (technique, tenths) = if cells.len() == 2 {
-            (Technique::AlignedPairExclusion, 62)
-        } else {
-            (Technique::AlignedTripletExclusion, 75)
-        };
-        let deciding: Vec<_> = cells.iter().chain(excluders).flat_map(|&cell| self.members(cell)).collect();
-        let terms = [cells, excluders].map(|cells| self.cells_term(cells.iter().copied()));
-        let step = self.step(technique, tenths, &[], &deciding).removing(self.named(&victims));
-        Some(
-            step.saying(
-                "the cells {} must not clash, nor take all the candidates of any of {}, which see them all",
-                terms,
-            ),
-        )
+        cells.iter().zip(possible).find(|&(&cell, possible)| marks.masks[cell] != possible)?;
+        let victims = Vec::from_iter(cells.iter().zip(possible).flat_map(|(&cell, it)| marks.in_cell(cell, !it)));
+        let technique = [Technique::AlignedPairExclusion, Technique::AlignedTripletExclusion][cells.len() - 2];
+        let deciding: Vec<_> = cells.iter().chain(excluders).flat_map(|&cell| marks.members(cell)).collect();
+        let [cells, others] = [cells, excluders].map(|cells| marks.cells(cells.iter().copied()));
+        let reason = format!(
+            "the cells {cells} must not clash, nor take all the candidates of any of {others}, which see them all"
+        );
+        Some(self.step(technique, 0, &deciding, &victims, reason))
     }
 }
