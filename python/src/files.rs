@@ -10,7 +10,7 @@ use monster_sudoku::{Problem, Puzzle, Rules};
 use numpy::{IntoPyArray, PyArray1, PyUntypedArray};
 use pyo3::prelude::*;
 
-use crate::running::Limits;
+use crate::running::{Limits, Watch};
 use crate::stack::{Layout, Stack};
 use crate::value_error;
 
@@ -87,20 +87,28 @@ pub(crate) fn write(
     let format = to.map(str::parse).transpose().map_err(value_error)?;
     let mut options = WriteOptions::default();
     (options.per_page, options.bare) = (per_page, bare);
-    let refusal = |error: WriteError| if let WriteError::Io(cause) = error { cause.into() } else { value_error(error) };
-    Stack::of(grids, &layout, |stack| {
-        Limits::default().run(grids.py(), |_, watch| {
-            let mut output = Output::open(Some(&path), format)?.with(options);
-            for index in 0..stack.len {
-                // An output that is not finished leaves no file.
-                if watch.is_stopped() {
-                    return Ok(Vec::new());
-                }
-                let problem = stack.problem(index).map_err(|cause| value_error(format!("grid {index}: {cause}")))?;
-                output.write(&Entry::of(&problem.into())).map_err(refusal)?;
+    // Only work that owns its grids can be left behind, blocked on a pipe. For a file, a copy would be wasted memory.
+    let may_block = path.metadata().is_ok_and(|found| !found.is_file());
+    let write_all = move |puzzles: &mut dyn Iterator<Item = PyResult<Puzzle>>, watch: &Watch| {
+        let refusal = |error| if let WriteError::Io(cause) = error { cause.into() } else { value_error(error) };
+        let mut output = Output::open(Some(&path), format)?.with(options);
+        for puzzle in puzzles {
+            // An output that is not finished leaves no file.
+            if watch.is_stopped() {
+                return Ok(Vec::new());
             }
-            let notes = output.note().into_iter().chain(output.caveats()).collect();
-            output.finish_unless(&|| watch.is_stopped()).map(|_| notes).map_err(refusal)
-        })
+            output.write(&Entry::of(&puzzle?)).map_err(refusal)?;
+        }
+        let notes = output.note().into_iter().chain(output.caveats()).collect();
+        output.finish_unless(&|| watch.is_stopped()).map(|_| notes).map_err(refusal)
+    };
+    Stack::of(grids, &layout, |stack| {
+        let puzzle = |at| stack.problem(at).map(Puzzle::from).map_err(|why| value_error(format!("grid {at}: {why}")));
+        let (limits, py) = (Limits::default(), grids.py());
+        if !may_block {
+            return limits.run(py, |_, watch| write_all(&mut (0..stack.len).map(puzzle), watch));
+        }
+        let copies: Vec<_> = limits.run(py, |_, _| (0..stack.len).map(puzzle).collect())?;
+        limits.run_blocking(py, move |_, watch| write_all(&mut copies.into_iter().map(Ok), watch))
     })
 }

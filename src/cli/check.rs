@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use indicatif::HumanCount;
 use monster_sudoku::batch::{Destination, Input, check_paths, puzzle_label};
-use monster_sudoku::formats::Puzzle;
-use monster_sudoku::{AnswerError, CountError, Options};
+use monster_sudoku::{AnswerError, CountError, Options, Puzzle};
 
 use super::quantities::parse_time;
 use super::reading::Puzzles;
@@ -41,28 +40,27 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     let read = inputs.iter().map(Input::given_path).chain(args.puzzle.as_deref()).chain(args.read.files());
     check_paths(read, [(Path::new("-"), "the verdicts")])?;
     args.threads.start()?;
-    let mut limits = Options::default();
+    let (mut limits, out) = (Options::default(), &mut BufWriter::new(Destination::open(None)?));
     limits.time_limit = Some(args.time_limit);
-    let mut out = BufWriter::new(Destination::open(None)?);
     let exit = match &args.puzzle {
-        Some(path) => check_answers(args, &inputs, &Input::new(path), &limits, &mut out),
-        None => check_puzzles(args, &inputs, &limits, &mut out),
+        Some(path) => check_answers(args, &inputs, &Input::new(path), &limits, out),
+        None => check_puzzles(args, &inputs, &limits, out),
     };
     out.flush()?;
     exit
 }
 
-fn check_puzzles(args: &Args, inputs: &[Input], limits: &Options, out: &mut impl Write) -> Result<Exit, Failure> {
-    let (options, mut exit) = (args.read.options(), Exit::Success);
+type Checked = Result<Exit, Failure>;
+
+fn check_puzzles(args: &Args, inputs: &[Input], limits: &Options, out: &mut dyn Write) -> Checked {
+    let mut exit = Exit::Success;
     for input in inputs {
-        let (source, mut puzzles) = (input.name(), Puzzles::open(input, &options).zip(1..).peekable());
+        let (source, mut puzzles) = (input.name(), Puzzles::open(input, &args.read.options()).zip(1..).peekable());
         while let Some((puzzle, index)) = puzzles.next() {
             let label = label(&source, index, puzzle.as_ref());
+            let is_alone = args.suspects && inputs.len() == 1 && index == 1 && puzzles.peek().is_none();
             exit = exit.max(match settled(puzzle, &label, limits) {
-                Ok(puzzle) if args.suspects => {
-                    let is_alone = inputs.len() == 1 && index == 1 && puzzles.peek().is_none();
-                    list_suspects(&puzzle, &label, is_alone, limits, out)?
-                }
+                Ok(puzzle) if args.suspects => list_suspects(&puzzle, &label, is_alone, limits, out)?,
                 Err(exit) if args.suspects => exit,
                 puzzle => tell(puzzle.map(|puzzle| faults(&puzzle, None, args.all)), &label, out)?,
             });
@@ -71,49 +69,27 @@ fn check_puzzles(args: &Args, inputs: &[Input], limits: &Options, out: &mut impl
     Ok(exit)
 }
 
-fn check_answers(
-    args: &Args,
-    inputs: &[Input],
-    posed: &Input,
-    limits: &Options,
-    out: &mut impl Write,
-) -> Result<Exit, Failure> {
-    let (mut options, mut exit) = (args.read.options(), Exit::Success);
-    let (source, puzzles) = (posed.name(), Puzzles::open(posed, &options).zip(1..));
-    options.solutions = true;
-    let mut puzzles = puzzles.map(|(puzzle, index)| {
-        let label = label(&source, index, puzzle.as_ref());
-        settled(puzzle, &label, limits)
-    });
+fn check_answers(args: &Args, inputs: &[Input], posed: &Input, limits: &Options, out: &mut dyn Write) -> Checked {
+    let (mut options, mut exit, source) = (args.read.options(), Exit::Success, posed.name());
+    let labelled = |(puzzle, index): (Option<_>, _)| (label(&source, index, puzzle.as_ref()), puzzle);
+    let puzzles = Puzzles::open(posed, &options).zip(1..).map(labelled);
+    let mut puzzles = puzzles.map(|(label, puzzle)| settled(puzzle, &label, limits)).peekable();
     // The puzzle for the next grid, and how many have had one.
-    let (mut puzzle, mut answered) = (puzzles.next(), 0);
-    let mut second = puzzles.next();
-    let serves_all = second.is_none();
+    let (mut puzzle, mut answered, serves_all) = (puzzles.next(), 0, puzzles.peek().is_none());
+    options.solutions = true;
     for input in inputs {
-        let (name, mut answers, mut index) = (input.name(), Puzzles::open(input, &options), 0);
-        while let Some(answer) = answers.next_answering(puzzle.as_ref().and_then(|puzzle| puzzle.as_ref().ok())) {
-            (index, answered) = (index + 1, answered + 1);
-            let label = label(&name, index, answer.as_ref());
-            let found = match (&puzzle, &answer) {
-                (None, _) => return Err(format!("{label}: {source} has only {} puzzles", answered - 1).into()),
-                (Some(Err(exit)), _) => Err(*exit),
-                (_, None) => Err(Exit::Error),
-                (Some(Ok(puzzle)), Some(answer)) => Ok(faults(answer, Some(puzzle), args.all)),
-            };
-            exit = exit.max(tell(found, &label, out)?);
-            if !serves_all {
-                puzzle = second.take().or_else(|| puzzles.next());
-            }
+        let (name, mut answers, earlier) = (input.name(), Puzzles::open(input, &options), answered);
+        while let Some(answer) = answers.next_answering(puzzle.iter().flatten().next()) {
+            let label = label(&name, answered - earlier + 1, answer.as_ref());
+            let posed = puzzle.as_ref().ok_or_else(|| format!("{label}: {source} has only {answered} puzzles"))?;
+            let found = posed.as_ref().map_err(|&exit| exit).and_then(|it| Ok((it, answer.ok_or(Exit::Error)?)));
+            exit = exit.max(tell(found.map(|(puzzle, answer)| faults(&answer, Some(puzzle), args.all)), &label, out)?);
+            (puzzle, answered) = (if serves_all { puzzle } else { puzzles.next() }, answered + 1);
         }
     }
-    Ok(exit.max(match puzzle.filter(|_| !serves_all) {
-        None => Exit::Success,
-        Some(Err(exit)) => exit,
-        Some(Ok(_)) => {
-            say!("{source}: the puzzles after number {answered} have no answer");
-            Exit::Rejected
-        }
-    }))
+    let Some(unanswered) = puzzle.filter(|_| !serves_all) else { return Ok(exit) };
+    let unanswered = unanswered.inspect(|_| say!("{source}: the puzzles after number {answered} have no answer"));
+    Ok(exit.max(unanswered.err().unwrap_or(Exit::Rejected)))
 }
 
 fn label(source: &str, index: u64, puzzle: Option<&Puzzle>) -> String {
@@ -123,21 +99,17 @@ fn label(source: &str, index: u64, puzzle: Option<&Puzzle>) -> String {
 /// A puzzle that was read, and whose rules are all known.
 fn settled(puzzle: Option<Puzzle>, label: &str, limits: &Options) -> Result<Puzzle, Exit> {
     let mut puzzle = puzzle.ok_or(Exit::Error)?;
-    match puzzle.settle_rules(limits) {
-        Ok(()) => Ok(puzzle),
-        Err(CountError::GaveUp(limit)) => {
-            say!("{label}: gave-up: {limit} before it was known whether the words about its rules matter");
-            Err(Exit::GaveUp)
-        }
-        Err(error) => {
-            say!("error: {label}: {error}");
-            Err(Exit::Error)
-        }
+    let Err(error) = puzzle.settle_rules(limits) else { return Ok(puzzle) };
+    if let CountError::GaveUp(limit) = error {
+        say!("{label}: gave-up: {limit} before it was known whether the words about its rules matter");
+        return Err(Exit::GaveUp);
     }
+    say!("error: {label}: {error}");
+    Err(Exit::Error)
 }
 
 /// Prints the verdict on a grid.
-fn tell(faults: Result<Vec<String>, Exit>, label: &str, out: &mut impl Write) -> Result<Exit, Failure> {
+fn tell(faults: Result<Vec<String>, Exit>, label: &str, out: &mut dyn Write) -> Checked {
     faults.iter().flatten().for_each(|fault| say!("{label}: invalid: {fault}"));
     let (word, exit) = match faults {
         Ok(faults) if faults.is_empty() => ("valid", Exit::Success),
@@ -147,36 +119,33 @@ fn tell(faults: Result<Vec<String>, Exit>, label: &str, out: &mut impl Write) ->
     Ok(writeln!(out, "{word}").map(|()| exit)?)
 }
 
+/// Each symbol is given as its own file spells it.
 fn faults(found: &Puzzle, puzzle: Option<&Puzzle>, all: bool) -> Vec<String> {
-    let problem = found.problem();
-    let first = match puzzle {
-        Some(puzzle) => check_answer(found, puzzle),
-        None => problem.check().map_err(|clash| found.describe(&clash)),
+    let (problem, label) = (found.problem(), |symbol| found.symbols.label(symbol));
+    let first = match puzzle.map(|puzzle| (puzzle.problem().verify(found.givens()), puzzle.symbols)) {
+        None if let Err(clash) = problem.check() => found.describe(&clash),
+        None | Some((Ok(()), _)) => return Vec::new(),
+        Some((Err(AnswerError::Clash(clash)), _)) => found.symbols.describe(&clash),
+        Some((Err(AnswerError::GivenChanged { cell, given, found, .. }), symbols)) => {
+            format!("{cell} holds {}, but the puzzle gives {}", label(found), symbols.label(given))
+        }
+        Some((Err(AnswerError::Excluded { cell, symbol, .. }), _)) => {
+            format!("{cell} holds {}, which is ruled out there", label(symbol))
+        }
+        Some((Err(other), _)) => other.to_string(),
     };
-    let Err(first) = first else { return Vec::new() };
     let clashes = all.then(|| problem.clashes()).into_iter().flatten().map(|clash| found.symbols.describe(&clash));
     [first.clone()].into_iter().chain(clashes.filter(|clash| !first.starts_with(clash))).collect()
 }
 
 /// Prints each suspect as it is found.
-fn list_suspects(
-    puzzle: &Puzzle,
-    label: &str,
-    is_alone: bool,
-    options: &Options,
-    out: &mut impl Write,
-) -> Result<Exit, Failure> {
+fn list_suspects(puzzle: &Puzzle, label: &str, is_alone: bool, limits: &Options, out: &mut dyn Write) -> Checked {
     let problem = puzzle.problem();
-    let mut suspects = match problem.suspects(options) {
-        Ok(Some(suspects)) => suspects,
-        Ok(None) => {
-            say!("{label}: it has a solution, so no given is to blame");
-            return Ok(Exit::Success);
-        }
-        Err(limit) => {
-            say!("{label}: gave-up: {limit} before it was known whether there is a solution");
-            return Ok(Exit::GaveUp);
-        }
+    let unknown = |limit: &_| say!("{label}: gave-up: {limit} before it was known whether there is a solution");
+    let Ok(suspects) = problem.suspects(limits).inspect_err(unknown) else { return Ok(Exit::GaveUp) };
+    let Some(mut suspects) = suspects else {
+        say!("{label}: it has a solution, so no given is to blame");
+        return Ok(Exit::Success);
     };
     let (mut listed, place) = (0, if is_alone { String::new() } else { format!(" ({label})") });
     for suspect in suspects.by_ref() {
@@ -192,22 +161,4 @@ fn list_suspects(
         _ => say!("{label}: {listed} {noun}; time ran out with {unsettled} givens unsettled (--time-limit gives more)"),
     }
     Ok(if listed == 0 && unsettled.0 > 0 { Exit::GaveUp } else { Exit::Rejected })
-}
-
-/// The error gives each symbol as its own file spells it.
-fn check_answer(answer: &Puzzle, puzzle: &Puzzle) -> Result<(), String> {
-    puzzle.problem().verify(answer.givens()).map_err(|error| match error {
-        AnswerError::Clash(clash) => answer.symbols.describe(&clash),
-        AnswerError::GivenChanged { cell, given, found, .. } => {
-            format!(
-                "{cell} holds {}, but the puzzle gives {}",
-                answer.symbols.label(found),
-                puzzle.symbols.label(given)
-            )
-        }
-        AnswerError::Excluded { cell, symbol, .. } => {
-            format!("{cell} holds {}, which is ruled out there", answer.symbols.label(symbol))
-        }
-        other => other.to_string(),
-    })
 }

@@ -48,17 +48,15 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
             Some(path) => Output::in_folder(path, job.format),
             None => Output::open(path, job.format),
         };
-        let (mut output, mut is_whole) = (output?.with(options), true);
-        let known = seen.len();
+        let (mut output, mut is_whole, known) = (output?.with(options), true, seen.len());
         for (input, _) in sharing {
             is_whole &= convert(input, args, &mut seen, &mut output)?;
         }
-        if let Some(path) = path.filter(|path| args.distinct && is_whole && seen.len() == known && path.is_file()) {
-            return Err(format!("no puzzle is left for {}; remove that earlier file", path.display()).into());
-        }
-        match path.filter(|path| !is_whole && path.is_file()) {
-            Some(path) => say!("{} is unchanged, since not every puzzle was converted", path.display()),
-            None => finish_output(output)?,
+        let is_empty = args.distinct && seen.len() == known;
+        match path.filter(|path| path.is_file()).map(|path| path.display()) {
+            Some(path) if !is_whole => say!("{path} is unchanged, since not every puzzle was converted"),
+            Some(path) if is_empty => Err(format!("no puzzle is left for {path}; remove that earlier file"))?,
+            _ => finish_output(output)?,
         }
         exit = exit.max(if is_whole { Exit::Success } else { Exit::Error });
     }

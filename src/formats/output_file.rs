@@ -39,20 +39,16 @@ impl OutputFile {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         let folder = fs::canonicalize(folder_of(&target))?;
-        let (file, draft) = match nameless::create(&folder) {
+        let named = || draft_names().make_in(&folder, |draft| File::create_new(draft)).map(|it| it.into_parts());
+        let (file, draft) = match create_nameless(&folder) {
             Ok(file) => (file, None),
-            Err(_) => {
-                let (file, draft) = draft_names().make_in(&folder, |draft| File::create_new(draft))?.into_parts();
-                (file, Some(draft))
-            }
+            Err(_) => named().map(|(file, draft)| (file, Some(draft)))?,
         };
-        if let Some(permissions) = existing {
+        match existing.map(|permissions| unless_unsupported(file.set_permissions(permissions))) {
             // The draft is ours, so only a file system whose mount sets all permissions can deny this.
-            let is_denied = |error: &io::Error| error.kind() == io::ErrorKind::PermissionDenied;
-            unless_unsupported(file.set_permissions(permissions))
-                .or_else(|error| if is_denied(&error) { Ok(()) } else { Err(error) })?;
+            Some(Err(error)) if error.kind() != io::ErrorKind::PermissionDenied => Err(error),
+            _ => Ok(Self { file, target: Some(target), draft }),
         }
-        Ok(Self { file, target: Some(target), draft })
     }
 
     /// Whether `path` is a device or a pipe, or a plain file that a process has open and that must not be replaced.
@@ -64,9 +60,8 @@ impl OutputFile {
     /// Where a link leads, even if nothing is there yet, so that it keeps pointing at the result.
     pub(crate) fn end_of_links(path: &Path) -> PathBuf {
         let start = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let follow = |link: &PathBuf| {
-            fs::read_link(link).ok().filter(|_| !names_a_descriptor(link)).map(|next| folder_of(link).join(next))
-        };
+        let read = |link: &Path| fs::read_link(link).ok().filter(|_| !names_a_descriptor(link));
+        let follow = |link: &PathBuf| Some(folder_of(link).join(read(link)?));
         std::iter::successors(Some(start), follow).take(MOST_LINKS).last().unwrap_or_default()
     }
 
@@ -87,7 +82,7 @@ impl OutputFile {
         if is_durable || target.exists() {
             Self::sync(&self.file)?;
         }
-        let link = |draft: &Path| nameless::link(&self.file, draft);
+        let link = |draft: &Path| link_nameless(&self.file, draft);
         match self.draft.take() {
             Some(draft) => draft.persist(&target)?,
             // A new file needs no draft name, which a kill could leave behind.
@@ -128,9 +123,8 @@ fn unless_unsupported(result: io::Result<()>) -> io::Result<()> {
     // ERROR_INVALID_FUNCTION and ERROR_NOT_SUPPORTED.
     #[cfg(not(unix))]
     const REFUSALS: &[i32] = &[1, 50];
-    result.or_else(
-        |error| if error.raw_os_error().is_some_and(|code| REFUSALS.contains(&code)) { Ok(()) } else { Err(error) },
-    )
+    let code = result.as_ref().err().and_then(io::Error::raw_os_error);
+    if code.is_some_and(|code| REFUSALS.contains(&code)) { Ok(()) } else { result }
 }
 
 fn names_a_descriptor(path: &Path) -> bool {
@@ -180,43 +174,26 @@ fn draft_names() -> Builder<'static, 'static> {
 }
 
 /// A draft without a name leaves nothing behind when the process is killed.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn create_nameless(folder: &Path) -> io::Result<File> {
+    #[cfg(target_os = "linux")]
+    if Path::new("/proc/self/fd").exists() {
+        use std::os::unix::fs::OpenOptionsExt;
+        return File::options().write(true).custom_flags(libc::O_TMPFILE).open(folder);
+    }
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 #[cfg(target_os = "linux")]
-mod nameless {
-    use std::fs::File;
-    use std::io;
-    use std::os::fd::AsRawFd;
-    use std::os::unix::{ffi::OsStrExt, fs::OpenOptionsExt};
-    use std::{ffi::CString, path::Path};
-
-    use libc::{AT_FDCWD, AT_SYMLINK_FOLLOW, O_TMPFILE};
-
-    const DESCRIPTORS: &str = "/proc/self/fd";
-
-    pub(super) fn create(folder: &Path) -> io::Result<File> {
-        Path::new(DESCRIPTORS).metadata()?;
-        File::options().write(true).custom_flags(O_TMPFILE).open(folder)
-    }
-
-    pub(super) fn link(file: &File, name: &Path) -> io::Result<()> {
-        let from = CString::new(format!("{DESCRIPTORS}/{}", file.as_raw_fd()))?;
-        let to = CString::new(name.as_os_str().as_bytes())?;
-        // SAFETY: both pointers are to NUL-terminated strings that outlive the call.
-        let status = unsafe { libc::linkat(AT_FDCWD, from.as_ptr(), AT_FDCWD, to.as_ptr(), AT_SYMLINK_FOLLOW) };
-        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
-    }
+fn link_nameless(file: &File, name: &Path) -> io::Result<()> {
+    use rustix::fs::{AtFlags, CWD, linkat};
+    let from = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file));
+    Ok(linkat(CWD, from, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
 }
 
 #[cfg(not(target_os = "linux"))]
-mod nameless {
-    use std::{fs::File, io, path::Path};
-
-    pub(super) fn create(_folder: &Path) -> io::Result<File> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    pub(super) fn link(_file: &File, _name: &Path) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
+fn link_nameless(_file: &File, _name: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 #[cfg(test)]
@@ -228,17 +205,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("answer.csv");
         fs::write(&path, "old").unwrap();
-        let start = || {
-            let mut file = OutputFile::create(&path).unwrap();
-            file.write_all(b"new").unwrap();
-            file
-        };
-        drop(start());
-        let mut file = start();
+        OutputFile::create(&path).unwrap().write_all(b"dropped").unwrap();
+        let mut file = OutputFile::create(&path).unwrap();
+        file.write_all(b"new").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"old");
         file.commit().unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"new");
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+        assert_eq!(OutputFile::create(folder.path().join("no/a.csv")).unwrap_err().kind(), io::ErrorKind::NotFound);
     }
 
     #[test]
@@ -247,14 +221,5 @@ mod tests {
         let device = File::create("/dev/null").unwrap();
         assert!(device.sync_data().is_err() && OutputFile::sync(&device).is_ok());
         assert!(unless_unsupported(Err(io::Error::from_raw_os_error(libc::ENOSPC))).is_err());
-    }
-
-    #[test]
-    fn a_missing_folder_is_found_at_the_start() {
-        let folder = tempfile::tempdir().unwrap();
-        assert_eq!(
-            OutputFile::create(folder.path().join("no/answer.csv")).unwrap_err().kind(),
-            io::ErrorKind::NotFound
-        );
     }
 }

@@ -47,11 +47,9 @@ impl FromStr for Grid {
         let marks = runs.clone().flat_map(words).map(str::len).sum::<usize>();
         let (mut cells, mut box_cols) = (Vec::new(), None);
         for run in runs {
-            for word in words(run) {
-                for cell in word.split_inclusive(|_| marks <= MARKS_OF_A_NINE) {
-                    let symbol = if cell == "." { Ok(0) } else { cell.parse() };
-                    cells.push(symbol.map_err(|_| GridError::NotANumber(cell.chars().take(20).collect()))?);
-                }
+            for cell in words(run).flat_map(|word| word.split_inclusive(|_| marks <= MARKS_OF_A_NINE)) {
+                let symbol = if cell == "." { Ok(0) } else { cell.parse() };
+                cells.push(symbol.map_err(|_| GridError::NotANumber(cell.chars().take(20).collect()))?);
             }
             if run.ends_with('|') && !cells.is_empty() {
                 box_cols.get_or_insert(cells.len());
@@ -59,10 +57,8 @@ impl FromStr for Grid {
         }
         let side = cells.len().isqrt();
         let (rows, cols) = box_cols.map_or((side.isqrt(), side.isqrt()), |cols| (side / cols, cols));
-        match Shape::new(rows, cols) {
-            Ok(shape) if shape.area() == cells.len() => Self::from_cells(shape, cells),
-            _ => Err(GridError::NoShape { found: cells.len() }),
-        }
+        let shape = Shape::new(rows, cols).ok().filter(|shape| shape.area() == cells.len());
+        Self::from_cells(shape.ok_or(GridError::NoShape { found: cells.len() })?, cells)
     }
 }
 
@@ -89,23 +85,18 @@ mod tests {
 
     #[test]
     fn spellings_of_one_grid_agree() {
-        let expected = "1 . | . 4\n. 4 | 1 .\n2 . | . 3\n. 3 | 2 .";
-        for text in [
-            "1004041020030320",
-            "\n  1..4\r\n  .41.\r\n  2..3\r\n  .32.\r\n",
-            "+--+--+\n|1.|.4|\n|.4|1.|\n|--+--|\n|2.|.3|\n|.3|2.|\n+--+--+",
-        ] {
-            assert_eq!(text.parse::<Grid>().unwrap().to_string(), expected);
+        let framed = "+--+--+\n|1.|.4|\n|.4|1.|\n|--+--|\n|2.|.3|\n|.3|2.|\n+--+--+";
+        for text in ["1004041020030320", "\n  1..4\r\n  .41.\r\n  2..3\r\n  .32.\r\n", framed] {
+            assert_eq!(text.parse::<Grid>().unwrap().to_string(), "1 . | . 4\n. 4 | 1 .\n2 . | . 3\n. 3 | 2 .");
         }
     }
 
     #[test]
     fn other_text_is_refused_with_its_cause() {
-        let six = ".".repeat(36);
         for (text, cause) in [
             ("", "0 cells"),
             ("1..4.41.2..3.32", "15 cells"),
-            (&six, "36 cells"),
+            (&".".repeat(36), "36 cells"),
             ("1..|4.41.2..3.32.", "16 cells"),
             ("1,0,0,4", "`,` is not a number"),
             ("1..4.41.2..3.3é.", "`é` is not a number"),

@@ -3,12 +3,10 @@
 use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
-use rust_xlsxwriter::Workbook;
+use rust_xlsxwriter::{FormatAlign, Formula, Workbook, Worksheet, XlsxError};
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::*;
-use crate::formats::ReadErrorKind;
-use crate::testing::nine;
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
@@ -36,7 +34,7 @@ fn every_format_reads_through_gzip_in_several_members() {
     let grid = nine(PUZZLE);
     for format in [Format::Csv, Format::Grid, Format::Line, Format::Json, Format::Npy, Format::Xlsx] {
         let bytes = write(format, &[Entry::new(&grid)]);
-        let packed = [gzip(&bytes[..5]), gzip(&bytes[5..])].concat();
+        let packed = [gzip(&bytes[..5]), vec![0; 9], gzip(&bytes[5..])].concat();
         assert_eq!((only(&packed).grid, only(&packed).format), (grid.clone(), format));
         assert!(read(&packed[..packed.len() - 6]).iter().any(Result::is_err), "{format}");
     }
@@ -44,47 +42,37 @@ fn every_format_reads_through_gzip_in_several_members() {
 }
 
 #[test]
-fn utf16_reads_in_both_byte_orders() {
-    let text = format!("\u{feff}Süd\r\n{}", rows(&nine(PUZZLE), "\t", numbers("")).join("\r\n"));
-    for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
-        let puzzle = only(text.encode_utf16().flat_map(bytes_of).collect::<Vec<_>>());
-        assert_eq!((puzzle.grid, puzzle.name.as_deref()), (nine(PUZZLE), Some("Süd")));
-    }
-}
-
-#[test]
-fn a_giant_file_reads_in_every_encoding() {
-    let (grid, file) = (random_puzzle(20, 20, 0.2), tempfile::NamedTempFile::new().unwrap());
-    let text = format!("\u{feff}{}", rows(&grid, ",", numbers("0")).join("\r\n"));
-    for bytes in [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()] {
-        std::fs::write(&file, bytes).unwrap();
-        let found = Reader::open(&file, &ReadOptions { memory_map: true, ..ReadOptions::default() })
-            .unwrap()
-            .map(|puzzle| puzzle.unwrap().grid);
-        assert!(found.eq([grid.clone()]));
+fn a_file_of_any_size_reads_in_every_encoding() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for grid in [nine(PUZZLE), random_puzzle(20, 20, 0.2)] {
+        let text = format!("\u{feff}Süd\r\n{}", rows(&grid, "\t", numbers("")).join("\r\n"));
+        let [little, big] = [u16::to_le_bytes, u16::to_be_bytes].map(|it| text.encode_utf16().flat_map(it).collect());
+        for bytes in [little, big, text.into_bytes()] {
+            std::fs::write(&file, bytes).unwrap();
+            let found = open_mapped(&file).map(Result::unwrap).map(|puzzle| (puzzle.grid, puzzle.name));
+            assert!(found.eq([(grid.clone(), Some("Süd".to_owned()))]));
+        }
     }
 }
 
 #[test]
 fn json_is_read_in_its_usual_shapes() {
-    let grid = nine(PUZZLE);
-    let nested = format!("[[{}]]", rows(&grid, ",", numbers("null")).join("],\n["));
-    let flat = format!("[{}]", rows(&grid, " , ", numbers("0.0")).join(","));
+    let (nested, flat) =
+        (format!("[[{}]]", spelled(",", "null", "],\n[")), format!("[{}]", spelled(" , ", "0.0", ",")));
     for (text, count) in [
         (nested.clone(), 1),
         (nested.replace("]]", "],\n]"), 1),
-        (format!("[[\"{}\"]]", rows(&grid, "\",\"", numbers(".")).join("\"],[\"")), 1),
-        (format!("[\"{}\"]", rows(&grid, "", numbers("0")).join("\",\"")), 1),
+        (format!("[[\"{}\"]]", spelled("\",\"", ".", "\"],[\"")), 1),
+        (format!("[\"{}\"]", spelled("", "0", "\",\"")), 1),
         (format!("[{flat},{flat}]"), 2),
         (flat, 1),
         (format!("[{nested}, {nested}]"), 2),
         (format!("[\"{PUZZLE}\", \"{PUZZLE}\"]"), 2),
         (format!("{{\"solution\": [], \"size\": [3, 3], \"board\": {nested}}}\n{{\"puzzle\": \"{PUZZLE}\"}}"), 2),
     ] {
-        assert_eq!(grids(&text), vec![Ok(grid.clone()); count], "{text}");
+        assert_eq!(grids(&text), vec![Ok(nine(PUZZLE)); count], "{text}");
     }
-    let named = only(format!("{{\"puzzles\": [{{\"name\": \"Inkala\", \"grid\": {nested}}}]}}"));
-    assert_eq!(named.name.as_deref(), Some("Inkala"));
+    assert_eq!(only(format!(r#"{{"puzzles": [{{"name": "Inkala", "grid": {nested}}}]}}"#)).name.unwrap(), "Inkala");
     assert_refused(nested.replacen("5,", "", 1), "row 2: found 9 cells, but row 1 has 8");
     assert_refused(nested.replacen("5,", "5.5,", 1), "row 1: `5.5` is not a symbol");
     assert_refused(nested.replace("null", "[1,2]"), "pencil-mark");
@@ -108,47 +96,52 @@ fn a_damaged_json_puzzle_is_an_error_and_costs_no_other() {
 fn numpy_types_and_orders_give_the_same_grids() {
     let grid = nine(PUZZLE);
     let cells = || grid.cells().iter().copied();
-    let half =
-        |symbol: u16| if symbol == 0 { 0x7e00 } else { ((f32::from(symbol).to_bits() >> 13) - (112 << 10)) as u16 };
+    let half = |it: u16| if it == 0 { 0x7e00 } else { ((f32::from(it).to_bits() >> 13) - (112 << 10)) as u16 };
     let transposed = grid.view().t().iter().map(|&symbol| symbol as u8).collect::<Vec<_>>();
     for (bytes, count) in [
         (npy(">i4", "False", "(9, 9)", cells().flat_map(|symbol| i32::from(symbol).to_be_bytes())), 1),
         (npy("<f8", "False", "(81,)", cells().flat_map(|symbol| f64::from(symbol).to_le_bytes())), 1),
         (npy("<f2", "False", "(1, 81)", cells().flat_map(|symbol| half(symbol).to_le_bytes())), 1),
-        (
-            npy("|i1", "False", "(9, 9)", cells().map(|symbol| if symbol == 0 { 255 } else { symbol as u8 })).repeat(2),
-            2,
-        ),
+        (npy("|i1", "False", "(9L, 9L)", cells().map(|it| if it == 0 { 255 } else { it as u8 })).repeat(2), 2),
         (npy("|u1", "True", "(2, 9, 9)", transposed.iter().flat_map(|&symbol| [symbol; 2])), 2),
     ] {
         assert_eq!(grids(bytes), vec![Ok(grid.clone()); count]);
     }
+}
+
+#[test]
+fn a_bad_array_is_refused_and_its_header_is_not_believed() {
     assert_refused(npy("<f4", "False", "(4, 4)", 1.5_f32.to_le_bytes().repeat(16)), "r1c1 is not a whole number");
     assert_refused(npy("<u4", "False", "(4, 4)", 65_537_u32.to_le_bytes().repeat(16)), "r1c1 is not a whole number");
     assert_refused(npy("|O", "False", "(9, 9)", []), "save integers or floats");
     assert_refused(npy("|u1", "False", "(9, 8)", [0; 72]), "shape [9, 8]");
-}
-
-#[test]
-fn a_numpy_header_is_not_believed() {
     assert_refused(npy("<i8", "False", "(1000000, 1000000)", []), "above the largest");
     assert_refused(npy("<i8", "False", "(1000000000000, 16384, 16384)", [0; 64]), "the data ends");
     assert_refused(npy("<i8", "True", "(1000000000000, 9, 9)", [0; 64]), "too large");
     assert_refused(b"\x93NUMPY\x02\0\xff\xff\xff\xff{}", "too large");
 }
 
+/// A workbook of one sheet.
+fn workbook(fill: impl FnOnce(&mut Worksheet) -> Result<&mut Worksheet, XlsxError>) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    fill(workbook.add_worksheet()).unwrap();
+    workbook.save_to_buffer().unwrap()
+}
+
+fn put<'a>(sheet: &'a mut Worksheet, grid: &Grid, (top, left): (u32, u16)) -> Result<&'a mut Worksheet, XlsxError> {
+    let mut givens = grid.view().into_iter().zip(0..).filter(|&(&symbol, _)| symbol != 0);
+    givens.try_fold(sheet, |sheet, (&symbol, at)| sheet.write(top + at / 9, left + at as u16 % 9, symbol))
+}
+
 #[test]
 fn a_grid_is_found_anywhere_on_a_sheet_even_with_blank_edges() {
-    let mut open_edges = nine(PUZZLE);
+    let mut open_edges = nine(&PUZZLE.replacen('.', "9", 1));
     (0..9).for_each(|step| [72 + step, 9 * step + 8].into_iter().for_each(|at| open_edges.cells_mut()[at] = 0));
-    open_edges.cells_mut()[0] = 9;
-    for (grid, top, left) in [(nine(PUZZLE), 0, 0), (nine(PUZZLE), 1, 1), (nine(PUZZLE), 5, 2), (open_edges, 0, 0)] {
+    for (grid, corner) in [(nine(PUZZLE), (0, 0)), (nine(PUZZLE), (1, 1)), (nine(PUZZLE), (5, 2)), (open_edges, (0, 0))]
+    {
         let mut workbook = Workbook::new();
         workbook.add_worksheet().write(0, 0, "Notes, with no grid").unwrap();
-        let sheet = workbook.add_worksheet().set_name("Monday").unwrap();
-        for ((row, col), &symbol) in grid.view().indexed_iter().filter(|&(_, &symbol)| symbol != 0) {
-            sheet.write(top + row as u32, left + col as u16, symbol).unwrap();
-        }
+        put(workbook.add_worksheet().set_name("Monday").unwrap(), &grid, corner).unwrap();
         let puzzle = only(workbook.save_to_buffer().unwrap());
         assert_eq!((puzzle.grid, puzzle.name.as_deref()), (grid, Some("Monday")));
     }
@@ -158,34 +151,33 @@ fn a_grid_is_found_anywhere_on_a_sheet_even_with_blank_edges() {
 fn a_sheet_that_leaves_a_grids_position_open_gets_a_note() {
     let mut grid = random_puzzle(3, 3, 0.1);
     (0..9).for_each(|row| grid.cells_mut()[9 * row] = 0);
-    let mut workbook = Workbook::new();
-    let sheet = workbook.add_worksheet();
-    for (at, &symbol) in (0..).zip(grid.cells()).filter(|&(_, &symbol)| symbol != 0) {
-        sheet.write(at / 9, at as u16 % 9, symbol).unwrap();
-    }
-    let puzzle = only(workbook.save_to_buffer().unwrap());
-    assert_eq!(puzzle.grid, grid);
-    assert!(puzzle.assumed()[0].contains("first column is empty"));
+    let puzzle = only(workbook(|sheet| put(sheet, &grid, (0, 0))));
+    assert!(puzzle.grid == grid && puzzle.assumed()[0].contains("first column is empty"));
     assert!(only(write(Format::Xlsx, &[Entry::new(&grid)])).assumed().is_empty());
 }
 
 #[test]
+fn formatting_far_beyond_a_grid_does_not_enlarge_it() {
+    let (grid, centred) =
+        (nine(&format!("{PUZZLE:.80}4")), rust_xlsxwriter::Format::new().set_align(FormatAlign::Center));
+    for (last, corner) in [(15, (0, 0)), (24, (0, 0)), (15, (2, 2))] {
+        let bytes = workbook(|sheet| put(sheet.set_range_format(0, 0, last, last as u16, &centred)?, &grid, corner));
+        assert_eq!(only(bytes).grid, grid);
+    }
+}
+
+#[test]
 fn a_formula_gives_its_result_and_is_no_blank_without_one() {
-    let grid = nine(PUZZLE);
     let with_result = |result: &str| {
-        let mut workbook = Workbook::new();
-        let sheet = workbook.add_worksheet().set_formula_result_default("");
-        sheet.write_row_matrix(0, 0, grid.cells().chunks(9).map(<[u16]>::to_vec)).unwrap();
-        sheet.write_formula(0, 2, rust_xlsxwriter::Formula::new("=2+3").set_result(result)).unwrap();
-        workbook.save_to_buffer().unwrap()
+        let formula = Formula::new("=2+3").set_result(result);
+        workbook(|sheet| put(sheet.set_formula_result_default(""), &nine(PUZZLE), (0, 0))?.write_formula(0, 2, formula))
     };
-    assert_eq!(only(with_result("5")).grid, grid);
+    assert_eq!(only(with_result("5")).grid, nine(PUZZLE));
     let edited = |result: &str, from: &str, to: &str| {
         let mut archive = ZipArchive::new(Cursor::new(with_result(result))).unwrap();
         zip((0..archive.len()).map(|index| {
             let part = archive.by_index(index).unwrap();
-            let name = String::from_utf8_lossy(part.name_raw()).into_owned();
-            (name, std::io::read_to_string(part).unwrap().replace(from, to))
+            (String::from_utf8_lossy(part.name_raw()).into(), std::io::read_to_string(part).unwrap().replace(from, to))
         }))
     };
     let manual = edited("0", r#"fullCalcOnLoad="1""#, r#"calcMode="manual""#);
@@ -195,40 +187,17 @@ fn a_formula_gives_its_result_and_is_no_blank_without_one() {
 }
 
 #[test]
-fn formatting_far_beyond_a_grid_does_not_enlarge_it() {
-    let (grid, centred) =
-        (nine(PUZZLE), rust_xlsxwriter::Format::new().set_align(rust_xlsxwriter::FormatAlign::Center));
-    for (area, corner) in [(16, 0), (25, 0), (16, 2)] {
-        let mut workbook = Workbook::new();
-        let sheet = workbook.add_worksheet();
-        sheet.set_range_format(0, 0, area - 1, area as u16 - 1, &centred).unwrap();
-        let mut full = grid.clone();
-        full.cells_mut()[80] = 4;
-        for (at, &symbol) in (0..).zip(full.cells()).filter(|&(_, &symbol)| symbol != 0) {
-            sheet.write(corner + at / 9, (corner + at % 9) as u16, symbol).unwrap();
-        }
-        assert_eq!(only(workbook.save_to_buffer().unwrap()).grid, full);
-    }
-}
-
-#[test]
 fn a_workbook_is_read_within_the_memory_limit() {
     let bytes = write(Format::Xlsx, &[Entry::new(&random_puzzle(16, 16, 0.1))]);
-    let read_within = |limit| read_with(&bytes, &ReadOptions { memory_limit: Some(limit), ..ReadOptions::default() });
-    assert_eq!(read_within(1 << 20)[0].as_ref().unwrap_err().kind(), ReadErrorKind::OutOfMemory);
-    assert!(read_within(8 << 20)[0].is_ok());
+    let read_within = |limit| read_with(&bytes, |options| options.memory_limit = Some(limit)).remove(0).map(drop);
+    assert_eq!((read_within(1 << 20).unwrap_err().kind(), read_within(8 << 20)), (ReadErrorKind::OutOfMemory, Ok(())));
 }
 
 #[test]
 fn bad_sheets_are_refused() {
-    let sheet_with = |row, col, number: f64| {
-        let mut workbook = Workbook::new();
-        workbook.add_worksheet().write(row, col, number).unwrap();
-        workbook.save_to_buffer().unwrap()
-    };
-    assert_refused(sheet_with(0, 0, 5.3007e80), "rounded number");
-    assert_refused(sheet_with(0, 0, 3_102_200_002_100_320.0), "rounded number");
-    assert_refused(sheet_with(1_000_000, 16_000, 1.0), "too large");
-    assert_refused(&sheet_with(0, 0, 1.0)[..900], "not a readable .xlsx");
+    assert_refused(workbook(|sheet| sheet.write(0, 0, 5.3007e80)), "rounded number");
+    assert_refused(workbook(|sheet| sheet.write(0, 0, 3_102_200_002_100_320.0)), "rounded number");
+    assert_refused(workbook(|sheet| sheet.write(1_000_000, 16_000, 1)), "too large");
+    assert_refused(&workbook(|sheet| sheet.write(0, 0, 1))[..900], "not a readable .xlsx");
     assert_refused(zip([("puzzle.txt".to_owned(), PUZZLE.to_owned())]), "a zip archive but no .xlsx");
 }

@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::formats::{FirstSymbol, Layout};
-use crate::testing::{nine, with_threads};
 
 /// Writes rows as the named kind of file would.
 fn dress(kind: &str, rows: &[String], separator: &str) -> String {
@@ -29,22 +28,23 @@ fn dress(kind: &str, rows: &[String], separator: &str) -> String {
     }
 }
 
+/// The first character is the blank.
+fn characters(alphabet: &str) -> impl Fn(u16) -> String {
+    |symbol| alphabet[usize::from(symbol)..][..1].to_owned()
+}
+
 const ANY_SEPARATOR: [&str; 7] = ["plain", "crlf", "cr", "double-spaced", "prose", "size", "ruled"];
 const TABLES: [&str; 7] = ["trailing", "header", "index", "pandas", "labels", "sheet", "margin"];
 
 #[test]
 fn every_separator_blank_and_dress_gives_the_same_grid() {
     for grid in [nine(PUZZLE), random_puzzle(2, 2, 0.4), random_puzzle(4, 4, 0.5)] {
-        for separator in [",", ", ", ";", "\t", " ", " | ", ""] {
-            let is_table = [",", ";", "\t"].contains(&separator);
-            for blank in ["0", ".", "_", "*", "-", "+", "%", "X", "x", "-1", "0.0", ""] {
-                let fits = blank.len() == 1 || (!separator.is_empty() && (is_table || !blank.is_empty()));
-                if !fits || (separator.is_empty() && grid.shape().side() > 9) {
-                    continue;
-                }
-                let rows = rows(&grid, separator, numbers(blank));
+        for gap in [",", ", ", ";", "\t", " ", " | "].into_iter().chain((grid.shape().side() <= 9).then_some("")) {
+            let is_table = [",", ";", "\t"].contains(&gap);
+            let blanks = ["0", ".", "_", "*", "-", "+", "%", "X", "x", "-1", "0.0", ""].into_iter();
+            for blank in blanks.filter(|it| it.len() == 1 || is_table || !gap.is_empty() && !it.is_empty()) {
                 for kind in ANY_SEPARATOR.iter().chain(TABLES.iter().filter(|_| is_table)) {
-                    let text = dress(kind, &rows, separator);
+                    let text = dress(kind, &rows(&grid, gap, numbers(blank)), gap);
                     assert_eq!(grids(&text), [Ok(grid.clone())], "{kind}:\n{text}");
                 }
             }
@@ -53,35 +53,44 @@ fn every_separator_blank_and_dress_gives_the_same_grid() {
 }
 
 #[test]
-fn printed_arrays_drawn_boxes_and_odd_sheets_give_the_same_grid() {
-    let grid = nine(PUZZLE);
-    let mut spaced_out = rows(&grid, ",", numbers(""));
-    spaced_out.insert(4, ",".repeat(8));
-    let boxed = String::from_utf8(write(Format::Grid, &[Entry::new(&grid)])).unwrap();
+fn a_grid_is_found_in_drawings_odd_sheets_source_code_links_and_logs() {
+    let boxed = text(Format::Grid, &[Entry::new(&nine(PUZZLE))]);
     for text in [
-        format!("[[{}]]", rows(&grid, " ", numbers("0")).join("]\n [")),
-        format!("board = [\n [{}],\n]", rows(&grid, ", ", numbers("None")).join("],\n [")),
-        format!("[['{}']]", rows(&grid, "', '", numbers(".")).join("'],\n['")),
-        format!("board = np.array([[{}]], dtype=int)", rows(&grid, ", ", numbers("0")).join("],\n [")),
         boxed.replace('|', "!"),
         boxed.replace(['|', '+'], "!").replace(' ', ""),
-        format!("[Puzzle]\n{}", rows(&grid, "", numbers(".")).join("\n")),
-        format!("┌───┐\n│ {} │", rows(&grid, " │ ", numbers(" ")).join(" │\n├───┤\n│ ")),
-        dress("pandas", &rows(&grid, ",", numbers("0")), ",").replacen(",0,", ",,", 1),
-        spaced_out.join("\n"),
+        format!("┌───┐\n│ {} │", spelled(" │ ", " ", " │\n├───┤\n│ ")),
+        spelled("|", "", "\n"),
+        spelled("|", " ", "\n"),
+        format!("[Puzzle]\n{}", spelled("", ".", "\n")),
+        dress("pandas", &rows(&nine(PUZZLE), ",", numbers("0")), ",").replacen(",0,", ",,", 1),
+        spelled(",", "", "\n").replace("\n,1,", "\n,,,,,,,,\n,1,"),
+        format!("[[{}]]", spelled(" ", "0", "]\n [")),
+        format!("board = [\n [{}],\n]", spelled(", ", "None", "],\n [")),
+        format!("[['{}']]", spelled("', '", ".", "'],\n['")),
+        format!("board = np.array([[{}]], dtype=int)", spelled(", ", "0", "],\n [")),
+        format!("int board[9][9] = {{\n  {{{}}}\n}};\n", spelled(", ", "0", "},\n  {")),
+        format!("problem(1, [[{}]]).\n", spelled(", ", "_", "],\n[")),
+        format!("% 1 2 3 4 5 6 7 8 9\n% red = 1\n[{}], % 1", spelled(", ", "_", "], % 1\n[")),
+        format!("n = 9;\nstart = [|\n{}|];\n", spelled(", ", "0", "|\n")),
+        format!("name: daily\nrows:\n  - [{}]\n", spelled(", ", "0", "]\n  - [")),
+        format!("{{\"puzzle\": {:?}}}", spelled(" ", ".", "\n")),
+        format!("{{\"puzzle\": {:?}}}", spelled("", ".", "\n")),
+        format!("https://example.org/play?level=3&board={PUZZLE}\n"),
+        format!("{}\n{}", spelled(" ", ".", "\n"), "naked-single ==> r1c1 = 1\n".repeat(9)),
     ] {
-        assert_eq!(grids(&text), [Ok(grid.clone())], "{text}");
+        assert_eq!(grids(&text), [Ok(nine(PUZZLE))], "{text}");
     }
+    let full = random_puzzle(3, 3, 0.0);
+    assert_eq!(only(format!("g = [\n{}\n];", rows(&full, ", ", numbers("_")).join(",\n"))).grid, full);
 }
 
 #[test]
 fn several_grids_are_told_apart() {
-    let (first, second) = (nine(PUZZLE), random_puzzle(3, 3, 0.6));
+    let all = [nine(PUZZLE), random_puzzle(3, 3, 0.6), nine(PUZZLE)];
     for (separator, blank) in [(",", "0"), (",", ""), (" ", "."), ("", "0")] {
         for between in ["\n", "\n\n", "\n# next\n", "\nPuzzle 123\n", "\n=========\n", "\n,,,,,,,,\n"] {
-            let text =
-                [&first, &second, &first].map(|grid| rows(grid, separator, numbers(blank)).join("\n")).join(between);
-            assert_eq!(grids(&text), [&first, &second, &first].map(|grid| Ok(grid.clone())), "{text}");
+            let text = all.each_ref().map(|grid| rows(grid, separator, numbers(blank)).join("\n")).join(between);
+            assert_eq!(grids(&text), all.clone().map(Ok), "{text}");
         }
     }
 }
@@ -106,16 +115,12 @@ fn a_row_of_blanks_is_not_taken_for_a_border() {
 fn alphabets_are_recognised_and_given_back() {
     let alphabets = [(4, "*0123456789ABCDEF"), (4, ".123456789abcdefg"), (4, "Xabcdefghijklmnop"), (3, "-ABCDEFGHI")];
     for (size, alphabet) in alphabets.into_iter().chain([(5, "+abcdefghijklmnopqrstuvwxy")]) {
-        for blanks in [0.0, 0.5] {
-            let grid = random_puzzle(size, size, blanks);
-            let line = rows(&grid, "", characters(alphabet)).concat();
-            for text in
-                [",", " ", ""].map(|gap| rows(&grid, gap, characters(alphabet)).join("\n")).iter().chain([&line])
-            {
-                let puzzle = only(text);
-                assert_eq!(puzzle.grid, grid, "{text}");
-                let written = write(Format::Line, &[Entry::new(&grid).symbols(puzzle.symbols)]);
-                assert!(written.starts_with(line.replace(&alphabet[..1], ".").as_bytes()));
+        for grid in [0.0, 0.5].map(|blanks| random_puzzle(size, size, blanks)) {
+            let line = rows(&grid, "", characters(alphabet)).concat().replace(&alphabet[..1], ".");
+            for (gap, between_rows) in [(",", "\n"), (" ", "\n"), ("", "\n"), ("", "")] {
+                let puzzle = only(rows(&grid, gap, characters(alphabet)).join(between_rows));
+                assert_eq!(puzzle.grid, grid, "{alphabet} {gap:?}");
+                assert!(text(Format::Line, &[Entry::of(&puzzle)]).starts_with(&line));
             }
         }
     }
@@ -129,8 +134,8 @@ fn zero_is_a_blank_or_a_symbol_by_content_or_by_option() {
     assert_eq!(only(rows(&grid, " ", characters("0123456789ABCDEFG")).join("\n")).grid, grid);
     let text = "0 0 . .\n. . 1 .\n. 2 . .\n. . . 3";
     assert_refused(text, "--first-symbol");
-    let options = ReadOptions { first_symbol: Some(FirstSymbol::Zero), ..ReadOptions::default() };
-    assert_eq!(read_with(text, &options)[0].as_ref().unwrap().grid.cells()[..7], [1, 1, 0, 0, 0, 0, 2]);
+    let found = read_with(text, |options| options.first_symbol = Some(FirstSymbol::Zero));
+    assert_eq!(found[0].as_ref().unwrap().grid.cells()[..7], [1, 1, 0, 0, 0, 0, 2]);
 }
 
 #[test]
@@ -146,24 +151,15 @@ fn rectangular_boxes_come_from_clashes_borders_or_a_header() {
         assert_eq!(only(format!("{height}\n{width}\n{csv}")).grid, empty);
         assert_eq!(only(write(Format::Grid, &[Entry::new(&empty)])).grid, empty);
     }
-}
-
-#[test]
-fn one_slip_does_not_turn_the_boxes() {
+    // One slip does not turn the boxes.
     let shape = |cells: &str| only(format!("{cells:.<36}")).grid.shape().to_string();
     assert_eq!([shape("1.......1"), shape("1..2....1..2")], ["2x3", "3x2"]);
 }
 
 #[test]
-fn full_rows_of_source_code_may_end_in_commas() {
-    let grid = random_puzzle(3, 3, 0.0);
-    assert_eq!(only(format!("g = [\n{}\n];", rows(&grid, ", ", numbers("_")).join(",\n"))).grid, grid);
-}
-
-#[test]
 fn sixteen_lines_of_sixteen_are_settled_by_content_or_by_option() {
     let sides = |text: &str, layout| {
-        let found = read_with(text.repeat(16), &ReadOptions { layout, ..ReadOptions::default() });
+        let found = read_with(text.repeat(16), |options| options.layout = layout);
         found.into_iter().map(|puzzle| puzzle.unwrap().grid.shape().side()).collect::<Vec<_>>()
     };
     assert_eq!(sides("1..4.41.2..3.32.\n", None), [4; 16]);
@@ -176,7 +172,6 @@ fn sixteen_lines_of_sixteen_are_settled_by_content_or_by_option() {
 #[test]
 fn lists_and_tables_give_the_puzzle_and_its_name() {
     let (zeros, other) = (PUZZLE.replace('.', "0"), rows(&random_puzzle(3, 3, 0.0), "", numbers("0")).concat());
-    let flat = |gap: &str| rows(&nine(PUZZLE), gap, numbers("0")).join(gap);
     for (heading, line, name) in [
         ("", PUZZLE.to_owned(), None),
         ("Collection2024xx\n", format!("{PUZZLE}:1:{other}"), None),
@@ -190,16 +185,14 @@ fn lists_and_tables_give_the_puzzle_and_its_name() {
         ("Solutions wanted for puzzles\n", format!("{PUZZLE} # from the Times"), Some("from the Times")),
         ("id,puzzle,solution,clues\n", format!("7,{PUZZLE},{other},23"), Some("7")),
         ("\"name\",\"board\"\n", format!("\"Inkala, \"\"2010\"\"\nhard\",\"{zeros}\""), Some("Inkala, \"2010\" hard")),
-        ("", flat(","), None),
-        ("", rows(&nine(PUZZLE), "", numbers(".")).join(" "), None),
+        ("", spelled(",", "0", ","), None),
+        ("", spelled("", ".", " "), None),
     ] {
         let text = format!("{heading}{line}\n{line}\n\n{line}");
-        let found: Vec<_> =
-            read(&text).into_iter().map(|puzzle| puzzle.map(|puzzle| (puzzle.grid, puzzle.name))).collect();
-        assert_eq!(found, vec![Ok((nine(PUZZLE), name.map(str::to_owned))); 3], "{text}");
+        let found = read(&text).into_iter().map(|puzzle| puzzle.map(|puzzle| (puzzle.grid, puzzle.name)));
+        assert_eq!(Vec::from_iter(found), vec![Ok((nine(PUZZLE), name.map(str::to_owned))); 3], "{text}");
     }
-    let titled = format!("Grid 07\n{}", rows(&nine(PUZZLE), "", numbers("0")).join("\n"));
-    assert_eq!(only(titled).name.as_deref(), Some("Grid 07"));
+    assert_eq!(only(format!("Grid 07\n{}", spelled("", "0", "\n"))).name.unwrap(), "Grid 07");
 }
 
 #[test]
@@ -210,12 +203,7 @@ fn giants_read_alike_from_a_mapped_file_and_a_stream_on_any_threads() {
         let one = dress(kind, &rows(&grid, separator, numbers(blank)), separator);
         let text = format!("{one}\n\n{one}");
         std::fs::write(&file, &text).unwrap();
-        with_threads(threads, || {
-            let mapped = Reader::open(&file, &ReadOptions { memory_map: true, ..ReadOptions::default() })
-                .unwrap()
-                .map(|puzzle| puzzle.unwrap().grid);
-            assert!(mapped.eq([grid.clone(), grid.clone()]), "{kind}");
-            assert!(grids(&text) == [Ok(grid.clone()), Ok(grid.clone())], "{kind}");
-        });
+        let found = with_threads(threads, || Vec::from_iter(open_mapped(&file).chain(read(&text))));
+        assert!(found.iter().map(|puzzle| &puzzle.as_ref().unwrap().grid).eq([&grid; 4]), "{kind}");
     }
 }

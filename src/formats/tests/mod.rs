@@ -2,7 +2,6 @@
 
 mod containers;
 mod layouts;
-mod records;
 mod refusals;
 mod round_trips;
 mod rules;
@@ -10,21 +9,27 @@ mod shared;
 
 use std::io::Cursor;
 
-use super::{Entry, Format, Puzzle, ReadError, ReadOptions, Reader, Writer};
+use super::{Entry, Format, Puzzle, ReadError, ReadErrorKind, ReadOptions, Reader, Writer};
 use crate::engine::rng::Rng;
 use crate::model::{Grid, Shape};
-use crate::testing::{dig, full_grid};
+use crate::testing::{dig, full_grid, nine, with_threads};
 
 /// Its first cells are blank, so that it starts with empty fields, borders' signs or zeros.
 const PUZZLE: &str = "..53.....8......2..7..1.5..4....53...1..7...6..32...8..6.5....9..4....3......97..";
 
-fn read_with(bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Vec<Result<Puzzle, ReadError>> {
-    let reader = Reader::from_read("input", Cursor::new(bytes.as_ref().to_vec()), options);
+fn read_with(bytes: impl AsRef<[u8]>, set: impl FnOnce(&mut ReadOptions)) -> Vec<Result<Puzzle, ReadError>> {
+    let mut options = ReadOptions::default();
+    set(&mut options);
+    let reader = Reader::from_read("input", Cursor::new(bytes.as_ref().to_vec()), &options);
     reader.map_or_else(|error| vec![Err(error)], Iterator::collect)
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Puzzle, ReadError>> {
-    read_with(bytes, &ReadOptions::default())
+    read_with(bytes, |_| ())
+}
+
+fn open_mapped(path: impl AsRef<std::path::Path>) -> Reader {
+    Reader::open(path, &ReadOptions { memory_map: true, ..ReadOptions::default() }).unwrap()
 }
 
 /// The grids of an input, with the message in place of each error.
@@ -42,10 +47,8 @@ fn only(bytes: impl AsRef<[u8]>) -> Puzzle {
 /// Asserts that an input gives one error and nothing else.
 #[track_caller]
 fn assert_refused(bytes: impl AsRef<[u8]>, words: &str) {
-    match &grids(bytes)[..] {
-        [Err(message)] if message.contains(words) => {}
-        other => panic!("expected an error with `{words}`, found {other:?}"),
-    }
+    let found = grids(bytes);
+    assert!(matches!(&found[..], [Err(message)] if message.contains(words)), "expected `{words}`, found {found:?}");
 }
 
 fn write(format: Format, entries: &[Entry<'_>]) -> Vec<u8> {
@@ -69,11 +72,11 @@ fn rows(grid: &Grid, separator: &str, spell: impl Fn(u16) -> String) -> Vec<Stri
     grid.cells().chunks(grid.shape().side()).map(row).collect()
 }
 
-fn numbers(blank: &str) -> impl Fn(u16) -> String {
-    move |symbol| if symbol == 0 { blank.to_owned() } else { symbol.to_string() }
+/// [`PUZZLE`] with this text between its cells, for a blank, and between its rows.
+fn spelled(separator: &str, blank: &str, between_rows: &str) -> String {
+    rows(&nine(PUZZLE), separator, numbers(blank)).join(between_rows)
 }
 
-/// The first character is the blank.
-fn characters(alphabet: &str) -> impl Fn(u16) -> String {
-    |symbol| alphabet[usize::from(symbol)..][..1].to_owned()
+fn numbers(blank: &str) -> impl Fn(u16) -> String {
+    move |symbol| if symbol == 0 { blank.to_owned() } else { symbol.to_string() }
 }

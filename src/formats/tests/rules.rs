@@ -1,18 +1,19 @@
 //! Files that state their rules, or have candidates in their cells.
 
 use super::*;
-use crate::formats::ReadErrorKind;
 use crate::model::{Cell, Regions, Rules};
-use crate::testing::nine;
 
-fn variant(bytes: impl AsRef<[u8]>, rules: Option<Rules>) -> Result<Puzzle, ReadError> {
-    let mut found = read_with(bytes, &ReadOptions { rules, ..ReadOptions::default() });
-    assert_eq!(found.len(), 1, "{found:?}");
-    found.remove(0)
+fn as_classic(text: &str) -> Puzzle {
+    read_with(text, |options| options.rules = Some(Rules::Classic)).remove(0).unwrap()
 }
 
 fn spaced() -> String {
-    rows(&nine(PUZZLE), " ", numbers(".")).join("\n")
+    spelled(" ", ".", "\n")
+}
+
+/// An object with these members beside its puzzle.
+fn beside(members: &str) -> String {
+    format!(r#"{{{members}, "puzzle": "{PUZZLE}"}}"#)
 }
 
 #[test]
@@ -21,10 +22,25 @@ fn a_title_heads_one_grid_or_the_whole_file() {
     let grid = spaced();
     assert_eq!(names(format!("One\n{grid}\nSudoku X\n{grid}\nThree\n{grid}")), ["classic", "x", "classic"]);
     assert_eq!(names(format!("Sudoku X\nOne\n{grid}\nTwo\n{grid}")), ["x", "x"]);
-    assert_eq!(
-        names(format!("# rules: x\n{grid}\nTwo\n{grid}\n# rules: latin\n{PUZZLE}\n{PUZZLE}\n")),
-        ["x", "x", "latin", "latin"]
-    );
+    assert_eq!(names(format!("# rules: x\n{grid}\nTwo\n{grid}\n\n{grid}")), ["x"; 3]);
+    assert_eq!(names(format!("# rules: x\n{grid}\n# rules: latin\n{PUZZLE}\n{PUZZLE}\n")), ["x", "latin", "latin"]);
+}
+
+#[test]
+fn what_one_file_states_is_not_taken_for_the_file_that_is_joined_to_it() {
+    let (x, wide) = (only(format!("{PUZZLE} # rules: x")), only(format!("{:.<256} # box: 2x8", "")));
+    let (classic, from_zero, square) = (only(PUZZLE), only("0123.23........."), only(format!("{:.<256}", "G")));
+    for (first, second, doubts) in [(&x, &classic, 2), (&x, &x, 0), (&x, &wide, 2), (&from_zero, &classic, 0)] {
+        for formats in [[Format::Csv; 2], [Format::Grid; 2], [Format::Csv, Format::Line]] {
+            let joined = text(formats[0], &[Entry::of(first)]) + &text(formats[1], &[Entry::of(second); 2]);
+            let found = Vec::from_iter(read(&joined).into_iter().map(Result::unwrap));
+            let meaning = |puzzle: &Puzzle| (puzzle.grid.clone(), puzzle.rules().clone());
+            assert!(found.iter().map(meaning).eq([first, second, second].map(meaning)), "{joined}");
+            assert_eq!(found.iter().filter_map(Puzzle::unread_rules).count(), doubts, "{joined}");
+        }
+    }
+    let found = read([wide, square].map(|puzzle| text(Format::Csv, &[Entry::of(&puzzle)])).concat());
+    assert!(found[1].as_ref().is_ok_and(|it| it.grid.shape().box_rows() == 4 && it.unread_rules().is_some()));
 }
 
 #[test]
@@ -40,15 +56,16 @@ fn titles_kinds_and_flags_name_the_rules_and_the_user_outranks_them() {
         (format!("# Quasigroup completion, 9 x 9\n{}", spaced()), Rules::Latin),
         (format!("puzzle,rules\n{PUZZLE},\"x,latin\""), Rules::X.and(Rules::Latin)),
         (format!(r#"{{"Sudoku X": "{PUZZLE}"}}"#), Rules::X),
-        (format!(r#"{{"variant": ["x", "windoku"], "puzzle": "{PUZZLE}"}}"#), Rules::X.and(Rules::Windoku)),
+        (beside(r#""variant": ["x", "windoku"]"#), Rules::X.and(Rules::Windoku)),
         (format!("# https://example.org/sudoku-x\n{PUZZLE}"), Rules::Classic),
         (format!("order 9\n{}", spaced()), Rules::Latin),
-        (format!(r#"{{"diagonal": true, "puzzle": "{PUZZLE}"}}"#), Rules::X),
-        (format!(r#"{{"diagonal": false, "difficulty": "killer", "puzzle": "{PUZZLE}"}}"#), Rules::Classic),
+        (beside(r#""diagonal": true"#), Rules::X),
+        (beside(r#""diagonal": false, "difficulty": "killer""#), Rules::Classic),
+        (beside(r#""type": "classic", "cages": [], "cage": null"#), Rules::Classic),
         (format!("Sudoku X-Wing practice\n{}", spaced()), Rules::Classic),
     ] {
-        assert_eq!(variant(&text, None).unwrap().rules(), &rules, "{text}");
-        assert_eq!(variant(&text, Some(Rules::Classic)).unwrap().problem(), nine(PUZZLE).into());
+        assert_eq!(only(&text).rules(), &rules, "{text}");
+        assert_eq!(as_classic(&text).problem(), nine(PUZZLE).into());
     }
 }
 
@@ -57,33 +74,33 @@ fn rules_that_are_not_supported_are_refused_by_name() {
     for (text, name) in [
         (format!("Anti-Knight Sudoku\n{}", spaced()), "Anti-knight"),
         (format!("Jigsaw Sudoku\n{}", spaced()), "--regions"),
-        (format!(r#"{{"puzzle": "{PUZZLE}", "cages": [[1, 2]]}}"#), "cages"),
-        (format!(r#"{{"puzzle": "{PUZZLE}", "thermometer": [{{"lines": [["R1C1"]]}}]}}"#), "Thermometer"),
+        (beside(r#""type": "killer""#), "marked Killer Sudoku"),
+        (beside(r#""Variant": "Killer""#), "marked Killer Sudoku"),
+        (beside(r#""cages": [{"sum": 3, "cells": [0, 1]}]"#), "Killer Sudoku by its cages"),
+        (beside(r#""thermometer": [{"lines": [["R1C1"]]}]"#), "Thermometer"),
     ] {
-        let error = variant(&text, None).unwrap_err();
+        let error = read(&text).remove(0).unwrap_err();
         assert!(error.kind() == ReadErrorKind::Unsupported && error.to_string().contains(name), "{error}");
-        assert_eq!(variant(&text, Some(Rules::Classic)).unwrap().grid, nine(PUZZLE));
+        assert_eq!(as_classic(&text).grid, nine(PUZZLE));
     }
 }
 
 #[test]
 fn a_mention_in_a_sentence_or_in_code_is_kept_as_unread_rules() {
     let above = |lines: &str| format!("{lines}\n{}\nNext\n{}", spaced(), spaced());
-    let with = |key: &str, words: &str| format!(r#"{{"{key}": "{words}", "puzzle": "{PUZZLE}"}}"#);
     for (text, words) in [
         (above("# A Sudoku is a Latin square with boxes\nFirst"), "A Sudoku is a Latin square with boxes"),
         (above("latin_square(M) =>\n  true."), "latin_square(M) =>"),
         (above("% Latin square\nrows(M) :- true.\nproblem(1, ["), "% Latin square"),
         (above("# A Sudoku is a\n# Latin square\n# with boxes"), "Latin square"),
         (above("# rules: no diagonal"), "no diagonal"),
-        (with("rules", "Digits on a slope must rise."), "Digits on a slope must rise."),
-        (with("name", "Not a Killer Sudoku"), "Not a Killer Sudoku"),
+        (beside(r#""rules": "Digits on a slope must rise.""#), "Digits on a slope must rise."),
+        (beside(r#""name": "Not a Killer Sudoku""#), "Not a Killer Sudoku"),
     ] {
         for puzzle in read(&text).into_iter().map(Result::unwrap) {
             assert_eq!((puzzle.rules(), puzzle.unread_rules()), (&Rules::Classic, Some(words)), "{text}");
         }
-        let options = ReadOptions { rules: Some(Rules::Classic), ..ReadOptions::default() };
-        assert_eq!(read_with(&text, &options)[0].as_ref().unwrap().problem(), nine(PUZZLE).into());
+        assert_eq!(as_classic(&text).problem(), nine(PUZZLE).into());
     }
 }
 
@@ -92,10 +109,7 @@ fn no_name_that_counts_alone_is_passed_over() {
     let names = "windoku jigsaw quasigroup QWH qcp diagonal samurai antiknight antiking kropki calcudoku kenken futoshiki \
         killer latin hyper irregular";
     for name in names.split(' ') {
-        assert!(
-            !variant(format!("# {name}\n{PUZZLE}"), None).is_ok_and(|it| it.problem() == nine(PUZZLE).into()),
-            "{name}"
-        );
+        assert_ne!(read(format!("# {name}\n{PUZZLE}")), read(PUZZLE), "{name}");
     }
 }
 
@@ -108,7 +122,7 @@ fn diagonals_and_regions_may_come_one_from_the_file_and_one_from_the_user() {
         (format!("Sudoku X\n{grid}"), None, Some(regions.clone())),
         (format!("{grid}{map}"), Some(Rules::X), None),
     ] {
-        let found = read_with(&text, &ReadOptions { rules, regions: given, ..ReadOptions::default() });
+        let found = read_with(&text, |options| (options.rules, options.regions) = (rules, given));
         assert_eq!(found[0].as_ref().unwrap().rules(), &Rules::X.and(Rules::jigsaw(regions.clone())), "{text}");
     }
 }
@@ -122,34 +136,11 @@ fn candidates_are_read_and_written_as_a_line_and_as_a_grid() {
         _ => (1..=9).map(|digit| if digit == symbol { digit.to_string() } else { ".".into() }).collect(),
     };
     let line: String = grid.cells().iter().enumerate().map(marks).collect();
-    let (puzzle, mut expected) = (variant(&line, None).unwrap(), crate::Problem::from(&grid));
+    let (puzzle, mut expected) = (only(&line), crate::Problem::from(&grid));
     (2..=8).for_each(|symbol| expected.exclude(Cell { row: 0, col: 0 }, symbol).unwrap());
     assert_eq!(puzzle.problem(), expected);
     for format in [Format::Line, Format::Grid] {
-        assert_eq!(variant(write(format, &[Entry::of(&puzzle)]), None).unwrap().problem(), expected);
+        assert_eq!(only(write(format, &[Entry::of(&puzzle)])).problem(), expected);
     }
     assert!(text(Format::Csv, &[Entry::of(&puzzle)]).starts_with("# candidates: r1c1=1,9\n0,0,5,"));
-}
-
-#[test]
-fn a_grid_is_found_in_source_code_links_and_logs() {
-    let grid = nine(PUZZLE);
-    let wrapped = |blank, before: &str, after: &str| {
-        Vec::from_iter(rows(&grid, ", ", numbers(blank)).iter().map(|row| format!("{before}{row}{after}")))
-    };
-    for text in [
-        format!("int board[9][9] = {{\n{}\n}};\n", wrapped("0", "  {", "}").join(",\n")),
-        format!("problem(1, [{}]).\n", wrapped("_", "[", "]").join(",\n")),
-        format!("% 1 2 3 4 5 6 7 8 9\n% red = 1\n{}", wrapped("_", "[", "], % 1").join("\n")),
-        format!("{{\"puzzle\": {:?}}}", spaced()),
-        format!("{{\"puzzle\": {:?}}}", rows(&grid, "", numbers(".")).join("\n")),
-        format!("n = 9;\nstart = [|\n{}];\n", wrapped("0", "", "|").join("\n")),
-        format!("name: daily\nrows:\n{}\n", wrapped("0", "  - [", "]").join("\n")),
-        format!("https://example.org/play?level=3&board={PUZZLE}\n"),
-        rows(&grid, "|", numbers("")).join("\n"),
-        rows(&grid, "|", numbers(" ")).join("\n"),
-        format!("{}\n{}", spaced(), "naked-single ==> r1c1 = 1\n".repeat(9)),
-    ] {
-        assert_eq!(grids(&text), [Ok(grid.clone())], "{text}");
-    }
 }

@@ -10,65 +10,51 @@ fn data(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path)
 }
 
-fn open(path: &str) -> Vec<Result<Puzzle, ReadError>> {
-    Reader::open(data(path), &ReadOptions::default()).unwrap().collect()
+fn open(path: &str) -> Vec<Puzzle> {
+    open_mapped(data(path)).map(Result::unwrap).collect()
 }
 
 fn puzzles(name: &str) -> Vec<Puzzle> {
-    open(&format!("formats/{name}")).into_iter().map(Result::unwrap).collect()
+    open(&format!("formats/{name}"))
 }
 
-/// The start of a file's name, and the number and the boxes of its puzzles.
-const READ: [(&str, usize, &str); 26] = [
-    ("ascii-box--", 1, "3x3"),
+/// The start of a file's name, and the number and the boxes of its puzzles, unless it is one 9×9.
+const READ: [(&str, usize, &str); 17] = [
     ("csv-grid--12x12", 1, "3x4"),
-    ("csv-grid--spaced", 1, "3x3"),
     ("euler96--", 50, "3x3"),
-    ("excel--sudoku", 1, "3x3"),
     ("giant--16x16_X", 1, "4x4"),
     ("giant--36x36", 1, "6x6"),
     ("giant--hn_singles", 1, "20x20"),
     ("hex-0F--", 1, "4x4"),
     ("hex-1G--", 100, "4x4"),
-    ("json--", 1, "3x3"),
     ("kaggle--4x4", 500, "2x2"),
     ("kaggle--processed", 400, "3x3"),
     ("letters-25--", 1, "5x5"),
     ("line--Hardest", 375, "3x3"),
     ("line--sudoku_2", 5, "3x3"),
     ("numpy--easy", 15, "3x3"),
-    ("numpy--", 1, "3x3"),
-    ("pandas--default", 1, "3x3"),
-    ("pandas--nan", 1, "3x3"),
     ("qqwing--", 3, "3x3"),
-    ("sdk--", 1, "3x3"),
     ("size-header--boxdims", 1, "2x3"),
     ("size-header--inst25", 1, "5x5"),
     ("size-header--npq", 1, "3x4"),
-    ("ss--", 1, "3x3"),
 ];
-
-const REFUSED: [(&str, &str); 2] =
-    [("excel--kaggle_ruined_by_excel.csv", "rounded number"), ("pandas--9x9-roundtrip.csv", "leading zeros were lost")];
 
 #[test]
 #[ignore = "reads ../shared"]
 fn every_real_file_is_read_or_refused_as_expected() {
-    for entry in fs::read_dir(data("formats")).unwrap() {
-        let name = entry.unwrap().file_name().into_string().unwrap();
-        if let Some((_, words)) = REFUSED.iter().find(|(refused, _)| *refused == name) {
-            assert_refused(fs::read(data("formats").join(&name)).unwrap(), words);
-            continue;
+    for entry in fs::read_dir(data("formats")).unwrap().map(Result::unwrap) {
+        let (name, bytes) = (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap());
+        match &*name {
+            "excel--kaggle_ruined_by_excel.csv" => assert_refused(bytes, "rounded number"),
+            "pandas--9x9-roundtrip.csv" => assert_refused(bytes, "leading zeros were lost"),
+            _ => {
+                let (_, count, boxes) = READ.into_iter().find(|it| name.starts_with(it.0)).unwrap_or(("", 1, "3x3"));
+                let found = Vec::from_iter(puzzles(&name).into_iter().map(|puzzle| puzzle.grid));
+                assert!(found.iter().all(|grid| grid.shape().to_string() == boxes && grid.blanks() > 0), "{name}");
+                let invalid = found.iter().filter(|grid| grid.check().is_err()).count();
+                assert_eq!((found.len(), invalid), (count, if name.contains("numpy--easy") { 3 } else { 0 }), "{name}");
+            }
         }
-        let &(_, number, shape) = READ.iter().find(|(start, ..)| name.starts_with(start)).expect(&name);
-        let found = puzzles(&name);
-        assert_eq!(found.len(), number, "{name}");
-        assert!(
-            found.iter().all(|puzzle| puzzle.grid.shape().to_string() == shape && puzzle.grid.blanks() > 0),
-            "{name}"
-        );
-        let invalid = found.iter().filter(|puzzle| puzzle.grid.check().is_err()).count();
-        assert_eq!(invalid, if name.starts_with("numpy--easy") { 3 } else { 0 }, "{name}");
     }
 }
 
@@ -76,14 +62,10 @@ fn every_real_file_is_read_or_refused_as_expected() {
 #[ignore = "reads ../shared"]
 fn real_files_have_the_expected_cells_names_and_solutions() {
     let first = |name| puzzles(name).remove(0);
-    for (name, twin) in
-        [("giant--36x36_1.txt", "giants/forum-36.csv"), ("giant--hn_singles400x400.txt", "giants/kociemba-400.csv")]
-    {
-        assert!(first(name).grid == open(twin).remove(0).unwrap().grid, "{name}");
-    }
-    for name in
-        ["numpy--fortran.npy", "numpy--savetxt.txt", "pandas--default.csv", "pandas--nan.csv", "qqwing--readable.txt"]
-    {
+    assert!(first("giant--36x36_1.txt").grid == open("giants/forum-36.csv")[0].grid);
+    assert!(first("giant--hn_singles400x400.txt").grid == open("giants/kociemba-400.csv")[0].grid);
+    let twins = ["numpy--fortran.npy", "numpy--savetxt.txt", "pandas--default.csv", "pandas--nan.csv"];
+    for name in twins.into_iter().chain(["qqwing--readable.txt"]) {
         assert_eq!(first(name).grid, first("qqwing--puzzles.csv").grid, "{name}");
     }
     assert_eq!(first("excel--sudoku.xlsx").grid, first("excel--sudoku.csv").grid);
@@ -102,6 +84,6 @@ fn real_lists_give_a_puzzle_for_each_line() {
     for path in ["nine/17-clue.txt", "nine/counts.txt", "nine/hardest-1106.txt", "nine/top1465.txt", "edge-cases.csv"] {
         let text = fs::read_to_string(data(path)).unwrap();
         let lines = text.lines().filter(|line| line.starts_with(|first: char| first == '.' || first.is_ascii_digit()));
-        assert_eq!(open(path).into_iter().map(Result::unwrap).count(), lines.count(), "{path}");
+        assert_eq!(open(path).len(), lines.count(), "{path}");
     }
 }

@@ -6,27 +6,25 @@
 use std::io::{self, Write};
 
 use super::{Entry, WriteError};
-use crate::model::{Cell, Conditions, House, Placement, Problem};
+use crate::model::{Cell, Conditions, House, Placement};
 
 /// Candidates in a formula, which then takes several gigabytes of text.
 const MAX_CANDIDATES: usize = 20_000_000;
 /// Up to this many literals, "at most one" is a clause for each pair. Beyond it, a chain of helpers is smaller.
 const MOST_PAIRWISE: usize = 16;
 
-pub(super) fn write(out: &mut impl Write, entry: &Entry<'_>) -> Result<(), WriteError> {
+pub(super) fn write(out: &mut dyn Write, entry: &Entry<'_>) -> Result<(), WriteError> {
     let (shape, name) = (entry.shape(), entry.variant().unwrap_or_else(|| "Sudoku".to_owned()));
     let boxes = if shape.has_boxes() { format!(" with boxes of {shape}") } else { String::new() };
     let title = format!("c {name} of side {}{boxes}", shape.side());
-    let conditions =
-        entry.marks.cloned().unwrap_or_else(|| Conditions { rules: entry.rules.clone(), ..Default::default() });
-    let problem = Problem::under(conditions, entry.grid);
-    if let Err(clash) = entry.grid.check().map_err(Into::into).and_then(|()| problem.conditions().check(entry.grid)) {
+    let conditions = &entry.marks.cloned().unwrap_or(Conditions { rules: entry.rules.clone(), ..Default::default() });
+    if let Err(clash) = entry.grid.check().map_err(Into::into).and_then(|()| conditions.check(entry.grid)) {
         return Ok(write!(out, "{title}\nc The puzzle is invalid: {clash}\np cnf 1 2\n1 0\n-1 0\n")?);
     }
-    let (candidates, mut blanks, mut count) = (Candidates::of(&problem), Vec::new(), 0);
+    let (candidates, mut blanks, mut count) = (Candidates::of(entry), Vec::new(), 0);
     for at in (0..shape.area()).filter(|&at| entry.grid.cells()[at] == 0) {
-        blanks.push(Blank { at: at as u32, first: count as i32 + 1 });
-        count += candidates.in_cell(shape.cell_at(at)).len();
+        blanks.push((at as u32, count as i32 + 1));
+        count += candidates.of_blank(&(at as u32, 0)).len();
         if count > MAX_CANDIDATES {
             let reason = format!("`cnf` takes at most {MAX_CANDIDATES} candidates, and this puzzle has more");
             return Err(WriteError::DoesNotFit(reason));
@@ -34,7 +32,7 @@ pub(super) fn write(out: &mut impl Write, entry: &Entry<'_>) -> Result<(), Write
     }
     writeln!(out, "{title}\nc A line `c var V ROW COLUMN SYMBOL` says what V places when true; all count from 1.")?;
     writeln!(out, "c Givens have no variable. Variables above {count} are auxiliary.")?;
-    for (cell, symbol, variable) in blanks.iter().flat_map(|blank| candidates.options(blank)) {
+    for (cell, symbol, variable) in blanks.iter().flat_map(|blank| candidates.of_blank(blank)) {
         writeln!(out, "c var {variable} {} {} {symbol}", cell.row + 1, cell.col + 1)?;
     }
     let mut counted = Formula { variables: count as i32, clauses: 0, out: None };
@@ -44,55 +42,49 @@ pub(super) fn write(out: &mut impl Write, entry: &Entry<'_>) -> Result<(), Write
 }
 
 /// A cell's index, and the first of its variables.
-struct Blank {
-    at: u32,
-    first: i32,
-}
+type Blank = (u32, i32);
 
 struct Candidates<'a> {
-    problem: &'a Problem<'a>,
+    entry: &'a Entry<'a>,
     /// For each kind of house and each house, a bit for each symbol that is given in it.
-    given: Vec<u64>,
-    words: usize,
+    given: Vec<Vec<u64>>,
 }
 
 impl<'a> Candidates<'a> {
-    fn of(problem: &'a Problem<'a>) -> Self {
-        let (shape, words) = (problem.shape(), problem.shape().side().div_ceil(64));
-        let mut all = Self { problem, given: vec![0; 6 * shape.side() * words], words };
-        for (at, &symbol) in problem.givens().cells().iter().enumerate().filter(|(_, symbol)| **symbol != 0) {
-            for house in problem.rules().houses_of(shape, shape.cell_at(at)) {
-                let (start, bit) = (all.start_of(house), usize::from(symbol - 1));
-                all.given[start + bit / 64] |= 1 << (bit % 64);
+    fn of(entry: &'a Entry<'a>) -> Self {
+        let (shape, side) = (entry.shape(), entry.shape().side());
+        let mut given = vec![vec![0; side / 64 + 1]; 6 * side];
+        for (at, &symbol) in entry.grid.cells().iter().enumerate().filter(|(_, symbol)| **symbol != 0) {
+            for house in entry.rules.houses_of(shape, shape.cell_at(at)) {
+                given[number_of(house, side)][usize::from(symbol) / 64] |= 1 << (symbol % 64);
             }
         }
-        all
+        Self { entry, given }
     }
 
-    fn start_of(&self, house: House) -> usize {
-        let (_, letter, index) = house.spelling();
-        ("rcbdwj".find(letter).unwrap_or_default() * self.problem.shape().side() + index) * self.words
-    }
-
-    fn in_cell(&self, cell: Cell) -> Vec<u16> {
-        let (shape, excluded, mut symbols) = (self.problem.shape(), &self.problem.conditions().excluded, Vec::new());
-        let starts = Vec::from_iter(self.problem.rules().houses_of(shape, cell).map(|house| self.start_of(house)));
-        for word in 0..self.words {
-            let mut free = !starts.iter().fold(0, |given, start| given | self.given[start + word]);
-            while free != 0 {
-                symbols.push(64 * word as u16 + free.trailing_zeros() as u16 + 1);
+    /// Each with its variable.
+    fn of_blank(&self, &(at, first): &Blank) -> Vec<(Cell, u16, i32)> {
+        let Entry { rules, marks, .. } = self.entry;
+        let (shape, side, mut found) = (self.entry.shape(), self.entry.shape().side(), Vec::new());
+        let cell = shape.cell_at(at as usize);
+        let houses = Vec::from_iter(rules.houses_of(shape, cell).map(|house| &self.given[number_of(house, side)]));
+        for word in 0..=side / 64 {
+            let mut free = !houses.iter().fold(0, |given, house| given | house[word]);
+            while let Some(symbol) = (free != 0).then(|| 64 * word as u16 + free.trailing_zeros() as u16) {
+                let is_excluded = || marks.is_some_and(|marks| marks.excluded.contains(&Placement::new(cell, symbol)));
+                if (1..=side as u16).contains(&symbol) && !is_excluded() {
+                    found.push((cell, symbol, first + found.len() as i32));
+                }
                 free &= free - 1;
             }
         }
-        symbols
-            .retain(|&symbol| usize::from(symbol) <= shape.side() && !excluded.contains(&Placement::new(cell, symbol)));
-        symbols
+        found
     }
+}
 
-    fn options(&self, blank: &Blank) -> impl Iterator<Item = (Cell, u16, i32)> + use<> {
-        let cell = self.problem.shape().cell_at(blank.at as usize);
-        self.in_cell(cell).into_iter().zip(blank.first..).map(move |(symbol, variable)| (cell, symbol, variable))
-    }
+fn number_of(house: House, side: usize) -> usize {
+    let (_, letter, index) = house.spelling();
+    "rcbdwj".find(letter).unwrap_or_default() * side + index
 }
 
 /// A symbol, the houses that it would be placed in, and the variable that says so.
@@ -107,14 +99,14 @@ struct Formula<'a> {
 
 impl Formula<'_> {
     fn encode(&mut self, candidates: &Candidates<'_>, blanks: &mut [Blank]) -> io::Result<()> {
-        let (shape, rules) = (candidates.problem.shape(), candidates.problem.rules());
+        let (shape, rules) = (candidates.entry.shape(), candidates.entry.rules);
         for blank in &*blanks {
-            self.exactly_one(&Vec::from_iter(candidates.options(blank).map(|(.., variable)| variable)))?;
+            self.exactly_one(&Vec::from_iter(candidates.of_blank(blank).iter().map(|&(.., variable)| variable)))?;
         }
         // Bands, stacks, and then the extra houses one by one. Without boxes, a band is one row.
         let (height, width) = shape.boxes().unwrap_or((1, 1));
         for kind in [0, 1].into_iter().chain(rules.extra_kinds()) {
-            let group = |blank: &Blank| match (kind, shape.cell_at(blank.at as usize)) {
+            let group = |blank: &Blank| match (kind, shape.cell_at(blank.0 as usize)) {
                 (0, cell) => Some(cell.row / height),
                 (1, cell) => Some(cell.col / width),
                 (_, cell) => rules.extra_house_at(shape, kind, cell),
@@ -123,12 +115,10 @@ impl Formula<'_> {
                 true => [[cell.row, cell.col][kind] as u16, shape.box_of(cell) as u16],
                 false => [0; 2],
             };
-            blanks.sort_unstable_by_key(|blank| (group(blank), blank.at));
-            for blanks in blanks.chunk_by(|one, other| group(one) == group(other)).filter(|it| group(&it[0]).is_some())
-            {
-                let options = blanks.iter().flat_map(|blank| candidates.options(blank));
-                let mut places: Vec<Place> =
-                    options.map(|(cell, symbol, variable)| (symbol, houses(cell), variable)).collect();
+            blanks.sort_unstable_by_key(|blank| (group(blank), blank.0));
+            for blanks in blanks.chunk_by(|a, b| group(a) == group(b)).filter(|blanks| group(&blanks[0]).is_some()) {
+                let options = blanks.iter().flat_map(|blank| candidates.of_blank(blank));
+                let mut places = Vec::from_iter(options.map(|(cell, symbol, it)| (symbol, houses(cell), it)));
                 if kind < 2 && shape.has_boxes() {
                     self.merge_segments(&mut places)?;
                     self.once_in_each(&mut places, 1, blanks.len())?;
@@ -142,8 +132,7 @@ impl Formula<'_> {
     /// Replaces the places of a symbol in a segment by one.
     fn merge_segments(&mut self, places: &mut Vec<Place>) -> io::Result<()> {
         places.sort_unstable();
-        for segment in places.chunk_by_mut(|one, other| (one.0, one.1) == (other.0, other.1)).filter(|it| it.len() > 1)
-        {
+        for segment in places.chunk_by_mut(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|segment| segment.len() > 1) {
             self.variables += 1;
             let literals = Vec::from_iter(segment.iter().map(|place| place.2).chain([-self.variables]));
             segment[0].2 = self.variables;
@@ -166,8 +155,7 @@ impl Formula<'_> {
     fn exactly_one(&mut self, literals: &[i32]) -> io::Result<()> {
         self.add_clause(literals)?;
         if literals.len() <= MOST_PAIRWISE {
-            let mut pairs =
-                literals.iter().enumerate().flat_map(|(at, a)| literals[..at].iter().map(move |b| [-a, -b]));
+            let mut pairs = (0..literals.len()).flat_map(|at| (0..at).map(move |to| [-literals[at], -literals[to]]));
             return pairs.try_for_each(|pair| self.add_clause(&pair));
         }
         // `earlier` is true when a literal before this one is.
@@ -175,9 +163,8 @@ impl Formula<'_> {
         for &literal in &literals[1..] {
             self.variables += 1;
             let so_far = self.variables;
-            [[-earlier, -literal], [-earlier, so_far], [-literal, so_far]]
-                .iter()
-                .try_for_each(|it| self.add_clause(it))?;
+            let clauses = [[-earlier, -literal], [-earlier, so_far], [-literal, so_far]];
+            clauses.iter().try_for_each(|clause| self.add_clause(clause))?;
             earlier = so_far;
         }
         Ok(())

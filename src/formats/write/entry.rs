@@ -1,5 +1,7 @@
 //! One grid on its way out.
 
+use std::ops::Range;
+
 use crate::model::{Cell, Conditions, Format, Grid, House, Placement, Puzzle, Rules, Shape, Symbols};
 
 /// A puzzle to write, or a grid that answers it in full or in part.
@@ -124,14 +126,13 @@ impl<'a> Entry<'a> {
 
     /// The symbols that the marks of a cell leave it.
     pub(super) fn unmarked(&self, cell: Cell) -> impl Iterator<Item = u16> {
-        let is_left =
-            move |&symbol: &u16| self.marks.is_none_or(|it| !it.excluded.contains(&Placement::new(cell, symbol)));
-        (1..=self.shape().side() as u16).filter(is_left)
+        let is_left = move |symbol| self.marks.is_none_or(|it| !it.excluded.contains(&Placement::new(cell, symbol)));
+        (1..=self.shape().side() as u16).filter(move |&symbol| is_left(symbol))
     }
 
     /// The same for a blank, and otherwise its symbol.
-    pub(super) fn candidates(&self, cell: Cell) -> impl Iterator<Item = u16> {
-        self.unmarked(cell).filter(move |&symbol| [0, symbol].contains(&self.grid[cell]))
+    pub(super) fn candidates(&self, index: usize) -> impl Iterator<Item = u16> {
+        self.unmarked(self.shape().cell_at(index)).filter(move |&it| [0, it].contains(&self.grid.cells()[index]))
     }
 
     /// The candidates to draw small, each with its column and row of three in its cell.
@@ -144,15 +145,20 @@ impl<'a> Entry<'a> {
     /// Whether the top, bottom, left and right edges of a cell are those of a box, a region or the grid.
     pub(super) fn thick_edges(&self, Cell { row, col }: Cell) -> [bool; 4] {
         let (shape, side) = (self.shape(), self.shape().side());
-        let area = |(row, col): (usize, usize)| {
-            (row < side && col < side).then(|| match self.rules.regions() {
-                Some(regions) => regions.cells()[row * side + col].into(),
-                _ if !self.rules.has_boxes() => 0,
-                _ => shape.box_of(Cell { row, col }),
-            })
+        let area = |(row, col): (usize, usize)| match self.rules.regions() {
+            _ if row >= side || col >= side => None,
+            Some(regions) => Some(regions.cells()[row * side + col].into()),
+            None => Some(if self.rules.has_boxes() { shape.box_of(Cell { row, col }) } else { 0 }),
         };
         let beside = [(row.wrapping_sub(1), col), (row + 1, col), (row, col.wrapping_sub(1)), (row, col + 1)];
         beside.map(|other| area(other) != area((row, col)))
+    }
+
+    /// The same edges as lines between corners, each of which is the top left one of a cell.
+    pub(super) fn thick_lines(&self, cell @ Cell { row, col }: Cell) -> impl Iterator<Item = [Cell; 2]> + use<> {
+        let [right, below, far] = [(0, 1), (1, 0), (1, 1)].map(|(down, on)| Cell { row: row + down, col: col + on });
+        let edges = [[cell, right], [below, far], [cell, below], [right, far]];
+        edges.into_iter().zip(self.thick_edges(cell)).filter_map(|(edge, is_thick)| is_thick.then_some(edge))
     }
 
     /// Whether a cell is on a diagonal or in a window.
@@ -164,13 +170,17 @@ impl<'a> Entry<'a> {
         self.grid.shape()
     }
 
-    pub(super) fn origin(&self, index: usize) -> Origin {
-        match (self.grid.cells()[index], self.givens.unwrap_or(self.grid).cells()[index]) {
+    pub(super) fn origin(&self, cell: Cell) -> Origin {
+        match (self.grid[cell], self.givens.unwrap_or(self.grid)[cell]) {
             (0, _) => Origin::Open,
             (_, 0) => Origin::Solved,
             _ => Origin::Given,
         }
     }
+}
+
+pub(super) fn cells(rows: Range<usize>, cols: Range<usize>) -> impl Iterator<Item = Cell> + Clone {
+    rows.flat_map(move |row| cols.clone().map(move |col| Cell { row, col }))
 }
 
 /// Where the content of a cell came from.

@@ -20,8 +20,7 @@ impl Entry<'_> {
         if self.is_bare {
             return Declared::default();
         }
-        let asked =
-            self.puzzle.filter(|puzzle| is_reply && puzzle.format == format).map_or(Declared::ALL, |it| it.declared);
+        let asked = self.puzzle.filter(|it| is_reply && it.format == format).map_or(Declared::ALL, |it| it.declared);
         Declared {
             boxes: asked.boxes && self.shape().boxes().is_some_and(|(rows, cols)| rows != cols),
             rules: asked.rules && *self.rules != Rules::Classic || self.unread_rules().is_some(),
@@ -53,13 +52,16 @@ impl Entry<'_> {
         all
     }
 
-    /// Adds its name, with the rules if the name would otherwise be taken for them.
-    pub(super) fn add_name(&self, statements: &mut Vec<Statement>) {
-        let Some(name) = self.name else { return };
-        if is_read_as_rules(name) && !statements.iter().any(|(key, _)| *key == "rules") {
-            statements.insert(0, ("rules", self.rules.to_string()));
+    /// The same with its name, if that `is_wanted` or something else is stated anyway. The rules are added if the name
+    /// would otherwise be taken for them.
+    pub(super) fn named_statements(&self, parts: Declared, format: Format, is_wanted: bool) -> Vec<Statement> {
+        let mut all = self.statements(parts, format);
+        let Some(name) = self.name.filter(|_| is_wanted || !all.is_empty()) else { return all };
+        if !parts.rules && is_read_as_rules(name) {
+            all.insert(0, ("rules", self.rules.to_string()));
         }
-        statements.push(("name", name.replace(char::is_control, " ")));
+        all.push(("name", name.replace(char::is_control, " ")));
+        all
     }
 
     /// Those that still matter, as they do not to a full answer.
@@ -90,25 +92,20 @@ impl Entry<'_> {
 
     /// What a format without room for any statement would not give back.
     pub(super) fn loss(&self, format: Format) -> Option<String> {
-        if !matches!(format, Format::Npy | Format::Cnf | Format::Png | Format::Pdf) {
-            return None;
-        }
         let (shape, cells) = (self.shape(), self.grid.cells());
         let has_likely_boxes = || self.grid.clone().with_likely_boxes().is_ok_and(|grid| grid.shape() == shape);
         // A 0 is seen to be a symbol only beside a -1, and if it does not repeat.
         let shows_zero = || cells.contains(&0) && cells.contains(&1) && self.grid.check().is_ok();
-        let parts = self.parts_to_state(format);
+        let (parts, has_marks) = (|| self.parts_to_state(format), || self.marked_cells().next().is_some());
         Some(match format {
             Format::Npy | Format::Cnf if self.unread_rules().is_some() => "the rules that could not be read".to_owned(),
-            Format::Png | Format::Pdf if shape.side() > 9 && self.marked_cells().next().is_some() => {
-                "the candidates".to_owned()
-            }
+            Format::Png | Format::Pdf if shape.side() > 9 && has_marks() => "the candidates".to_owned(),
             _ if format != Format::Npy || self.is_full_answer() => return None,
-            _ if parts.rules => format!("the rules, {}", self.rules),
-            _ if self.marked_cells().next().is_some() => "the candidates".to_owned(),
-            _ if parts.boxes && !has_likely_boxes() => format!("the boxes of {shape}"),
+            _ if parts().rules => format!("the rules, {}", self.rules),
+            _ if has_marks() => "the candidates".to_owned(),
+            _ if parts().boxes && !has_likely_boxes() => format!("the boxes of {shape}"),
             _ if self.symbols.first == FirstSymbol::Zero && shows_zero() => return None,
-            _ if parts.symbols => format!("the symbols {}", self.symbols.range(shape.side())),
+            _ if parts().symbols => format!("the symbols {}", self.symbols.range(shape.side())),
             _ => return None,
         })
     }

@@ -1,12 +1,12 @@
 //! NumPy arrays.
 
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Write};
 
 use ndarray_npy::WritableElement;
 use ndarray_npy::npy::header::{Header, Layout};
 use tempfile::SpooledTempFile;
 
-use super::{Entry, SPOOL, WriteError};
+use super::{Entry, SPOOL, WriteError, pass_on};
 use crate::model::{CELLS_PER_TASK, FirstSymbol};
 
 /// The cells so far. They wait here because the header, which comes first, gives the number of grids.
@@ -20,7 +20,7 @@ pub(super) struct Stack {
 
 impl Stack {
     /// A grid that is known to be the only one goes straight `out`.
-    pub(super) fn push(&mut self, out: &mut impl Write, entry: &Entry<'_>, written: usize) -> Result<(), WriteError> {
+    pub(super) fn push(&mut self, out: &mut dyn Write, entry: &Entry<'_>, written: usize) -> Result<(), WriteError> {
         let (side, first) = (entry.shape().side(), self.side);
         if written > 0 && side != first {
             let reason = format!("an `npy` file holds grids of one size, but {side}×{side} follows {first}×{first}");
@@ -37,19 +37,16 @@ impl Stack {
         Ok(pieces.try_for_each(|cells| out.write_all(Vec::from_iter(cells.iter().map(bytes)).as_flattened()))?)
     }
 
-    pub(super) fn finish(mut self, out: &mut impl Write, count: usize) -> io::Result<()> {
+    pub(super) fn finish(&mut self, out: &mut dyn Write, count: usize) -> io::Result<()> {
         let Some(cells) = self.cells.take() else { return if count == 0 { self.write_header(out, 0) } else { Ok(()) } };
         self.write_header(out, count)?;
-        let mut cells = cells.into_inner()?;
-        cells.rewind()?;
-        io::copy(&mut cells, out).map(drop)
+        pass_on(cells.into_inner()?, out)
     }
 
-    fn write_header(&self, out: &mut impl Write, count: usize) -> io::Result<()> {
+    fn write_header(&self, out: &mut dyn Write, count: usize) -> io::Result<()> {
         let shape = if count == 1 { vec![self.side; 2] } else { vec![count, self.side, self.side] };
         let type_descriptor = if self.is_signed { i16::type_descriptor() } else { u16::type_descriptor() };
-        out.write_all(
-            &Header { type_descriptor, layout: Layout::Standard, shape }.to_bytes().map_err(io::Error::other)?,
-        )
+        let header = Header { type_descriptor, layout: Layout::Standard, shape };
+        out.write_all(&header.to_bytes().map_err(io::Error::other)?)
     }
 }

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use ::png::{BitDepth, ColorType, Compression, Encoder};
 
-use super::{Entry, Origin};
-use crate::model::Cell;
+use self::Ink::{Black, Blue, Grey, Orange, Paper, Shade, Tint};
+use super::entry::{Entry, Origin, cells};
+use crate::model::{Cell, Rules};
 
 /// The largest side drawn with symbols.
 const MAX_LETTERED_SIDE: usize = 100;
@@ -42,9 +43,8 @@ const GLYPHS: [u64; 62] = [
     0x0c_50_50_50_3c, 0x44_64_54_4c_44,
 ];
 
-pub(super) fn write(out: &mut impl Write, entry: &Entry<'_>) -> io::Result<()> {
-    let lettered = entry.grid.shape().side() <= MAX_LETTERED_SIDE;
-    let (width, pixels) = if lettered { draw_symbols(entry) } else { draw_map(entry) };
+pub(super) fn write(out: &mut dyn Write, entry: &Entry<'_>) -> io::Result<()> {
+    let Canvas { width, pixels } = if entry.shape().side() > MAX_LETTERED_SIDE { map(entry) } else { lettered(entry) };
     // Encoded in memory, so that a failing destination reports its own error.
     let mut bytes = Vec::new();
     let mut encoder = Encoder::new(&mut bytes, width as u32, width as u32);
@@ -65,7 +65,7 @@ struct Canvas {
 
 impl Canvas {
     fn new(width: usize) -> Self {
-        Self { width, pixels: vec![Ink::Paper as u8; width * width] }
+        Self { width, pixels: vec![Paper as u8; width * width] }
     }
 
     fn fill(&mut self, (left, top): (usize, usize), (width, height): (usize, usize), ink: Ink) {
@@ -75,65 +75,57 @@ impl Canvas {
     fn letter(&mut self, (left, top): (usize, usize), dot: usize, character: char, ink: Ink) {
         let digit = character.to_digit(36).unwrap_or(0) as usize;
         let glyph = GLYPHS[if character.is_ascii_lowercase() { digit + 26 } else { digit }];
-        for (x, y) in (0..5).flat_map(|x| (0..7).map(move |y| (x, y))) {
-            if glyph >> (8 * (4 - x) + y) & 1 == 1 {
-                self.fill((left + x * dot, top + y * dot), (dot, dot), ink);
-            }
+        for Cell { row, col } in cells(0..7, 0..5).filter(|dot| glyph >> (8 * (4 - dot.col) + dot.row) & 1 == 1) {
+            self.fill((left + col * dot, top + row * dot), (dot, dot), ink);
         }
     }
 }
 
-fn draw_symbols(entry: &Entry<'_>) -> (usize, Vec<u8>) {
+fn lettered(entry: &Entry<'_>) -> Canvas {
     const BORDER: usize = 3;
-    let shape = entry.grid.shape();
-    let side = shape.side();
+    let side = entry.shape().side();
     let dot = (64 / side).clamp(2, 4);
     let pitch = dot * (6 * entry.symbols.label(side as u16).len() + 5).max(13);
     let mut canvas = Canvas::new(side * pitch + BORDER);
-    for (index, &symbol) in entry.grid.cells().iter().enumerate() {
-        let (left, top) = (index % side * pitch + 1, index / side * pitch + 1);
-        let (paper, ink) =
-            if entry.origin(index) == Origin::Given { (Ink::Shade, Ink::Black) } else { (Ink::Paper, Ink::Blue) };
-        canvas.fill((left, top), (pitch, pitch), if entry.is_tinted(shape.cell_at(index)) { Ink::Tint } else { paper });
+    for cell in cells(0..side, 0..side) {
+        let (left, top, symbol) = (cell.col * pitch + 1, cell.row * pitch + 1, entry.grid[cell]);
+        let (paper, ink) = if entry.origin(cell) == Origin::Given { (Shade, Black) } else { (Paper, Blue) };
+        canvas.fill((left, top), (pitch, pitch), if entry.is_tinted(cell) { Tint } else { paper });
         let label = if symbol == 0 { String::new() } else { entry.symbols.label(symbol) };
         let (left, top) = (left + (pitch + dot - 6 * dot * label.len()) / 2, top + (pitch - 7 * dot) / 2);
         label.chars().enumerate().for_each(|(at, letter)| canvas.letter((left + 6 * dot * at, top), dot, letter, ink));
     }
     for (cell, symbol, [across, down]) in entry.pencil_marks() {
         let corner = (cell.col * pitch + 10 + 15 * across, cell.row * pitch + 9 + 15 * down);
-        entry.symbols.label(symbol).chars().for_each(|letter| canvas.letter(corner, 1, letter, Ink::Black));
+        entry.symbols.label(symbol).chars().for_each(|letter| canvas.letter(corner, 1, letter, Black));
     }
     let length = canvas.width;
     for offset in (0..=side).map(|line| line * pitch + BORDER / 2) {
-        canvas.fill((0, offset), (length, 1), Ink::Grey);
-        canvas.fill((offset, 0), (1, length), Ink::Grey);
+        canvas.fill((0, offset), (length, 1), Grey);
+        canvas.fill((offset, 0), (1, length), Grey);
     }
-    for cell in (0..shape.area()).map(|index| shape.cell_at(index)) {
-        let (x, y, across, down) =
-            (cell.col * pitch, cell.row * pitch, (pitch + BORDER, BORDER), (BORDER, pitch + BORDER));
-        let edges = [((x, y), across), ((x, y + pitch), across), ((x, y), down), ((x + pitch, y), down)];
-        for ((corner, size), _) in edges.into_iter().zip(entry.thick_edges(cell)).filter(|&(_, is_thick)| is_thick) {
-            canvas.fill(corner, size, Ink::Black);
-        }
+    for [from, to] in cells(0..side, 0..side).flat_map(|cell| entry.thick_lines(cell)) {
+        let size = ((to.col - from.col) * pitch + BORDER, (to.row - from.row) * pitch + BORDER);
+        canvas.fill((from.col * pitch, from.row * pitch), size, Black);
     }
-    (canvas.width, canvas.pixels)
+    canvas
 }
 
-fn draw_map(entry: &Entry<'_>) -> (usize, Vec<u8>) {
+fn map(entry: &Entry<'_>) -> Canvas {
     let side = entry.grid.shape().side();
     let pitch = (MAP_WIDTH / side).max(1);
     let mut canvas = Canvas::new(side * pitch);
-    for (row, col) in (0..side).flat_map(|row| (0..side).map(move |col| (row, col))) {
-        let ink = match entry.origin(row * side + col) {
-            Origin::Given => Ink::Grey,
-            Origin::Solved => Ink::Blue,
-            Origin::Open => Ink::Orange,
+    for cell @ Cell { row, col } in cells(0..side, 0..side) {
+        let ink = match entry.origin(cell) {
+            Origin::Given => Grey,
+            Origin::Solved => Blue,
+            Origin::Open => Orange,
         };
         canvas.fill((col * pitch, row * pitch), (pitch, pitch), ink);
-        let is_edge = || !entry.rules.has_boxes() && entry.thick_edges(Cell { row, col }).contains(&true);
-        if entry.variant().is_some() && (entry.is_tinted(Cell { row, col }) || is_edge()) {
-            canvas.fill((col * pitch, row * pitch), (pitch.div_ceil(3), pitch.div_ceil(3)), Ink::Black);
+        let is_edge = || !entry.rules.has_boxes() && entry.thick_edges(cell).contains(&true);
+        if *entry.rules != Rules::Classic && (entry.is_tinted(cell) || is_edge()) {
+            canvas.fill((col * pitch, row * pitch), (pitch.div_ceil(3), pitch.div_ceil(3)), Black);
         }
     }
-    (canvas.width, canvas.pixels)
+    canvas
 }

@@ -5,13 +5,8 @@ use std::io::{self, Write};
 
 use serde_json::Value;
 
-use super::Entry;
-use super::meaning::joined;
-use super::text::{Labels, end_row, write_rows};
+use super::{Entry, meaning::joined, text::Speller};
 use crate::model::{Column, Declared, Format, Grid};
-
-/// Two larger grids would make a row too long to read back.
-pub(super) const MAX_CSV_SIDE: usize = 700;
 
 /// Every record has these keys.
 const USUAL: [&str; 10] =
@@ -19,10 +14,8 @@ const USUAL: [&str; 10] =
 /// A row has these too, and an object where it needs them.
 const RARE: [&str; 4] = ["symbols", "regions", "candidates", "unread_rules"];
 
-enum Field<'a> {
-    Value(Value),
-    Cells(&'a Grid),
-}
+/// A key and its value. A grid takes the place of the value, and is spelled only as it is written.
+type Field<'a> = (Cow<'a, str>, Value, Option<&'a Grid>);
 
 #[derive(Default)]
 pub(super) struct Records {
@@ -30,121 +23,95 @@ pub(super) struct Records {
     headings: Vec<String>,
     /// A column that came later.
     pub(super) left_out: Option<String>,
-    labels: Labels,
-    scratch: Vec<u8>,
+    speller: Speller,
 }
 
 impl Records {
     /// A gap is the record of a puzzle that could not be read.
-    pub(super) fn write(
-        &mut self,
-        out: &mut impl Write,
-        entry: &Entry<'_>,
-        format: Format,
-        is_gap: bool,
-    ) -> io::Result<()> {
-        let mut fields = fields(entry);
-        fields
-            .iter_mut()
-            .filter(|(key, _)| is_gap && matches!(&**key, "box" | "rules" | "puzzle"))
-            .for_each(|it| it.1 = Field::Value(Value::Null));
+    pub(super) fn write(&mut self, out: &mut dyn Write, entry: &Entry, format: Format, is_gap: bool) -> io::Result<()> {
+        let mut fields = fields(entry, is_gap);
         if format == Format::Jsonl {
-            fields.retain(|(key, field)| !RARE.contains(&&**key) || !matches!(field, Field::Value(Value::Null)));
-            for (at, (key, field)) in fields.iter().enumerate() {
+            fields.retain(|(key, value, _)| !value.is_null() || !RARE.contains(&&**key));
+            for (at, (key, value, grid)) in fields.iter().enumerate() {
                 write!(out, "{}{}:", if at == 0 { '{' } else { ',' }, Value::from(&**key))?;
-                match field {
-                    Field::Value(value) => write!(out, "{value}")?,
-                    Field::Cells(grid) => self.cells(out, entry, grid, format)?,
+                match grid {
+                    Some(grid) => self.cells(out, entry, grid, true)?,
+                    None => write!(out, "{value}")?,
                 }
             }
             return out.write_all(b"}\n");
         }
         if self.headings.is_empty() {
-            self.headings = fields.iter().map(|(key, _)| key.to_string()).collect();
+            self.headings = fields.iter().map(|(key, ..)| key.to_string()).collect();
             let cells = Vec::from_iter(self.headings.iter().map(|heading| text_cell(heading)));
             out.write_all(&cells.join(&b',')).and_then(|()| writeln!(out))?;
         }
         for at in 0..self.headings.len() {
             out.write_all(if at == 0 { b"" } else { b"," })?;
-            let found = fields.iter().position(|(key, _)| *key == self.headings[at]);
-            match found.map(|place| fields.remove(place)) {
-                Some((key, Field::Value(truth))) if key == "unique" => {
-                    out.write_all(truth.as_bool().map_or("unknown", |it| if it { "yes" } else { "no" }).as_bytes())?;
-                }
-                None | Some((_, Field::Value(Value::Null))) => {}
-                Some((_, Field::Value(Value::String(text)))) => out.write_all(&text_cell(&text))?,
-                Some((_, Field::Value(value))) => write!(out, "{value}")?,
-                Some((_, Field::Cells(grid))) => self.cells(out, entry, grid, format)?,
+            let Some(place) = fields.iter().position(|(key, ..)| *key == self.headings[at]) else { continue };
+            match fields.remove(place) {
+                (.., Some(grid)) => self.cells(out, entry, grid, false)?,
+                (key, Value::Bool(truth), _) if key == "unique" => out.write_all(if truth { b"yes" } else { b"no" })?,
+                (key, ..) if key == "unique" => out.write_all(b"unknown")?,
+                (_, Value::Null, _) => {}
+                (_, Value::String(text), _) => out.write_all(&text_cell(&text))?,
+                (_, value, _) => write!(out, "{value}")?,
             }
         }
-        self.left_out =
-            self.left_out.take().or_else(|| Some(format!("the column `{}`; --to jsonl would", fields.first()?.0)));
+        if let Some((key, ..)) = fields.first() {
+            self.left_out.get_or_insert_with(|| format!("the column `{key}`; --to jsonl would"));
+        }
         out.write_all(b"\n")
     }
 
     /// One character a cell as far as there are characters, and beyond that an array of rows or a list of numbers.
-    fn cells(&mut self, out: &mut impl Write, entry: &Entry<'_>, grid: &Grid, format: Format) -> io::Result<()> {
-        let (side, is_json) = (grid.shape().side(), format == Format::Jsonl);
-        if entry.symbols.character(side as u16).is_some() {
-            self.scratch.clear();
-            self.labels.prepare(entry, Format::Line).push(grid.cells(), &mut self.scratch);
-            let quote: &[u8] = if is_json { b"\"" } else { b"" };
-            return [quote, &self.scratch, quote].iter().try_for_each(|part| out.write_all(part));
+    fn cells(&mut self, out: &mut dyn Write, entry: &Entry, grid: &Grid, is_json: bool) -> io::Result<()> {
+        let (quote, around) = if is_json { ("\"", ["[[", "],[", "]]"]) } else { ("", ["\"", ",", "\""]) };
+        if entry.symbols.character(grid.shape().side() as u16).is_none() {
+            return self.speller.prepare(entry, Format::Csv).separated(out, grid, around);
         }
-        let labels = self.labels.prepare(entry, Format::Csv);
-        let [opening, between, closing]: [&[u8]; 3] =
-            if is_json { [b"[[", b"],[", b"]]"] } else { [b"\"", b",", b"\""] };
-        out.write_all(opening)?;
-        write_rows(out, grid, &mut self.scratch, |row, cells, text| {
-            labels.push(cells, text);
-            end_row(text, if row + 1 == side { closing } else { between });
-        })
+        let cells = self.speller.prepare(entry, Format::Line).packed(grid);
+        [quote.as_bytes(), cells, quote.as_bytes()].iter().try_for_each(|part| out.write_all(part))
     }
 }
 
-fn fields<'a>(entry: &Entry<'a>) -> Vec<(Cow<'a, str>, Field<'a>)> {
-    let (facts, shape) = (entry.facts, entry.shape());
-    let mut statements = joined(
-        entry.statements(Declared { boxes: true, rules: true, ..entry.parts_to_state(Format::Jsonl) }, Format::Jsonl),
-    );
-    let solution = facts.solution.or(entry.is_full_answer().then_some(entry.grid));
-    let mut field = |key| {
-        Field::Value(match key {
-            "source" => facts.place.map(|(source, _)| source).into(),
-            "index" => facts.place.map(|(_, index)| index).into(),
-            "name" => entry.name.into(),
-            "box" => shape.has_boxes().then(|| shape.to_string()).into(),
-            "puzzle" => return Field::Cells(entry.puzzle.map(|it| &it.grid).or(entry.givens).unwrap_or(entry.grid)),
-            "solution" => {
-                return solution
-                    .filter(|_| facts.status.is_none_or(|it| it == "solved"))
-                    .map_or(Field::Value(Value::Null), Field::Cells);
-            }
-            "status" => facts.status.into(),
-            "unique" => facts.is_unique.into(),
-            "method" => facts.method.into(),
-            _ => statements.iter_mut().find(|it| it.0 == key).map(|it| std::mem::take(&mut it.1)).into(),
-        })
+fn fields<'a>(entry: &Entry<'a>, is_gap: bool) -> Vec<Field<'a>> {
+    let (facts, parts) = (entry.facts, Declared { boxes: true, rules: true, ..entry.parts_to_state(Format::Jsonl) });
+    let mut statements = if is_gap { Vec::new() } else { joined(entry.statements(parts, Format::Jsonl)) };
+    let mut value = |key| match key {
+        "source" => facts.place.map(|(source, _)| source).into(),
+        "index" => facts.place.map(|(_, index)| index).into(),
+        "name" => entry.name.into(),
+        "status" => facts.status.into(),
+        "unique" => facts.is_unique.into(),
+        "method" => facts.method.into(),
+        _ => statements.iter_mut().find(|it| it.0 == key).map(|it| std::mem::take(&mut it.1)).into(),
     };
-    let mut fields: Vec<_> = USUAL.into_iter().chain(RARE).map(|key| (Cow::from(key), field(key))).collect();
+    let is_solved = facts.status.is_none_or(|status| status == "solved");
+    let grid = |key| match key {
+        "puzzle" if !is_gap => entry.puzzle.map(|it| &it.grid).or(entry.givens).or(Some(entry.grid)),
+        "solution" if is_solved => facts.solution.or(entry.is_full_answer().then_some(entry.grid)),
+        _ => None,
+    };
+    let mut fields: Vec<Field> = USUAL.into_iter().chain(RARE).map(|key| (key.into(), value(key), grid(key))).collect();
     let Some(puzzle) = entry.puzzle else { return fields };
     let was_record = matches!(puzzle.format, Format::Jsonl | Format::Records);
-    for column in puzzle.details.iter().flat_map(|details| &details.columns) {
-        let own = fields[..USUAL.len() + RARE.len()].iter().position(|(key, _)| **key == *column.heading);
-        match (own, &*column.heading) {
-            (None, heading) => fields.push((heading.into(), Field::Value(value_of(column)))),
+    for column @ Column { heading, .. } in puzzle.details.iter().flat_map(|details| &details.columns) {
+        let is_result = ["solution", "status", "unique", "method"].contains(&&**heading);
+        match USUAL.iter().chain(&RARE).position(|key| **key == **heading) {
+            None => fields.push((Cow::Borrowed(heading), value_of(column), None)),
             // An earlier result stands until the puzzle is solved again.
-            (Some(at), "solution" | "status" | "unique" | "method") if was_record && entry.givens.is_none() => {
-                fields[at].1 = Field::Value(match &*column.value {
-                    "" | "unknown" => Value::Null,
-                    word @ ("yes" | "no") => (word == "yes").into(),
-                    _ => value_of(column),
-                });
+            Some(at) if is_result && was_record && entry.givens.is_none() => {
+                (fields[at].1, fields[at].2) = match &*column.value {
+                    "" | "unknown" => (Value::Null, None),
+                    word @ ("yes" | "no") => ((word == "yes").into(), None),
+                    _ => (value_of(column), None),
+                };
             }
-            (Some(_), heading @ ("source" | "index" | "solution" | "status" | "unique" | "method")) if !was_record => {
-                fields.push((format!("input_{heading}").into(), Field::Value(value_of(column))));
+            Some(_) if !was_record && (is_result || ["source", "index"].contains(&&**heading)) => {
+                fields.push((format!("input_{heading}").into(), value_of(column), None));
             }
-            (Some(_), _) => {}
+            Some(_) => {}
         }
     }
     fields

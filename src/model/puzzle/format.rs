@@ -1,13 +1,12 @@
 //! The names of the formats.
 
-use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use strum::{IntoStaticStr, VariantArray};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 /// A way of writing grids.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Format {
@@ -47,10 +46,8 @@ pub struct UnknownName {
 /// Looks a word up in any letter case.
 pub(crate) fn by_name<T: Copy>(word: &str, names: &[(&str, T)]) -> Result<T, UnknownName> {
     let known = names.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
-    known.map(|&(_, value)| value).ok_or_else(|| UnknownName {
-        found: word.to_owned(),
-        expected: names.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", "),
-    })
+    let expected = || Vec::from_iter(names.iter().map(|&(name, _)| name)).join(", ");
+    known.map(|&(_, value)| value).ok_or_else(|| UnknownName { found: word.to_owned(), expected: expected() })
 }
 
 impl Format {
@@ -93,11 +90,5 @@ impl FromStr for Format {
 
     fn from_str(word: &str) -> Result<Self, UnknownName> {
         by_name(word, &Self::ALL.iter().map(|&format| (format.name(), format)).collect::<Vec<_>>())
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
     }
 }

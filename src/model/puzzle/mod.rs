@@ -102,9 +102,8 @@ impl Puzzle {
 
     /// Its first clash in words. Rows and columns are checked before boxes, so one in a box means that they are sound.
     pub fn describe(&self, clash: &Clash) -> String {
-        let may_be_latin =
-            matches!(clash.house, House::Box(_)) && !self.declared.rules && *self.rules() == Rules::Classic;
-        let hint = if may_be_latin { "; if it is a Latin square, without boxes, pass --rules latin" } else { "" };
+        let is_open = matches!(clash.house, House::Box(_)) && !self.declared.rules && *self.rules() == Rules::Classic;
+        let hint = if is_open { "; if it is a Latin square, without boxes, pass --rules latin" } else { "" };
         self.symbols.describe(clash) + hint
     }
 

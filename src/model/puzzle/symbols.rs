@@ -5,28 +5,17 @@ use std::str::FromStr;
 use super::format::{UnknownName, by_name};
 use crate::model::Clash;
 
-/// The symbol that comes first in a puzzle's alphabet.
+/// The symbol that comes first in a puzzle's alphabet, with its value as a base-36 digit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FirstSymbol {
     /// `0` is a symbol, as in `0-F`.
-    Zero,
+    Zero = 0,
     /// `0` is a blank, as in `1-9` or `1-9A-G`.
     #[default]
-    One,
+    One = 1,
     /// Letters alone, as in `A-Y`.
-    A,
-}
-
-impl FirstSymbol {
-    /// Its value as a base-36 digit.
-    pub(crate) fn digit(self) -> u32 {
-        match self {
-            Self::Zero => 0,
-            Self::One => 1,
-            Self::A => 10,
-        }
-    }
+    A = 10,
 }
 
 impl FromStr for FirstSymbol {
@@ -58,7 +47,7 @@ impl Symbols {
     pub fn label(self, symbol: u16) -> String {
         match self.character(symbol) {
             Some(character) if symbol == 0 || self.spelling != Spelling::Decimal => character.into(),
-            _ => (u32::from(symbol) + self.first.digit().min(1) - 1).to_string(),
+            _ => (u32::from(symbol) + (self.first as u32).min(1) - 1).to_string(),
         }
     }
 
@@ -80,16 +69,15 @@ impl Symbols {
             [b'A'..=b'Z'] => Spelling::Uppercase,
             _ => last.trim().parse::<u16>().ok().map(|_| Spelling::Decimal)?,
         };
-        let first =
-            first.trim().parse().ok().filter(|&first| first != FirstSymbol::A || spelling != Spelling::Decimal)?;
-        Some(Self { first, spelling })
+        let first = first.trim().parse().ok()?;
+        (first != FirstSymbol::A || spelling != Spelling::Decimal).then_some(Self { first, spelling })
     }
 
     /// The inverse of [`Self::label`], for a symbol in either spelling.
     pub(crate) fn symbol(self, label: &str) -> Option<u16> {
         let place = match label.parse::<u32>() {
-            Ok(number) => number.checked_sub(self.first.digit().min(1)),
-            Err(_) => label.parse::<char>().ok()?.to_digit(36)?.checked_sub(self.first.digit()),
+            Ok(number) => number.checked_sub((self.first as u32).min(1)),
+            Err(_) => label.parse::<char>().ok()?.to_digit(36)?.checked_sub(self.first as u32),
         };
         u16::try_from(place?).ok()?.checked_add(1)
     }
@@ -104,7 +92,7 @@ impl Symbols {
         if symbol == 0 {
             return Some('.');
         }
-        let lowercase = char::from_digit(u32::from(symbol) - 1 + self.first.digit(), 36)?;
+        let lowercase = char::from_digit(u32::from(symbol) - 1 + self.first as u32, 36)?;
         Some(if self.spelling == Spelling::Lowercase { lowercase } else { lowercase.to_ascii_uppercase() })
     }
 }

@@ -154,7 +154,7 @@ impl Census {
             None if token::is_number(token) && self.first != FirstSymbol::A => usize::from(token),
             _ => return None,
         };
-        let symbol = (digit + 1).checked_sub(self.first.digit() as usize)?;
+        let symbol = (digit + 1).checked_sub(self.first as usize)?;
         (1..=self.side).contains(&symbol).then_some(symbol as u16)
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pdf_writer::types::LineCapStyle;
 use pdf_writer::{Content, Name, Str};
 
-use crate::formats::write::entry::{Entry, Origin};
+use crate::formats::write::entry::{Entry, Origin, cells};
 use crate::model::Cell;
 
 /// Room for the numbers of rows and columns beside a tile.
@@ -22,76 +22,47 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    /// The top left corner of a cell.
-    fn place(&self, row: usize, col: usize) -> [f32; 2] {
-        let [down, across] =
-            [row - self.lines[0].start, col - self.lines[1].start].map(|lines| lines as f32 * self.pitch);
-        [self.corner[0] + across, self.corner[1] - down]
-    }
-
-    fn cells(&self) -> impl Iterator<Item = (Cell, [f32; 2])> {
-        self.lines[0]
-            .clone()
-            .flat_map(move |row| self.lines[1].clone().map(move |col| (Cell { row, col }, self.place(row, col))))
+    /// A point that is so many cells to the right of and below the top left corner of a cell.
+    fn place(&self, Cell { row, col }: Cell, [right, down]: [f32; 2]) -> [f32; 2] {
+        let ([rows, cols], [x, y]) = (&self.lines, self.corner);
+        [x + ((col - cols.start) as f32 + right) * self.pitch, y - ((row - rows.start) as f32 + down) * self.pitch]
     }
 
     pub(super) fn draw(&self, page: &mut Content, entry: &Entry<'_>) {
         let ([rows, cols], pitch) = (&self.lines, self.pitch);
-        let line = |page: &mut Content, [x, y]: [f32; 2], [to_x, to_y]: [f32; 2]| {
+        let all = cells(rows.clone(), cols.clone());
+        let line = |page: &mut Content, ends: [Cell; 2]| {
+            let [[x, y], [to_x, to_y]] = ends.map(|corner| self.place(corner, [0.0; 2]));
             page.move_to(x, y).line_to(to_x, to_y);
         };
         page.set_fill_gray(0.88);
-        for (_, [x, y]) in self.cells().filter(|&(cell, _)| entry.is_tinted(cell)) {
-            page.rect(x, y - pitch, pitch, pitch).fill_nonzero();
+        for [x, y] in all.clone().filter(|&cell| entry.is_tinted(cell)).map(|cell| self.place(cell, [0.0, 1.0])) {
+            page.rect(x, y, pitch, pitch).fill_nonzero();
         }
         page.set_line_cap(LineCapStyle::ProjectingSquareCap).set_line_width(0.3).set_stroke_gray(0.45);
-        (rows.start..=rows.end).for_each(|row| line(page, self.place(row, cols.start), self.place(row, cols.end)));
-        (cols.start..=cols.end).for_each(|col| line(page, self.place(rows.start, col), self.place(rows.end, col)));
-        page.stroke().set_line_width((pitch / 16.0).clamp(1.0, 2.2)).set_stroke_gray(0.0);
+        (rows.start..=rows.end).for_each(|row| line(page, [cols.start, cols.end].map(|col| Cell { row, col })));
+        (cols.start..=cols.end).for_each(|col| line(page, [rows.start, rows.end].map(|row| Cell { row, col })));
         // A tile may have no thick edge, and a path must not be empty.
-        page.move_to(0.0, 0.0);
-        for (cell, [x, y]) in self.cells() {
-            let (right, low) = (x + pitch, y - pitch);
-            let edges =
-                [([x, y], [right, y]), ([x, low], [right, low]), ([x, y], [x, low]), ([right, y], [right, low])];
-            edges
-                .into_iter()
-                .zip(entry.thick_edges(cell))
-                .filter(|edge| edge.1)
-                .for_each(|((from, to), _)| line(page, from, to));
-        }
+        page.stroke().set_line_width((pitch / 16.0).clamp(1.0, 2.2)).set_stroke_gray(0.0).move_to(0.0, 0.0);
+        all.clone().flat_map(|cell| entry.thick_lines(cell)).for_each(|ends| line(page, ends));
         page.stroke();
+        let symbols = |origin| all.clone().filter(move |&cell| entry.origin(cell) == origin);
+        let label = |cell: Cell| (entry.symbols.label(entry.grid[cell]), self.place(cell, [0.5; 2]));
         let size = font_size(entry, pitch);
-        for (origin, font, [red, green, blue]) in
-            [(Origin::Given, BOLD, [0.0; 3]), (Origin::Solved, REGULAR, [0.12, 0.37, 0.75])]
-        {
-            page.set_fill_rgb(red, green, blue).begin_text().set_font(font, size);
-            for (cell, [x, y]) in self.cells().filter(|&(cell, _)| entry.origin(entry.shape().index_of(cell)) == origin)
-            {
-                centre(page, &entry.symbols.label(entry.grid[cell]), [x + pitch / 2.0, y - pitch / 2.0], size);
-            }
-            page.end_text();
-        }
-        page.set_fill_gray(0.3).begin_text().set_font(REGULAR, pitch / 4.0);
-        for (cell, symbol, place) in entry.pencil_marks() {
-            let ([x, y], [across, down]) =
-                (self.place(cell.row, cell.col), place.map(|at| pitch * (0.22 + 0.28 * at as f32)));
-            centre(page, &entry.symbols.label(symbol), [x + across, y - down], pitch / 4.0);
-        }
-        page.end_text();
+        centre(page.set_fill_gray(0.0), BOLD, size, symbols(Origin::Given).map(label));
+        centre(page.set_fill_rgb(0.12, 0.37, 0.75), REGULAR, size, symbols(Origin::Solved).map(label));
+        let inside = |place: [usize; 2]| place.map(|at| 0.22 + 0.28 * at as f32);
+        let marks = entry.pencil_marks().map(|(cell, it, at)| (entry.symbols.label(it), self.place(cell, inside(at))));
+        centre(page.set_fill_gray(0.3), REGULAR, pitch / 4.0, marks);
     }
 
     pub(super) fn draw_numbers(&self, page: &mut Content, side: usize) {
-        let ([rows, cols], half) = (&self.lines, self.pitch / 2.0);
+        let ([rows, cols], ruler) = (&self.lines, RULER / self.pitch);
+        let beside = rows.clone().map(|row| (row, Cell { row, col: cols.start }, [-ruler * 0.56, 0.5]));
+        let above = cols.clone().map(|col| (col, Cell { row: rows.start, col }, [0.5, -ruler / 3.0]));
+        let numbers = beside.chain(above).map(|(line, cell, shift)| ((line + 1).to_string(), self.place(cell, shift)));
         let size = SMALLEST_FONT.min(0.9 * self.pitch / width(&side.to_string()));
-        page.set_fill_gray(0.35).begin_text().set_font(REGULAR, size);
-        let beside = rows.clone().map(|row| (row, self.place(row, cols.start), [-RULER / 2.0 - 1.0, -half]));
-        for (line, [x, y], [right, up]) in
-            beside.chain(cols.clone().map(|col| (col, self.place(rows.start, col), [half, RULER / 3.0])))
-        {
-            centre(page, &(line + 1).to_string(), [x + right, y + up], size);
-        }
-        page.end_text();
+        centre(page.set_fill_gray(0.35), REGULAR, size, numbers);
     }
 }
 
@@ -108,9 +79,14 @@ pub(super) fn draw_title(page: &mut Content, title: &str, [x, y]: [f32; 2], room
     page.set_fill_gray(0.0).begin_text().set_font(REGULAR, SIZE).next_line(x, y).show(Str(&text)).end_text();
 }
 
-pub(super) fn centre(page: &mut Content, text: &str, [x, y]: [f32; 2], size: f32) {
-    page.set_text_matrix([1.0, 0.0, 0.0, 1.0, x - size * width(text) / 2.0, y - 0.35 * size])
-        .show(Str(text.as_bytes()));
+/// Sets each text around its point.
+pub(super) fn centre(page: &mut Content, font: Name, size: f32, texts: impl IntoIterator<Item = (String, [f32; 2])>) {
+    page.begin_text().set_font(font, size);
+    for (text, [x, y]) in texts {
+        let start = [1.0, 0.0, 0.0, 1.0, x - size * width(&text) / 2.0, y - 0.35 * size];
+        page.set_text_matrix(start).show(Str(text.as_bytes()));
+    }
+    page.end_text();
 }
 
 /// The largest size at which every symbol fits its cell.
