@@ -88,10 +88,8 @@ mod tests {
         let job = [("c/job/memory.max", "1000\n"), ("c/job/memory.current", "900\n")];
         assert_eq!(second(&task), None);
         assert_eq!(second(&[task, job].concat()), Some(100));
-        assert_eq!(
-            second(&[job[0], job[1], ("c/job/memory.stat", "anon 600\nfile 300\ninactive_file 250\n")]),
-            Some(350)
-        );
+        let cache = ("c/job/memory.stat", "anon 600\nfile 300\ninactive_file 250\n");
+        assert_eq!(second(&[job[0], job[1], cache]), Some(350));
         assert_eq!(second(&[task[0], task[1], job[0], ("c/job/task/memory.high", "400\n")]), Some(300));
 
         let files = [("m/memory.limit_in_bytes", "500\n"), ("m/memory.usage_in_bytes", "200\n")];

@@ -17,8 +17,6 @@ mod tests;
 
 use std::time::{Duration, Instant};
 
-use num_bigint::BigUint;
-
 pub(crate) use many::{SMALL_SIDE, WAITING_BYTES, side_by_side};
 pub use many::{for_each_in_order, for_each_puzzle};
 pub use outcome::{Count, CountError, Outcome, SolveError, Status, Timings, Uniqueness};
@@ -60,26 +58,18 @@ pub fn count(puzzle: &Grid, limit: Option<u64>, options: &Options) -> Result<Cou
 impl Problem<'_> {
     /// As [`solve`](crate::solve()).
     pub fn solve(&self, options: &Options) -> Result<Outcome, SolveError> {
-        let wanted = self.wanted(Some(1 + u64::from(options.unique)));
-        let outcome = match self.search_small(wanted, options) {
-            Some((outcome, _)) => outcome,
-            None => self.search_to_end(wanted, Phase::Uniqueness, options).0,
-        };
-        self.accept(outcome)
+        self.decide(Some(1 + u64::from(options.unique)), Phase::Uniqueness, options)
     }
 
     /// As [`count`](crate::count()).
     pub fn count(&self, limit: Option<u64>, options: &Options) -> Result<Count, CountError> {
-        let wanted = self.wanted(limit);
-        let (outcome, found) = match self.search_small(wanted, options) {
-            Some((outcome, found)) => (outcome, found.into()),
-            None => self.search_to_end(wanted, Phase::Search, options),
-        };
-        Count::new(self.accept(outcome), found, limit)
+        self.decide(limit, Phase::Search, options)?.count(limit)
     }
 
-    fn search_to_end(&self, wanted: Option<u64>, phase: Phase, options: &Options) -> (Outcome, BigUint) {
-        Run::unsaved(self, options).search(wanted, phase, Duration::MAX).expect("an endless slice has no pause")
+    fn decide(&self, limit: Option<u64>, phase: Phase, options: &Options) -> Result<Outcome, SolveError> {
+        let wanted = self.wanted(limit);
+        let search = || Run::unsaved(self, options).search(wanted, phase, Duration::MAX).expect("it has no pause");
+        self.accept(self.search_small(wanted, options).unwrap_or_else(search))
     }
 
     /// The solutions to look for. Under unread rules, what matters is whether there is a second.
@@ -88,19 +78,23 @@ impl Problem<'_> {
         if self.unread_rules().is_some() { Some(2) } else { limit.map(|limit| limit.max(1)) }
     }
 
-    /// Classic grids up to 16×16 are mostly solved in less time than a run takes to set up. Also returns the solutions
-    /// seen. `None` for other puzzles, and for the rare one that needs stronger methods.
+    /// Classic grids up to 16×16 are mostly solved in less time than a run takes to set up. `None` for other
+    /// puzzles, and for the rare one that needs stronger methods.
     #[inline(always)]
-    fn search_small(&self, wanted: Option<u64>, options: &Options) -> Option<(Outcome, usize)> {
+    fn search_small(&self, wanted: Option<u64>, options: &Options) -> Option<Outcome> {
         let is_quick = self.conditions().are_plain() && schedule::allows_shortcuts(options);
         let (puzzle, wanted) = (self.givens(), wanted.filter(|&wanted| is_quick && wanted <= FEW_SOLUTIONS)? as usize);
         let found =
             if puzzle.shape().side() == 9 { nine::search(puzzle, wanted) } else { bitboard::search(puzzle, wanted) }?;
         let (method, timings) = (Some(found.method), Timings { work: found.work, ..Timings::default() });
-        let Some(cells) = found.first else { return Some((self.refuted(method, timings), 0)) };
+        let Some(cells) = found.first else { return Some(self.refuted(method, timings)) };
         let uniqueness = Uniqueness::new(found.differs_at.map(|index| puzzle.shape().cell_at(index)), found.exhausted);
         let grid = Grid::from_valid_cells(puzzle.shape(), cells);
-        Some((Outcome { uniqueness, ..Outcome::new(Status::Solved, grid, method, timings) }, found.count))
+        Some(Outcome {
+            uniqueness,
+            at_least: found.count.into(),
+            ..Outcome::new(Status::Solved, grid, method, timings)
+        })
     }
 
     /// The outcome when there is no solution, which may be for a clash.

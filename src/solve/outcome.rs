@@ -28,12 +28,24 @@ pub struct Outcome {
     pub timings: Timings,
     /// A method that gave a result that failed its check, which is a bug. It was dropped, and the others went on.
     pub unsound: Option<Method>,
+    /// The solutions that were established, even if it gave up.
+    pub(crate) at_least: BigUint,
 }
 
 impl Outcome {
     #[inline]
     pub(super) fn new(status: Status, grid: Grid, method: Option<Method>, timings: Timings) -> Self {
-        Self { status, grid, best: None, uniqueness: Uniqueness::Unknown, method, timings, unsound: None }
+        let (best, uniqueness, unsound, at_least) = Default::default();
+        Self { status, grid, best, uniqueness, method, timings, unsound, at_least }
+    }
+
+    pub(super) fn count(self, limit: Option<u64>) -> Result<Count, CountError> {
+        match (self.status, limit) {
+            (Status::Solved, Some(limit)) if self.at_least >= limit.into() => Ok(Count::AtLeast(limit)),
+            (Status::Solved | Status::NoSolution, _) => Ok(Count::Exactly(self.at_least)),
+            (Status::Invalid(clash), _) => Err(clash.into()),
+            (Status::GaveUp(limit), _) => Err(limit.into()),
+        }
     }
 }
 
@@ -110,21 +122,6 @@ pub enum Count {
 }
 
 impl Count {
-    pub(super) fn new(
-        outcome: Result<Outcome, SolveError>,
-        found: BigUint,
-        limit: Option<u64>,
-    ) -> Result<Self, CountError> {
-        match outcome?.status {
-            Status::Solved => {
-                Ok(limit.filter(|&limit| found >= limit.into()).map_or(Self::Exactly(found), Self::AtLeast))
-            }
-            Status::NoSolution => Ok(Self::Exactly(BigUint::ZERO)),
-            Status::Invalid(clash) => Err(clash.into()),
-            Status::GaveUp(limit) => Err(limit.into()),
-        }
-    }
-
     /// Whether it was proved that there is no solution.
     pub fn is_zero(&self) -> bool {
         *self == Self::Exactly(BigUint::ZERO)

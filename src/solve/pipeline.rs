@@ -230,11 +230,8 @@ impl Run<'_> {
         let impossible = all.clone().find(|findings| findings.is_impossible()).and_then(|findings| findings.proof);
         let needed = all.filter_map(|findings| if is_counted { findings.proof } else { findings.method });
         let heaviest = needed.max_by_key(|method| Method::ALL.iter().position(|other| other == method));
-        impossible.or(heaviest).unwrap_or(if self.stage == Stage::Divided {
-            Method::Deductions
-        } else {
-            Method::Singles
-        })
+        let lightest = if self.stage == Stage::Divided { Method::Deductions } else { Method::Singles };
+        impossible.or(heaviest).unwrap_or(lightest)
     }
 
     /// A cell in which a second solution is known to differ from the answer.

@@ -79,65 +79,64 @@ impl<'a> Run<'a> {
 
     /// As [`Problem::count`], but `None` if it is still at work after about `slice`.
     pub fn count_for(&mut self, limit: Option<u64>, slice: Duration) -> Option<Result<Count, CountError>> {
-        Some(Count::new(self.work_for(limit, Phase::Search, slice)?, self.at_least.clone(), limit))
+        Some(self.work_for(limit, Phase::Search, slice)?.map_err(Into::into).and_then(|outcome| outcome.count(limit)))
     }
 
     fn work_for(&mut self, limit: Option<u64>, phase: Phase, slice: Duration) -> Option<Result<Outcome, SolveError>> {
         let wanted = self.problem.wanted(limit);
         let quick = self.problem.search_small(wanted.filter(|_| self.stage == Stage::Fresh), &self.job.options);
-        let (outcome, found) =
-            quick.map(|(outcome, found)| (outcome, found.into())).or_else(|| self.search(wanted, phase, slice))?;
-        (self.at_least, self.method) = (found, outcome.method);
+        let outcome = quick.or_else(|| self.search(wanted, phase, slice))?;
+        (self.at_least, self.method) = (outcome.at_least.clone(), outcome.method);
         Some(self.problem.accept(outcome))
     }
 
-    /// The outcome, not yet verified, and the solutions seen; or `None` after a pause. In the uniqueness `phase`, an
-    /// answer stands when the search for a second gives up.
-    pub(super) fn search(&mut self, wanted: Option<u64>, phase: Phase, slice: Duration) -> Option<(Outcome, BigUint)> {
+    /// The outcome, not yet verified, or `None` after a pause. In the uniqueness `phase`, an answer stands when the
+    /// search for a second gives up.
+    pub(super) fn search(&mut self, wanted: Option<u64>, phase: Phase, slice: Duration) -> Option<Outcome> {
         if self.stage == Stage::Fresh {
             self.job.budget = Budget::new(&self.job.options);
         }
         self.job.pause = Instant::now().checked_add(slice);
         let end = self.find(wanted, phase);
+        // A clash outranks a limit.
+        let end = if self.stage == Stage::Fresh && self.problem.check().is_err() { Err(Halt::NoSolution) } else { end };
         self.note_unsound();
         if end == Err(Limit::Time.into()) && self.job.check_pause().is_err() && self.job.budget.check().is_ok() {
             return None;
         }
         self.job.budget.track(|tracker| tracker.phase = Phase::Verify);
         let timings = Timings { work: self.races.iter().map(|race| race.spent).sum(), singles: self.singles_time };
-        let (method, mut found) = (Some(self.deciding_method()), self.solutions_seen());
+        let (method, at_least) = (Some(self.deciding_method()), self.solutions_seen());
         let uniqueness = Uniqueness::new(self.differing_cell(), self.is_counted());
-        let solved = |answer| Outcome { uniqueness, ..Outcome::new(Status::Solved, answer, method, timings) };
-        let gave_up = |limit, proved| Outcome::new(Status::GaveUp(limit), proved, None, timings);
+        let outcome = |status, grid, method| Outcome { at_least, ..Outcome::new(status, grid, method, timings) };
+        if let Err(Halt::GaveUp(_)) = end {
+            self.record();
+        }
         let outcome = match end {
             Ok(()) => {
                 let proved = self.take_proved();
-                solved(self.with_guesses(proved))
+                Outcome { uniqueness, ..outcome(Status::Solved, self.with_guesses(proved), method) }
             }
-            // A clash outranks a limit.
-            Err(Halt::GaveUp(limit)) if self.stage != Stage::Fresh || self.problem.check().is_ok() => {
-                self.record();
-                if self.problem.unread_rules().is_some() {
-                    found = BigUint::ZERO;
-                    gave_up(limit, self.problem.givens().parallel_clone())
-                } else if phase == Phase::Uniqueness && self.has_answer() {
-                    solved(self.guess())
-                } else {
-                    let best = self.best();
-                    self.stop();
-                    let proved =
-                        if self.job.archive.is_some() { self.proved().parallel_clone() } else { self.take_proved() };
-                    Outcome { best, ..gave_up(limit, proved) }
-                }
+            // Nothing is known under unread rules until the solution is known to be unique.
+            Err(Halt::GaveUp(limit)) if self.problem.unread_rules().is_some() => {
+                Outcome::new(Status::GaveUp(limit), self.problem.givens().parallel_clone(), None, timings)
             }
-            Err(_) => {
+            Err(Halt::GaveUp(_)) if phase == Phase::Uniqueness && self.has_answer() => {
+                outcome(Status::Solved, self.guess(), method)
+            }
+            Err(Halt::GaveUp(limit)) => {
+                let (best, is_kept) = (self.best(), self.job.archive.is_some());
                 self.stop();
-                self.proved = None;
+                let proved = if is_kept { self.proved().parallel_clone() } else { self.take_proved() };
+                Outcome { best, ..outcome(Status::GaveUp(limit), proved, None) }
+            }
+            Err(Halt::NoSolution) => {
+                (self.races, self.proved) = Default::default();
                 self.problem.refuted(method, timings)
             }
         };
         self.stop();
-        Some((Outcome { unsound: self.unsound, ..outcome }, found))
+        Some(Outcome { unsound: self.unsound, ..outcome })
     }
 
     /// Frees the searches.

@@ -50,12 +50,8 @@ impl Cover {
                         #[inline(always)]
                         |symbol| {
                             if is_plain || admit(cell, symbol).is_some() {
-                                options.push([
-                                    number,
-                                    rows.of(row, symbol),
-                                    cols.of(col, symbol),
-                                    boxes.of(in_box, symbol),
-                                ]);
+                                let (row, col) = (rows.of(row, symbol), cols.of(col, symbol));
+                                options.push([number, row, col, boxes.of(in_box, symbol)]);
                             }
                         },
                     );

@@ -35,10 +35,8 @@ fn only_a_grid_in_the_hard_band_is_said_to_be() {
     ] {
         let (outcome, monitor) =
             stopped(Monitor::in_hard_band, |options| solve(&puzzle, &Options { memory_limit, ..options }));
-        assert_eq!(
-            (outcome.unwrap().status, monitor.in_hard_band()),
-            (status, status == Status::GaveUp(Limit::Stopped))
-        );
+        assert_eq!(outcome.unwrap().status, status);
+        assert_eq!(monitor.in_hard_band(), status == Status::GaveUp(Limit::Stopped));
     }
 }
 
@@ -85,10 +83,8 @@ fn a_guess_is_resumed_for_its_proof_and_settles_no_unread_rules_before_that() {
         let mut guessing = Run::new(&problem, &only(&[Method::Singles, Method::Deductions, Method::Reinforcement]));
         assert!(guessing.solve_for(Duration::ZERO).is_none(), "it keeps to its slice");
         let guessed = guessing.solve_for(Duration::MAX).unwrap().unwrap();
-        assert_eq!(
-            (guessed.status, guessed.uniqueness, guessed.grid == puzzle),
-            (status, Uniqueness::Unknown, unread.is_some())
-        );
+        assert_eq!((guessed.status, guessed.uniqueness), (status, Uniqueness::Unknown));
+        assert_eq!(guessed.grid == puzzle, unread.is_some());
         assert!(!guessing.snapshot().solutions.is_empty());
         let mut proving = Run::new(&problem, &only(&[Method::Checkpoint, Method::Deductions, Method::Backtracking]));
         proving.restore(&guessing.save()).unwrap();

@@ -4,6 +4,8 @@ mod race;
 mod schedule;
 mod verdicts;
 
+use num_bigint::BigUint;
+
 use super::*;
 use crate::engine::control::{Limit, Monitor, Share};
 use crate::engine::rng::Rng;

@@ -71,15 +71,12 @@ fn large_grids_are_filled_under_each_of_the_rules() {
 
 /// Each row of a box holds one group of symbols, and every small square is a different one.
 fn roped(rows: usize, cols: usize, rng: &mut Rng) -> Grid {
-    let mut squares = |count, side| {
-        let square = |_| {
-            let mut first_row = Grid::empty(Shape::without_boxes(side).unwrap());
-            first_row.cells_mut()[..side].copy_from_slice(&Vec::from_iter(1..=side as u16));
-            rng.shuffle(&mut first_row.cells_mut()[..side]);
-            solve(&first_row, &Options::default()).unwrap().grid
-        };
-        Vec::from_iter((0..count).map(square))
+    let mut square = |side| {
+        let mut cells = Vec::from_iter(rng.permutation(1..side + 1).into_iter().map(|symbol| symbol as u16));
+        cells.resize(side * side, 0);
+        solve(&Grid::from_cells(Shape::without_boxes(side).unwrap(), cells).unwrap(), &Options::default()).unwrap().grid
     };
+    let mut squares = |count, side| Vec::from_iter((0..count).map(|_| square(side)));
     let (groups, members, side) = (squares(cols, rows), squares(rows * rows, cols), rows * cols);
     let value = |at: usize| {
         let (band, row, stack, col) = (at / side / rows, at / side % rows, at % side / cols, at % cols);

@@ -7,7 +7,8 @@ use crate::testing::ruled::{has_a_clash, ruled_puzzles, small_rules, solutions_u
 
 fn assert_solutions(problem: Problem<'_>, expected: &[Grid], options: &Options) {
     let quick = problem.solve(options).unwrap();
-    let staged = problem.search_to_end(Some(1 + u64::from(options.unique)), Phase::Uniqueness, options).0;
+    let wanted = Some(1 + u64::from(options.unique));
+    let staged = Run::unsaved(&problem, options).search(wanted, Phase::Uniqueness, Duration::MAX).unwrap();
     let are_singles = [&quick, &staged].map(|outcome| outcome.method == Some(Method::Singles));
     assert!(are_singles[0] == are_singles[1] || problem.shape().side() == 9);
     for Outcome { status, grid, uniqueness, .. } in [quick, staged] {
