@@ -1,10 +1,11 @@
 //! The deductions run together to their fixpoint, cheapest first, looking only at what has changed.
 
+use std::array;
 use std::sync::Arc;
 
 use super::matching::Matching;
 use super::queue::Queue;
-use super::{BOX, COL, Conflict, Cover, Live, ROW};
+use super::{BOX, CELL, COL, Conflict, Cover, Live, NONE, ROW};
 use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::singles::Halt;
 
@@ -67,7 +68,11 @@ impl Deducer {
             self.queue_changes();
             if let Some(constraint) = self.constraints.pop() {
                 self.work += 3;
-                self.live.apply_intersection(constraint);
+                match self.live.is_open(constraint) {
+                    true if self.live.cover().has_extras() => intersect(&mut self.live, constraint, Cover::by_kind),
+                    true => intersect(&mut self.live, constraint, |cover, option| cover.options()[option as usize]),
+                    false => (),
+                }
             } else if self.strength == Strength::Subsets
                 && let Some(house) = self.houses.pop()
             {
@@ -101,5 +106,23 @@ impl Deducer {
             self.live.cover().extras_of(option).for_each(note);
         }
         self.queued_to = self.live.trail().len();
+    }
+}
+
+/// Pointing and claiming: when a symbol's places in one house all lie in a second, it has no other place there.
+#[inline]
+fn intersect<const N: usize>(live: &mut Live, constraint: u32, by_kind: impl Fn(&Cover, u32) -> [u32; N]) {
+    let kind = live.cover().kind(constraint);
+    let mut options = live.options_of(constraint).map(|option| by_kind(live.cover(), option));
+    let first = options.next().unwrap_or([NONE; N]);
+    let others = array::from_fn(|at| if at == CELL || at == kind { NONE } else { first[at] });
+    let shared = { options }.try_fold(others, |shared: [u32; N], option| {
+        Some(array::from_fn(|at| if shared[at] == option[at] { shared[at] } else { NONE }))
+            .filter(|all| *all != [NONE; N])
+    });
+    for other in shared.unwrap_or([NONE; N]).into_iter().filter(|&other| other != NONE) {
+        if live.counts()[other as usize] > live.counts()[constraint as usize] {
+            live.retain(other, |live, option| by_kind(live.cover(), option)[kind] == constraint);
+        }
     }
 }

@@ -3,7 +3,6 @@
 mod build;
 pub(crate) mod cnf;
 mod deduce;
-mod intersections;
 mod live;
 mod matching;
 mod queue;
