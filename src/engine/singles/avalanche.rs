@@ -10,7 +10,7 @@ use super::Halt;
 use super::board::{Board, ROWS};
 use super::peel::Peeler;
 use crate::engine::control::Budget;
-use crate::engine::simd::Simd;
+use crate::engine::simd::vectorised;
 
 /// The symbols are taken in about this many batches, each with at least so many for a thread.
 const BATCHES: usize = 64;
@@ -41,10 +41,7 @@ impl Board {
             let peel = |peeler: &mut Peeler| {
                 let mut singles = Vec::new();
                 while let Some(&(_, symbol)) = symbols[batch.clone()].get(next.fetch_add(1, Relaxed)) {
-                    Simd::best().run(
-                        #[inline(always)]
-                        || peeler.peel(self, symbol, &mut singles),
-                    );
+                    vectorised!(_ => peeler.peel(self, symbol, &mut singles));
                 }
                 singles
             };

@@ -9,6 +9,8 @@
 
 use std::ops::Range;
 
+use super::kernels::Ones;
+
 /// The rows or the columns. A *group* is the lines that pass through the same boxes: a band or a stack.
 pub(super) struct Axis {
     pub(super) groups: usize,
@@ -66,6 +68,15 @@ impl Axis {
     #[inline(always)]
     pub(super) fn lines_of(&self, word: usize) -> Range<usize> {
         self.first_line_of(word)..self.first_line_of(word + 1)
+    }
+
+    pub(super) fn word_lengths(&self) -> Vec<usize> {
+        (0..self.words()).map(|word| self.lines_of(word).len()).collect()
+    }
+
+    #[inline(always)]
+    pub(super) fn lines_in(&self, set: &[u64]) -> impl Iterator<Item = usize> {
+        set.iter().zip(&self.first_line_of_word).flat_map(|(&bits, &first)| Ones(bits).map(move |bit| usize::from(first) + bit))
     }
 
     #[inline(always)]

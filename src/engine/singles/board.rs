@@ -13,7 +13,7 @@ use super::axis::Axis;
 use super::kernels::{Ones, visit_common};
 use super::table::Table;
 use crate::engine::control::Reservation;
-use crate::model::{Placement, Shape};
+use crate::model::{BOX, CELL, Placement, ROW, Shape};
 
 /// Index of the rows in arrays that have an entry for each direction.
 pub(super) const ROWS: usize = 0;
@@ -55,6 +55,7 @@ impl Constraint {
 }
 
 /// The sets that belong to one direction. *Crossing* lines are those of the other.
+#[derive(Default)]
 pub(super) struct Lines {
     /// For each line, the symbols that it lacks.
     pub(super) missing: Table,
@@ -115,8 +116,7 @@ impl Board {
 
     /// The blank columns of a row, in order.
     pub(crate) fn blank_columns(&self, row: usize) -> impl Iterator<Item = usize> {
-        let words = self.lines[ROWS].blanks.set(row).iter().enumerate();
-        words.flat_map(move |(word, &bits)| Ones(bits).map(move |bit| self.axes[COLS].first_line_of(word) + bit))
+        self.axes[COLS].lines_in(self.lines[ROWS].blanks.set(row))
     }
 
     /// The three sets whose common bits are the candidates of a blank cell.
@@ -200,17 +200,34 @@ impl Board {
         }
     }
 
-    /// Visits the live options of an open constraint, until `visit` returns false.
-    #[inline(always)]
-    pub(super) fn visit_options(&self, constraint: Constraint, mut visit: impl FnMut(Placement) -> bool) {
-        self.visit_runs(
-            constraint,
-            #[inline(always)]
-            |first, bits| Ones(bits).all(|bit| visit(constraint.advance(first, bit))),
-        );
+    /// Visits the options of a constraint in order, until `visit` returns false. Says whether it is open: one that is
+    /// met has no options.
+    #[inline]
+    pub(crate) fn visit_if_open(&self, key: u32, mut visit: impl FnMut(Placement) -> bool) -> bool {
+        let Some(constraint) = self.if_open(key) else { return false };
+        self.visit_runs(constraint, |first, bits| Ones(bits).all(|bit| visit(constraint.advance(first, bit))));
+        true
     }
 
-    /// The same a word at a time, which may be empty. Each comes with the option of its lowest bit, live or not.
+    /// The number of options of an open constraint, up to `cap`.
+    pub(crate) fn count_if_open(&self, key: u32, cap: u32) -> Option<u32> {
+        self.if_open(key).map(|constraint| self.count_options(constraint, cap).0)
+    }
+
+    /// From its [key](Shape::constraint_key).
+    #[inline]
+    fn if_open(&self, key: u32) -> Option<Constraint> {
+        let stacks = self.shape.box_rows();
+        let constraint = match self.shape.constraint_parts(key) {
+            (CELL, row, col) => Constraint::Cell { row, col },
+            (BOX, index, symbol) => Constraint::Box { band: index / stacks, stack: index % stacks, symbol },
+            (kind, line, symbol) => Constraint::Line { direction: kind - ROW, line, symbol },
+        };
+        self.is_open(constraint).then_some(constraint)
+    }
+
+    /// Visits the options of an open constraint a word at a time, until `visit` returns false. A word may be empty,
+    /// and comes with the option of its lowest bit, live or not.
     #[inline(always)]
     pub(super) fn visit_runs(&self, constraint: Constraint, mut visit: impl FnMut(Placement, u64) -> bool) {
         match constraint {
@@ -222,20 +239,11 @@ impl Board {
                 );
             }
             Constraint::Line { direction, line, symbol } => {
-                let (blanks, places) =
-                    (self.lines[direction].blanks.set(line), self.lines[1 - direction].lacking.set(symbol));
-                let (places, first_lines) =
-                    (&places[..blanks.len()], &self.axes[1 - direction].first_lines()[..blanks.len()]);
-                for (index, &words) in
-                    self.open_boxes(direction, self.axes[direction].group_of(line), symbol).iter().enumerate()
-                {
-                    for word in Ones(words).map(|word| index * 64 + word) {
-                        let first = Placement::along(direction, line, first_lines[word].into(), symbol);
-                        if !visit(first, blanks[word] & places[word]) {
-                            return;
-                        }
-                    }
-                }
+                self.visit_line(
+                    [direction, line, symbol],
+                    #[inline(always)]
+                    |crossing, bits| visit(Placement::along(direction, line, crossing, symbol), bits),
+                );
             }
             Constraint::Box { band, stack, symbol } => {
                 let ([rows, cols], width) = (&self.axes, self.axes[COLS].words());
@@ -255,6 +263,20 @@ impl Board {
                             }
                         }
                     }
+                }
+            }
+        }
+    }
+
+    /// The same for a line of a direction and a symbol. Each word comes with its first crossing line.
+    #[inline(always)]
+    pub(super) fn visit_line(&self, [direction, line, symbol]: [usize; 3], mut visit: impl FnMut(usize, u64) -> bool) {
+        let (blanks, places) = (self.lines[direction].blanks.set(line), self.lines[1 - direction].lacking.set(symbol));
+        let (places, first_lines) = (&places[..blanks.len()], &self.axes[1 - direction].first_lines()[..blanks.len()]);
+        for (index, &words) in self.open_boxes(direction, self.axes[direction].group_of(line), symbol).iter().enumerate() {
+            for word in Ones(words).map(|word| index * 64 + word) {
+                if !visit(first_lines[word].into(), blanks[word] & places[word]) {
+                    return;
                 }
             }
         }

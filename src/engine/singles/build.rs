@@ -1,148 +1,159 @@
 //! From a grid to its [`Board`].
 
+use rayon::prelude::*;
+
 use super::axis::Axis;
 use super::board::{Board, COLS, Lines, ROWS};
-use super::kernels::{BLOCK, zeros};
-use super::naked;
+use super::kernels::{BLOCK, LANES, Matrix, zeros};
+use super::naked::Band;
 use super::table::Table;
-use crate::engine::control::{Budget, Limit, Reservation};
-use crate::engine::simd::Simd;
-use crate::model::{Grid, Shape};
+use crate::engine::control::{Budget, Limit};
+use crate::engine::simd::vectorised;
+use crate::model::Grid;
 
 /// Columns read together: one cache line of each row.
 const STRIP: usize = 32;
 /// Rows of a strip that stay in the nearest cache while its columns are marked one by one.
 const TILE: usize = 128;
+/// Cells in the smallest piece of a grid that is worth handing to another thread.
+const CELLS_PER_TASK: usize = 1 << 15;
 
 impl Board {
     /// `None` when two givens clash.
     pub(crate) fn new(grid: &Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
-        Ok(Houses::new(grid, budget)?.map(Houses::into_board))
+        Ok(Self::of_houses(grid, budget)?.map(Self::completed))
     }
 
     /// The same, but naked singles are first placed in `grid` for as long as they are plentiful.
     pub(crate) fn after_easy_singles(grid: &mut Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
-        Ok(Houses::new(grid, budget)?.map(|mut houses| {
-            naked::place(grid, houses.tables.each_mut(), &houses.axes[COLS], budget);
-            houses.into_board()
+        Ok(Self::of_houses(grid, budget)?.map(|mut board| {
+            board.place_naked_singles(grid.cells_mut(), budget);
+            board.completed()
         }))
     }
-}
 
-/// The tables that come straight from the grid. The others are their transposes.
-struct Houses {
-    shape: Shape,
-    axes: [Axis; 2],
-    /// The symbols that the rows, columns and boxes lack, and the blanks of the rows.
-    tables: [Table; 4],
-    memory: Reservation,
-}
-
-impl Houses {
-    fn new(grid: &Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
+    /// It has only the tables that come straight from the grid: what the houses lack, and the blanks of the rows.
+    fn of_houses(grid: &Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
         let (shape, cells) = (grid.shape(), grid.cells());
-        let (side, height, width) = (shape.side(), shape.box_rows(), shape.box_cols());
+        let (side, height, width, words) = (shape.side(), shape.box_rows(), shape.box_cols(), symbol_words(shape.side()));
         let groups = if shape.has_boxes() { [width, height] } else { [1, 1] };
         let axes = groups.map(|groups| Axis::new(groups, side / groups));
-        let words_a_line = 3 * symbol_words(side) + 3 * (axes[ROWS].words() + axes[COLS].words()) + side / 32;
-        let memory = budget.reserve(8 * side * words_a_line)?;
-
-        let row_missing = missing_symbols(side, 1, |row, marks| mark(&cells[row * side..][..side], marks));
-        let box_missing = missing_symbols(side, 1, |index, marks| {
-            let corner = index / height * height * side + index % height * width;
-            cells[corner..].chunks(side).take(height).for_each(|row| mark(&row[..width], marks));
+        let memory = budget.reserve(8 * side * (4 * words + 3 * (axes[ROWS].words() + axes[COLS].words()) + side / 32))?;
+        let [mut rows, mut boxes, mut blanks] = [words, words, axes[COLS].words()].map(|words| Table::zeroed(side, words));
+        // A band is read three times while it is in the cache.
+        let bands: Vec<_> = Band::all([&mut rows, &mut boxes, &mut blanks], height).zip(cells.chunks(height * side)).collect();
+        bands.into_par_iter().with_min_len(CELLS_PER_TASK.div_ceil(height * side)).for_each(|(band, cells)| {
+            let mut marks = vec![0; side + 1];
+            vectorised!(_ => for index in 0..height {
+                let row = &cells[index * side..][..side];
+                mark(row, &mut marks);
+                take_unmarked(&mut marks, &mut band.rows[index * words..]);
+                for row in cells.chunks_exact(side) {
+                    mark(&row[index * width..][..width], &mut marks);
+                }
+                take_unmarked(&mut marks, &mut band.boxes[index * words..]);
+                for word in 0..axes[COLS].words() {
+                    band.blanks[index * axes[COLS].words() + word] = zeros(&row[axes[COLS].lines_of(word)]);
+                }
+            });
         });
-        let col_missing = missing_symbols(side, STRIP, |left, marks| {
+        let cols = Table::build(side, words, STRIP, &|left, sets| {
+            let mut marks = vec![0; sets.len() / words * (side + 1)];
             for tile in cells.chunks(TILE * side) {
                 for (column, marks) in (left..).zip(marks.chunks_exact_mut(side + 1)) {
                     tile[column..].iter().step_by(side).for_each(|&symbol| marks[usize::from(symbol)] = 1);
                 }
             }
+            vectorised!(_ => for (set, marks) in sets.chunks_exact_mut(words).zip(marks.chunks_exact_mut(side + 1)) {
+                take_unmarked(marks, set);
+            });
         });
-        let row_blanks = Table::build(side, axes[COLS].words(), 1, |row, set| {
-            Simd::best().run(
-                #[inline(always)]
-                || {
-                    for (word, bits) in set.iter_mut().enumerate() {
-                        *bits = zeros(&cells[row * side..][axes[COLS].lines_of(word)]);
-                    }
-                },
-            );
-        });
-        let (blanks, tables) = (row_blanks.count_ones(), [row_missing, col_missing, box_missing, row_blanks]);
         // A house that repeats a symbol lacks more symbols than it has blanks.
-        Ok(tables[..3].iter().all(|table| table.count_ones() == blanks).then_some(Self { shape, axes, tables, memory }))
+        let open = blanks.count_ones();
+        let is_valid = [&rows, &cols, &boxes].iter().all(|table| table.count_ones() == open);
+        let lines = [Lines { missing: rows, blanks, ..Lines::default() }, Lines { missing: cols, ..Lines::default() }];
+        Ok(is_valid.then_some(Self { shape, axes, lines, box_missing: boxes, blanks: open, _memory: memory }))
     }
 
-    fn into_board(self) -> Board {
-        let Self { shape, axes, tables: [row_missing, col_missing, box_missing, row_blanks], memory } = self;
-        let (side, blanks) = (shape.side(), row_blanks.count_ones());
-        let col_runs = (0..axes[COLS].words()).map(|word| axes[COLS].lines_of(word).len());
-        let col_blanks = by_line(col_runs, &axes[ROWS], &row_blanks);
-        let never_closed = (!shape.has_boxes()).then(|| Table::build(1, symbol_words(side), 1, |_, set| set.fill(!0)));
-        let lines =
-            [(ROWS, row_missing, row_blanks), (COLS, col_missing, col_blanks)].map(|(direction, missing, blanks)| {
-                Lines {
-                    lacking: by_line(symbol_runs(side), &axes[direction], &missing),
-                    open_boxes: open_boxes(direction, &axes, never_closed.as_ref().unwrap_or(&box_missing)),
-                    missing,
-                    blanks,
+    fn completed(mut self) -> Self {
+        self.lines[COLS].blanks = by_item(self.axes[COLS].word_lengths(), &self.axes[ROWS], &self.lines[ROWS].blanks);
+        self.index_by_symbol();
+        self
+    }
+
+    /// Makes the tables that have a set for each symbol from those that have one for each house.
+    fn index_by_symbol(&mut self) {
+        let side = self.shape.side();
+        let symbol_runs = || (0..side).step_by(64).map(|first| (side - first).min(64)).collect();
+        for direction in [ROWS, COLS] {
+            let (along, crossing, words) = (&self.axes[direction], &self.axes[1 - direction], self.box_set_words(direction));
+            self.lines[direction].lacking = by_item(symbol_runs(), along, &self.lines[direction].missing);
+            self.lines[direction].open_boxes = Table::across(symbol_runs(), along.groups * words, &|run, index, rows| {
+                let group = index / words;
+                for (word, bits) in (index % words * 64..crossing.words()).zip(rows) {
+                    let other = crossing.group_of(crossing.first_line_of(word));
+                    let (band, stack) = if direction == ROWS { (group, other) } else { (other, group) };
+                    let missing = self.box_missing.set(band * self.axes[COLS].groups + stack)[run];
+                    *bits = if self.shape.has_boxes() { missing } else { !0 };
                 }
             });
-        Board { shape, axes, lines, box_missing, blanks, _memory: memory }
+        }
+    }
+
+    /// For each word of lines, the lines that lack each symbol.
+    pub(super) fn lacking_by_word(&self, direction: usize) -> Table {
+        let (axis, missing) = (&self.axes[direction], &self.lines[direction].missing);
+        Table::build(axis.words(), self.shape.side(), 1, &|word, lacking| {
+            for (block, lacking) in lacking.chunks_mut(64 * LANES).enumerate() {
+                let mut matrix = Matrix::EMPTY;
+                for (line, row) in axis.lines_of(word).zip(&mut matrix.0) {
+                    *row = missing.set(line).as_chunks().0[block];
+                }
+                vectorised!(simd => matrix.transpose_short(simd, axis.lines_of(word).len()));
+                lacking.iter_mut().enumerate().for_each(|(symbol, lines)| *lines = matrix.0[symbol % 64][symbol / 64]);
+            }
+        })
+    }
+
+    /// Takes such tables back, after placements that changed only them, the blanks and any boxes.
+    pub(super) fn set_lacking_by_word(&mut self, lacking: [Table; 2]) {
+        let missing = |direction: usize| {
+            Table::across(self.axes[direction].word_lengths(), symbol_words(self.shape.side()), &|run, word, rows| {
+                lacking[direction].set(run).iter().skip(64 * word).zip(rows).for_each(|(lines, bits)| *bits = *lines);
+            })
+        };
+        (self.lines[ROWS].missing, self.lines[COLS].missing) = (missing(ROWS), missing(COLS));
+        if !self.shape.has_boxes() {
+            self.box_missing = missing(ROWS);
+        }
+        drop(lacking);
+        self.index_by_symbol();
     }
 }
 
-fn symbol_words(side: usize) -> usize {
+#[inline(always)]
+pub(super) fn symbol_words(side: usize) -> usize {
     side.div_ceil(64).next_multiple_of(BLOCK)
 }
 
-fn symbol_runs(side: usize) -> impl Iterator<Item = usize> {
-    (0..side).step_by(64).map(move |first| (side - first).min(64))
-}
-
+/// A byte for each symbol, since a plain store is cheaper than updating a bit.
 #[inline(always)]
 fn mark(cells: &[u16], marks: &mut [u8]) {
     cells.iter().for_each(|&symbol| marks[usize::from(symbol)] = 1);
 }
 
-/// The symbols that each house lacks. `mark_houses` sets a byte for each symbol present in `group` houses from the
-/// given one on: a plain store is cheaper than updating a bit.
-fn missing_symbols(side: usize, group: usize, mark_houses: impl Fn(usize, &mut [u8]) + Sync) -> Table {
-    let words = symbol_words(side);
-    Table::build(side, words, group, |first, sets| {
-        let mut marks = vec![0; sets.len() / words * (side + 1)];
-        mark_houses(first, &mut marks);
-        Simd::best().run(
-            #[inline(always)]
-            || {
-                for (set, marks) in sets.chunks_exact_mut(words).zip(marks.chunks_exact(side + 1)) {
-                    for (bits, marks) in set.iter_mut().zip(marks[1..].chunks(64)) {
-                        *bits = zeros(marks);
-                    }
-                }
-            },
-        );
-    })
+/// Writes the set of symbols that have no mark, and clears the marks.
+#[inline(always)]
+fn take_unmarked(marks: &mut [u8], set: &mut [u64]) {
+    for (bits, marks) in set.iter_mut().zip(marks[1..].chunks(64)) {
+        *bits = zeros(marks);
+    }
+    marks.fill(0);
 }
 
 /// Turns a set for each line of `axis` into a set of those lines for each item.
-fn by_line(item_runs: impl Iterator<Item = usize>, axis: &Axis, source: &Table) -> Table {
-    Table::across(item_runs, axis.words(), |run, word, matrix| {
-        axis.lines_of(word).zip(matrix).for_each(|(line, bits)| *bits = source.set(line)[run]);
-    })
-}
-
-fn open_boxes(direction: usize, axes: &[Axis; 2], box_missing: &Table) -> Table {
-    let (along, crossing) = (&axes[direction], &axes[1 - direction]);
-    let words_a_group = crossing.words().div_ceil(64);
-    let side = along.groups * along.lines_per_group;
-    Table::across(symbol_runs(side), along.groups * words_a_group, |run, index, matrix| {
-        let (group, first_word) = (index / words_a_group, index % words_a_group * 64);
-        for (word, bits) in (first_word..crossing.words()).zip(matrix) {
-            let other = crossing.group_of(crossing.first_line_of(word));
-            let (band, stack) = if direction == ROWS { (group, other) } else { (other, group) };
-            *bits = box_missing.set(band * axes[COLS].groups + stack)[run];
-        }
+fn by_item(item_runs: Vec<usize>, axis: &Axis, source: &Table) -> Table {
+    Table::across(item_runs, axis.words(), &|run, word, rows| {
+        axis.lines_of(word).zip(rows).for_each(|(line, bits)| *bits = source.set(line)[run]);
     })
 }

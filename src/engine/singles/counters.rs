@@ -1,271 +1,237 @@
 //! Counters: following placements one by one. They pay when singles come in long, narrow chains.
 //!
-//! The counts are only hints. One that falls to 1 sends its constraint to be recounted from the board, so a count
-//! that is too low costs a recount and one that is too high leaves a single for the closing sweep. That is why
-//! threads may update them without locks, and why an option lost to two placements may be subtracted twice.
+//! A count may be too low, and one that falls to 1 only sends its constraint to be recounted from the board. So counts
+//! can stop at 255, and can be lowered some time after the placement, when many cache misses overlap.
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-
+use fearless_simd::{Simd, prelude::*, u32x4};
 use rayon::prelude::*;
 
 use super::board::{Board, COLS, Constraint, ROWS};
-use super::kernels::Ones;
-use super::sweep::SWEEPS;
+use super::kernels::{Ones, make_room, tally_common};
 use super::{Contradiction, Halt};
 use crate::engine::control::{Budget, Limit, Reservation};
-use crate::engine::simd::{Simd, prefetch};
-use crate::model::Placement;
+use crate::engine::simd::vectorised;
+use crate::model::{Grid, Placement};
 
-/// Placements or recounts in one task.
-const TASK: usize = 32;
+/// Constraints that are recounted before the rivals of their singles are subtracted.
+const BATCH: usize = 32;
+/// Rows or symbols in the smallest piece of the first count that is worth handing to another thread.
+const LINES_PER_TASK: usize = 64;
 
 /// A byte for each constraint: the cells, and then for each symbol its rows, columns and boxes. Most rivals of a
-/// placement share its symbol, so this keeps their counts together, where the order of keys would scatter them.
+/// placement share its symbol, so this keeps their counts together. The place of a count is its *slot*.
 pub(super) struct Counters {
-    counts: Vec<AtomicU8>,
-    side: usize,
-    stacks: usize,
+    counts: Vec<u8>,
+    to_recount: Vec<u32>,
+    lost: Lost,
     _memory: Reservation,
+}
+
+/// Options that placements have removed. The buffers have room to spare, so that they are written without a branch.
+#[derive(Default)]
+struct Lost {
+    /// The bits of a word of options, and where in `steps` it is described.
+    runs: Vec<(u64, usize)>,
+    /// Three slots of the option at bit 0, and how far each moves with every bit.
+    steps: Vec<[[u32; 4]; 2]>,
+    length: usize,
+    options: usize,
+    slots: Vec<u32>,
 }
 
 impl Counters {
     pub(super) fn new(board: &Board, budget: &Budget) -> Result<Self, Limit> {
-        let memory = budget.reserve(4 * board.shape.area())?;
-        let counts = (0..4 * board.shape.area()).map(|_| AtomicU8::new(0)).collect();
-        Ok(Self { counts, side: board.shape.side(), stacks: board.axes[COLS].groups, _memory: memory })
+        let (side, area) = (board.shape.side(), board.shape.area());
+        let memory = budget.reserve(4 * area)?;
+        let mut counts = vec![0; 4 * area];
+        let (cells, symbols) = counts.split_at_mut(area);
+        let parts = cells.par_chunks_mut(side).zip(symbols.par_chunks_mut(3 * side)).enumerate();
+        let few = parts.with_min_len(LINES_PER_TASK).map(|(index, (cells, houses))| {
+            let mut few = Vec::new();
+            if budget.check().is_ok() {
+                vectorised!(_ => {
+                    board.count_row(index, cells, &mut few);
+                    board.count_symbol(index, houses, &mut few);
+                });
+            }
+            few
+        });
+        let to_recount = few.collect::<Vec<_>>().concat();
+        budget.check()?;
+        Ok(Self { counts, to_recount, lost: Lost::default(), _memory: memory })
     }
 
-    /// Places singles until they run dry, or until `is_wide(frontier, blanks)` says that sweeps would be quicker.
+    /// Places singles until there are none, or until `pays(frontier, blanks)` is false. Returns whether some are left.
     pub(super) fn follow(
-        &self,
+        mut self,
         board: &mut Board,
-        cells: &mut [u16],
+        grid: &mut Grid,
         budget: &Budget,
-        is_wide: impl Fn(usize, usize) -> bool,
-    ) -> Result<(), Halt> {
+        pays: &dyn Fn(usize, usize) -> bool,
+    ) -> Result<bool, Halt> {
         let mut frontier = Vec::new();
-        for sweep in SWEEPS {
-            frontier.extend(board.sweep(sweep, budget, Some(self))?.concat());
-        }
-        while !frontier.is_empty() {
+        while !self.to_recount.is_empty() && pays(self.to_recount.len(), board.blanks) {
             budget.check()?;
-            let is_new = |cell: &mut u16, at: &Placement| std::mem::replace(cell, at.symbol + 1) != at.symbol + 1;
-            frontier.retain(|at: &Placement| is_new(&mut cells[at.line(ROWS) * self.side + at.line(COLS)], at));
-            if is_wide(frontier.len(), board.blanks) {
-                board.place(&[frontier], cells)?;
-                break;
+            frontier.clear();
+            frontier.append(&mut self.to_recount);
+            for slots in frontier.chunks(BATCH) {
+                vectorised!(simd => self.recount(simd, slots, board, grid))?;
             }
-            let to_recount = in_tasks(
-                &frontier,
-                #[inline(always)]
-                |placements, to_recount| {
-                    self.subtract_rivals(board, placements, to_recount);
-                    Ok(())
-                },
-            )?;
-            board.place(&[frontier], cells)?;
-            frontier = in_tasks(
-                &to_recount,
-                #[inline(always)]
-                |to_recount, singles| self.recount(board, to_recount, singles),
-            )?;
         }
-        Ok(())
+        Ok(!self.to_recount.is_empty())
     }
 
-    /// Subtracts the options that these placements are about to remove, and lists the counts that fall to 1.
     #[inline(always)]
-    fn subtract_rivals(&self, board: &Board, placements: &[Placement], to_recount: &mut Vec<u32>) {
-        let (counts, side) = (self.counts.as_slice(), self.side as u32);
-        let mut lost = Lost { slots: vec![0; 64 * placements.len()], length: 0 };
-        for (index, &placed) in placements.iter().enumerate() {
-            if board.outgrows_cache()
-                && let Some(&next) = placements.get(index + 1)
-            {
-                let [cell, row, col, _] = board.constraints_of(next);
-                board.prefetch_options(cell);
-                board.prefetch_options(row);
-                board.prefetch_options(col);
+    fn recount(&mut self, simd: impl Simd, slots: &[u32], board: &mut Board, grid: &mut Grid) -> Result<(), Contradiction> {
+        for &slot in slots {
+            let constraint = board.constraint_at(slot);
+            if !board.is_open(constraint) {
+                continue;
             }
-            // At 0 its own constraints can no longer fall to 1, so nothing need skip them.
-            for slot in self.slots_of(board, placed) {
-                counts[slot as usize].store(0, Relaxed);
-            }
-            let [cell, row, col, in_box] = board.constraints_of(placed);
-            // Each word gives the slots of its three other constraints, and how far apart those of its options lie.
-            macro_rules! lose {
-                ($constraint:expr, $kinds:expr, $strides:expr, $first:ident => $mask:expr) => {
-                    board.visit_runs(
-                        $constraint,
-                        #[inline(always)]
-                        |$first, bits| lost.add(bits & $mask, self.slots_of(board, $first), $kinds, $strides),
-                    )
-                };
-            }
-            lose!(cell, [1, 2, 3], [3 * side; 3], _first => !0);
-            lose!(row, [0, 2, 3], [1, 1, 0], _first => !0);
-            lose!(col, [0, 1, 3], [side, 1, 0], _first => !0);
-            // The lines have already listed the rivals that they share with the box.
-            if board.shape.has_boxes() {
-                lose!(in_box, [0, 1, 2], [1, 0, 1], first => u64::from(first.row != placed.row).wrapping_neg()
-                    & !1_u64.unbounded_shl(placed.col.wrapping_sub(first.col).into()));
+            match board.count_options(constraint, u8::MAX.into()) {
+                (0, _) => return Err(Contradiction),
+                (1, single) => {
+                    board.place_option(single, grid);
+                    self.lost.add_rivals(board, single);
+                }
+                (count, _) => self.counts[slot as usize] = count as u8,
             }
         }
-        let lost = &lost.slots[..lost.length];
-        for (index, slots) in lost.chunks(64).enumerate() {
-            if board.outgrows_cache() {
-                lost.iter().skip(64 * (index + 1)).take(64).for_each(|&slot| prefetch(&counts[slot as usize..][..1]));
-            }
+        let counts = &mut self.counts[..];
+        for slots in self.lost.take_slots(simd).chunks(64) {
             // No branch and no address depends on a count, so many are loaded at once.
             let mut fallen = 0;
             for &slot in slots.iter().rev() {
-                let count = counts[slot as usize].load(Relaxed);
-                counts[slot as usize].store(count.saturating_sub(1), Relaxed);
-                fallen = 2 * fallen + u64::from(count == 2);
+                let count = &mut counts[slot as usize];
+                (fallen, *count) = (2 * fallen + u64::from(*count == 2), count.wrapping_sub(1));
             }
-            to_recount.extend(Ones(fallen).map(|bit| slots[bit]));
-        }
-    }
-
-    /// Those of its cell, row, column and box.
-    #[inline(always)]
-    fn slots_of(&self, board: &Board, option: Placement) -> [u32; 4] {
-        let (row, col, first) = (option.line(ROWS), option.line(COLS), self.first_slot_of(option.symbol.into()));
-        let in_box = board.axes[ROWS].group_of(row) * self.stacks + board.axes[COLS].group_of(col);
-        [
-            (row * self.side + col) as u32,
-            (first + row) as u32,
-            (first + self.side + col) as u32,
-            (first + 2 * self.side + in_box) as u32,
-        ]
-    }
-
-    #[inline(always)]
-    fn recount(&self, board: &Board, to_recount: &[u32], singles: &mut Vec<Placement>) -> Result<(), Contradiction> {
-        for (index, &slot) in to_recount.iter().enumerate() {
-            if board.outgrows_cache()
-                && let Some(&ahead) = to_recount.get(index + 2)
-            {
-                board.prefetch_options(self.constraint_at(ahead));
-            }
-            let constraint = self.constraint_at(slot);
-            if board.is_open(constraint) {
-                match board.count_options(constraint, u8::MAX.into()) {
-                    (0, _) => return Err(Contradiction),
-                    (1, single) => singles.push(single),
-                    (count, _) => self.store(constraint, count),
-                }
-            }
+            self.to_recount.extend(Ones(fallen).map(|bit| slots[bit]));
         }
         Ok(())
     }
-
-    #[inline(always)]
-    pub(super) fn store(&self, constraint: Constraint, count: u32) {
-        let slot = match constraint {
-            Constraint::Cell { row, col } => row * self.side + col,
-            Constraint::Line { direction, line, symbol } => self.first_slot_of(symbol) + direction * self.side + line,
-            Constraint::Box { band, stack, symbol } => {
-                self.first_slot_of(symbol) + 2 * self.side + band * self.stacks + stack
-            }
-        };
-        self.counts[slot].store(count.min(u8::MAX.into()) as u8, Relaxed);
-    }
-
-    #[inline(always)]
-    fn first_slot_of(&self, symbol: usize) -> usize {
-        (self.side + 3 * symbol) * self.side
-    }
-
-    #[inline(always)]
-    fn constraint_at(&self, slot: u32) -> Constraint {
-        let (major, minor) = ((slot / self.side as u32) as usize, (slot % self.side as u32) as usize);
-        match major.checked_sub(self.side).map(|table| (table / 3, table % 3)) {
-            None => Constraint::Cell { row: major, col: minor },
-            Some((symbol, 2)) => Constraint::Box { band: minor / self.stacks, stack: minor % self.stacks, symbol },
-            Some((symbol, direction)) => Constraint::Line { direction, line: minor, symbol },
-        }
-    }
-}
-
-/// The slots of the options that are lost.
-struct Lost {
-    slots: Vec<u32>,
-    length: usize,
 }
 
 impl Lost {
-    /// Options are written two at a time, because a loop that stops at the last one is often mispredicted.
+    /// The options that were live until this one was placed.
     #[inline(always)]
-    fn add(&mut self, mut bits: u64, first: [u32; 4], kinds: [usize; 3], strides: [u32; 3]) -> bool {
-        let mut written = self.length;
-        self.length += 3 * bits.count_ones() as usize;
-        if self.slots.len() < self.length + 6 {
-            std::hint::cold_path();
-            self.slots.resize(2 * self.length + 6, 0);
+    fn add_rivals(&mut self, board: &Board, placed: Placement) {
+        let (side, [rows, cols]) = (board.shape.side(), &board.axes);
+        let (row, col, symbol) = (placed.line(ROWS), placed.line(COLS), usize::from(placed.symbol));
+        let (band, stack, first) = (rows.group_of(row), cols.group_of(col), board.first_slot_of(symbol));
+        let most = side.div_ceil(64) + rows.words() + cols.words() + (rows.lines_per_group + 1) * cols.words_per_group;
+        make_room(&mut self.runs, self.length + most);
+        make_room(&mut self.steps, self.length + most);
+        let (runs, steps, mut length, mut options) = (&mut self.runs[..], &mut self.steps[..], self.length, self.options);
+        let mut add = |bits: u64, [a, b, c]: [usize; 3], [x, y, z]: [usize; 3]| {
+            (runs[length], steps[length]) = ((bits, length), [[a as u32, b as u32, c as u32, 0], [x as u32, y as u32, z as u32, 0]]);
+            (length, options) = (length + usize::from(bits != 0), options + bits.count_ones() as usize);
+        };
+        let (in_cols, in_boxes) = (first + side, first + 2 * side);
+        let [a, b, c] = board.houses_of(row, col);
+        for (word, ((a, b), c)) in a[..side.div_ceil(64)].iter().zip(b).zip(c).enumerate() {
+            let first = board.first_slot_of(64 * word);
+            add(a & b & c, [first + row, first + side + col, first + 2 * side + band * cols.groups + stack], [3 * side; 3]);
         }
-        loop {
-            for slots in self.slots[written..written + 6].as_chunks_mut::<3>().0 {
-                for (index, slot) in slots.iter_mut().enumerate() {
-                    *slot = first[kinds[index]].wrapping_add(bits.trailing_zeros() * strides[index]);
-                }
-                bits &= bits.wrapping_sub(1);
-            }
-            written += 6;
-            if bits == 0 {
-                return true;
-            }
+        let in_band = in_boxes + band * cols.groups;
+        let mut in_row = |left, bits| add(bits, [row * side + left, in_cols + left, in_band + cols.group_of(left)], [1, 1, 0]);
+        board.visit_former_line([ROWS, row, symbol], stack, &mut in_row);
+        let in_stack = |top| in_boxes + rows.group_of(top) * cols.groups + stack;
+        let mut in_col = |top, bits| add(bits, [top * side + col, first + top, in_stack(top)], [side, 1, 0]);
+        board.visit_former_line([COLS, col, symbol], band, &mut in_col);
+        if board.shape.has_boxes() {
+            board.visit_runs(Constraint::Box { band, stack, symbol }, #[inline(always)] |at, bits| {
+                let (row, left) = (at.line(ROWS), at.line(COLS));
+                add(bits, [row * side + left, in_cols + left, first + row], [1, 1, 0]);
+                true
+            });
         }
+        (self.length, self.options) = (length, options);
+    }
+
+    /// Three for each option. It takes the first option of each run, and puts what is left of the run at the end.
+    #[inline(always)]
+    fn take_slots<S: Simd>(&mut self, simd: S) -> &[u32] {
+        let (mut end, options) = (std::mem::take(&mut self.length), std::mem::take(&mut self.options));
+        make_room(&mut self.runs, options + 1);
+        make_room(&mut self.slots, 3 * options + 1);
+        let (runs, steps, slots) = (&mut self.runs[..=options], &self.steps[..], &mut self.slots[..=3 * options]);
+        for option in 0..options {
+            let (bits, run) = runs[option];
+            runs[end] = (bits & (bits - 1), run);
+            end += usize::from(bits & (bits - 1) != 0);
+            let [first, step] = &steps[run];
+            let here = u32x4::load_array_ref(simd, first) + u32x4::load_array_ref(simd, step) * bits.trailing_zeros();
+            here.store_slice(&mut slots[3 * option..][..4]);
+        }
+        &slots[..3 * options]
     }
 }
 
 impl Board {
-    /// Starts loading the sets that list the options of a constraint.
     #[inline(always)]
-    fn prefetch_options(&self, constraint: Constraint) {
-        match constraint {
-            Constraint::Cell { row, col } => self.houses_of(row, col).into_iter().for_each(prefetch),
-            Constraint::Line { direction, line, symbol } => {
-                prefetch(self.lines[direction].blanks.set(line));
-                prefetch(self.lines[1 - direction].lacking.set(symbol));
-                prefetch(self.open_boxes(direction, self.axes[direction].group_of(line), symbol));
-            }
-            Constraint::Box { band, stack, symbol } => {
-                prefetch(&self.lines[ROWS].lacking.set(symbol)[self.axes[ROWS].words_of(band)]);
-                prefetch(&self.lines[COLS].lacking.set(symbol)[self.axes[COLS].words_of(stack)]);
-            }
+    fn first_slot_of(&self, symbol: usize) -> usize {
+        (self.shape.side() + 3 * symbol) * self.shape.side()
+    }
+
+    #[inline(always)]
+    fn constraint_at(&self, slot: u32) -> Constraint {
+        let (side, stacks) = (self.shape.side(), self.axes[COLS].groups);
+        let (major, minor) = ((slot / side as u32) as usize, (slot % side as u32) as usize);
+        match major.checked_sub(side).map(|table| (table / 3, table % 3)) {
+            None => Constraint::Cell { row: major, col: minor },
+            Some((symbol, 2)) => Constraint::Box { band: minor / stacks, stack: minor % stacks, symbol },
+            Some((symbol, direction)) => Constraint::Line { direction, line: minor, symbol },
         }
     }
 
-    /// The four constraints that a placement meets.
+    /// The words of a line that has just got a symbol, with those of the box that this closed in the crossing `group`.
     #[inline(always)]
-    fn constraints_of(&self, at: Placement) -> [Constraint; 4] {
-        let (row, col, symbol) = (at.line(ROWS), at.line(COLS), usize::from(at.symbol));
-        [
-            Constraint::Cell { row, col },
-            Constraint::Line { direction: ROWS, line: row, symbol },
-            Constraint::Line { direction: COLS, line: col, symbol },
-            Constraint::Box { band: self.axes[ROWS].group_of(row), stack: self.axes[COLS].group_of(col), symbol },
-        ]
+    fn visit_former_line(&self, [direction, line, symbol]: [usize; 3], group: usize, visit: &mut impl FnMut(usize, u64)) {
+        self.visit_line([direction, line, symbol], #[inline(always)] |first, bits| {
+            visit(first, bits);
+            true
+        });
+        let (crossing, blanks) = (&self.axes[1 - direction], self.lines[direction].blanks.set(line));
+        for word in crossing.words_of(group).filter(|_| self.shape.has_boxes()) {
+            visit(crossing.first_line_of(word), blanks[word] & self.lines[1 - direction].lacking.set(symbol)[word]);
+        }
     }
-}
 
-/// Runs a vector kernel over `items`, in parallel when there are enough of them, and joins what it outputs.
-#[inline(always)]
-fn in_tasks<T: Sync, U: Send + Copy>(
-    items: &[T],
-    kernel: impl Fn(&[T], &mut Vec<U>) -> Result<(), Contradiction> + Sync,
-) -> Result<Vec<U>, Contradiction> {
-    let run = |items: &[T]| {
-        let mut output = Vec::new();
-        Simd::best().run(
-            #[inline(always)]
-            || kernel(items, &mut output),
-        )?;
-        Ok(output)
-    };
-    if items.len() <= 2 * TASK {
-        return run(items);
+    /// Counts the candidates of each blank, and lists the slots of those that have less than two.
+    #[inline(always)]
+    fn count_row(&self, row: usize, counts: &mut [u8], few: &mut Vec<u32>) {
+        for col in self.blank_columns(row) {
+            counts[col] = tally_common(self.houses_of(row, col)).min(u8::MAX.into()) as u8;
+            few.extend((counts[col] < 2).then_some((row * counts.len() + col) as u32));
+        }
     }
-    Ok(items.par_chunks(TASK).map(run).collect::<Result<Vec<_>, _>>()?.concat())
+
+    /// The same for the rows, columns and boxes that lack a symbol.
+    #[inline(always)]
+    fn count_symbol(&self, symbol: usize, counts: &mut [u8], few: &mut Vec<u32>) {
+        let (side, first, [_, cols]) = (self.shape.side(), self.first_slot_of(symbol), &self.axes);
+        for (direction, axis) in self.axes.iter().enumerate() {
+            for line in axis.lines_in(self.lines[direction].lacking.set(symbol)) {
+                let (mut count, boxes) = (0, 2 * side + axis.group_of(line) * cols.groups);
+                self.visit_line([direction, line, symbol], #[inline(always)] |left, bits| {
+                    count += bits.count_ones();
+                    if direction == ROWS {
+                        let in_box = &mut counts[boxes + cols.group_of(left)];
+                        *in_box = in_box.saturating_add(bits.count_ones() as u8);
+                    }
+                    true
+                });
+                counts[direction * side + line] = count.min(u8::MAX.into()) as u8;
+                few.extend((count < 2).then_some((first + direction * side + line) as u32));
+            }
+        }
+        for band in (0..self.axes[ROWS].groups).filter(|_| self.shape.has_boxes()) {
+            for (high, &words) in self.open_boxes(ROWS, band, symbol).iter().enumerate() {
+                for word in Ones(words) {
+                    let slot = 2 * side + band * cols.groups + cols.group_of(cols.first_line_of(64 * high + word));
+                    few.extend((counts[slot] < 2).then_some((first + slot) as u32));
+                }
+            }
+        }
+    }
 }

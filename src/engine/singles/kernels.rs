@@ -1,4 +1,8 @@
-//! The loops over words that singles spend their time in. Run them inside [`Simd::run`](crate::engine::simd::Simd::run).
+//! The loops over words that singles spend their time in. Run them inside `vectorised!`.
+
+use std::borrow::Borrow;
+
+use fearless_simd::{Simd, prelude::*, u64x4};
 
 /// Words in the widest vector. Sets of symbols are padded to whole blocks.
 pub(super) const BLOCK: usize = 8;
@@ -24,11 +28,11 @@ pub(super) const SPARE: usize = 8;
 /// Lists the positions of the set bits and counts them. They are written eight at a time, because a loop that
 /// stops at the last one is mispredicted more often than not.
 #[inline(always)]
-pub(super) fn list_ones(words: &[u64], buffer: &mut [u32]) -> usize {
+pub(super) fn list_ones(words: impl IntoIterator<Item: Borrow<u64>>, buffer: &mut [u32]) -> usize {
     let mut length = 0;
-    for (index, &word) in words.iter().enumerate() {
-        let (mut rest, mut written) = (word, length);
-        length += word.count_ones() as usize;
+    for (index, word) in words.into_iter().enumerate() {
+        let (mut rest, mut written) = (*word.borrow(), length);
+        length += rest.count_ones() as usize;
         while written < length {
             for position in &mut buffer[written..written + SPARE] {
                 *position = index as u32 * 64 + rest.trailing_zeros();
@@ -96,33 +100,90 @@ pub(super) fn zeros<T: Copy + Default + PartialEq>(items: &[T]) -> u64 {
     bits
 }
 
-/// Transposes a 64×64 bit matrix by swapping ever smaller off-diagonal squares.
-#[inline(always)]
-pub(super) fn transpose(matrix: &mut [u64; 64]) {
+/// Words in a row of a [`Matrix`].
+pub(super) const LANES: usize = 4;
+
+/// A matrix of 64 by 64 bits in each lane. It is transposed by swapping off-diagonal squares of every size.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct Matrix(pub(super) [[u64; LANES]; 64]);
+
+impl Matrix {
+    pub(super) const EMPTY: Self = Self([[0; LANES]; 64]);
+
     #[inline(always)]
-    fn swap_squares<const SIZE: usize>(matrix: &mut [u64; 64]) {
-        let low_halves = u64::MAX / ((1 << SIZE) + 1);
-        for rows in matrix.chunks_exact_mut(2 * SIZE) {
-            for upper in 0..SIZE {
-                let differ = ((rows[upper] >> SIZE) ^ rows[upper + SIZE]) & low_halves;
-                rows[upper] ^= differ << SIZE;
-                rows[upper + SIZE] ^= differ;
+    pub(super) fn row<S: Simd>(&self, simd: S, row: usize) -> u64x4<S> {
+        u64x4::load_array_ref(simd, &self.0[row])
+    }
+
+    /// Takes one in which only so many columns are used. The rows past those are left with rubbish.
+    #[inline(always)]
+    pub(super) fn transpose_narrow<S: Simd>(&mut self, simd: S, columns: usize) {
+        let rows = columns.next_power_of_two().max(8);
+        self.swap_squares::<32, _>(simd, 64);
+        self.swap_squares::<16, _>(simd, rows.max(32));
+        self.swap_squares::<8, _>(simd, rows.max(16));
+        self.swap_small_squares(simd, rows);
+    }
+
+    /// Takes one in which only so many rows are used.
+    #[inline(always)]
+    pub(super) fn transpose_short<S: Simd>(&mut self, simd: S, rows: usize) {
+        let rows = rows.next_power_of_two().max(8);
+        self.swap_small_squares(simd, rows);
+        self.swap_squares::<8, _>(simd, rows.max(16));
+        self.swap_squares::<16, _>(simd, rows.max(32));
+        self.swap_squares::<32, _>(simd, 64);
+    }
+
+    #[inline(always)]
+    fn swap_squares<const SIZE: usize, S: Simd>(&mut self, simd: S, rows: usize) {
+        for square in 0..rows.min(64) / (2 * SIZE) {
+            for upper in 2 * SIZE * square..2 * SIZE * square + SIZE {
+                let swapped = swap(SIZE, self.row(simd, upper), self.row(simd, upper + SIZE));
+                (self.0[upper], self.0[upper + SIZE]) = (swapped.0.to_array(), swapped.1.to_array());
             }
         }
     }
-    swap_squares::<32>(matrix);
-    swap_squares::<16>(matrix);
-    swap_squares::<8>(matrix);
-    swap_squares::<4>(matrix);
-    swap_squares::<2>(matrix);
-    swap_squares::<1>(matrix);
+
+    /// The three smallest sizes, on eight rows that stay in registers.
+    #[inline(always)]
+    fn swap_small_squares<S: Simd>(&mut self, simd: S, rows: usize) {
+        for eight in self.0[..rows].as_chunks_mut::<8>().0 {
+            let mut rows = [u64x4::splat(simd, 0); 8];
+            for (row, words) in rows.iter_mut().zip(&*eight) {
+                *row = u64x4::load_array_ref(simd, words);
+            }
+            for (size, uppers) in [(4, [0, 1, 2, 3]), (2, [0, 1, 4, 5]), (1, [0, 2, 4, 6])] {
+                for upper in uppers {
+                    (rows[upper], rows[upper + size]) = swap(size, rows[upper], rows[upper + size]);
+                }
+            }
+            for (words, row) in eight.iter_mut().zip(rows) {
+                *words = row.to_array();
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn swap<S: Simd>(size: usize, upper: u64x4<S>, lower: u64x4<S>) -> (u64x4<S>, u64x4<S>) {
+    let differ = ((upper >> size as u32) ^ lower) & (u64::MAX / ((1 << size) + 1));
+    (upper ^ (differ << size as u32), lower ^ differ)
+}
+
+#[inline(always)]
+pub(super) fn make_room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) {
+    if buffer.len() < length {
+        buffer.resize(length.next_power_of_two(), T::default());
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::engine::rng::Rng;
-    use crate::engine::simd::Simd;
+    use crate::engine::simd::{self, vectorised};
 
     fn bit(words: &[u64], index: usize) -> bool {
         words[index / 64] >> (index % 64) & 1 == 1
@@ -138,64 +199,42 @@ mod tests {
             let sets: [Vec<u64>; 3] = [(); 3].map(|()| (0..words).map(|_| word()).collect());
             let sets = sets.each_ref().map(Vec::as_slice);
             let naive: Vec<usize> = (0..64 * words).filter(|&index| sets.iter().all(|set| bit(set, index))).collect();
-            for simd in Simd::available() {
-                let tally = simd.run(
-                    #[inline(always)]
-                    || tally_common(sets),
-                ) as usize;
-                assert!(tally <= naive.len() && tally.min(2) == naive.len().min(2), "{simd:?}");
-                let mut buffer = vec![0; 64 * words + SPARE];
-                let listed = simd.run(
-                    #[inline(always)]
-                    || list_ones(sets[0], &mut buffer),
-                );
-                assert!(
-                    buffer[..listed]
-                        .iter()
-                        .map(|&bit| bit as usize)
-                        .eq((0..64 * words).filter(|&index| bit(sets[0], index)))
-                );
-                let mut visited = Vec::new();
-                simd.run(
-                    #[inline(always)]
-                    || {
-                        visit_common(sets, |first, bits| {
-                            visited.extend(Ones(bits).map(|bit| first + bit).take(5 - visited.len()));
-                            visited.len() < 5
-                        })
-                    },
-                );
-                assert_eq!(visited, naive[..naive.len().min(5)], "{simd:?}");
+            let first: Vec<u32> = (0..64 * words as u32).filter(|&index| bit(sets[0], index as usize)).collect();
+            for level in simd::Simd::available() {
+                let (mut buffer, mut visited) = (vec![0; 64 * words + SPARE], Vec::new());
+                let (tally, listed) = vectorised!(level, _ => {
+                    visit_common(sets, |first, bits| {
+                        visited.extend(Ones(bits).map(|bit| first + bit).take(5 - visited.len()));
+                        visited.len() < 5
+                    });
+                    (tally_common(sets) as usize, list_ones(sets[0], &mut buffer))
+                });
+                assert!(tally <= naive.len() && tally.min(2) == naive.len().min(2), "{level:?}");
+                assert_eq!((&buffer[..listed], &visited[..]), (&first[..], &naive[..naive.len().min(5)]), "{level:?}");
             }
         }
-    }
-
-    #[test]
-    fn a_bit_repeated_in_two_blocks_is_not_a_single() {
-        let mut set = [0; 2 * BLOCK];
-        (set[3], set[BLOCK + 3]) = (16, 16);
-        assert_eq!(tally_common([&set; 3]), 2);
+        let mut repeated = [0; 2 * BLOCK];
+        (repeated[3], repeated[BLOCK + 3]) = (16, 16);
+        assert_eq!(tally_common([&repeated; 3]), 2);
     }
 
     #[test]
     fn packing_and_transposing_match_their_definitions_at_every_level() {
         let mut rng = Rng::new(3);
-        for simd in Simd::available() {
-            for length in 0..=64 {
-                let items: Vec<u16> = (0..length).map(|_| rng.below(3) as u16 * 256).collect();
-                let bits = simd.run(
-                    #[inline(always)]
-                    || zeros(&items),
-                );
-                assert!((0..64).all(|index| bit(&[bits], index) == (items.get(index) == Some(&0))), "{simd:?}");
+        for (level, length) in simd::Simd::available().into_iter().flat_map(|level| (1..=64).map(move |n| (level, n))) {
+            let items: Vec<u16> = (0..length).map(|_| rng.below(3) as u16 * 256).collect();
+            let bits = vectorised!(level, _ => zeros(&items));
+            assert!((0..64).all(|index| bit(&[bits], index) == (items.get(index) == Some(&0))), "{level:?}");
+
+            let narrow = Matrix([(); 64].map(|()| [(); LANES].map(|()| rng.next_u64() >> (64 - length))));
+            let mut flipped = narrow;
+            vectorised!(level, simd => flipped.transpose_narrow(simd, length));
+            for (row, index) in (0..length).flat_map(|row| (0..64 * LANES).map(move |index| (row, index))) {
+                assert_eq!(bit(&flipped.0[row], index), bit(&narrow.0[index % 64], index / 64 * 64 + row));
             }
-            let matrix = [(); 64].map(|()| rng.next_u64());
-            let mut flipped = matrix;
-            simd.run(
-                #[inline(always)]
-                || transpose(&mut flipped),
-            );
-            assert!((0..4096).all(|index| bit(&matrix, index) == bit(&flipped, index % 64 * 64 + index / 64)));
+            flipped.0[length..].fill([0; LANES]);
+            vectorised!(level, simd => flipped.transpose_short(simd, length));
+            assert_eq!(flipped.0, narrow.0, "{level:?} {length}");
         }
     }
 }

@@ -8,28 +8,31 @@ mod board;
 mod build;
 mod counters;
 mod kernels;
-mod lookup;
 mod naked;
 mod peel;
 mod place;
-mod place_counts;
 mod sweep;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tile;
 
 pub(crate) use board::Board;
 use counters::Counters;
 pub(crate) use kernels::Ones;
-use sweep::SWEEPS;
 
 use crate::engine::control::{Budget, Limit};
 use crate::model::Grid;
 
-/// Following one placement costs about as much as sweeping this many blanks.
-const BLANKS_PER_FOLLOW: usize = 16;
-/// Making the counters for this many cells costs about as much as sweeping one blank.
-const CELLS_PER_SWEPT_BLANK: usize = 32;
+/// An avalanche is repeated while it fills one in this many blanks.
+const BLANKS_PER_SINGLE: usize = 16;
+/// Following one placement costs about as much as sweeping this many blanks on one thread, in the cache and outside it.
+const BLANKS_PER_FOLLOW: [usize; 2] = [20, 64];
+/// A tile costs a sweep as much as this many blanks, and so do this many cells of the grid while counters are made.
+const BLANKS_PER_TILE: usize = 40;
+const CELLS_PER_BLANK: usize = 8;
+/// Counters go on until a sweep would be this many times cheaper, since they are lost by it.
+const HYSTERESIS: usize = 8;
 
 /// A constraint has no option left, so the puzzle has no solution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,37 +62,29 @@ impl Board {
     ///
     /// After giving up, every cell of `grid` is still proved.
     pub(crate) fn place_singles(&mut self, grid: &mut Grid, budget: &Budget) -> Result<(), Halt> {
-        let cells = grid.cells_mut();
-        let is_wide = |singles: usize, blanks: usize| singles * BLANKS_PER_FOLLOW > blanks;
-        let (mut counters, mut swept_thinly, mut dry_sweeps, mut was_wide) = (None, 0, 0, true);
-        while self.blanks > 0 {
-            let blanks = self.blanks;
-            budget.report(|monitor| monitor.set_cells_left(blanks));
-            if was_wide {
-                self.run_avalanche(cells, budget)?;
-                dry_sweeps = if self.blanks == blanks { dry_sweeps } else { 0 };
-                if is_wide(blanks - self.blanks, blanks) {
-                    continue;
-                }
+        let (side, area) = (self.shape.side(), self.shape.area());
+        let threads = rayon::current_num_threads().min(1 + self.blanks / sweep::BLANKS_PER_TASK);
+        let follow_cost = BLANKS_PER_FOLLOW[usize::from(self.outgrows_cache())] * threads;
+        let sweep_cost = |blanks: usize| blanks + BLANKS_PER_TILE * side.min(blanks);
+        let mut goes_on = true;
+        while goes_on && self.blanks > 0 {
+            let before = self.blanks;
+            budget.report(|monitor| monitor.set_cells_left(before));
+            self.run_avalanche(grid.cells_mut(), budget)?;
+            if (before - self.blanks) * BLANKS_PER_SINGLE > before {
+                continue;
             }
-            for sweep in SWEEPS {
-                let singles = self.sweep(sweep, budget, None)?;
-                dry_sweeps = if self.place(&singles, cells)? == 0 { dry_sweeps + 1 } else { 0 };
-                if dry_sweeps == SWEEPS.len() || self.blanks == 0 {
-                    return Ok(());
-                }
-            }
-            was_wide = is_wide(blanks - self.blanks, blanks);
-            if !was_wide {
-                swept_thinly += blanks + self.shape.area() / 256;
-                if counters.is_none() && swept_thinly * CELLS_PER_SWEPT_BLANK > self.shape.area() {
-                    // Short of memory, sweeps alone still get there.
-                    counters = Counters::new(self, budget).ok();
-                }
-                if let Some(counters) = &counters {
-                    counters.follow(self, cells, budget, is_wide)?;
-                    dry_sweeps = 0;
-                }
+            // Counters are made once thin sweeps have wasted about as much as that takes.
+            let mut wasted = 0;
+            goes_on = self.sweep(grid.cells_mut(), budget, &mut |placed, blanks| {
+                budget.report(|monitor| monitor.set_cells_left(blanks));
+                wasted = (wasted + sweep_cost(blanks)).saturating_sub(placed * follow_cost);
+                wasted < blanks / 2 + area / CELLS_PER_BLANK
+            })?;
+            // Short of memory, sweeps alone still get there.
+            if goes_on && let Ok(counters) = Counters::new(self, budget) {
+                let pays = |frontier, blanks| frontier * follow_cost < HYSTERESIS * sweep_cost(blanks);
+                goes_on = counters.follow(self, grid, budget, &pays)?;
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 //! Most of what a placement removes are options of the same symbol, and those of one symbol fit the nearest caches.
 
 use super::board::{Board, COLS, ROWS};
-use super::kernels::{SPARE, list_ones};
+use super::kernels::{SPARE, list_ones, make_room};
 use crate::engine::simd::prefetch;
 use crate::model::Placement;
 
@@ -249,12 +249,5 @@ impl Peeler {
                 }
             }
         }
-    }
-}
-
-#[inline(always)]
-fn make_room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) {
-    if buffer.len() < length {
-        buffer.resize(length.next_power_of_two(), T::default());
     }
 }

@@ -1,4 +1,4 @@
-//! Writing a batch of placements into a [`Board`] and its grid.
+//! Writing placements into a [`Board`] and its grid.
 
 use rayon::prelude::*;
 
@@ -6,7 +6,7 @@ use super::Contradiction;
 use super::board::{Board, COLS, ROWS, box_of};
 use super::table::Table;
 use crate::engine::simd::prefetch;
-use crate::model::Placement;
+use crate::model::{Grid, Placement};
 
 /// From this size, a batch on a large board is written on several threads.
 const LARGE_BATCH: usize = 256;
@@ -24,6 +24,25 @@ enum Target<'a> {
 }
 
 impl Board {
+    /// Places a live option in the board and in `grid`, which it was built from.
+    #[inline(always)]
+    pub(crate) fn place_option(&mut self, at: Placement, grid: &mut Grid) {
+        let (lines, symbol) = ([at.line(ROWS), at.line(COLS)], usize::from(at.symbol));
+        grid.cells_mut()[lines[ROWS] * self.shape.side() + lines[COLS]] = at.symbol + 1;
+        self.blanks -= 1;
+        self.box_missing.clear(self.box_of(lines[ROWS], lines[COLS]), symbol);
+        for direction in [ROWS, COLS] {
+            let (along, across, first_bit) = (&self.axes[direction], &self.axes[1 - direction], 64 * self.box_set_words(direction));
+            let (line, crossing, tables) = (lines[direction], lines[1 - direction], &mut self.lines[direction]);
+            tables.missing.clear(line, symbol);
+            tables.lacking.clear(symbol, along.bit_of(line));
+            tables.blanks.clear(line, across.bit_of(crossing));
+            for word in across.words_of(across.group_of(crossing)).filter(|_| self.shape.has_boxes()) {
+                tables.open_boxes.clear(symbol, first_bit * along.group_of(line) + word);
+            }
+        }
+    }
+
     /// Places live options, given in pieces and without repeats. Fails if two of them meet the same constraint.
     pub(super) fn place(&mut self, pieces: &[Vec<Placement>], cells: &mut [u16]) -> Result<usize, Contradiction> {
         let placed = pieces.iter().map(Vec::len).sum();
@@ -80,18 +99,17 @@ impl Board {
 /// Clears the bit that `locate` gives for each placement, and says whether all were set.
 #[inline(always)]
 fn take_all(table: &mut Table, pieces: &[Vec<Placement>], locate: impl Fn(Placement) -> (usize, usize)) -> bool {
-    let (set_bits, words) = table.bits_mut();
-    let (mut all_set, mut pending) = (true, [0; LOOKAHEAD]);
+    let (mut all_set, mut pending) = (true, [(0, 0); LOOKAHEAD]);
     for batch in pieces.iter().flat_map(|piece| piece.chunks(LOOKAHEAD)) {
-        for (position, &at) in pending.iter_mut().zip(batch) {
+        for (pending, &at) in pending.iter_mut().zip(batch) {
             let (set, bit) = locate(at);
-            *position = set * set_bits + bit;
-            prefetch(&words[*position / 64..][..1]);
+            *pending = (table.word_of(set, bit), 1 << (bit % 64));
+            prefetch(&table.words_mut()[pending.0..][..1]);
         }
-        for position in &pending[..batch.len()] {
-            let (word, mask) = (&mut words[position / 64], 1 << (position % 64));
-            all_set &= *word & mask != 0;
-            *word &= !mask;
+        let words = table.words_mut();
+        for &(word, mask) in &pending[..batch.len()] {
+            all_set &= words[word] & mask != 0;
+            words[word] &= !mask;
         }
     }
     all_set

@@ -3,11 +3,25 @@ use crate::engine::rng::Rng;
 use crate::model::{House, Shape};
 use crate::testing::{dig, full_grid, naive_candidates, small_puzzles, with_threads};
 
-fn fixpoint(puzzle: &Grid) -> Result<Grid, Halt> {
+/// The usual mixture, then sweeps alone, and then counters alone.
+const WAYS: [usize; 3] = [0, 1, 2];
+
+fn fixpoint(puzzle: &Grid, way: usize) -> Result<Grid, Halt> {
     let (budget, mut grid) = (Budget::unlimited(), puzzle.clone());
-    let mut board = Board::after_easy_singles(&mut grid, &budget).unwrap().unwrap();
-    board.place_singles(&mut grid, &budget)?;
-    assert_eq!(board.blanks(), grid.blanks());
+    let board = if way == 0 { Board::after_easy_singles(&mut grid, &budget) } else { Board::new(&grid, &budget) };
+    let mut board = board.unwrap().unwrap();
+    match way {
+        _ if board.blanks() == 0 => (),
+        0 => board.place_singles(&mut grid, &budget)?,
+        1 => assert!(!board.sweep(grid.cells_mut(), &budget, &mut |_, _| true)?),
+        _ => assert!(!Counters::new(&board, &budget)?.follow(&mut board, &mut grid, &budget, &|_, _| true)?),
+    }
+    let tables = |board: &mut Board| {
+        let lines = board.lines.iter_mut();
+        let tables = lines.flat_map(|of| [&mut of.missing, &mut of.lacking, &mut of.blanks, &mut of.open_boxes]);
+        (board.blanks, tables.chain([&mut board.box_missing]).map(|table| table.words_mut().to_vec()).collect::<Vec<_>>())
+    };
+    assert!(tables(&mut board) == tables(&mut Board::new(&grid, &budget)?.unwrap()));
     Ok(grid)
 }
 
@@ -46,7 +60,8 @@ fn naive_fixpoint(puzzle: &Grid) -> Result<Grid, Halt> {
 #[test]
 fn small_grids_reach_the_naive_fixpoint() {
     for (puzzle, _) in small_puzzles(4, 400) {
-        assert_eq!(fixpoint(&puzzle), naive_fixpoint(&puzzle));
+        let expected = naive_fixpoint(&puzzle);
+        WAYS.into_iter().for_each(|way| assert_eq!(fixpoint(&puzzle, way), expected, "{way}"));
     }
 }
 
@@ -54,9 +69,12 @@ fn small_grids_reach_the_naive_fixpoint() {
 fn every_shape_and_thread_count_reaches_the_naive_fixpoint() {
     let mut rng = Rng::new(5);
     let shapes = [(7, 9, 0.39), (8, 8, 0.39), (13, 5, 0.38), (2, 65, 0.17), (66, 2, 0.17), (12, 12, 0.29)];
+    let latin = [(7, 9, 0.32), (10, 13, 0.24)];
     let (mut finished, mut stalled, mut refuted) = (0, 0, 0);
-    for (rows, cols, threshold) in shapes {
+    for (index, (rows, cols, threshold)) in shapes.into_iter().chain(latin).enumerate() {
         let full = full_grid(Shape::new(rows, cols).unwrap(), &mut rng);
+        let shape = if index < shapes.len() { full.shape() } else { full.shape().boxless() };
+        let full = full.reshaped(shape);
         for (scale, spoil) in [(0.6, false), (0.93, false), (1.03, false), (0.8, true), (2.4, false)] {
             let mut puzzle = dig(&full, threshold * scale, &mut rng);
             let mut blanks = (0..full.shape().area()).filter(|&at| spoil && puzzle.cells()[at] == 0);
@@ -65,8 +83,9 @@ fn every_shape_and_thread_count_reaches_the_naive_fixpoint() {
                 puzzle.cells_mut()[at] = symbol;
             }
             let expected = naive_fixpoint(&puzzle);
-            for threads in [1, 2, 6, 16] {
-                assert!(with_threads(threads, || fixpoint(&puzzle)) == expected, "{rows}x{cols} {scale} {threads}");
+            for (threads, way) in [(1, 0), (2, 0), (16, 0), (1, 1), (6, 1), (2, 2)] {
+                let found = with_threads(threads, || fixpoint(&puzzle, way));
+                assert!(found == expected, "{shape:?} {scale} {threads} {way}");
             }
             match expected {
                 Ok(grid) if grid.blanks() < 40 => finished += 1,
@@ -79,38 +98,16 @@ fn every_shape_and_thread_count_reaches_the_naive_fixpoint() {
 }
 
 #[test]
-fn a_latin_square_reaches_the_fixpoint_of_sweeps_alone() {
-    let (mut rng, budget) = (Rng::new(8), Budget::unlimited());
-    for (rows, cols, blanks) in [(7, 9, 0.2), (7, 9, 0.3), (10, 13, 0.1), (10, 13, 0.2), (10, 13, 0.25)] {
-        let boxed = dig(&full_grid(Shape::new(rows, cols).unwrap(), &mut rng), blanks, &mut rng);
-        let puzzle = Grid::from_cells(boxed.shape().boxless(), boxed.cells().to_vec()).unwrap();
-        let (mut board, mut expected) = (Board::new(&puzzle, &budget).unwrap().unwrap(), puzzle.clone());
-        let mut placed = 1;
-        while placed > 0 && board.blanks() > 0 {
-            placed = 0;
-            for sweep in SWEEPS {
-                let singles = board.sweep(sweep, &budget, None).unwrap();
-                placed += board.place(&singles, expected.cells_mut()).unwrap();
-            }
-        }
-        assert!(expected.blanks() < puzzle.blanks());
-        for threads in [1, 3] {
-            assert!(with_threads(threads, || fixpoint(&puzzle)).unwrap() == expected, "{rows}x{cols} {blanks}");
-        }
-    }
-}
-
-#[test]
 fn threads_agree_on_a_grid_large_enough_to_split_every_phase() {
     let mut rng = Rng::new(6);
     let full = full_grid(Shape::new(24, 24).unwrap(), &mut rng);
     for blanks in [0.16, 0.175, 0.19] {
         let puzzle = dig(&full, blanks, &mut rng);
-        let expected = with_threads(1, || fixpoint(&puzzle)).unwrap();
+        let expected = with_threads(1, || fixpoint(&puzzle, 2)).unwrap();
         assert!(expected.blanks() < puzzle.blanks());
         assert_eq!(full.check_answer_to(&expected), Ok(()));
-        for threads in [2, 6, 16] {
-            assert!(with_threads(threads, || fixpoint(&puzzle)).unwrap() == expected);
+        for (threads, way) in [(1, 0), (2, 0), (6, 0), (2, 1), (16, 1)] {
+            assert!(with_threads(threads, || fixpoint(&puzzle, way)).unwrap() == expected);
         }
     }
 }
