@@ -76,7 +76,9 @@ impl Axis {
 
     #[inline(always)]
     pub(super) fn lines_in(&self, set: &[u64]) -> impl Iterator<Item = usize> {
-        set.iter().zip(&self.first_line_of_word).flat_map(|(&bits, &first)| Ones(bits).map(move |bit| usize::from(first) + bit))
+        set.iter()
+            .zip(&self.first_line_of_word)
+            .flat_map(|(&bits, &first)| Ones(bits).map(move |bit| usize::from(first) + bit))
     }
 
     #[inline(always)]

@@ -210,6 +210,7 @@ impl Board {
     }
 
     /// The number of options of an open constraint, up to `cap`.
+    #[allow(dead_code)]
     pub(crate) fn count_if_open(&self, key: u32, cap: u32) -> Option<u32> {
         self.if_open(key).map(|constraint| self.count_options(constraint, cap).0)
     }
@@ -273,7 +274,9 @@ impl Board {
     pub(super) fn visit_line(&self, [direction, line, symbol]: [usize; 3], mut visit: impl FnMut(usize, u64) -> bool) {
         let (blanks, places) = (self.lines[direction].blanks.set(line), self.lines[1 - direction].lacking.set(symbol));
         let (places, first_lines) = (&places[..blanks.len()], &self.axes[1 - direction].first_lines()[..blanks.len()]);
-        for (index, &words) in self.open_boxes(direction, self.axes[direction].group_of(line), symbol).iter().enumerate() {
+        for (index, &words) in
+            self.open_boxes(direction, self.axes[direction].group_of(line), symbol).iter().enumerate()
+        {
             for word in Ones(words).map(|word| index * 64 + word) {
                 if !visit(first_lines[word].into(), blanks[word] & places[word]) {
                     return;

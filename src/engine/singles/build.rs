@@ -35,13 +35,17 @@ impl Board {
     /// It has only the tables that come straight from the grid: what the houses lack, and the blanks of the rows.
     fn of_houses(grid: &Grid, budget: &Budget) -> Result<Option<Self>, Limit> {
         let (shape, cells) = (grid.shape(), grid.cells());
-        let (side, height, width, words) = (shape.side(), shape.box_rows(), shape.box_cols(), symbol_words(shape.side()));
+        let (side, height, width, words) =
+            (shape.side(), shape.box_rows(), shape.box_cols(), symbol_words(shape.side()));
         let groups = if shape.has_boxes() { [width, height] } else { [1, 1] };
         let axes = groups.map(|groups| Axis::new(groups, side / groups));
-        let memory = budget.reserve(8 * side * (4 * words + 3 * (axes[ROWS].words() + axes[COLS].words()) + side / 32))?;
-        let [mut rows, mut boxes, mut blanks] = [words, words, axes[COLS].words()].map(|words| Table::zeroed(side, words));
+        let memory =
+            budget.reserve(8 * side * (4 * words + 3 * (axes[ROWS].words() + axes[COLS].words()) + side / 32))?;
+        let [mut rows, mut boxes, mut blanks] =
+            [words, words, axes[COLS].words()].map(|words| Table::zeroed(side, words));
         // A band is read three times while it is in the cache.
-        let bands: Vec<_> = Band::all([&mut rows, &mut boxes, &mut blanks], height).zip(cells.chunks(height * side)).collect();
+        let bands: Vec<_> =
+            Band::all([&mut rows, &mut boxes, &mut blanks], height).zip(cells.chunks(height * side)).collect();
         bands.into_par_iter().with_min_len(CELLS_PER_TASK.div_ceil(height * side)).for_each(|(band, cells)| {
             let mut marks = vec![0; side + 1];
             vectorised!(_ => for index in 0..height {
@@ -86,17 +90,19 @@ impl Board {
         let side = self.shape.side();
         let symbol_runs = || (0..side).step_by(64).map(|first| (side - first).min(64)).collect();
         for direction in [ROWS, COLS] {
-            let (along, crossing, words) = (&self.axes[direction], &self.axes[1 - direction], self.box_set_words(direction));
+            let (along, crossing, words) =
+                (&self.axes[direction], &self.axes[1 - direction], self.box_set_words(direction));
             self.lines[direction].lacking = by_item(symbol_runs(), along, &self.lines[direction].missing);
-            self.lines[direction].open_boxes = Table::across(symbol_runs(), along.groups * words, &|run, index, rows| {
-                let group = index / words;
-                for (word, bits) in (index % words * 64..crossing.words()).zip(rows) {
-                    let other = crossing.group_of(crossing.first_line_of(word));
-                    let (band, stack) = if direction == ROWS { (group, other) } else { (other, group) };
-                    let missing = self.box_missing.set(band * self.axes[COLS].groups + stack)[run];
-                    *bits = if self.shape.has_boxes() { missing } else { !0 };
-                }
-            });
+            self.lines[direction].open_boxes =
+                Table::across(symbol_runs(), along.groups * words, &|run, index, rows| {
+                    let group = index / words;
+                    for (word, bits) in (index % words * 64..crossing.words()).zip(rows) {
+                        let other = crossing.group_of(crossing.first_line_of(word));
+                        let (band, stack) = if direction == ROWS { (group, other) } else { (other, group) };
+                        let missing = self.box_missing.set(band * self.axes[COLS].groups + stack)[run];
+                        *bits = if self.shape.has_boxes() { missing } else { !0 };
+                    }
+                });
         }
     }
 

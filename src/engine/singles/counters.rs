@@ -82,7 +82,13 @@ impl Counters {
     }
 
     #[inline(always)]
-    fn recount(&mut self, simd: impl Simd, slots: &[u32], board: &mut Board, grid: &mut Grid) -> Result<(), Contradiction> {
+    fn recount(
+        &mut self,
+        simd: impl Simd,
+        slots: &[u32],
+        board: &mut Board,
+        grid: &mut Grid,
+    ) -> Result<(), Contradiction> {
         for &slot in slots {
             let constraint = board.constraint_at(slot);
             if !board.is_open(constraint) {
@@ -121,29 +127,40 @@ impl Lost {
         let most = side.div_ceil(64) + rows.words() + cols.words() + (rows.lines_per_group + 1) * cols.words_per_group;
         make_room(&mut self.runs, self.length + most);
         make_room(&mut self.steps, self.length + most);
-        let (runs, steps, mut length, mut options) = (&mut self.runs[..], &mut self.steps[..], self.length, self.options);
+        let (runs, steps, mut length, mut options) =
+            (&mut self.runs[..], &mut self.steps[..], self.length, self.options);
         let mut add = |bits: u64, [a, b, c]: [usize; 3], [x, y, z]: [usize; 3]| {
-            (runs[length], steps[length]) = ((bits, length), [[a as u32, b as u32, c as u32, 0], [x as u32, y as u32, z as u32, 0]]);
+            (runs[length], steps[length]) =
+                ((bits, length), [[a as u32, b as u32, c as u32, 0], [x as u32, y as u32, z as u32, 0]]);
             (length, options) = (length + usize::from(bits != 0), options + bits.count_ones() as usize);
         };
         let (in_cols, in_boxes) = (first + side, first + 2 * side);
         let [a, b, c] = board.houses_of(row, col);
         for (word, ((a, b), c)) in a[..side.div_ceil(64)].iter().zip(b).zip(c).enumerate() {
             let first = board.first_slot_of(64 * word);
-            add(a & b & c, [first + row, first + side + col, first + 2 * side + band * cols.groups + stack], [3 * side; 3]);
+            add(
+                a & b & c,
+                [first + row, first + side + col, first + 2 * side + band * cols.groups + stack],
+                [3 * side; 3],
+            );
         }
         let in_band = in_boxes + band * cols.groups;
-        let mut in_row = |left, bits| add(bits, [row * side + left, in_cols + left, in_band + cols.group_of(left)], [1, 1, 0]);
+        let mut in_row =
+            |left, bits| add(bits, [row * side + left, in_cols + left, in_band + cols.group_of(left)], [1, 1, 0]);
         board.visit_former_line([ROWS, row, symbol], stack, &mut in_row);
         let in_stack = |top| in_boxes + rows.group_of(top) * cols.groups + stack;
         let mut in_col = |top, bits| add(bits, [top * side + col, first + top, in_stack(top)], [side, 1, 0]);
         board.visit_former_line([COLS, col, symbol], band, &mut in_col);
         if board.shape.has_boxes() {
-            board.visit_runs(Constraint::Box { band, stack, symbol }, #[inline(always)] |at, bits| {
-                let (row, left) = (at.line(ROWS), at.line(COLS));
-                add(bits, [row * side + left, in_cols + left, first + row], [1, 1, 0]);
-                true
-            });
+            board.visit_runs(
+                Constraint::Box { band, stack, symbol },
+                #[inline(always)]
+                |at, bits| {
+                    let (row, left) = (at.line(ROWS), at.line(COLS));
+                    add(bits, [row * side + left, in_cols + left, first + row], [1, 1, 0]);
+                    true
+                },
+            );
         }
         (self.length, self.options) = (length, options);
     }
@@ -186,11 +203,20 @@ impl Board {
 
     /// The words of a line that has just got a symbol, with those of the box that this closed in the crossing `group`.
     #[inline(always)]
-    fn visit_former_line(&self, [direction, line, symbol]: [usize; 3], group: usize, visit: &mut impl FnMut(usize, u64)) {
-        self.visit_line([direction, line, symbol], #[inline(always)] |first, bits| {
-            visit(first, bits);
-            true
-        });
+    fn visit_former_line(
+        &self,
+        [direction, line, symbol]: [usize; 3],
+        group: usize,
+        visit: &mut impl FnMut(usize, u64),
+    ) {
+        self.visit_line(
+            [direction, line, symbol],
+            #[inline(always)]
+            |first, bits| {
+                visit(first, bits);
+                true
+            },
+        );
         let (crossing, blanks) = (&self.axes[1 - direction], self.lines[direction].blanks.set(line));
         for word in crossing.words_of(group).filter(|_| self.shape.has_boxes()) {
             visit(crossing.first_line_of(word), blanks[word] & self.lines[1 - direction].lacking.set(symbol)[word]);
@@ -213,14 +239,18 @@ impl Board {
         for (direction, axis) in self.axes.iter().enumerate() {
             for line in axis.lines_in(self.lines[direction].lacking.set(symbol)) {
                 let (mut count, boxes) = (0, 2 * side + axis.group_of(line) * cols.groups);
-                self.visit_line([direction, line, symbol], #[inline(always)] |left, bits| {
-                    count += bits.count_ones();
-                    if direction == ROWS {
-                        let in_box = &mut counts[boxes + cols.group_of(left)];
-                        *in_box = in_box.saturating_add(bits.count_ones() as u8);
-                    }
-                    true
-                });
+                self.visit_line(
+                    [direction, line, symbol],
+                    #[inline(always)]
+                    |left, bits| {
+                        count += bits.count_ones();
+                        if direction == ROWS {
+                            let in_box = &mut counts[boxes + cols.group_of(left)];
+                            *in_box = in_box.saturating_add(bits.count_ones() as u8);
+                        }
+                        true
+                    },
+                );
                 counts[direction * side + line] = count.min(u8::MAX.into()) as u8;
                 few.extend((count < 2).then_some((first + direction * side + line) as u32));
             }

@@ -69,7 +69,7 @@ impl Board {
         let mut goes_on = true;
         while goes_on && self.blanks > 0 {
             let before = self.blanks;
-            budget.report(|monitor| monitor.set_cells_left(before));
+            budget.track(|tracker| tracker.cells_left = before);
             self.run_avalanche(grid.cells_mut(), budget)?;
             if (before - self.blanks) * BLANKS_PER_SINGLE > before {
                 continue;
@@ -77,7 +77,7 @@ impl Board {
             // Counters are made once thin sweeps have wasted about as much as that takes.
             let mut wasted = 0;
             goes_on = self.sweep(grid.cells_mut(), budget, &mut |placed, blanks| {
-                budget.report(|monitor| monitor.set_cells_left(blanks));
+                budget.track(|tracker| tracker.cells_left = blanks);
                 wasted = (wasted + sweep_cost(blanks)).saturating_sub(placed * follow_cost);
                 wasted < blanks / 2 + area / CELLS_PER_BLANK
             })?;

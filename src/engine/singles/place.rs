@@ -32,7 +32,8 @@ impl Board {
         self.blanks -= 1;
         self.box_missing.clear(self.box_of(lines[ROWS], lines[COLS]), symbol);
         for direction in [ROWS, COLS] {
-            let (along, across, first_bit) = (&self.axes[direction], &self.axes[1 - direction], 64 * self.box_set_words(direction));
+            let (along, across, first_bit) =
+                (&self.axes[direction], &self.axes[1 - direction], 64 * self.box_set_words(direction));
             let (line, crossing, tables) = (lines[direction], lines[1 - direction], &mut self.lines[direction]);
             tables.missing.clear(line, symbol);
             tables.lacking.clear(symbol, along.bit_of(line));

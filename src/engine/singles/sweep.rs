@@ -158,7 +158,8 @@ impl Sweep<'_> {
         let end = self.place_singles(simd, group, scratch);
         // Nothing in this sweep reads these, and their cache misses would hold up every atomic update.
         for &[bit, across, symbol] in &scratch.placed {
-            let [line, crossing] = [self.axes[0].line_of(bit.into()), self.axes[1].line_of(across.into())].map(usize::from);
+            let [line, crossing] =
+                [self.axes[0].line_of(bit.into()), self.axes[1].line_of(across.into())].map(usize::from);
             let (row, col) = if self.direction == ROWS { (line, crossing) } else { (crossing, line) };
             take(self.blanks(1, crossing, usize::from(bit) / 64), bit.into());
             self.cells[row * self.side + col].store(symbol + 1, Relaxed);
@@ -213,7 +214,9 @@ impl Sweep<'_> {
             lines.places.clear(range.len(), open);
             for (other, crossing) in (first_other..).zip(&*crossing) {
                 let (mut blanks, stride) = ([0; 64], self.axes[1].words());
-                for (blanks, words) in blanks.iter_mut().zip(self.blanks[0][range.start * stride..range.end * stride].chunks_exact(stride)) {
+                for (blanks, words) in
+                    blanks.iter_mut().zip(self.blanks[0][range.start * stride..range.end * stride].chunks_exact(stride))
+                {
                     *blanks = words[other].load(Relaxed);
                 }
                 let few = own.meet(simd, crossing, &blanks, &mut lines.places);
@@ -221,7 +224,9 @@ impl Sweep<'_> {
                     for across in Ones(few[line]) {
                         match own.candidates(line, crossing, across) {
                             (0, _) => return Err(Contradiction),
-                            (1, index) => self.place(64 * word + line, 64 * other + across, symbols[index], missing, placed)?,
+                            (1, index) => {
+                                self.place(64 * word + line, 64 * other + across, symbols[index], missing, placed)?
+                            }
                             _ => (),
                         }
                     }
@@ -241,7 +246,8 @@ impl Sweep<'_> {
             }
             for index in Ones(once & !twice) {
                 for (word, lines) in (first_word..).zip(&*lines) {
-                    let places = Places { lines: lines.places.run(run)[index], symbol: symbols[index], tile: tile as u32 };
+                    let places =
+                        Places { lines: lines.places.run(run)[index], symbol: symbols[index], tile: tile as u32 };
                     self.place_if_single(group, word, places, placed)?;
                 }
             }
@@ -251,7 +257,13 @@ impl Sweep<'_> {
 
     /// Takes lines that must get a symbol in a tile, and places it in those that have one cell for it there.
     #[inline(always)]
-    fn place_if_single(&self, group: usize, word: usize, places: Places, placed: &mut Vec<[u16; 3]>) -> Result<(), Contradiction> {
+    fn place_if_single(
+        &self,
+        group: usize,
+        word: usize,
+        places: Places,
+        placed: &mut Vec<[u16; 3]>,
+    ) -> Result<(), Contradiction> {
         let (symbol, tile) = (places.symbol as usize, places.tile as usize);
         for bit in Ones(places.lines & self.lacking(0, word)[symbol].load(Relaxed)) {
             let (line, mut count, mut last) = (self.axes[0].first_line_of(word) + bit, 0, 0);
@@ -269,7 +281,14 @@ impl Sweep<'_> {
 
     /// Takes the bits of a line and a crossing line. Fails if a house has got the symbol since it was found forced.
     #[inline(always)]
-    fn place(&self, bit: usize, across: usize, symbol: u32, missing: Option<&[AtomicU64]>, placed: &mut Vec<[u16; 3]>) -> Result<(), Contradiction> {
+    fn place(
+        &self,
+        bit: usize,
+        across: usize,
+        symbol: u32,
+        missing: Option<&[AtomicU64]>,
+        placed: &mut Vec<[u16; 3]>,
+    ) -> Result<(), Contradiction> {
         let (symbol, mask) = (symbol as usize, 1 << (across % 64));
         let is_live = take(&self.lacking(0, bit / 64)[symbol], bit)
             && missing.is_none_or(|missing| take(&missing[symbol / 64], symbol))

@@ -19,7 +19,10 @@ fn fixpoint(puzzle: &Grid, way: usize) -> Result<Grid, Halt> {
     let tables = |board: &mut Board| {
         let lines = board.lines.iter_mut();
         let tables = lines.flat_map(|of| [&mut of.missing, &mut of.lacking, &mut of.blanks, &mut of.open_boxes]);
-        (board.blanks, tables.chain([&mut board.box_missing]).map(|table| table.words_mut().to_vec()).collect::<Vec<_>>())
+        (
+            board.blanks,
+            tables.chain([&mut board.box_missing]).map(|table| table.words_mut().to_vec()).collect::<Vec<_>>(),
+        )
     };
     assert!(tables(&mut board) == tables(&mut Board::new(&grid, &budget)?.unwrap()));
     Ok(grid)

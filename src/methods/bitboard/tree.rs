@@ -9,14 +9,14 @@ use super::board::Board;
 use super::deduce::Frame;
 use super::lanes::Word;
 
-/// The most options tried at one node.
-const MOST_TRIALS: usize = 8;
-/// The fewest, until so many solutions show that the tree has little to prune.
-const FEWEST_TRIALS: usize = 4;
+/// The fewest options tried at a node, for boxes of 4, 5 and 6, until so many solutions show that there is little to prune.
+const FEWEST_TRIALS: [usize; 3] = [4, 4, 13];
 const MANY_SOLUTIONS: u64 = 3;
 /// The merit of a spot that forced a side, as a multiple of the usual one, and that of one not yet tried.
 const FORCING: f32 = 2.0;
 const UNTRIED: f32 = f32::MAX;
+/// The weight of a spot's last trial in its merit.
+const RECENCY: f32 = 0.8;
 /// The usual merit is a mean over about this many guesses.
 const MEMORY: f32 = 64.0;
 
@@ -28,6 +28,9 @@ pub(super) struct Tree<W: Word, const B: usize, const G: usize> {
     pub(super) board: Board<W, B, G>,
     /// The other side of each guess on the path.
     pub(super) pending: Vec<Board<W, B, G>>,
+    /// Both sides of the trial in hand, and of the best so far.
+    sides: Box<[Board<W, B, G>; 2]>,
+    best_sides: Box<[Board<W, B, G>; 2]>,
     /// For each spot, what its trials have lately removed.
     merits: Vec<f32>,
     usual_merit: f32,
@@ -51,7 +54,20 @@ impl<W: Word, const B: usize, const G: usize> Tree<W, B, G> {
     #[inline(always)]
     pub(super) fn new(simd: impl Simd, board: Board<W, B, G>) -> Self {
         let (frame, pending, merits, queue) = (Frame::new(simd, &board), Vec::new(), Vec::new(), Vec::new());
-        Self { frame, board, pending, merits, usual_merit: 10.0, queue, solutions: 0, drought: 0, sweeps: 0 }
+        let (sides, best_sides) = (Box::new([board; 2]), Box::new([board; 2]));
+        Self {
+            frame,
+            board,
+            pending,
+            sides,
+            best_sides,
+            merits,
+            usual_merit: 10.0,
+            queue,
+            solutions: 0,
+            drought: 0,
+            sweeps: 0,
+        }
     }
 
     pub(super) fn work(&self) -> u64 {
@@ -76,53 +92,58 @@ impl<W: Word, const B: usize, const G: usize> Tree<W, B, G> {
         )
     }
 
-    /// Narrows the given board, or else the one in hand. It is too large to copy into every caller.
+    /// Narrows one side of the trial, or else the board in hand. It is too large to copy into every caller.
     #[inline(never)]
-    pub(super) fn deduce(&mut self, simd: impl Simd, board: Option<&mut Board<W, B, G>>) -> bool {
+    pub(super) fn deduce(&mut self, simd: impl Simd, side: Option<usize>) -> bool {
+        let board = side.map_or(&mut self.board, |side| &mut self.sides[side]);
         simd.vectorize(
             #[inline(always)]
-            || self.frame.deduce(simd, board.unwrap_or(&mut self.board), &mut self.sweeps),
+            || self.frame.deduce(simd, board, &mut self.sweeps),
         )
+    }
+
+    /// Whether an option can be placed, which is side 0, or ruled out.
+    #[inline(always)]
+    fn holds(&mut self, simd: impl Simd, spot: usize, side: usize) -> bool {
+        self.sides[side] = self.board;
+        self.sides[side].assume(spot, side == 0);
+        self.deduce(simd, Some(side))
     }
 
     #[inline(always)]
     fn branch(&mut self, simd: impl Simd) -> Node {
         // The harder the search has proved, the more it tries.
-        let fewest = if self.solutions < MANY_SOLUTIONS { FEWEST_TRIALS } else { 1 };
-        let (depth, trials) = (self.pending.len(), (fewest + self.drought.ilog2() as usize / 4).min(MOST_TRIALS));
+        let fewest = if self.solutions < MANY_SOLUTIONS { FEWEST_TRIALS[B - 4] } else { 1 };
+        let trials = fewest + self.drought.ilog2() as usize / 4;
         'forced: loop {
-            self.pending.truncate(depth);
             let (mut shortlist, options, mut best) = (self.shortlist(simd), self.board.count(simd), None);
             for _ in 0..trials {
                 let Some(spot) = take_best(&mut shortlist) else { break };
-                let (mut sides, mut holds) = ([self.board; 2], [false; 2]);
-                for (side, placed) in [(0, true), (1, false)] {
-                    sides[side].assume(spot, placed);
-                    holds[side] = self.deduce(simd, Some(&mut sides[side]));
-                }
-                if holds != [true; 2] {
+                if !self.holds(simd, spot, 0) {
                     self.remember(spot, FORCING * self.usual_merit);
-                    let Some(forced) = holds.iter().position(|&holds| holds) else {
-                        self.pending.truncate(depth);
-                        return Node::Failed;
-                    };
-                    self.board = sides[forced];
+                    self.board.assume(spot, false);
+                    if self.deduce(simd, None) {
+                        continue 'forced;
+                    }
+                    return Node::Failed;
+                }
+                if !self.holds(simd, spot, 1) {
+                    self.remember(spot, FORCING * self.usual_merit);
+                    self.board = self.sides[0];
                     continue 'forced;
                 }
-                let removed = (options - sides[0].count(simd)) * (options - sides[1].count(simd));
+                let removed = (options - self.sides[0].count(simd)) * (options - self.sides[1].count(simd));
                 let merit = self.remember(spot, (removed as f32).sqrt());
                 // A spot that both sides decide would only repeat this trial.
                 for entry in &mut shortlist {
                     let other = *entry as u32 as usize;
-                    if (*entry != 0) & sides[0].is_decided(other) & sides[1].is_decided(other) {
+                    if (*entry != 0) & self.sides[0].is_decided(other) & self.sides[1].is_decided(other) {
                         (self.merits[other], *entry) = (merit, 0);
                     }
                 }
-                self.board.keep_either(simd, &sides[0], &sides[1]);
+                self.board.keep_either(simd, &self.sides[0], &self.sides[1]);
                 if best.is_none_or(|(_, most)| merit > most) {
-                    self.pending.truncate(depth);
-                    self.pending.push(sides[1]);
-                    self.pending.push(sides[0]);
+                    std::mem::swap(&mut self.sides, &mut self.best_sides);
                     best = Some((spot, merit));
                 }
             }
@@ -131,10 +152,9 @@ impl<W: Word, const B: usize, const G: usize> Tree<W, B, G> {
                 return Node::Solved;
             };
             self.usual_merit += (merit - self.usual_merit) / MEMORY;
-            for side in &mut self.pending[depth..] {
-                side.keep_either(simd, &self.board, &self.board);
-            }
-            self.back_up();
+            let [placed, ruled_out] = &*self.best_sides;
+            self.pending.push_mut(*ruled_out).keep_either(simd, &self.board, &self.board);
+            self.board.keep_either(simd, placed, placed);
             return Node::Guessed(spot);
         }
     }
@@ -142,7 +162,7 @@ impl<W: Word, const B: usize, const G: usize> Tree<W, B, G> {
     #[inline(always)]
     fn remember(&mut self, spot: usize, merit: f32) -> f32 {
         let kept = &mut self.merits[spot];
-        *kept = if *kept == UNTRIED { merit } else { kept.midpoint(merit) };
+        *kept = if *kept == UNTRIED { merit } else { *kept + (merit - *kept) * RECENCY };
         *kept
     }
 
