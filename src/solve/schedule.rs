@@ -44,12 +44,14 @@ pub(super) fn search(part: &Part, options: &Options) -> Vec<Runner> {
     let delay = if part.shape.side() > SEARCHABLE_SIDE && stacks.is_some() { STACKS_HEAD_START } else { 0.0 };
     let later = delay + ANNEALING_HEAD_START * part.cells as f64;
     let (reinforcement_delay, annealing_delay) = if is_loose { (later, delay) } else { (delay, later) };
+    let learning_set_up = if fits_bitboard(part) { LEARNING_SET_UP * part.density * part.cells as f32 } else { 0.0 };
+    let learning_delay = delay + f64::from(learning_set_up / (exact * learning));
     let anneals = part.is_plain && part.blanks() >= ANNEALING_BLANKS;
     // Each has a lead, a share and a delay.
     let runners = [
         (true, Runner::new(Method::Backtracking, opening, exact * backtracking, delay)),
         (is_deductive(part, part.density), Runner::new(Method::Probing, 0, probing_share(part, exact), 0.0)),
-        (cfg!(feature = "sat"), Runner::new(Method::ClauseLearning, 0, exact * learning, delay)),
+        (cfg!(feature = "sat"), Runner::new(Method::ClauseLearning, 0, exact * learning, learning_delay)),
         (stacks.is_some(), Runner::new(Method::Stacks, 0, stacks.unwrap_or_default(), 0.0)),
         (true, Runner::new(Method::Reinforcement, planted, 1.0, reinforcement_delay)),
         (anneals, Runner::new(Method::Annealing, 0, annealing, annealing_delay)),
@@ -103,6 +105,8 @@ const OPENING_WORK: u64 = 1_000_000;
 const BACKTRACKING_SHARE: f32 = if cfg!(feature = "sat") { 0.01 } else { 1.0 };
 /// On a bitboard it is as strong as clause learning or stronger, which then stays only for what search is blind to.
 const BITBOARD_SHARES: (f32, f32) = (1.5, 0.1);
+/// There it first waits for the work that it takes to set up, which is this much for each option.
+const LEARNING_SET_UP: f32 = 1500.0;
 /// The density at which clause learning gets as much work as reinforcement.
 const EVEN_DENSITY: f32 = 5.3;
 /// A part with this many cells is beyond a first look.
