@@ -63,9 +63,20 @@ def run(command: Command, limit: float, stdin: Path = NOWHERE, stdout: Path = NO
 
 
 def repeated(command: Command, first: Run, budget: float, limit: float, stdin: Path = NOWHERE) -> list[float]:
-    """The times of further runs, for about a second but within the budget; or of the first, if none fits."""
-    wanted = min(max(LEAST_RUNS, int(1 / first.seconds)), MOST_RUNS)
-    runs = [run(command, limit, stdin) for _ in range(min(wanted, int(budget / first.seconds)))]
-    # A run that ended otherwise did not do the work that was checked.
-    seconds = [each.seconds if each.exit_code == first.exit_code else max(each.seconds, limit) for each in runs]
-    return seconds or [first.seconds]
+    return in_turn([(command, first)], budget, limit, stdin)[0]
+
+
+def in_turn(
+    rivals: Sequence[tuple[Command, Run]], budget: float, limit: float, stdin: Path = NOWHERE
+) -> list[list[float]]:
+    """For each command and its first run, the times of further runs, for some seconds but within the budget;
+    or of the first, if none fits. They take turns, so that a slow spell of the machine falls on all alike."""
+    one_round = sum(first.seconds for _, first in rivals)
+    wanted = min(max(LEAST_RUNS, int(2 * len(rivals) / one_round)), MOST_RUNS)
+    seconds: list[list[float]] = [[] for _ in rivals]
+    for _ in range(min(wanted, int(budget / one_round))):
+        for times, (command, first) in zip(seconds, rivals, strict=True):
+            again = run(command, limit, stdin)
+            # A run that ended otherwise did not do the work that was checked.
+            times.append(again.seconds if again.exit_code == first.exit_code else max(again.seconds, limit))
+    return [times or [first.seconds] for times, (_, first) in zip(seconds, rivals, strict=True)]

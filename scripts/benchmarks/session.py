@@ -33,6 +33,7 @@ class Attempt:
     messages: str
     seconds: list[float]
     peak_rss: int
+    baseline_seconds: Sequence[float] = ()
 
 
 def spread(seconds: Sequence[float]) -> Cells:
@@ -97,7 +98,13 @@ class Session:
         return command if words[0] == "generate" else [*command, str(puzzle.resolve())]
 
     def attempt(
-        self, puzzle: Path, threads: int, limit: float, budget: float, words: Sequence[str] = ("solve",)
+        self,
+        puzzle: Path,
+        threads: int,
+        limit: float,
+        budget: float,
+        words: Sequence[str] = ("solve",),
+        baseline: Path | None = None,
     ) -> Attempt:
         """One run whose output is kept in `self.answer` and checked, and then timed runs whose output is dropped."""
         command, solving = self.command(puzzle, words, threads, limit), words[0] == "solve"
@@ -117,8 +124,14 @@ class Session:
         else:
             with self.answer.open(encoding="utf-8") as answer:
                 status = answer.read(STATUS_CHARACTERS).strip()
-        seconds = process.repeated(command, first, 0 if first.exit_code == 3 else budget, limit + GRACE_S)
-        return Attempt(status, method, said, seconds, int(usage.read_text()) * 1024)
+        rivals: list[tuple[process.Command, process.Run]] = [(command, first)]
+        if baseline:
+            earlier = [str(baseline.resolve()), *command[1:]]
+            rivals.append((earlier, process.run(earlier, limit + GRACE_S)))
+            if rivals[1][1].exit_code not in (first.exit_code, 0, 3):
+                raise OSError(f"the baseline failed on {puzzle} with exit code {rivals[1][1].exit_code}")
+        seconds, *others = process.in_turn(rivals, 0 if first.exit_code == 3 else budget, limit + GRACE_S)
+        return Attempt(status, method, said, seconds, int(usage.read_text()) * 1024, others[0] if others else [])
 
     def verdict(self, puzzle: Path, exit_code: int, claim: str, rules: str = "classic") -> str:
         if exit_code == 3:

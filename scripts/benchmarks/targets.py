@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from . import grids, process
-from .session import GRACE_S, REPEAT_BUDGET_S, Attempt, Cells, Session, origin, spread
+from .session import REPEAT_BUDGET_S, Attempt, Cells, Session, origin, spread
 
 WORKLOADS = Path(__file__).resolve().parent.parent / "workloads.toml"
 
@@ -50,7 +50,7 @@ class Workload:
     peak_mb: float | None = None
     least_blank: float | None = None
     yardstick: float | None = None
-    speed_up: float | None = None
+    speed_up: float = 0.95
     spread: float | None = None
     relative: dict[str, float] = field(default_factory=dict)
 
@@ -80,19 +80,15 @@ def measure(session: Session, args: Namespace, workload: Workload) -> None:
     maker = args.unique_maker if workload.unique else args.maker if has_random_holes else None
     limit, words, blank = session.limit(workload.time_limit_s), workload.run.split(), None
     words += ["--rules", workload.rules] if workload.rules else []
-    baseline = 0.0
+    baseline = args.baseline if workload.speed_up else None
     if words[0] == "generate":
         maker, cases = None, [(session.scratch / "generated.csv", "")]
-        attempts = [generation(session, workload, cases[0][0], limit)]
+        attempts = [generation(session, workload, cases[0][0], limit, baseline)]
         blank = float((grids.read_puzzles(cases[0][0]) == 0).mean())
     else:
         cases = list(public(session, args, workload) if workload.files else seeded(session, workload, maker))
-        budget, attempts = REPEAT_BUDGET_S / len(cases), []
-        for file, _ in cases:
-            if args.baseline and workload.speed_up:
-                command = [args.baseline.resolve(), *session.command(file, words, workload.threads, limit)[1:]]
-                baseline += median(process.repeated(command, process.run(command, limit + GRACE_S), budget, limit))
-            attempts.append(session.attempt(file, workload.threads, limit, budget, words))
+        budget = REPEAT_BUDGET_S / len(cases)
+        attempts = [session.attempt(file, workload.threads, limit, budget, words, baseline) for file, _ in cases]
     right = sum(is_right(workload, attempt, known) for attempt, (_, known) in zip(attempts, cases, strict=True))
     # The spread is over the files, or over the runs of a lone file.
     seconds = [median(attempt.seconds) for attempt in attempts] if len(cases) > 1 else attempts[0].seconds
@@ -110,7 +106,8 @@ def measure(session: Session, args: Namespace, workload: Workload) -> None:
     for other, most in workload.relative.items():
         ceilings.append((most, f"≤ {{:g}}× {other}", median(seconds) / others[other] if other in others else None))
     checks = {text.format(most): None if value is None else value <= most for most, text, value in ceilings if most}
-    speed_up = baseline / sum(median(attempt.seconds) for attempt in attempts) or None
+    theirs = sum(median(attempt.baseline_seconds or [0]) for attempt in attempts)
+    speed_up = theirs / sum(median(attempt.seconds) for attempt in attempts) or None
     if workload.speed_up:
         is_met = None if speed_up is None else speed_up >= workload.speed_up
         checks[f"≥ {workload.speed_up:g}× the baseline's speed"] = is_met
@@ -138,9 +135,9 @@ def measure(session: Session, args: Namespace, workload: Workload) -> None:
     session.record("targets", {"workload": workload.name}, cells, workload.threads)
 
 
-def generation(session: Session, workload: Workload, puzzle: Path, limit: float) -> Attempt:
+def generation(session: Session, workload: Workload, puzzle: Path, limit: float, baseline: Path | None) -> Attempt:
     """Times `generate` and saves its `puzzle`, which is right if `solve --unique` accepts it."""
-    attempt = session.attempt(puzzle, workload.threads, limit, REPEAT_BUDGET_S, workload.run.split())
+    attempt = session.attempt(puzzle, workload.threads, limit, REPEAT_BUDGET_S, workload.run.split(), baseline)
     session.answer.rename(puzzle)
     return replace(attempt, status=session.attempt(puzzle, workload.threads, limit, 0, ["solve", "--unique"]).status)
 
