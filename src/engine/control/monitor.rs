@@ -104,10 +104,6 @@ impl Monitor {
         })
     }
 
-    pub(crate) fn set_cells_left(&self, cells: usize) {
-        self.track(|tracker| tracker.cells_left = cells);
-    }
-
     pub(crate) fn track<T>(&self, news: impl FnOnce(&mut Tracker) -> T) -> T {
         news(&mut self.tracker.lock().unwrap_or_else(PoisonError::into_inner))
     }

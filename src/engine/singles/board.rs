@@ -210,7 +210,6 @@ impl Board {
     }
 
     /// The number of options of an open constraint, up to `cap`.
-    #[allow(dead_code)]
     pub(crate) fn count_if_open(&self, key: u32, cap: u32) -> Option<u32> {
         self.if_open(key).map(|constraint| self.count_options(constraint, cap).0)
     }
