@@ -23,7 +23,7 @@ JIGSAW = "111222333 111222333 141252363 441552663 444555666 474585696 774885996 
 @dataclass(frozen=True)
 class Case:
     puzzle: str
-    """Flags of `generate`, a file under --data, or `patterned`, `roped` or `band` with a box and a blank fraction."""
+    """Flags of `generate`, a file under --data, or `patterned`, `roped` or `rows` with a box and a blank fraction."""
     run: str = "solve"
 
 
@@ -37,14 +37,14 @@ CASES = {
     "49-blank50": Case("--box 7 --blanks 0.5"),
     "49-dug": Case("--box 7 --difficulty subsets", UNIQUE),
     "64-blank70": Case("--box 8 --blanks 0.7"),
-    "100-dug": Case("--box 10 --difficulty search", UNIQUE),
+    "100-dug": Case("--box 10 --difficulty search --count 4 --to csv", UNIQUE),
     "169-blank55": Case("--box 13 --blanks 0.55"),
     "400-dug": Case("giants/kociemba-400.csv", UNIQUE),
     "400-blank21": Case("--box 20 --blanks 0.215"),
     "400-blank80": Case("--box 20 --blanks 0.8"),
     "400-patterned": Case("patterned 20 0.35"),
     "400-roped": Case("roped 20 0.35"),
-    "400-one-band": Case("band 20 0"),
+    "400-blank-rows": Case("rows 20 0"),
     "900-blank10-count": Case("--box 30 --blanks 0.1", "count"),
     "x-16-dug": Case("formats/giant--16x16_X_1.txt", UNIQUE),
     "x-25-blank60": Case("--box 5 --rules x --blanks 0.6"),
@@ -96,9 +96,9 @@ def made(session: Session, name: str, case: Case, data: Path | None) -> Path | N
             return session.patterned(int(box), float(blanks))
         case ["roped", box, blanks]:
             return grids.write_puzzle(session.scratch / name, grids.roped(int(box), float(blanks), session.args.seed))
-        case ["band", box, blanks]:
+        case ["rows", box, blanks]:
             puzzle = grids.read_puzzles(session.random_holes(int(box), float(blanks), None))
-            puzzle[:, : int(box)] = 0
+            puzzle[:, ::3] = 0
             return grids.write_puzzle(session.scratch / name, puzzle)
         case [path]:
             return None if data is None else data / path

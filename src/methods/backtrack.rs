@@ -12,9 +12,9 @@ use crate::engine::control::{Budget, Limit};
 use crate::engine::cover::{Conflict, Cover, Deducer, Strength};
 
 /// Work units for each unit that the deductions count.
-const DEDUCTION_COST: u64 = 5;
+pub(super) const DEDUCTION_COST: u64 = 5;
 /// Deduction work between two looks at the turn.
-const DEDUCTIONS_PER_POLL: u64 = 20_000;
+pub(super) const DEDUCTIONS_PER_POLL: u64 = 20_000;
 
 pub(crate) struct Backtrack {
     deducer: Deducer,

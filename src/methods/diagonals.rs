@@ -1,7 +1,7 @@
 //! Fills the diagonals of a Sudoku X first, each by a matching of its blanks with the symbols that it lacks. What is
 //! left is a puzzle without them. That is a guess, which costs little while solutions abound.
 
-use super::stages::{Allowance, Miss, Sets, any_common};
+use super::stages::{Miss, Sets, Trial, any_common};
 use super::windoku::window_band;
 use crate::engine::control::Budget;
 use crate::engine::rng::Rng;
@@ -16,15 +16,16 @@ pub(crate) fn fill(puzzle: &Grid, rules: &Rules, seed: u64, budget: &Budget) -> 
     let houses = |cell @ Cell { row, col }: Cell| {
         let window = rules.has_windows().then(|| 3 * side + window_band(size, row) * size + window_band(size, col));
         let diagonals = [(row == col).then_some(4 * side), (row + col + 1 == side).then_some(4 * side + 1)];
-        [Some(row), Some(side + col), Some(2 * side + shape.box_of(cell)), window, diagonals[0], diagonals[1]]
+        [row, side + col, 2 * side + shape.box_of(cell)]
             .into_iter()
-            .flatten()
+            .chain(window)
+            .chain(diagonals.into_iter().flatten())
     };
     let mut lacking = Sets::full(4 * side + 2, side);
     for ((row, col), &value) in puzzle.view().indexed_iter().filter(|(_, value)| **value != 0) {
         houses(Cell { row, col }).for_each(|house| lacking.remove(house, usize::from(value) - 1));
     }
-    let (mut grid, mut rng) = (puzzle.parallel_clone(), Rng::new(seed));
+    let (mut grid, mut trial) = (puzzle.parallel_clone(), Trial::new(0, Rng::new(seed), budget));
     for diagonal in 0..2 {
         let blanks: Vec<Cell> = shape.cells_of(House::Diagonal(diagonal)).filter(|&cell| grid[cell] == 0).collect();
         let candidates = |&cell| {
@@ -33,22 +34,20 @@ pub(crate) fn fill(puzzle: &Grid, rules: &Rules, seed: u64, budget: &Budget) -> 
         };
         let candidates: Vec<Vec<u64>> = blanks.iter().map(candidates).collect();
         let (mut holder, mut unused) = (vec![None; side], Sets::full(1, side));
-        let mut allowance = Allowance::new(STEPS_PER_CELL * side, budget);
+        trial.steps = STEPS_PER_CELL * side;
         for mut homeless in (0..blanks.len()).map(Some) {
             while let Some(blank) = homeless {
-                allowance.spend(1)?;
-                let own = &candidates[blank];
-                let symbol = any_common(own, unused.of(0), &mut rng).or_else(|| any_common(own, own, &mut rng));
+                trial.spend(1)?;
+                let (own, rng) = (&candidates[blank], &mut trial.rng);
+                let symbol = any_common(own, unused.of(0), rng).or_else(|| any_common(own, own, rng));
                 let symbol = symbol.ok_or(Miss::Stuck)?;
                 unused.remove(0, symbol);
+                grid.cells_mut()[shape.index_of(blanks[blank])] = symbol as u16 + 1;
                 homeless = holder[symbol].replace(blank);
             }
         }
-        for (symbol, cell) in
-            holder.into_iter().enumerate().filter_map(|(symbol, blank)| Some((symbol, blanks[blank?])))
-        {
-            grid.cells_mut()[shape.index_of(cell)] = symbol as u16 + 1;
-            houses(cell).for_each(|house| lacking.remove(house, symbol));
+        for cell in blanks {
+            houses(cell).for_each(|house| lacking.remove(house, usize::from(grid[cell]) - 1));
         }
     }
     Ok(grid)

@@ -4,7 +4,7 @@
 //! that share a vertex name an option, which at worst evicts one other. Such steps leave as many holes as before, and
 //! go in three directions where a Kempe chain has two, so givens seldom trap a hole before it meets another.
 
-use super::stages::{Allowance, Miss, Sets, any_common};
+use super::stages::{Miss, Sets, Trial, any_common};
 use crate::engine::control::Budget;
 use crate::engine::rng::Rng;
 use crate::model::Grid;
@@ -38,21 +38,21 @@ struct Square {
 
 /// Takes a grid without boxes whose givens do not clash.
 pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Miss> {
-    let (side, area, mut rng) = (puzzle.shape().side(), puzzle.shape().area(), Rng::new(seed));
+    let (side, area) = (puzzle.shape().side(), puzzle.shape().area());
     let _memory = budget.reserve(9 * area + 64 * side)?;
     let open = [(); 3].map(|()| [(); 2].map(|()| Sets::full(side, side)));
     let mut square = Square { side, third: [(); 3].map(|()| vec![0; area]), open, holes: vec![side as u16; side] };
-    let mut allowance = Allowance::new(STEPS + STEPS_PER_CELL * area, budget);
+    let mut trial = Trial::new(STEPS + STEPS_PER_CELL * area, Rng::new(seed), budget);
     for (row, cells) in puzzle.cells().chunks(side).enumerate() {
-        allowance.poll(side)?;
+        budget.check()?;
         for (col, &value) in cells.iter().enumerate().filter(|(_, value)| **value != 0) {
             square.place([row, col, usize::from(value) - 1], |_| GIVEN);
         }
     }
     for (row, cells) in puzzle.cells().chunks(side).enumerate() {
-        allowance.poll(side)?;
+        budget.check()?;
         for col in (0..side).filter(|&col| cells[col] == 0) {
-            if let Some(symbol) = any_common(square.open[0][1].of(row), square.open[1][0].of(col), &mut rng) {
+            if let Some(symbol) = any_common(square.open[0][1].of(row), square.open[1][0].of(col), &mut trial.rng) {
                 square.place([row, col, symbol], |vertex| vertex as u16);
             }
         }
@@ -61,11 +61,11 @@ pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Mi
     while let Some(next) = (row + 1..side).chain(0..=row).find(|&row| square.holes[row] > 0) {
         row = next;
         if idle > area / CELLS_PER_IDLE_STEP {
-            square.evict_two(row, &mut rng);
+            square.evict_two(row, &mut trial.rng);
             idle = 0;
         }
-        let steps = square.walk(row, &mut rng);
-        allowance.spend(steps.unwrap_or(WALK))?;
+        let steps = square.walk(row, &mut trial.rng);
+        trial.spend(steps.unwrap_or(WALK))?;
         idle = if steps.is_some() { 0 } else { idle + WALK };
     }
     let value = |(&given, &symbol): (&u16, &u16)| if given == 0 { symbol + 1 } else { given };

@@ -27,6 +27,7 @@ mod turn;
 pub(crate) mod windoku;
 
 use std::hash::Hash;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -122,4 +123,11 @@ pub(crate) fn digest(thing: &impl Hash) -> u128 {
     let mut hasher = Xxh3Default::new();
     thing.hash(&mut hasher);
     hasher.digest128()
+}
+
+/// What the threads of one turn share. It is held only briefly, and never while they wait for anything.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    #[cfg(test)]
+    crate::testing::model::switch();
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::backtrack::{DEDUCTION_COST, DEDUCTIONS_PER_POLL};
 use super::{Fills, Search, Setup, Step, Turn};
 use crate::engine::control::Limit;
 use crate::engine::cover::{Conflict, Cover, Deducer, Strength};
@@ -12,8 +13,6 @@ use crate::engine::cover::{Conflict, Cover, Deducer, Strength};
 /// The passes, in order: how far a probe is followed, and the most options that its tightest constraint may have.
 const PASSES: [(Strength, u32); 4] =
     [(Strength::Singles, 2), (Strength::Intersections, 2), (Strength::Subsets, 2), (Strength::Subsets, u32::MAX)];
-const DEDUCTION_COST: u64 = 5;
-const DEDUCTIONS_PER_POLL: u64 = 20_000;
 
 pub(crate) struct Probe {
     deducer: Deducer,
@@ -42,28 +41,29 @@ impl Probe {
         Ok(Self { deducer, trial: None, refuted, pass, cursors, fruitless, solution: None })
     }
 
-    /// The next option to try, and the options passed over.
-    fn next_option(&mut self) -> (Option<u32>, u64) {
-        let (live, mut skipped) = (&self.deducer.live, 0);
-        let options = live.cover().options();
+    fn next_option(&mut self, skipped: &mut u64) -> Option<u32> {
+        let (live, options) = (&self.deducer.live, self.deducer.live.cover().options());
         while let Some(&(_, most)) = PASSES.get(self.pass) {
             while self.fruitless < options.len() as u32 {
                 let option = self.cursors[self.pass];
                 self.cursors[self.pass] = (option + 1) % options.len() as u32;
-                (self.fruitless, skipped) = (self.fruitless + 1, skipped + 1);
+                (self.fruitless, *skipped) = (self.fruitless + 1, *skipped + 1);
                 let is_tight = |&constraint: &u32| (2..=most).contains(&live.counts()[constraint as usize]);
                 if live.is_alive(option) && options[option as usize].iter().any(is_tight) {
-                    return (Some(option), skipped);
+                    return Some(option);
                 }
             }
             (self.pass, self.fruitless) = (self.pass + 1, 0);
         }
-        (None, skipped)
+        None
     }
 
-    fn end_trial(&mut self, mark: usize) {
+    /// Takes back the option being tried, if there is one.
+    fn end_trial(&mut self) -> Option<u32> {
+        let (option, mark) = self.trial.take()?;
         self.deducer.undo_to(mark);
         self.deducer.strength = Strength::Subsets;
+        Some(option)
     }
 }
 
@@ -74,33 +74,26 @@ impl Search for Probe {
             match self.deducer.advance(before + DEDUCTIONS_PER_POLL) {
                 Ok(false) => (),
                 Err(Conflict(_)) => {
-                    let Some((option, mark)) = self.trial.take() else { return Ok(Step::Exhausted) };
-                    self.end_trial(mark);
+                    let Some(option) = self.end_trial() else { return Ok(Step::Exhausted) };
                     self.deducer.live.remove(option);
                     self.refuted.push(option);
                     (self.pass, self.fruitless) = (0, 0);
                 }
                 Ok(true) => {
                     let (live, cover) = (&self.deducer.live, self.deducer.live.cover());
-                    if cover.options().len() - live.trail().len() == cover.cells() {
-                        let fills = cover.fills(live.placed());
-                        if self.solution.as_ref() != Some(&fills) {
-                            turn.found(|| fills.clone());
-                            // With two solutions, no removal can finish it.
-                            if self.solution.replace(fills).is_some() {
-                                return Ok(Step::Retired);
-                            }
-                        }
-                        if self.trial.is_none() {
-                            return Ok(Step::Exhausted);
+                    let is_solved = cover.options().len() - live.trail().len() == cover.cells();
+                    let fills = is_solved.then(|| cover.fills(live.placed()));
+                    if let Some(fills) = fills.filter(|fills| self.solution.as_ref() != Some(fills)) {
+                        turn.found(|| fills.clone());
+                        // With two solutions, no removal can finish it.
+                        if self.solution.replace(fills).is_some() {
+                            return Ok(Step::Retired);
                         }
                     }
-                    if let Some((_, mark)) = self.trial.take() {
-                        self.end_trial(mark);
+                    if self.end_trial().is_none() && is_solved {
+                        return Ok(Step::Exhausted);
                     }
-                    let next;
-                    (next, skipped) = self.next_option();
-                    let Some(option) = next else { return Ok(Step::Retired) };
+                    let Some(option) = self.next_option(&mut skipped) else { return Ok(Step::Retired) };
                     self.trial = Some((option, self.deducer.live.trail().len()));
                     self.deducer.strength = PASSES[self.pass].0;
                     self.deducer.live.place(option);

@@ -4,13 +4,13 @@
 
 use std::sync::Arc;
 
-use cadical_sys::{CaDiCal, Status, Terminator};
+use cadical_sys::{CaDiCal, Status};
 
 use super::Fills;
 use super::team::{Cube, Event, Prover, most_decisive_option};
 use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::cover::Cover;
-use crate::engine::cover::cnf::{self, Encoder, Formula, variable};
+use crate::engine::cover::cnf::{self, Encoder, variable};
 
 /// Beyond this many clauses, the solver's own passes are too long to stop promptly, and it has no hope anyway.
 const MOST_CLAUSES: usize = 8_000_000;
@@ -41,7 +41,7 @@ impl Pace {
 pub(crate) struct Sat {
     cover: Arc<Cover>,
     pace: Pace,
-    solver: Solver,
+    solver: CaDiCal,
     encoder: Encoder,
     /// The conflicts there had been when the cube was last taken or halved.
     cube_started: i64,
@@ -51,30 +51,9 @@ pub(crate) struct Sat {
     learned_memory: Option<Reservation>,
 }
 
-struct Solver(CaDiCal);
-
 // SAFETY: a CaDiCaL instance has no thread-local state and is used through `&mut` only, and its one callback holds a
-// `Budget`, which is `Send`.
-unsafe impl Send for Solver {}
-
-impl Formula for Solver {
-    fn new_variable(&mut self) -> i32 {
-        self.0.declare_one_more_variable()
-    }
-
-    fn add_clause(&mut self, literals: &[i32]) {
-        literals.iter().for_each(|&literal| self.0.add(literal));
-        self.0.add(0);
-    }
-}
-
-struct Deadline(Budget);
-
-impl Terminator for Deadline {
-    fn terminated(&mut self) -> bool {
-        self.0.check().is_err()
-    }
-}
+// `Budget`, which is `Send`. So is every other field.
+unsafe impl Send for Sat {}
 
 impl Sat {
     pub(crate) fn prover(cover: Arc<Cover>, pace: Pace, budget: &Budget) -> Result<Box<dyn Prover>, Limit> {
@@ -82,27 +61,18 @@ impl Sat {
         if clauses > MOST_CLAUSES {
             return Err(Limit::NoMethod);
         }
-        let memory = budget.reserve(clauses * 200 + cover.options().len() * 1000)?;
+        let _memory = budget.reserve(clauses * 200 + cover.options().len() * 1000)?;
         let mut solver = CaDiCal::new();
         for (name, value) in SETTINGS {
             solver.set(name, value);
         }
         solver.declare_more_variables(cover.options().len() as i32);
-        let (encoder, solver) = (Encoder::new(&cover), Solver(solver));
-        Ok(Box::new(Self {
-            cover,
-            pace,
-            solver,
-            encoder,
-            cube_started: 0,
-            found: Vec::new(),
-            _memory: memory,
-            learned_memory: None,
-        }))
+        let (encoder, found) = (Encoder::new(&cover), Vec::new());
+        Ok(Box::new(Self { cover, pace, solver, encoder, cube_started: 0, found, _memory, learned_memory: None }))
     }
 
     fn conflicts(&self) -> i64 {
-        self.solver.0.get_statistic_value("conflicts")
+        self.solver.get_statistic_value("conflicts")
     }
 }
 
@@ -121,17 +91,20 @@ impl Prover for Sat {
             return Ok((Event::Nothing, encoded as u64 * CLAUSE_COST));
         }
         self.learned_memory = None;
-        self.learned_memory = Some(budget.reserve(self.solver.0.redundant() as usize * BYTES_PER_LEARNED_CLAUSE)?);
+        self.learned_memory = Some(budget.reserve(self.solver.redundant() as usize * BYTES_PER_LEARNED_CLAUSE)?);
         if !self.found.is_empty() {
-            self.solver.add_clause(&self.found.drain(..).map(|option| -variable(option)).collect::<Vec<_>>());
+            cnf::add_clause(
+                &mut self.solver,
+                &self.found.drain(..).map(|option| -variable(option)).collect::<Vec<_>>(),
+            );
         }
         // Each call restarts the solver, so they grow rarer as the search grows longer.
         let conflicts = self.pace.per_call + (self.conflicts() / 32).min(self.pace.per_cube / 4);
-        let solver = &mut self.solver.0;
+        let solver = &mut self.solver;
         for &(option, placed) in &cube.steps {
             solver.assume(if placed { variable(option) } else { -variable(option) });
         }
-        solver.connect_terminator(Deadline(budget.clone()));
+        solver.connect_terminator(budget.clone());
         solver.limit("conflicts", conflicts as i32);
         let (before, options) = (solver.get_statistic_value("propagations"), 0..self.cover.options().len() as u32);
         let event = match solver.solve() {

@@ -31,69 +31,49 @@ pub(crate) fn independent_swaps(
     wanted: usize,
     budget: &Budget,
 ) -> Result<Vec<Swap>, Limit> {
-    let shape = puzzle.shape();
-    let in_rows =
-        Lines { puzzle, answer, per_group: shape.box_rows(), across: shape.side(), along: 1 }.swaps(wanted, budget)?;
-    if in_rows.len() >= wanted {
-        return Ok(in_rows);
-    }
+    let in_rows = swaps_of_lines(puzzle, answer, false, wanted, budget)?;
     let in_columns =
-        Lines { puzzle, answer, per_group: shape.box_cols(), across: 1, along: shape.side() }.swaps(wanted, budget)?;
+        if in_rows.len() < wanted { swaps_of_lines(puzzle, answer, true, wanted, budget)? } else { vec![] };
     Ok(std::cmp::max_by_key(in_rows, in_columns, Vec::len))
 }
 
-/// The rows or the columns, by the strides from one line to the next and from one cell to the next.
-struct Lines<'a> {
-    puzzle: &'a Grid,
-    answer: &'a Grid,
-    per_group: usize,
-    across: usize,
-    along: usize,
-}
-
-impl Lines<'_> {
-    fn swaps(&self, wanted: usize, budget: &Budget) -> Result<Vec<Swap>, Limit> {
-        let side = self.puzzle.shape().side();
-        let (mut swaps, mut cycle, mut paired) = (Vec::new(), Vec::new(), vec![false; side]);
+fn swaps_of_lines(
+    puzzle: &Grid,
+    answer: &Grid,
+    in_columns: bool,
+    wanted: usize,
+    budget: &Budget,
+) -> Result<Vec<Swap>, Limit> {
+    let (shape, side) = (puzzle.shape(), puzzle.shape().side());
+    let per_group = if in_columns { shape.box_cols() } else { shape.box_rows() };
+    let cell = |line, step| if in_columns { Cell { row: step, col: line } } else { Cell { row: line, col: step } };
+    let filled_in = |cell: Cell| (puzzle[cell] == 0).then(|| usize::from(answer[cell]));
+    let (mut swaps, mut cycle, mut is_paired) = (Vec::new(), Vec::new(), vec![false; side]);
+    for first in 0..side {
+        budget.check()?;
+        let blanks: Vec<_> = (0..side).filter_map(|step| Some((step, filled_in(cell(first, step))?))).collect();
         let (mut step_of, mut seen_with) = (vec![NOWHERE; side + 1], vec![NOWHERE; side]);
-        for first in 0..side {
-            budget.check()?;
-            let blanks: Vec<(usize, usize)> =
-                (0..side).filter_map(|step| Some((step, self.filled_in(first, step)?))).collect();
-            step_of.fill(NOWHERE);
-            seen_with.fill(NOWHERE);
-            blanks.iter().for_each(|&(step, symbol)| step_of[symbol] = step);
-            for second in first + 1..(first + 1).next_multiple_of(self.per_group) {
-                if paired[first] || paired[second] {
-                    continue;
+        blanks.iter().for_each(|&(step, symbol)| step_of[symbol] = step);
+        for second in first + 1..(first + 1).next_multiple_of(per_group) {
+            if is_paired[first] || is_paired[second] {
+                continue;
+            }
+            for &(start, _) in &blanks {
+                let mut step = start;
+                cycle.clear();
+                while step != NOWHERE && std::mem::replace(&mut seen_with[step], second) != second {
+                    cycle.push(step);
+                    step = filled_in(cell(second, step)).map_or(NOWHERE, |symbol| step_of[symbol]);
                 }
-                for &(start, _) in &blanks {
-                    let mut step = start;
-                    cycle.clear();
-                    while step != NOWHERE && std::mem::replace(&mut seen_with[step], second) != second {
-                        cycle.push(step);
-                        step = self.filled_in(second, step).map_or(NOWHERE, |symbol| step_of[symbol]);
-                        if step == start {
-                            let cell = |line, step| self.puzzle.shape().cell_at(line * self.across + step * self.along);
-                            swaps.push(Swap(
-                                cycle.iter().map(|&step| [cell(first, step), cell(second, step)]).collect(),
-                            ));
-                            (paired[first], paired[second]) = (true, true);
-                        }
-                    }
-                    if swaps.len() >= wanted {
-                        return Ok(swaps);
-                    }
+                if step == start && !cycle.is_empty() {
+                    swaps.push(Swap(cycle.iter().map(|&step| [cell(first, step), cell(second, step)]).collect()));
+                    (is_paired[first], is_paired[second]) = (true, true);
+                }
+                if swaps.len() >= wanted {
+                    return Ok(swaps);
                 }
             }
         }
-        Ok(swaps)
     }
-
-    /// The answer's symbol, where the puzzle is blank.
-    #[inline]
-    fn filled_in(&self, line: usize, step: usize) -> Option<usize> {
-        let index = line * self.across + step * self.along;
-        (self.puzzle.cells()[index] == 0).then(|| self.answer.cells()[index].into())
-    }
+    Ok(swaps)
 }

@@ -3,7 +3,11 @@
 //! A symbol's places in a *segment*, where a line crosses a box, get a variable too. Unit propagation then finds
 //! pointing and claiming, and the solver can learn and branch on "somewhere in this segment".
 
+#![cfg(feature = "sat")]
+
 use std::ops::Range;
+
+use cadical_sys::CaDiCal;
 
 use super::{BOX, CELL, Cover, ROW};
 use crate::model::EXTRA;
@@ -11,10 +15,9 @@ use crate::model::EXTRA;
 /// Up to this many literals, "at most one" is a clause for each pair. Beyond it, a chain of helpers is smaller.
 const MOST_PAIRWISE: usize = 16;
 
-/// Where the clauses go: a solver or a file. The variables of the options exist already.
-pub(crate) trait Formula {
-    fn new_variable(&mut self) -> i32;
-    fn add_clause(&mut self, literals: &[i32]);
+pub(crate) fn add_clause(solver: &mut CaDiCal, literals: &[i32]) {
+    literals.iter().for_each(|&literal| solver.add(literal));
+    solver.add(0);
 }
 
 pub(crate) fn variable(option: u32) -> i32 {
@@ -44,21 +47,21 @@ impl Encoder {
     }
 
     /// Adds the next constraint, if there is one, and returns roughly how many clauses it took.
-    pub(crate) fn add_next(&mut self, cover: &Cover, formula: &mut impl Formula) -> Option<usize> {
+    pub(crate) fn add_next(&mut self, cover: &Cover, solver: &mut CaDiCal) -> Option<usize> {
         let constraint = self.remaining.next()?;
         let members = cover.members(constraint);
         let variables = |options: &[u32]| options.iter().map(|&option| variable(option)).collect::<Vec<_>>();
         match cover.kind(constraint) {
-            CELL | EXTRA.. => exactly_one(formula, &variables(members)),
+            CELL | EXTRA.. => exactly_one(solver, &variables(members)),
             BOX if !cover.shape().has_boxes() => (),
-            _ if !cover.shape().has_boxes() => exactly_one(formula, &variables(members)),
+            _ if !cover.shape().has_boxes() => exactly_one(solver, &variables(members)),
             BOX => {
                 for direction in 0..2 {
                     let mut segments: Vec<i32> =
                         members.iter().map(|&option| self.segments[option as usize][direction]).collect();
                     segments.sort_unstable();
                     segments.dedup();
-                    exactly_one(formula, &segments);
+                    exactly_one(solver, &segments);
                 }
             }
             line => {
@@ -67,34 +70,34 @@ impl Encoder {
                 for options in members.chunk_by(|&a, &b| box_of(a) == box_of(b)) {
                     let mut segment = variable(options[0]);
                     if options.len() > 1 {
-                        segment = formula.new_variable();
-                        exactly_one(formula, &[variables(options), vec![-segment]].concat());
+                        segment = solver.declare_one_more_variable();
+                        exactly_one(solver, &[variables(options), vec![-segment]].concat());
                     }
                     options.iter().for_each(|&option| self.segments[option as usize][line - ROW] = segment);
                     segments.push(segment);
                 }
-                exactly_one(formula, &segments);
+                exactly_one(solver, &segments);
             }
         }
         Some(clauses_for(members))
     }
 }
 
-fn exactly_one(formula: &mut impl Formula, literals: &[i32]) {
-    formula.add_clause(literals);
+fn exactly_one(solver: &mut CaDiCal, literals: &[i32]) {
+    add_clause(solver, literals);
     if literals.len() <= MOST_PAIRWISE {
         for (index, &a) in literals.iter().enumerate() {
-            literals[..index].iter().for_each(|&b| formula.add_clause(&[-a, -b]));
+            literals[..index].iter().for_each(|&b| add_clause(solver, &[-a, -b]));
         }
         return;
     }
     // `earlier` is true when a literal before this one is.
     let mut earlier = literals[0];
     for &literal in &literals[1..] {
-        let so_far = formula.new_variable();
-        formula.add_clause(&[-earlier, -literal]);
-        formula.add_clause(&[-earlier, so_far]);
-        formula.add_clause(&[-literal, so_far]);
+        let so_far = solver.declare_one_more_variable();
+        add_clause(solver, &[-earlier, -literal]);
+        add_clause(solver, &[-earlier, so_far]);
+        add_clause(solver, &[-literal, so_far]);
         earlier = so_far;
     }
 }

@@ -5,7 +5,6 @@
 //! Too high, and holes multiply; too low, and they never meet. Constraints that stay uncovered gain weight, without
 //! which the last few never close. It only guesses, and proves nothing.
 
-mod balance;
 mod scores;
 #[cfg(test)]
 mod tests;
@@ -37,11 +36,11 @@ const LAST_HOLES: f32 = 8.0;
 const EPOCH_ROUNDS_PER_CELL: usize = 8;
 /// Rounds between two looks at the turn.
 const ROUNDS_PER_POLL: usize = 1024;
+/// Sinkhorn's factors would be right if options were independent. Half of their logarithm measures best.
+const SINKHORN_STRENGTH: f32 = 0.5;
 
 pub(crate) struct Anneal {
     cover: Arc<Cover>,
-    /// An option of each constraint, which is how the walk names it.
-    constraints: Vec<Placement>,
     walk: Walk,
     starting_weights: Vec<f32>,
     added_weights: Vec<f32>,
@@ -59,32 +58,17 @@ impl Anneal {
         let (resumed, threads) = (saved.max_by_key(|state| state.placements.len()), rayon::current_num_threads());
         let (seed, first) = (setup.seed, setup.share.index * threads);
         Replicas::new(threads, move |replica, budget: &Budget| {
-            Self::new(Arc::clone(&cover), seed, first + replica, resumed.as_ref(), budget)
+            Self::new(Arc::clone(&cover), Rng::stream(seed, (first + replica) as u64), resumed.as_ref(), budget)
         })
     }
 
-    fn new(
-        cover: Arc<Cover>,
-        seed: u64,
-        replica: usize,
-        resumed: Option<&SearchState>,
-        budget: &Budget,
-    ) -> Result<Self, Limit> {
-        let memory = budget.reserve(Walk::bytes_needed(cover.shape(), cover.cells()) + 160 * cover.cells())?;
+    fn new(cover: Arc<Cover>, rng: Rng, resumed: Option<&SearchState>, budget: &Budget) -> Result<Self, Limit> {
+        let _memory = budget.reserve(Walk::bytes_needed(cover.shape(), cover.cells()) + 160 * cover.cells())?;
         // A constraint without options cannot be covered, and the exact methods will say so.
-        let first_option = |constraint| Some(cover.placement(*cover.members(constraint).first()?));
-        let constraints: Vec<Placement> =
-            cover.constraints().map(first_option).collect::<Option<_>>().ok_or(Limit::NoMethod)?;
-        let mut anneal = Self {
-            walk: Walk::new(cover.shape(), &constraints, Rng::stream(seed, replica as u64)),
-            starting_weights: balance::starting_weights(&cover, budget)?,
-            added_weights: vec![0.0; constraints.len()],
-            constraints,
-            cover,
-            warmth: 0.0,
-            epoch: (0, 0),
-            _memory: memory,
-        };
+        let first_options = cover.constraints().map(|at| Some(cover.placement(*cover.members(at).first()?)));
+        let walk = Walk::new(cover.shape(), first_options.collect::<Option<_>>().ok_or(Limit::NoMethod)?, rng);
+        let (starting_weights, added_weights) = (starting_weights(&cover, budget)?, vec![0.0; 4 * cover.cells()]);
+        let mut anneal = Self { cover, walk, starting_weights, added_weights, warmth: 0.0, epoch: (0, 0), _memory };
         resumed.inspect(|state| anneal.resume(state));
         anneal.update_weights();
         Ok(anneal)
@@ -111,14 +95,10 @@ impl Anneal {
         let weights = self.cover.keys().iter().copied().zip(self.added_weights.iter().copied());
         let index_of = |cell| self.cover.shape().index_of(cell) as u32;
         SearchState {
-            placements: self.placements().map(|option| (index_of(option.cell()), option.value())).collect(),
+            placements: self.walk.placed().map(|option| (index_of(option.cell()), option.value())).collect(),
             activity: self.activity(),
             weights: weights.filter(|&(_, weight)| weight > 0.0).collect(),
         }
-    }
-
-    fn placements(&self) -> impl Iterator<Item = Placement> {
-        self.constraints[..self.cover.cells()].iter().filter_map(|&option| self.walk.placed_at(option))
     }
 
     fn activity(&self) -> f32 {
@@ -138,14 +118,13 @@ impl Anneal {
     }
 
     fn update_weights(&mut self) {
-        let mean = (self.added_weights.iter().map(|&weight| f64::from(weight)).sum::<f64>()
-            / self.added_weights.len() as f64) as f32;
+        let mean = mean(&self.added_weights);
         let shrink = (MOST_ADDED / mean).min(1.0);
         // Changing weights stirs the walk, which frees the last few holes but breeds more when there are many.
         let per_stay = WEIGHT_PER_STAY * (LAST_HOLES / self.walk.holes() as f32).powi(2).min(1.0);
         // Taking the mean away leaves the temperature to the activity alone.
         let level = (self.cover.density() / self.activity()).ln() / 4.0 - mean * shrink;
-        self.walk.reweigh(&self.constraints, |constraint, stays| {
+        self.walk.reweigh(|constraint, stays| {
             let added = &mut self.added_weights[constraint];
             *added = *added * shrink + per_stay * stays as f32;
             level + self.starting_weights[constraint] + *added
@@ -164,7 +143,7 @@ impl Search for Anneal {
             self.epoch = (self.epoch.0 + ROUNDS_PER_POLL, self.epoch.1 + self.walk.run(ROUNDS_PER_POLL));
             let goes_on = turn.spend(work);
             if self.walk.holes() == 0 {
-                turn.found(|| self.placements().map(Placement::value).collect());
+                turn.found(|| self.walk.placed().map(Placement::value).collect());
                 return Ok(Step::Retired);
             }
             if self.epoch.0 >= EPOCH_ROUNDS_PER_CELL * self.cover.cells() {
@@ -182,10 +161,39 @@ impl Search for Anneal {
     }
 
     fn best(&self) -> Vec<Placement> {
-        self.placements().collect()
+        self.walk.placed().collect()
     }
 
     fn save(&self) -> Option<Vec<u8>> {
         encode(&self.state())
     }
+}
+
+/// Weights that make every constraint about as easy to cover as any other. Those of each kind average 0.
+///
+/// Sinkhorn scaling finds a factor for each constraint such that the products over its options sum to 1. A constraint
+/// with few or contested options gets a large one. The walk would learn much the same by itself, but in seconds.
+fn starting_weights(cover: &Cover, budget: &Budget) -> Result<Vec<f32>, Limit> {
+    let cells = cover.cells();
+    let mut factors = vec![cover.density().powf(-0.25); 4 * cells];
+    // Large covers have even constraints, and get fewer rounds.
+    for kind in (0..(4_000_000 / cover.options().len()).clamp(1, 10)).flat_map(|_| 0..4) {
+        let mut sums = vec![0.0_f32; cells];
+        for (step, option) in cover.options().iter().enumerate() {
+            budget.poll(step)?;
+            sums[option[kind] as usize - kind * cells] +=
+                option.iter().map(|&at| factors[at as usize]).product::<f32>();
+        }
+        factors[kind * cells..].iter_mut().zip(sums).for_each(|(factor, sum)| *factor /= sum.max(1e-6));
+    }
+    for kind in factors.chunks_mut(cells) {
+        kind.iter_mut().for_each(|factor| *factor = SINKHORN_STRENGTH * factor.ln());
+        let mean = mean(kind);
+        kind.iter_mut().for_each(|weight| *weight -= mean);
+    }
+    Ok(factors)
+}
+
+fn mean(weights: &[f32]) -> f32 {
+    (weights.iter().map(|&weight| f64::from(weight)).sum::<f64>() / weights.len() as f64) as f32
 }

@@ -175,14 +175,9 @@ impl Scores {
                 for part in 0..width {
                     let block = stack * width + part;
                     for (step, noise) in noise[part * height..][..height].iter().enumerate() {
-                        let row = spread(simd, rows, top_lane + step);
-                        best.consider(
-                            &cells[step * self.cols.blocks + block],
-                            &cols[block],
-                            row,
-                            noise,
-                            part << shift | step,
-                        );
+                        let (cell, row) =
+                            (&cells[step * self.cols.blocks + block], spread(simd, rows, top_lane + step));
+                        best.consider(cell, &cols[block], row, noise, part << shift | step);
                     }
                 }
                 let (label, lane) = best.winner(floor)?;
@@ -237,15 +232,8 @@ struct Best<S: Simd> {
 
 impl<S: Simd> Best<S> {
     #[inline(always)]
-    fn consider(
-        &mut self,
-        a: &Block,
-        b: &Block,
-        [c_weight, c_held]: [i16x16<S>; 2],
-        noise: &[i16; LANES],
-        label: usize,
-    ) {
-        let ([a_weight, a_held], [b_weight, b_held]) = (a.load(self.simd), b.load(self.simd));
+    fn consider(&mut self, a: &Block, b: &Block, c: [i16x16<S>; 2], noise: &[i16; LANES], label: usize) {
+        let [[a_weight, a_held], [b_weight, b_held], [c_weight, c_held]] = [a.load(self.simd), b.load(self.simd), c];
         // A rival in the same box and line holds two of the constraints and must count once. Equal weights stand in
         // for "the same rival": a chance tie only misjudges one move.
         let shared = c_held.simd_eq(a_held) | c_held.simd_eq(b_held);

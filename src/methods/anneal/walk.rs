@@ -27,11 +27,8 @@ impl Holder {
 
     #[inline(always)]
     fn option(self) -> Option<Placement> {
-        (self.0 >> 63 == 1).then_some(Placement {
-            row: (self.0 >> 32) as u16,
-            col: (self.0 >> 16) as u16,
-            symbol: self.0 as u16,
-        })
+        let (row, col, symbol) = ((self.0 >> 32) as u16, (self.0 >> 16) as u16, self.0 as u16);
+        (self.0 >> 63 == 1).then_some(Placement { row, col, symbol })
     }
 }
 
@@ -43,6 +40,8 @@ struct Hole {
 }
 
 pub(super) struct Walk {
+    /// An option of each open constraint, kind by kind, which is how the walk names it.
+    constraints: Vec<Placement>,
     scores: Scores,
     /// By first slot.
     holders: Vec<Holder>,
@@ -62,21 +61,21 @@ impl Walk {
         16 * Scores::slots_needed(shape) + size_of::<[Hole; 4]>() * cells
     }
 
-    /// Starts with nothing placed. `constraints` has an option for each open constraint, kind by kind.
-    pub(super) fn new(shape: Shape, constraints: &[Placement], mut rng: Rng) -> Self {
+    /// Starts with nothing placed.
+    pub(super) fn new(shape: Shape, constraints: Vec<Placement>, mut rng: Rng) -> Self {
         let (cells, slots, scan) = (constraints.len() / 4, Scores::slots_needed(shape), Scores::longest_scan(shape));
         let quantile = |rank: usize| (-(-((rank as f32 + 0.5) / NOISE_OFFSETS as f32).ln()).ln() * UNIT) as i16;
         let mut noise: Vec<i16> = (0..NOISE_OFFSETS).map(quantile).collect();
         rng.shuffle(&mut noise);
         let noise = noise.into_iter().cycle().take(NOISE_OFFSETS + scan * LANES).collect();
-        let (scores, mut holders, mut uncovered) =
-            (Scores::new(shape), vec![Holder(0); slots], vec![[Hole::default(); 4]; cells]);
+        let (mut holders, mut uncovered) = (vec![Holder(0); slots], vec![[Hole::default(); 4]; cells]);
+        let scores = Scores::new(shape);
         for (index, &option) in constraints.iter().enumerate() {
             let slot = scores.slots(option)[index / cells][0];
             uncovered[index % cells][index / cells] = Hole { slot: slot as u32, option };
             holders[slot] = Holder((index % cells) as u64);
         }
-        Self { scores, holders, stays: vec![0; slots], uncovered, holes: cells, noise, scan, rng }
+        Self { constraints, scores, holders, stays: vec![0; slots], uncovered, holes: cells, noise, scan, rng }
     }
 
     /// The work of one round.
@@ -89,44 +88,35 @@ impl Walk {
         self.holes
     }
 
-    /// The option in the cell of `option`.
-    pub(super) fn placed_at(&self, option: Placement) -> Option<Placement> {
-        self.holders[self.scores.slots(option)[CELL][0]].option()
+    /// In reading order.
+    pub(super) fn placed(&self) -> impl Iterator<Item = Placement> {
+        let cells = self.constraints[..self.uncovered.len()].iter();
+        cells.filter_map(|&option| self.holders[self.scores.slots(option)[CELL][0]].option())
     }
 
     /// Sets each constraint to `weigh(index, stays since the last call)`.
-    pub(super) fn reweigh(&mut self, constraints: &[Placement], mut weigh: impl FnMut(usize, u32) -> f32) {
-        let cells = constraints.len() / 4;
-        for (kind, spots) in constraints.chunks(cells).enumerate() {
-            for (index, &option) in spots.iter().enumerate() {
-                let slots = self.scores.slots(option)[kind];
-                let weight = weigh(kind * cells + index, std::mem::take(&mut self.stays[slots[0]]));
-                self.scores.set_weight(slots, (weight.clamp(0.01, HEAVIEST) * UNIT) as i16);
-            }
+    pub(super) fn reweigh(&mut self, mut weigh: impl FnMut(usize, u32) -> f32) {
+        for (index, &option) in self.constraints.iter().enumerate() {
+            let slots = self.scores.slots(option)[index / self.uncovered.len()];
+            let weight = weigh(index, std::mem::take(&mut self.stays[slots[0]]));
+            self.scores.set_weight(slots, (weight.clamp(0.01, HEAVIEST) * UNIT) as i16);
         }
-        for &option in &constraints[..cells] {
-            if let Some(placed) = self.placed_at(option) {
-                self.hold(self.scores.slots(placed));
-            }
-        }
+        Vec::from_iter(self.placed()).into_iter().for_each(|option| self.hold(self.scores.slots(option)));
     }
 
     /// Takes a step for each kind, `rounds` times or until no hole is left. Returns the holes summed over the rounds.
     pub(super) fn run(&mut self, rounds: usize) -> usize {
-        vectorised!(simd => self.run_with(simd, rounds))
-    }
-
-    #[inline(always)]
-    fn run_with<S: Simd>(&mut self, simd: S, rounds: usize) -> usize {
-        let mut holes = 0;
-        for _ in 0..rounds {
-            self.step::<S, CELL>(simd);
-            self.step::<S, ROW>(simd);
-            self.step::<S, COL>(simd);
-            self.step::<S, BOX>(simd);
-            holes += self.holes;
-        }
-        holes
+        vectorised!(simd => {
+            let mut holes = 0;
+            for _ in 0..rounds {
+                self.step::<_, CELL>(simd);
+                self.step::<_, ROW>(simd);
+                self.step::<_, COL>(simd);
+                self.step::<_, BOX>(simd);
+                holes += self.holes;
+            }
+            holes
+        })
     }
 
     /// Picks an uncovered constraint, and then one of its options or none, in proportion to `exp(score)`.

@@ -4,8 +4,7 @@
 //! neighbours in the cluster at which it is free too.
 
 use super::clusters::Clusters;
-use crate::engine::rng::Rng;
-use crate::methods::stages::{Allowance, EdgeColours, Miss, bits, pick_common, pick_where};
+use crate::methods::stages::{EdgeColours, Miss, Trial, bits, pick_common, pick_where};
 
 /// The cost of a free colour by its support. More support than this lists costs nothing.
 const RISK: [f32; 4] = [16.0, 4.0, 1.0, 0.25];
@@ -15,21 +14,16 @@ const SURPLUS_WEIGHT: f32 = 1.5;
 const TEMPERATURE: f32 = 0.5;
 const SUPPORT_ROUNDS: usize = 4;
 
-pub(super) fn balance(
-    outer: &mut EdgeColours,
-    clusters: &Clusters,
-    allowance: &mut Allowance,
-    rng: &mut Rng,
-) -> Result<(), Miss> {
+pub(super) fn balance(outer: &mut EdgeColours, clusters: &Clusters, trial: &mut Trial) -> Result<(), Miss> {
     loop {
         let mut balance = Balance::new(outer, clusters);
         for _ in 0..SUPPORT_ROUNDS {
             for (vertex, colour) in balance.poorly_supported() {
                 balance.wary = true;
-                balance.support(vertex, colour, allowance, rng)?;
+                balance.support(vertex, colour, trial)?;
             }
         }
-        balance.level(allowance, rng)?;
+        balance.level(trial)?;
         // Chains are too short to mend every colour that has no support, so the edges that could are coloured afresh.
         let mut unsupported = if balance.wary { balance.poorly_supported() } else { Vec::new() };
         unsupported.retain(|&(vertex, colour)| balance.support_of(vertex, colour) == 0);
@@ -41,9 +35,9 @@ pub(super) fn balance(
             open.extend((0..outer.free.members).filter_map(|colour| outer.strip(vertex, colour)));
             open.extend(clusters.neighbours(vertex).filter_map(|neighbour| outer.strip(neighbour, colour)));
         }
-        allowance.spend(clusters.cluster_of.len())?;
-        rng.shuffle(&mut open);
-        outer.colour(open, allowance, rng)?;
+        trial.spend(clusters.cluster_of.len())?;
+        trial.rng.shuffle(&mut open);
+        outer.colour(open, trial)?;
     }
 }
 
@@ -52,14 +46,13 @@ pub(super) fn shake(
     outer: &mut EdgeColours,
     clusters: &Clusters,
     vertices: &[u16],
-    allowance: &mut Allowance,
-    rng: &mut Rng,
+    trial: &mut Trial,
 ) -> Result<(), Miss> {
     let mut balance = Balance { wary: true, ..Balance::new(outer, clusters) };
     for &vertex in vertices {
-        (0..balance.colours).try_for_each(|colour| balance.try_toggle(vertex.into(), colour, 0.0, allowance, rng))?;
+        (0..balance.colours).try_for_each(|colour| balance.try_toggle(vertex.into(), colour, 0.0, trial))?;
     }
-    balance.level(allowance, rng)
+    balance.level(trial)
 }
 
 struct Balance<'a> {
@@ -108,32 +101,32 @@ impl<'a> Balance<'a> {
     }
 
     /// Tries to use the colour up at the vertex, or to free it at a neighbour.
-    fn support(&mut self, vertex: usize, colour: usize, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Miss> {
+    fn support(&mut self, vertex: usize, colour: usize, trial: &mut Trial) -> Result<(), Miss> {
         for at in self.clusters.neighbours(vertex).flat_map(|neighbour| [vertex, neighbour]) {
             if !self.outer.free.contains(vertex, colour) || self.support_of(vertex, colour) >= 3 {
                 break;
             }
             if at == vertex || !self.outer.free.contains(at, colour) {
-                self.try_toggle(at, colour, 0.0, allowance, rng)?;
+                self.try_toggle(at, colour, 0.0, trial)?;
             }
         }
         Ok(())
     }
 
     /// Brings every surplus to zero.
-    fn level(&mut self, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Miss> {
+    fn level(&mut self, trial: &mut Trial) -> Result<(), Miss> {
         while self.surplus.iter().any(|&surplus| surplus != 0) {
-            allowance.spend(1 + self.surplus.len() / 16)?;
+            trial.spend(1 + self.surplus.len() / 16)?;
             for at in 0..self.surplus.len() {
                 let (members, colour) = (&self.clusters.members[at / self.colours], at % self.colours);
                 for _ in 0..32 {
                     if self.surplus[at] == 0 {
                         break;
                     }
-                    let vertex = members[rng.below(members.len())];
+                    let vertex = members[trial.rng.below(members.len())];
                     let in_excess = self.surplus[at] * self.account(vertex, colour).1 > 0;
                     if in_excess == self.outer.free.contains(vertex, colour) {
-                        self.try_toggle(vertex, colour, SURPLUS_WEIGHT, allowance, rng)?;
+                        self.try_toggle(vertex, colour, SURPLUS_WEIGHT, trial)?;
                     }
                 }
             }
@@ -144,20 +137,16 @@ impl<'a> Balance<'a> {
     /// Considers flipping a random chain that changes whether the colour is free at the vertex. The cost is the risk,
     /// plus `weight` times the sum of squared surpluses, and it is seldom allowed to rise.
     #[inline]
-    fn try_toggle(
-        &mut self,
-        vertex: usize,
-        colour: usize,
-        weight: f32,
-        allowance: &mut Allowance,
-        rng: &mut Rng,
-    ) -> Result<(), Miss> {
-        allowance.spend(2)?;
+    fn try_toggle(&mut self, vertex: usize, colour: usize, weight: f32, trial: &mut Trial) -> Result<(), Miss> {
+        trial.spend(2)?;
         let (allowed, free) = (self.outer.allowed.of(vertex), self.outer.free.of(vertex));
         let pair = if self.outer.free.contains(vertex, colour) {
-            pick_where(allowed, free, |allowed, free| allowed & !free, rng).map(|taken| [taken, colour])
+            pick_where(allowed, free, |allowed, free| allowed & !free, &mut trial.rng).map(|taken| [taken, colour])
         } else {
-            self.outer.partner_of(vertex, colour).and_then(|_| pick_common(free, free, rng)).map(|free| [colour, free])
+            self.outer
+                .partner_of(vertex, colour)
+                .and_then(|_| pick_common(free, free, &mut trial.rng))
+                .map(|free| [colour, free])
         };
         let Some(pair) = pair.filter(|&pair| self.outer.trace_chain(vertex, pair, &mut self.chain)) else {
             return Ok(());
@@ -168,11 +157,11 @@ impl<'a> Balance<'a> {
         let mut cost = weight * self.count(changes, 1) as f32;
         if cost <= 4.0 * weight {
             if self.wary {
-                allowance.spend(32)?;
+                trial.spend(32)?;
                 cost +=
                     changes.iter().map(|&(at, colour, by)| by as f32 * self.risk_of_freeing(at, colour)).sum::<f32>();
             }
-            if cost <= -TEMPERATURE * rng.unit().ln() {
+            if cost <= -TEMPERATURE * trial.rng.unit().ln() {
                 self.outer.flip_chain(&self.chain, pair);
                 return Ok(());
             }

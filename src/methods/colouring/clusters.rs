@@ -7,56 +7,34 @@ pub(super) struct Clusters {
     pub(super) cluster_of: Vec<u8>,
     /// For each cluster, its rows and then as many symbols.
     pub(super) members: Vec<Vec<usize>>,
-    /// The neighbours of each vertex within its cluster, end to end.
-    neighbours: Vec<u16>,
-    starts: Vec<usize>,
+    /// For each vertex, those within its cluster.
+    neighbours: Vec<Vec<u16>>,
 }
 
 impl Clusters {
-    /// Every vertex is a loner.
-    pub(super) fn none(plan: &Plan) -> Self {
-        let vertices = plan.cluster_of.len();
-        Self::link(vec![LONER; vertices], Vec::new(), vec![0; vertices], &[])
-    }
-
+    /// Without edges, every vertex is a loner.
     pub(super) fn new(plan: &Plan, edges: &[Edge]) -> Self {
         let mut cluster_of = plan.cluster_of.clone();
         loop {
-            let mut degree = vec![0; cluster_of.len()];
-            for &edge in edges {
-                let inner = usize::from(is_inner(&cluster_of, edge));
-                edge.into_iter().for_each(|end| degree[usize::from(end)] += inner);
-            }
-            let mut members = vec![Vec::new(); plan.spares.len()];
+            let inner = || edges.iter().copied().filter(|&edge| is_inner(&cluster_of, edge));
+            let (mut degree, mut members) = (vec![0; cluster_of.len()], vec![Vec::new(); plan.spares.len()]);
+            inner().flatten().for_each(|end| degree[usize::from(end)] += 1);
             for (vertex, &cluster) in cluster_of.iter().enumerate().filter(|(_, cluster)| **cluster != LONER) {
                 members[usize::from(cluster)].push(vertex);
             }
             let misfits: Vec<usize> = members.iter().flat_map(|members| misfits(plan, members, &degree)).collect();
             if misfits.is_empty() {
-                return Self::link(cluster_of, members, degree, edges);
+                let mut neighbours: Vec<Vec<u16>> = degree.into_iter().map(Vec::with_capacity).collect();
+                inner().flat_map(|[a, b]| [[a, b], [b, a]]).for_each(|[a, b]| neighbours[usize::from(a)].push(b));
+                return Self { cluster_of, members, neighbours };
             }
             misfits.into_iter().for_each(|vertex| cluster_of[vertex] = LONER);
         }
     }
 
-    fn link(cluster_of: Vec<u8>, members: Vec<Vec<usize>>, degree: Vec<usize>, edges: &[Edge]) -> Self {
-        // Each start begins at the end of its list and moves down as the list fills.
-        let mut starts = degree;
-        starts.push(0);
-        (1..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
-        let mut neighbours = vec![0; starts[cluster_of.len()]];
-        for &[row, symbol] in edges.iter().filter(|&&edge| is_inner(&cluster_of, edge)) {
-            for (end, other) in [(usize::from(row), symbol), (usize::from(symbol), row)] {
-                starts[end] -= 1;
-                neighbours[starts[end]] = other;
-            }
-        }
-        Self { cluster_of, members, neighbours, starts }
-    }
-
     #[inline]
     pub(super) fn neighbours(&self, vertex: usize) -> impl Iterator<Item = usize> {
-        self.neighbours[self.starts[vertex]..self.starts[vertex + 1]].iter().map(|&other| usize::from(other))
+        self.neighbours[vertex].iter().map(|&other| usize::from(other))
     }
 }
 

@@ -7,12 +7,8 @@ use std::ops::Range;
 
 use super::clusters::Clusters;
 use crate::engine::rng::Rng;
-use crate::methods::stages::{Allowance, Miss, Sets, count_common};
+use crate::methods::stages::{BARRED, FREE, Miss, Paths, Sets, Trial, count_common};
 
-/// In place of a partner: the vertex still needs the colour.
-const FREE: u16 = u16::MAX;
-/// In place of a partner: the vertex cannot have the colour.
-const BARRED: u16 = u16::MAX - 1;
 /// The chance that a colour with no way out takes an edge by force.
 const SEIZURES: f32 = 0.2;
 /// The chance of each further step away from the vertex to be stirred. Staying put can repeat one move for ever.
@@ -21,28 +17,20 @@ const WANDER: f32 = 0.6;
 /// Vertices are numbered afresh: the rows, and then as many symbols.
 pub(super) struct Inner {
     vertices: usize,
-    /// For each colour, and then each vertex, the other end of the edge.
+    /// For each colour, and then each vertex, the other end of the edge, unless the vertex still needs the
+    /// colour or cannot have it.
     partner: Vec<u16>,
     /// For each vertex, the other ends of its uncoloured edges.
     loose: Vec<Vec<u16>>,
     /// The colours begun that some vertices may still need.
     unfinished: Vec<usize>,
-    latest: Search,
-}
-
-/// A breadth-first search for an augmenting path.
-#[derive(Clone)]
-struct Search {
-    /// The vertices reached on the side of the start.
-    reached: Vec<u16>,
-    /// For each vertex on the other side, where the search came to it from, or [`FREE`].
-    came_from: Vec<u16>,
+    latest: Paths,
 }
 
 impl Inner {
     /// `members` is in order.
-    pub(super) fn new(members: &[usize], clusters: &Clusters, free: &Sets, spares: &[usize], colours: usize) -> Self {
-        let vertices = members.len();
+    pub(super) fn new(members: &[usize], clusters: &Clusters, free: &Sets, spares: &[usize]) -> Self {
+        let (vertices, colours) = (members.len(), free.members);
         let mut partner = Vec::with_capacity(colours * vertices);
         for colour in 0..colours {
             let spare = spares.contains(&colour);
@@ -59,32 +47,26 @@ impl Inner {
             keys.into_iter().map(|key| key as u16).collect()
         };
         let loose = members.iter().map(loose_at).collect();
-        Self {
-            unfinished: Vec::new(),
-            vertices,
-            partner,
-            loose,
-            latest: Search { reached: Vec::new(), came_from: vec![FREE; vertices] },
-        }
+        Self { vertices, partner, loose, unfinished: Vec::new(), latest: Paths::default() }
     }
 
-    pub(super) fn colour(&mut self, spares: &[usize], allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Miss> {
+    pub(super) fn colour(&mut self, spares: &[usize], trial: &mut Trial) -> Result<(), Miss> {
         // A colour that few vertices allow is the hardest to match, so it gets the fullest graph.
         let mut order: Vec<usize> = (0..self.partner.len() / self.vertices).collect();
         order.sort_by_cached_key(|&colour| (spares.contains(&colour), self.needing(colour, 0..self.vertices).count()));
         for (done, &colour) in order.iter().enumerate() {
             for row in 0..self.vertices / 2 {
                 if self.partner_of(row, colour) == FREE {
-                    self.augment(row, colour, allowance)?;
+                    self.augment(row, colour, trial)?;
                 }
             }
             self.unfinished.push(colour);
             while let Some(colour) = self.unfinished.pop() {
                 let donors: Vec<usize> = order[..=done].iter().copied().filter(|&donor| donor != colour).collect();
-                while let Some(dead_end) = self.dead_end(colour, allowance, rng)? {
-                    let ways_out = self.ways_out(&dead_end, colour, &donors, rng);
-                    allowance.spend(16 + donors.len())?;
-                    self.open_one(&ways_out, &donors, allowance, rng)?;
+                while let Some(dead_end) = self.dead_end(colour, trial)? {
+                    let ways_out = self.ways_out(&dead_end, colour, &donors, &mut trial.rng);
+                    trial.spend(16 + donors.len())?;
+                    self.open_one(&ways_out, &donors, trial)?;
                 }
             }
         }
@@ -109,14 +91,14 @@ impl Inner {
     }
 
     /// Augments a colour until it is complete, or else returns the smaller of a row's and a symbol's dead end.
-    fn dead_end(&mut self, colour: usize, allowance: &mut Allowance, rng: &mut Rng) -> Result<Option<Search>, Miss> {
+    fn dead_end(&mut self, colour: usize, trial: &mut Trial) -> Result<Option<Paths>, Miss> {
         let half = self.vertices / 2;
         'matching: loop {
-            let mut smallest: Option<Search> = None;
+            let mut smallest: Option<Paths> = None;
             for side in [0..half, half..2 * half] {
                 let needy: Vec<usize> = self.needing(colour, side).collect();
-                let Some(&start) = needy.get(rng.below(needy.len())) else { return Ok(None) };
-                if self.augment(start, colour, allowance)? {
+                let Some(&start) = needy.get(trial.rng.below(needy.len())) else { return Ok(None) };
+                if self.augment(start, colour, trial)? {
                     continue 'matching;
                 }
                 if smallest.as_ref().is_none_or(|other| self.latest.reached.len() < other.reached.len()) {
@@ -128,7 +110,7 @@ impl Inner {
     }
 
     /// Some edges of the `donors` that would lead the colour out of a dead end, each with its present colour.
-    fn ways_out(&self, dead_end: &Search, colour: usize, donors: &[usize], rng: &mut Rng) -> Vec<([usize; 2], usize)> {
+    fn ways_out(&self, dead_end: &Paths, colour: usize, donors: &[usize], rng: &mut Rng) -> Vec<([usize; 2], usize)> {
         let is_outside =
             |vertex: usize| dead_end.came_from.get(vertex) == Some(&FREE) && self.partner_of(vertex, colour) != BARRED;
         let mut ways_out = Vec::new();
@@ -143,48 +125,36 @@ impl Inner {
 
     /// Uncolours one of the edges if its colour can do without it. If none can, it makes that likelier next time, or
     /// takes an edge all the same and leaves that colour to be finished again.
-    fn open_one(
-        &mut self,
-        ways_out: &[([usize; 2], usize)],
-        donors: &[usize],
-        allowance: &mut Allowance,
-        rng: &mut Rng,
-    ) -> Result<(), Miss> {
+    fn open_one(&mut self, ways_out: &[([usize; 2], usize)], donors: &[usize], trial: &mut Trial) -> Result<(), Miss> {
         for &(ends, donor) in ways_out {
-            if self.release(ends, donor, allowance)? {
+            if self.release(ends, donor, trial)? {
                 return Ok(());
             }
         }
         if self.unfinished.len() < 2
-            && rng.unit() < SEIZURES
+            && trial.rng.unit() < SEIZURES
             && let Some(&(ends, donor)) = ways_out.iter().find(|(ends, donor)| self.can_reroute(ends[0], *donor))
         {
             self.set_partners(ends, donor, [FREE; 2]);
             self.loosen(ends[0], ends[1]);
             self.unfinished.push(donor);
         } else if let Some((ends, _)) = ways_out.first() {
-            self.stir(ends[rng.below(2)], donors, allowance, rng)?;
+            self.stir(ends[trial.rng.below(2)], donors, trial)?;
         }
         Ok(())
     }
 
     /// Changes the uncoloured edges near a vertex.
-    fn stir(
-        &mut self,
-        mut vertex: usize,
-        donors: &[usize],
-        allowance: &mut Allowance,
-        rng: &mut Rng,
-    ) -> Result<(), Miss> {
+    fn stir(&mut self, mut vertex: usize, donors: &[usize], trial: &mut Trial) -> Result<(), Miss> {
         loop {
-            while rng.unit() < WANDER {
-                vertex = self.loose[vertex][rng.below(self.loose[vertex].len())].into();
+            while trial.rng.unit() < WANDER {
+                vertex = self.loose[vertex][trial.rng.below(self.loose[vertex].len())].into();
             }
-            allowance.spend(donors.len() / 4 + 1)?;
-            let first = rng.below(donors.len());
+            trial.spend(donors.len() / 4 + 1)?;
+            let first = trial.rng.below(donors.len());
             for &donor in donors[first..].iter().chain(&donors[..first]) {
                 let other = usize::from(self.partner_of(vertex, donor));
-                if other < self.vertices && self.release([vertex, other], donor, allowance)? {
+                if other < self.vertices && self.release([vertex, other], donor, trial)? {
                     return Ok(());
                 }
             }
@@ -192,12 +162,12 @@ impl Inner {
     }
 
     /// Uncolours an edge, if its colour can match the two ends some other way.
-    fn release(&mut self, [a, b]: [usize; 2], colour: usize, allowance: &mut Allowance) -> Result<bool, Miss> {
+    fn release(&mut self, [a, b]: [usize; 2], colour: usize, trial: &mut Trial) -> Result<bool, Miss> {
         if !self.can_reroute(a, colour) || !self.can_reroute(b, colour) {
             return Ok(false);
         }
         self.set_partners([a, b], colour, [FREE; 2]);
-        let rematched = self.augment(a, colour, allowance)?;
+        let rematched = self.augment(a, colour, trial)?;
         if rematched {
             self.loosen(a, b);
         } else {
@@ -208,13 +178,15 @@ impl Inner {
 
     /// Gives the colour to a vertex that needs it, along a shortest path of uncoloured and coloured edges in turn.
     #[inline]
-    fn augment(&mut self, start: usize, colour: usize, allowance: &mut Allowance) -> Result<bool, Miss> {
+    fn augment(&mut self, start: usize, colour: usize, trial: &mut Trial) -> Result<bool, Miss> {
         let partner = &self.partner[colour * self.vertices..][..self.vertices];
         if let Some(&end) = self.loose[start].iter().find(|&&end| partner[usize::from(end)] == FREE) {
             self.paint(start, end.into(), colour);
-            return allowance.spend(1).map(|()| true);
+            return trial.spend(1).map(|()| true);
         }
-        let Some(mut end) = self.search(start, colour, allowance)? else { return Ok(false) };
+        let end = self.latest.search(start, partner, |from| self.loose[from].iter().map(|&end| end.into()));
+        trial.spend(self.latest.followed)?;
+        let Some(mut end) = end else { return Ok(false) };
         loop {
             let from = usize::from(self.latest.came_from[end]);
             let dropped = usize::from(self.partner_of(from, colour));
@@ -225,29 +197,6 @@ impl Inner {
             self.loosen(from, dropped);
             end = dropped;
         }
-    }
-
-    /// The nearest vertex on the other side that needs the colour.
-    fn search(&mut self, start: usize, colour: usize, allowance: &mut Allowance) -> Result<Option<usize>, Miss> {
-        let partner = &self.partner[colour * self.vertices..][..self.vertices];
-        self.latest.came_from.fill(FREE);
-        self.latest.reached.clear();
-        self.latest.reached.push(start as u16);
-        let mut next = 0;
-        while let Some(&from) = self.latest.reached.get(next) {
-            allowance.spend(1)?;
-            next += 1;
-            for end in self.loose[usize::from(from)].iter().map(|&end| usize::from(end)) {
-                if partner[end] != BARRED && self.latest.came_from[end] == FREE {
-                    self.latest.came_from[end] = from;
-                    if partner[end] == FREE {
-                        return Ok(Some(end));
-                    }
-                    self.latest.reached.push(partner[end]);
-                }
-            }
-        }
-        Ok(None)
     }
 
     #[inline]

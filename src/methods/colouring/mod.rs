@@ -6,7 +6,6 @@
 //! But stage one is free enough to shape the graph. It keeps most edges within small *clusters* whose vertices all
 //! allow a few *spare* colours ([`plan`]), and a cluster can be finished by matchings ([`inner`]).
 
-mod attempt;
 mod balance;
 mod band;
 mod clusters;
@@ -14,25 +13,29 @@ mod inner;
 mod plan;
 mod recipe;
 mod stack;
-#[cfg(test)]
-mod tests;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::stages::{Layout, Miss, assemble};
+use super::stages::{Layout, Miss, Trial, assemble, first_success};
 use super::{Headway, Search, Setup, Step, Turn};
-use crate::engine::control::{Limit, Reservation, Share};
+use crate::engine::control::{Budget, Limit, Reservation, Share};
+use crate::engine::rng::Rng;
 use crate::model::{Grid, Shape};
-use attempt::Attempt;
+use clusters::Clusters;
 use plan::Plan;
 
 /// Fresh starts before it retires.
 const EFFORTS: u32 = 3;
 /// Where clusters need reinforcement, stage one leaves about one stack in twenty with no colouring at all.
 const REINFORCED_EFFORTS: u32 = 30;
+/// Tries at a stack with clusters, and then as many without.
+const ATTEMPTS: usize = 6;
+/// Steps for each cell of a stack or band, at the lowest effort.
+const CLUSTERED_STEPS: usize = 30;
+const LONG_STEPS: usize = 2000;
 /// The work of each thread on each stage in one turn. Threads idle while the last pieces end, so it must be long.
 const TURN_WORK: f64 = 2e9;
 /// The work for a cell of a band or a stack, if every edge allows every colour. It grows as their lists shrink.
@@ -62,11 +65,20 @@ pub(crate) struct Colouring {
 #[derive(Serialize, Deserialize)]
 struct State {
     seed: u64,
+    /// The second and the third each have twice the steps of the one before.
     effort: u32,
     are_gaps_closed: bool,
     /// The rows chosen in each band, and the cells of each stack. A piece is empty until it is done.
     bands: Vec<Vec<u8>>,
     stacks: Vec<Vec<u16>>,
+}
+
+/// Each kind of work draws its own random numbers, so that the order of the threads does not matter.
+enum Stream {
+    Plan,
+    Assign,
+    Fill,
+    CloseGaps,
 }
 
 impl State {
@@ -95,25 +107,76 @@ impl Colouring {
 
     /// Does a turn's pieces, and says whether its share is done.
     fn colour(&mut self, turn: &mut Turn<'_>) -> Result<bool, Miss> {
-        let (layout, State { seed, effort, are_gaps_closed, bands, stacks }) = (&self.layout, &mut self.state);
-        let attempt = Attempt { layout, seed: *seed, effort: *effort, budget: turn.budget };
+        let (layout, budget) = (&self.layout, turn.budget);
         if self.plans.is_empty() {
-            self.plans = attempt.plans()?;
+            let plan = |stack| Plan::new(layout, stack, &mut self.trial(Stream::Plan, stack, budget).rng);
+            self.plans = in_parallel(layout.height, budget, &plan)?;
         }
-        let plans = &self.plans;
-        let lists = plans.iter().map(|plan| plan.recipe.list_length).sum::<f64>().max(1.0);
-        let piece_work = CELL_WORK * (layout.side.pow(2) * layout.width) as f64 / lists;
-        if !do_pieces(bands, Share::ALL, piece_work, turn, |band| attempt.assign(band, plans))? {
+        let lists = self.plans.iter().map(|plan| plan.recipe.list_length).sum::<f64>().max(1.0);
+        let work = CELL_WORK * (layout.side.pow(2) * layout.width) as f64 / lists;
+        let mut bands = std::mem::take(&mut self.state.bands);
+        let assign = |band| band::assign(layout, band, &self.plans, &mut self.trial(Stream::Assign, band, budget));
+        let are_assigned = do_pieces(&mut bands, Share::ALL, work, turn, &assign);
+        self.state.bands = bands;
+        if !are_assigned? {
             return Ok(false);
         }
-        if !*are_gaps_closed {
-            // Mending that is cut short must leave no trace, or the tasks of a split run could disagree.
-            let mut mended = bands.clone();
-            attempt.close_gaps(plans, &mut mended)?;
-            (*bands, *are_gaps_closed) = (mended, true);
+        if !self.state.are_gaps_closed {
+            (self.state.bands, self.state.are_gaps_closed) = (self.close_gaps(budget)?, true);
         }
-        let factor = if is_reinforced(plans) { REINFORCED_WORK } else { 1.0 };
-        do_pieces(stacks, self.share, factor * piece_work, turn, |stack| attempt.fill(stack, &plans[stack], bands))
+        let work = if self.is_reinforced() { REINFORCED_WORK * work } else { work };
+        let mut stacks = std::mem::take(&mut self.state.stacks);
+        let are_filled = do_pieces(&mut stacks, self.share, work, turn, &|stack| self.fill(stack, budget));
+        self.state.stacks = stacks;
+        are_filled
+    }
+
+    /// It mends a copy, since mending that is cut short could leave the tasks of a split run at odds.
+    fn close_gaps(&self, budget: &Budget) -> Result<Vec<Vec<u8>>, Miss> {
+        let (layout, plans, mut bands) = (&self.layout, &self.plans, self.state.bands.clone());
+        let mut trial = self.trial(Stream::CloseGaps, 0, budget);
+        for _ in 0..ATTEMPTS {
+            let gaps = in_parallel(layout.height, budget, &|stack| band::gaps(layout, stack, &plans[stack], &bands))?;
+            // Mending one gap may open another. More gaps than rows are no accident, and stage two will soon fail.
+            if !(1..=layout.side).contains(&gaps.iter().map(Vec::len).sum()) {
+                break;
+            }
+            for gap in gaps.into_iter().flatten() {
+                trial.steps = self.steps(CLUSTERED_STEPS);
+                band::mend(layout, gap, plans, &mut bands, &mut trial)?;
+            }
+        }
+        Ok(bands)
+    }
+
+    /// Stage two: the cells of one stack. A fresh start cures more than a longer search does.
+    fn fill(&self, stack: usize, budget: &Budget) -> Result<Vec<u16>, Miss> {
+        let (plan, edges) = (&self.plans[stack], &band::edges(&self.layout, stack, &self.state.bands)[..]);
+        let (recipe, mut trial) = (plan.recipe, self.trial(Stream::Fill, stack, budget));
+        let steps = if recipe.is_reinforced() { LONG_STEPS } else { CLUSTERED_STEPS };
+        let ways = [(recipe.clusters > 0).then_some((edges, steps)), recipe.plain.then_some((&[], LONG_STEPS))];
+        first_success(ways.into_iter().flatten().map(|(clustered, steps)| {
+            let clusters = Clusters::new(plan, clustered);
+            first_success((0..ATTEMPTS).map(|_| {
+                trial.steps = self.steps(steps);
+                stack::colour(plan, edges, &clusters, &mut trial).map(|colours| colours.fill(self.layout.stack(stack)))
+            }))
+        }))
+    }
+
+    fn steps(&self, per_cell: usize) -> usize {
+        let cells = self.layout.side * self.layout.width;
+        // Long attempts are mostly for small stacks. A large one that they can finish at all is soon finished.
+        ((per_cell * cells).min(8_000_000) + CLUSTERED_STEPS * cells) << self.state.effort.min(2)
+    }
+
+    fn trial<'a>(&self, stream: Stream, piece: usize, budget: &'a Budget) -> Trial<'a> {
+        let seed = Rng::stream(self.state.seed, self.state.effort.into()).next_u64();
+        Trial::new(self.steps(CLUSTERED_STEPS), Rng::stream(seed, (stream as u64) << 32 | piece as u64), budget)
+    }
+
+    fn is_reinforced(&self) -> bool {
+        self.plans.iter().any(|plan| plan.recipe.is_reinforced())
     }
 }
 
@@ -124,23 +187,17 @@ impl Search for Colouring {
             turn.found(|| pattern(shape).into_cells());
             return Ok(Step::Retired);
         }
-        let coloured = self.colour(turn);
-        let efforts = if is_reinforced(&self.plans) { REINFORCED_EFFORTS } else { EFFORTS };
-        let next_effort = State::new(&self.layout, self.state.seed, self.state.effort + 1);
-        match coloured {
-            Ok(true) if self.state.stacks.iter().all(|stack| !stack.is_empty()) => {
-                let answer = assemble(shape, self.layout.is_transposed, &self.state.stacks);
-                (self.plans, self.state) = (Vec::new(), next_effort);
-                turn.found(|| self.puzzle.fills(&answer));
-                Ok(Step::Retired)
-            }
-            Ok(is_done) => Ok(if is_done { Step::Retired } else { Step::Paused }),
-            Err(Miss::Limit(limit)) => Err(limit),
-            Err(Miss::Stuck) => {
-                (self.plans, self.state) = (Vec::new(), next_effort);
-                Ok(if self.state.effort < efforts { Step::Paused } else { Step::Retired })
-            }
-        }
+        let is_solved = match self.colour(turn) {
+            Ok(false) => return Ok(Step::Paused),
+            Ok(true) if self.state.stacks.iter().any(Vec::is_empty) => return Ok(Step::Retired),
+            Err(Miss::Limit(limit)) => return Err(limit),
+            end => end.is_ok(),
+        };
+        let answer = is_solved.then(|| assemble(shape, self.layout.is_transposed, &self.state.stacks));
+        let efforts = if self.is_reinforced() { REINFORCED_EFFORTS } else { EFFORTS };
+        (self.plans, self.state) = (Vec::new(), State::new(&self.layout, self.state.seed, self.state.effort + 1));
+        answer.inspect(|answer| turn.found(|| self.puzzle.fills(answer)));
+        Ok(if is_solved || self.state.effort >= efforts { Step::Retired } else { Step::Paused })
     }
 
     fn width(&self) -> usize {
@@ -157,8 +214,8 @@ impl Search for Colouring {
     }
 }
 
-fn is_reinforced(plans: &[Plan]) -> bool {
-    plans.iter().any(|plan| plan.recipe.is_reinforced())
+fn in_parallel<T: Send>(count: usize, budget: &Budget, make: &(dyn Fn(usize) -> T + Sync)) -> Result<Vec<T>, Limit> {
+    (0..count).into_par_iter().map(|stack| budget.check().map(|()| make(stack))).collect()
 }
 
 /// Makes a turn's worth of the empty pieces of a share in parallel, and says whether that was all of them.
@@ -167,13 +224,13 @@ fn do_pieces<T: Send>(
     share: Share,
     piece_work: f64,
     turn: &mut Turn<'_>,
-    make: impl Fn(usize) -> Result<Vec<T>, Miss> + Sync,
+    make: &(dyn Fn(usize) -> Result<Vec<T>, Miss> + Sync),
 ) -> Result<bool, Miss> {
     let mut due: Vec<_> =
-        pieces.iter_mut().enumerate().filter(|(at, piece)| share.owns(*at) && piece.is_empty()).collect();
+        pieces.iter_mut().zip(0..).filter(|(piece, at)| share.owns(*at) && piece.is_empty()).collect();
     let later = due.split_off(due.len().min(turn.threads * (TURN_WORK / piece_work).ceil() as usize));
     turn.spend(due.len().div_ceil(turn.threads) as u64 * piece_work as u64);
-    due.into_par_iter().with_max_len(1).try_for_each(|(number, piece)| make(number).map(|made| *piece = made))?;
+    due.into_par_iter().with_max_len(1).try_for_each(|(piece, number)| make(number).map(|made| *piece = made))?;
     Ok(later.is_empty())
 }
 
@@ -193,4 +250,16 @@ fn pattern(shape: Shape) -> Grid {
         cells.copy_from_slice(&twice_over[row % height * width + row / height..][..side]);
     });
     grid
+}
+
+#[test]
+fn gaps_left_by_stage_one_are_closed() {
+    let (puzzle, budget) = (Arc::new(super::tests::planted(12, 12, 0.55)), &Budget::unlimited());
+    let mut it = Colouring::new(puzzle.clone(), puzzle, &crate::testing::setup(budget, None)).unwrap();
+    it.plans = (0..12).map(|stack| Plan::new(&it.layout, stack, &mut Rng::new(0))).collect();
+    let assign = |band| band::assign(&it.layout, band, &it.plans, &mut it.trial(Stream::Assign, band, budget));
+    it.state.bands = (0..12).map(|band| assign(band).unwrap()).collect();
+    let gaps = |bands| (0..12).map(|stack| band::gaps(&it.layout, stack, &it.plans[stack], bands).len()).sum::<usize>();
+    let closed = it.close_gaps(budget).unwrap();
+    assert!(gaps(&it.state.bands) > 0 && gaps(&closed) == 0);
 }

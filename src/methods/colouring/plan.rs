@@ -11,7 +11,6 @@ pub(super) const LONER: u8 = u8::MAX;
 
 pub(super) struct Plan {
     pub(super) side: usize,
-    pub(super) colours: usize,
     pub(super) recipe: Recipe,
     pub(super) allowed: Sets,
     pub(super) cluster_of: Vec<u8>,
@@ -26,7 +25,7 @@ impl Plan {
         let (side, colours, allowed) = (layout.side, layout.width, layout.allowed[stack].clone());
         let (recipe, deck) = Recipe::of(&allowed, side, colours);
         let (spares, cluster_of) = (deal_spares(recipe, deck, rng), vec![LONER; 2 * side]);
-        let mut plan = Self { side, colours, recipe, allowed, cluster_of, spares, sketch: Vec::new() };
+        let mut plan = Self { side, recipe, allowed, cluster_of, spares, sketch: Vec::new() };
         plan.form_clusters(rng);
         let offered = plan.without_spares(&plan.cluster_of);
         plan.sketch = (0..2 * side).map(|vertex| offered.of(vertex).iter().fold(0, |all, word| all | word)).collect();
@@ -44,7 +43,7 @@ impl Plan {
 
     /// Spreads the rows of each band evenly over the clusters, and gives each cluster as many symbols as rows.
     fn form_clusters(&mut self, rng: &mut Rng) {
-        let (side, height) = (self.side, self.side / self.colours);
+        let (side, height) = (self.side, self.side / self.allowed.members);
         let mut rows_in = vec![0; self.spares.len()];
         for top in (0..side).step_by(height) {
             let mut room = vec![0; self.spares.len()];
@@ -53,13 +52,9 @@ impl Plan {
         }
         self.join(side..2 * side, &mut rows_in, rng);
         // Whichever side is still the larger gives up its surplus.
-        let mut vertices: Vec<usize> = (0..2 * side).collect();
-        rng.shuffle(&mut vertices);
-        for vertex in vertices {
-            let sign = if vertex < side { 1 } else { -1 };
-            if let Some(surplus) =
-                rows_in.get_mut(usize::from(self.cluster_of[vertex])).filter(|rows| **rows * sign > 0)
-            {
+        for vertex in rng.permutation(0..2 * side) {
+            let (cluster, sign) = (usize::from(self.cluster_of[vertex]), if vertex < side { 1 } else { -1 });
+            if let Some(surplus) = rows_in.get_mut(cluster).filter(|rows| **rows * sign > 0) {
                 *surplus -= sign;
                 self.cluster_of[vertex] = LONER;
             }

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use crate::methods::stages::{Sets, TALLEST, allowed, for_common, oriented};
+use crate::methods::stages::{Sets, TALLEST, allowed, members, oriented};
 use crate::model::Grid;
 
 /// Lists must be this much longer in the transpose to be worth reading it.
@@ -38,7 +38,7 @@ impl Recipe {
     /// With it come the colours that would make good spares, which mostly given columns would not.
     pub(super) fn of(allowed: &Sets, side: usize, colours: usize) -> (Self, Vec<usize>) {
         let mut blanks_in = vec![0; colours];
-        (0..side).for_each(|row| for_common(allowed.of(row), allowed.of(row), |colour| blanks_in[colour] += 1));
+        (0..side).flat_map(|row| members(allowed.of(row))).for_each(|colour| blanks_in[colour] += 1);
         let (most_blanks, edges) = (blanks_in.iter().copied().max().unwrap_or(0), blanks_in.iter().sum::<usize>());
         let deck: Vec<usize> = (0..colours).filter(|&colour| 2 * blanks_in[colour] >= most_blanks).collect();
         // The share of the colours that the end of a random edge allows. Blank boxes leave the rows more than the symbols.
@@ -61,18 +61,14 @@ impl Recipe {
         let holes = (height * colours) as f64 * (1.0 - density).powi(3);
         let list_length = colours as f64 * rows * symbols;
         let most_spares = ((colours as f64 * density / 4.0) as usize).min(MOST_SPARES);
+        let can_reinforce = density >= REINFORCED_DENSITY
+            && holes >= REINFORCED_HOLES
+            && needed(FEWEST_SPARES - 1) as f64 * REINFORCED_ROWS <= rows_per_symbol;
         let (clusters, spares) = match (FEWEST_SPARES..=most_spares).rfind(|&spares| needed(spares) <= comfortable) {
             Some(spares) => (comfortable, spares),
-            None if most_spares >= FEWEST_SPARES && needed(FEWEST_SPARES) <= possible => {
-                (needed(FEWEST_SPARES), FEWEST_SPARES)
-            }
-            None if density >= REINFORCED_DENSITY
-                && most_spares >= FEWEST_SPARES
-                && holes >= REINFORCED_HOLES
-                && needed(FEWEST_SPARES - 1) as f64 * REINFORCED_ROWS <= rows_per_symbol =>
-            {
-                (needed(FEWEST_SPARES - 1), FEWEST_SPARES - 1)
-            }
+            None if most_spares < FEWEST_SPARES => (0, 0),
+            None if needed(FEWEST_SPARES) <= possible => (needed(FEWEST_SPARES), FEWEST_SPARES),
+            None if can_reinforce => (needed(FEWEST_SPARES - 1), FEWEST_SPARES - 1),
             None => (0, 0),
         };
         Self { clusters, spares, plain: holes <= 10.0, list_length }

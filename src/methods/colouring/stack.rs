@@ -6,34 +6,27 @@ use super::balance::{balance, shake};
 use super::clusters::{Clusters, is_inner};
 use super::inner::Inner;
 use super::plan::{LONER, Plan};
-use crate::engine::rng::Rng;
-use crate::methods::stages::{Allowance, Beliefs, Edge, EdgeColours, Filling, HOLE, Miss, Sets};
+use crate::methods::stages::{Beliefs, Edge, EdgeColours, Filling, HOLE, Miss, Trial};
 
 /// Rounds of reinforcement on a cluster. One that can be finished mostly is when its beliefs first freeze.
 const ROUNDS: usize = 220;
 /// Times that the outer edges are shaken around the holes that are left.
 const SHAKES: usize = 20;
 
-pub(super) fn colour(
-    plan: &Plan,
-    edges: &[Edge],
-    clusters: &Clusters,
-    allowance: &mut Allowance,
-    rng: &mut Rng,
-) -> Result<EdgeColours, Miss> {
+pub(super) fn colour(plan: &Plan, edges: &[Edge], clusters: &Clusters, trial: &mut Trial) -> Result<EdgeColours, Miss> {
     let mut open: Vec<Edge> = edges.iter().copied().filter(|&edge| !is_inner(&clusters.cluster_of, edge)).collect();
     // A loner must use every colour, so its edges go while their other ends still have every choice.
-    rng.shuffle(&mut open);
+    trial.rng.shuffle(&mut open);
     open.sort_by_key(|edge| edge.iter().filter(|&&end| clusters.cluster_of[usize::from(end)] != LONER).count());
     let mut outer = EdgeColours::new(plan.without_spares(&clusters.cluster_of));
-    outer.colour(open, allowance, rng)?;
-    balance(&mut outer, clusters, allowance, rng)?;
+    outer.colour(open, trial)?;
+    balance(&mut outer, clusters, trial)?;
     if plan.recipe.is_reinforced() {
-        return reinforce(plan, edges, clusters, outer, allowance, rng);
+        return reinforce(plan, clusters, &mut outer, trial).map(|()| outer);
     }
     for (members, spares) in clusters.members.iter().zip(&plan.spares).filter(|(members, _)| !members.is_empty()) {
-        let mut inner = Inner::new(members, clusters, &outer.free, spares, plan.colours);
-        inner.colour(spares, allowance, rng)?;
+        let mut inner = Inner::new(members, clusters, &outer.free, spares);
+        inner.colour(spares, trial)?;
         inner.edges().for_each(|(row, symbol, colour)| outer.paint([members[row], members[symbol]], colour));
     }
     Ok(outer)
@@ -41,52 +34,32 @@ pub(super) fn colour(
 
 /// Finishes clusters that have too few spares for matchings. Where holes stay, the outer edges have left some vertex no
 /// way to use its colours, so they are changed there and the clusters that this touches are done again.
-fn reinforce(
-    plan: &Plan,
-    edges: &[Edge],
-    clusters: &Clusters,
-    mut outer: EdgeColours,
-    allowance: &mut Allowance,
-    rng: &mut Rng,
-) -> Result<EdgeColours, Miss> {
-    let mut parts = vec![(Vec::new(), Vec::new()); clusters.members.len()];
-    for &edge in edges.iter().filter(|&&edge| is_inner(&clusters.cluster_of, edge)) {
-        parts[usize::from(clusters.cluster_of[usize::from(edge[0])])].0.push(edge);
-    }
+fn reinforce(plan: &Plan, clusters: &Clusters, outer: &mut EdgeColours, trial: &mut Trial) -> Result<(), Miss> {
+    let edges_at = |&row: &usize| clusters.neighbours(row).map(move |symbol| [row as u16, symbol as u16]);
+    let edges_of = |members: &Vec<usize>| members[..members.len() / 2].iter().flat_map(edges_at).collect();
+    let mut parts: Vec<(Vec<Edge>, _)> = clusters.members.iter().map(|members| (edges_of(members), vec![])).collect();
     for _ in 0..SHAKES {
-        let (mut free, mut troubled) = (outer.free.clone(), Vec::new());
+        let mut free = outer.free.clone();
         for (((edges, columns), members), spares) in parts.iter_mut().zip(&clusters.members).zip(&plan.spares) {
             members.iter().for_each(|&member| spares.iter().for_each(|&spare| free.insert(member, spare)));
-            *columns = best_filling(&free, edges, columns, allowance, rng)?.columns;
-            troubled
-                .extend(edges.iter().zip(&*columns).filter(|(_, column)| **column == HOLE).flat_map(|(edge, _)| *edge));
+            let (mut best, mut beliefs) =
+                (Filling::new(&free, edges, columns), Beliefs::new(&free, edges, &mut trial.rng));
+            for _ in 0..ROUNDS {
+                if best.holes > 0 {
+                    trial.poll(edges.len())?;
+                    best = beliefs.round(&free, edges).filter(|filling| filling.holes <= best.holes).unwrap_or(best);
+                }
+            }
+            *columns = best.columns;
         }
+        let coloured = parts.iter().flat_map(|(edges, columns)| edges.iter().zip(columns));
+        let troubled: Vec<u16> =
+            coloured.clone().filter(|(_, column)| **column == HOLE).flat_map(|(edge, _)| *edge).collect();
         if troubled.is_empty() {
-            let coloured = parts.into_iter().flat_map(|(edges, columns)| edges.into_iter().zip(columns));
-            coloured.for_each(|(edge, column)| outer.paint(edge.map(usize::from), column.into()));
-            return Ok(outer);
+            coloured.for_each(|(edge, &column)| outer.paint(edge.map(usize::from), column.into()));
+            return Ok(());
         }
-        shake(&mut outer, clusters, &troubled, allowance, rng)?;
+        shake(outer, clusters, &troubled, trial)?;
     }
     Err(Miss::Stuck)
-}
-
-/// The `old` columns of the edges, if they still do.
-fn best_filling(
-    free: &Sets,
-    edges: &[Edge],
-    old: &[u16],
-    allowance: &mut Allowance,
-    rng: &mut Rng,
-) -> Result<Filling, Miss> {
-    let mut best = Filling::new(free, edges, old);
-    let mut beliefs = Beliefs::new(free, edges, rng);
-    for _ in 0..ROUNDS {
-        if best.holes == 0 {
-            break;
-        }
-        allowance.poll(edges.len())?;
-        best = beliefs.round(free, edges).filter(|filling| filling.holes <= best.holes).unwrap_or(best);
-    }
-    Ok(best)
 }

@@ -40,18 +40,18 @@ impl<'a> Labels<'a> {
             }
         }
         for direction in 0..2 {
-            let blank_lines: Vec<usize> =
-                (0..side).filter(|&line| labels.of_line[direction][line] == UNKNOWN).collect();
+            let (blank, unused) = (labels.unlabelled(direction), labels.unused(direction));
             if !has_boxes {
-                blank_lines
-                    .into_iter()
-                    .zip(labels.unused(direction))
-                    .for_each(|(line, label)| labels.set(direction, line, label));
-            } else if !blank_lines.is_empty() {
-                labels.label_blank_lines(direction, &blank_lines, budget)?;
+                blank.into_iter().zip(unused).for_each(|(line, label)| labels.set(direction, line, label));
+            } else if !blank.is_empty() {
+                labels.label_blank_lines(direction, &blank, budget)?;
             }
         }
         Ok(labels.of_line)
+    }
+
+    fn unlabelled(&self, direction: usize) -> Vec<usize> {
+        (0..).zip(&self.of_line[direction]).filter(|(_, label)| **label == UNKNOWN).map(|(line, _)| line).collect()
     }
 
     fn unused(&self, direction: usize) -> Vec<u16> {
@@ -81,19 +81,17 @@ impl<'a> Labels<'a> {
         let (side, mut counts) = (self.puzzle.shape().side(), vec![0; self.puzzle.shape().side()]);
         Rng::new(0).shuffle(&mut crossings);
         let mut polls = Vec::new();
-        for line in (0..side).filter(|&line| self.of_line[direction][line] == UNKNOWN) {
+        for line in self.unlabelled(direction) {
             let mut cast = crossings.iter().filter_map(|&(crossing, label)| {
-                let symbol =
-                    self.puzzle[if direction == 0 { (line, crossing) } else { (crossing, line) }].checked_sub(1)?;
-                Some(self.product(direction, symbol, self.group.inverse(label)))
+                let value = self.puzzle[if direction == 0 { (line, crossing) } else { (crossing, line) }];
+                Some(self.product(direction, value.checked_sub(1)?, self.group.inverse(label)))
             });
             let mut votes: Vec<u16> = cast.by_ref().take(UNANIMOUS).collect();
             if votes.iter().any(|&vote| vote != votes[0]) {
                 votes.extend(cast.take(MOST_VOTES));
             }
-            polls.extend(
-                plurality(&votes, &mut counts).map(|winner| (Reverse(100 * winner.lead / votes.len()), line, votes)),
-            );
+            let clarity = plurality(&votes, &mut counts).map(|winner| Reverse(100 * winner.lead / votes.len()));
+            polls.extend(clarity.map(|clarity| (clarity, line, votes)));
         }
         polls.sort_unstable();
         let mut is_used = vec![false; side];
@@ -112,16 +110,15 @@ impl<'a> Labels<'a> {
     /// Labels linked lines. Multiplying those of the rows by an element, and of the columns by its inverse, changes no cell.
     fn adopt(&mut self, linked: [Vec<(usize, u16)>; 2]) -> Result<(), Miss> {
         let group = self.group;
-        let shifted = |shift: u16| {
-            let rows = linked[0].iter().map(move |&(line, label)| (0, line, group.product(label, shift)));
-            rows.chain(
-                linked[1].iter().map(move |&(line, label)| (1, line, group.product(group.inverse(shift), label))),
-            )
+        let shifted = |direction: usize, label, shift| {
+            if direction == 0 { group.product(label, shift) } else { group.product(group.inverse(shift), label) }
         };
-        let fits =
-            |&shift: &u16| shifted(shift).all(|(direction, _, label)| !self.is_used[direction][usize::from(label)]);
+        let lines = (0..2).flat_map(|direction| linked[direction].iter().zip(repeat(direction)));
+        let fits = |&shift: &u16| {
+            lines.clone().all(|(&(_, label), at)| !self.is_used[at][usize::from(shifted(at, label, shift))])
+        };
         let shift = (0..self.puzzle.shape().side() as u16).find(fits).ok_or(Miss::Stuck)?;
-        shifted(shift).for_each(|(direction, line, label)| self.set(direction, line, label));
+        lines.for_each(|(&(line, label), direction)| self.set(direction, line, shifted(direction, label, shift)));
         Ok(())
     }
 

@@ -9,8 +9,6 @@ mod group;
 mod labels;
 mod prior;
 mod suspects;
-#[cfg(test)]
-mod tests;
 mod votes;
 
 use rayon::prelude::*;
@@ -77,10 +75,10 @@ fn mend(
     if by_lines != Err(Miss::Stuck) || !puzzle.shape().has_boxes() {
         return by_lines;
     }
-    let mut beliefs = Beliefs::new(puzzle, &table, budget)?.ok_or(Miss::Stuck)?;
+    let mut beliefs = Beliefs::new(puzzle, &table, budget)?;
     first_success(SWEEPS.into_iter().map(|sweeps| {
         (0..sweeps).try_for_each(|_| budget.check().map(|()| beliefs.sweep()))?;
-        solve(beliefs.trusted())
+        solve(beliefs.trusted(puzzle))
     }))
 }
 

@@ -12,7 +12,7 @@ use crate::engine::cover::{CELL, COL, ROW};
 use crate::engine::rng::Rng;
 
 /// The weight of leaving a constraint uncovered, which keeps a contradiction finite.
-pub(super) const UNCOVERED: f32 = 1e-5;
+const UNCOVERED: f32 = 1e-5;
 /// Messages stay between these, so that a product of three is finite.
 pub(crate) const FAINTEST: f32 = 1e-10;
 pub(crate) const LOUDEST: f32 = 1e10;
@@ -54,7 +54,7 @@ struct Tie<const N: usize> {
 pub(super) struct Lines<const N: usize> {
     pub(super) sums: Vec<Lanes<N>>,
     /// Added up afresh once a round, because rounding errors gather in the running sums.
-    pub(super) next_sums: Vec<Lanes<N>>,
+    next_sums: Vec<Lanes<N>>,
     pub(super) met: Vec<Met>,
 }
 
@@ -76,6 +76,22 @@ struct Cavity<const N: usize> {
     inverse_reply: Lanes<N>,
     /// Of the options on this edge.
     weight: Lanes<N>,
+}
+
+impl<const N: usize> Lines<N> {
+    pub(super) fn new(size: usize) -> Self {
+        let sums = vec![Lanes::splat(UNCOVERED); size];
+        Self { next_sums: sums.clone(), sums, met: vec![Met::default(); size] }
+    }
+
+    /// Starts a round with the fresh sums, and returns the flaws of the last.
+    pub(super) fn renew(&mut self) -> [usize; N] {
+        let flaws = Met::flaws(&self.met);
+        std::mem::swap(&mut self.sums, &mut self.next_sums);
+        self.next_sums.fill(Lanes::splat(UNCOVERED));
+        self.met.fill(Met::default());
+        flaws
+    }
 }
 
 impl Met {

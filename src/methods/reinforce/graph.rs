@@ -7,6 +7,8 @@
 //! The bands are dealt into *groups*, and so are the stacks. A *tile* is the boxes where two groups cross, and tiles on
 //! one diagonal share no constraint, so each can have a thread.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use crate::engine::control::{Budget, Limit, Reservation};
@@ -14,6 +16,7 @@ use crate::engine::cover::{BOX, CELL, COL, Cover, NONE, ROW};
 use crate::engine::rng::Rng;
 
 pub(super) struct Graph {
+    pub(super) cover: Arc<Cover>,
     pub(super) groups: usize,
     /// The boxes that have open cells, diagonal by diagonal. Tile `t` of diagonal `d` lies in group `t` of the bands
     /// and group `t + d` of the stacks.
@@ -47,7 +50,7 @@ pub(super) struct Edge {
 }
 
 impl Graph {
-    pub(super) fn new(cover: &Cover, threads: usize, budget: &Budget) -> Result<Self, Limit> {
+    pub(super) fn new(cover: &Arc<Cover>, threads: usize, budget: &Budget) -> Result<Arc<Self>, Limit> {
         let memory = budget.reserve(36 * cover.options().len())?;
         let (height, width) = (cover.shape().box_rows(), cover.shape().box_cols());
         let groups = threads.min(height).min(width);
@@ -75,7 +78,11 @@ impl Graph {
         let tiles: Vec<Vec<Block>> = (0..groups * groups).into_par_iter().map(tile).collect::<Result<_, Limit>>()?;
         let edge_count = tiles.iter().flatten().map(Block::edge_count).sum();
         let extras = cover.constraints().len() - 4 * cover.cells();
-        Ok(Self { groups, tiles, group_sizes, edge_count, extras, _memory: memory })
+        Ok(Arc::new(Self { cover: Arc::clone(cover), groups, tiles, group_sizes, edge_count, extras, _memory: memory }))
+    }
+
+    pub(super) fn blocks(&self) -> impl Iterator<Item = &Block> + Clone {
+        self.tiles.iter().flatten()
     }
 
     /// The tile and place of each block, in an order that does not depend on the groups.

@@ -30,9 +30,7 @@ pub(super) fn mend(
         if stalled > PATIENCE * cover.cells() {
             return Ok(None);
         }
-        if rng.below(4096) == 0 {
-            budget.check()?;
-        }
+        budget.poll(rng.below(4096))?;
         let index = rng.below(partial.suspects.len());
         let constraint = partial.suspects[index];
         if partial.holders[constraint as usize] != NONE {

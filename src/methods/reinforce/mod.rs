@@ -9,7 +9,6 @@ mod block;
 mod graph;
 mod lanes;
 mod mend;
-mod messages;
 mod run;
 mod schedule;
 #[cfg(test)]
@@ -51,19 +50,16 @@ fn can_mend(cover: &Cover) -> bool {
 
 /// A small cover gets eight runs on each thread. A large one, or one short of memory, gets one run on all threads.
 pub(crate) fn start(cover: &Arc<Cover>, setup: &Setup<'_>) -> Result<Box<dyn Search>, Limit> {
-    let (options, threads) = (cover.options().len(), rayon::current_num_threads());
-    let (cover, seed) = (Arc::clone(cover), Rng::stream(setup.seed, setup.share.index as u64).next_u64());
+    let (options, threads, budget) = (cover.options().len(), rayon::current_num_threads(), setup.budget);
+    let seed = Rng::stream(setup.seed, setup.share.index as u64).next_u64();
     let saved: Vec<Vec<u8>> = setup.saved.iter().map(|bytes| bytes.to_vec()).collect();
-    if options > MOST_OPTIONS_FOR_LANES || can_mend(&cover) || setup.budget.reserve(BYTES_FOR_LANES * options).is_err()
-    {
-        let graph = Arc::new(Graph::new(&cover, threads, setup.budget)?);
-        return Ok(Box::new(Run::<1>::new(cover, graph, seed, &saved, setup.budget)?));
+    if options > MOST_OPTIONS_FOR_LANES || can_mend(cover) || budget.reserve(BYTES_FOR_LANES * options).is_err() {
+        return Ok(Box::new(Run::<1>::new(Graph::new(cover, threads, budget)?, seed, &saved, budget)?));
     }
-    let graph = Arc::new(Graph::new(&cover, 1, setup.budget)?);
+    let graph = Graph::new(cover, 1, budget)?;
     Ok(Box::new(Replicas::new(threads, move |replica: usize, budget: &Budget| {
-        let seed = Rng::stream(seed, replica as u64).next_u64();
         // Messages that were saved would make every replica the same.
         let saved = if replica == 0 { saved.as_slice() } else { &[] };
-        Run::<8>::new(Arc::clone(&cover), Arc::clone(&graph), seed, saved, budget)
+        Run::<8>::new(Arc::clone(&graph), Rng::stream(seed, replica as u64).next_u64(), saved, budget)
     })))
 }

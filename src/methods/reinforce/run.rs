@@ -1,19 +1,22 @@
-//! `N` independent runs on one cover, one to a vector lane.
+//! `N` independent runs on one cover, one to a vector lane. Messages are renewed a diagonal of tiles at a time.
 
 use std::array::from_fn;
+use std::cmp::max_by_key;
 use std::sync::Arc;
 
 use bitvec::vec::BitVec;
+use rayon::prelude::*;
 
+use super::block::{BlockState, Lines, Met, Scratch};
 use super::can_mend;
-use super::graph::Graph;
+use super::graph::{Block, Graph};
 use super::lanes::Lanes;
 use super::mend::mend;
-use super::messages::Messages;
-use super::schedule::{self, Annealing, Parameters, Schedule};
-use crate::engine::control::{Budget, Limit};
-use crate::engine::cover::Cover;
-use crate::methods::{Headway, Search, Step, Turn};
+use super::schedule::{Annealing, Parameters, Schedule};
+use crate::engine::control::{Budget, Limit, Reservation};
+use crate::engine::rng::Rng;
+use crate::engine::simd::Simd;
+use crate::methods::{Headway, Search, Step, Turn, side_by_side};
 use crate::model::Placement;
 
 /// Sweeps over all the blocks between two looks at the beliefs.
@@ -27,8 +30,11 @@ const DENSITY_PER_LANE: f32 = 0.8;
 const CELLS_PER_FLAW: usize = 4;
 
 pub(super) struct Run<const N: usize> {
-    cover: Arc<Cover>,
-    messages: Messages<N>,
+    graph: Arc<Graph>,
+    tiles: Vec<Vec<BlockState<N>>>,
+    /// For each group of bands, and each group of stacks.
+    lines: [Vec<Lines<N>>; 2],
+    scratches: Vec<Scratch<N>>,
     schedules: [Schedule; N],
     /// Diagonals updated so far in this round.
     updates: usize,
@@ -36,123 +42,168 @@ pub(super) struct Run<const N: usize> {
     /// Options that do not conflict, and the flaws of the choices that they were picked from.
     best: Vec<u32>,
     best_flaws: usize,
+    _memory: Reservation,
 }
-
-/// The rounds so far and the schedules. The messages follow.
-type Stored = (u64, Vec<schedule::Stored>);
 
 impl<const N: usize> Run<N> {
     const EDGE_COST: usize = if N == 1 { 3 } else { 6 };
 
     /// Goes on from the first of `saved` that fits.
-    pub(super) fn new(
-        cover: Arc<Cover>,
-        graph: Arc<Graph>,
-        seed: u64,
-        saved: &[Vec<u8>],
-        budget: &Budget,
-    ) -> Result<Self, Limit> {
-        let size = N * (graph.edge_count + cover.options().len());
-        let mut saves = saved.iter().filter_map(|bytes| postcard::take_from_bytes::<Stored>(bytes).ok());
-        let saved = saves.find(|((_, schedules), messages)| schedules.len() == N && messages.len() == size);
-        let quench = |density: f32| (density - SLOW_DENSITY) / (FAST_DENSITY - SLOW_DENSITY);
-        let annealing = |lane| Annealing::with_quench(quench(cover.density() + DENSITY_PER_LANE * lane as f32));
-        let new = if can_mend(&cover) { Schedule::cool } else { Schedule::new };
-        let schedules = from_fn(|lane| new(annealing(lane)));
-        let messages = Messages::new(graph, seed, budget)?;
-        let mut run =
-            Self { cover, messages, schedules, updates: 0, rounds: 0, best: Vec::new(), best_flaws: usize::MAX };
-        if let Some(((rounds, schedules), messages)) = saved {
-            run.rounds = rounds;
-            run.schedules.iter_mut().zip(schedules).for_each(|(schedule, stored)| schedule.restore(stored));
-            run.messages.restore(messages, run.parameters().reinforcement);
-        }
-        run.messages.start(budget)?;
+    pub(super) fn new(graph: Arc<Graph>, seed: u64, saved: &[Vec<u8>], budget: &Budget) -> Result<Self, Limit> {
+        let scratch = 2 * graph.blocks().map(Block::edge_count).max().unwrap_or(0) * size_of::<Lanes<N>>();
+        let states: usize = graph.blocks().map(BlockState::<N>::bytes_needed).sum();
+        let _memory = budget.reserve(states + graph.groups * scratch)?;
+        let tile = |(tile, blocks): (usize, &Vec<Block>)| {
+            let mut rng = Rng::stream(seed, tile as u64);
+            blocks.iter().map(|block| budget.check().map(|()| BlockState::new(block, &mut rng))).collect()
+        };
+        let tiles = graph.tiles.par_iter().enumerate().map(tile).collect::<Result<_, Limit>>()?;
+        let lines = graph.group_sizes.each_ref().map(|sizes| sizes.iter().map(|&size| Lines::new(size)).collect());
+        let scratches = (0..graph.groups).map(|_| Scratch::default()).collect();
+        let schedules = [if can_mend(&graph.cover) { Schedule::COOL } else { Schedule::WARM }; N];
+        let (updates, rounds, best, best_flaws) = (0, 0, Vec::new(), usize::MAX);
+        let mut run = Self { graph, tiles, lines, scratches, schedules, updates, rounds, best, best_flaws, _memory };
+        saved.iter().find_map(|bytes| run.restore(bytes));
+        (0..run.graph.groups).try_for_each(|diagonal| run.visit(diagonal, budget, BlockState::tally))?;
+        run.renew_sums();
         Ok(run)
     }
 
-    fn parameters(&self) -> Parameters<Lanes<N>> {
-        let lanes = self.schedules.each_ref().map(Schedule::parameters);
-        Parameters {
-            exclusion: Lanes(lanes.map(|lane| lane.exclusion)),
-            reinforcement: Lanes(lanes.map(|lane| lane.reinforcement)),
+    fn restore(&mut self, bytes: &[u8]) -> Option<()> {
+        let ((rounds, schedules), messages): ((u64, Vec<Schedule>), _) = postcard::take_from_bytes(bytes).ok()?;
+        let fits = messages.len() == N * (self.graph.edge_count + self.graph.cover.options().len());
+        self.schedules = schedules.try_into().ok().filter(|all: &[_; N]| fits && all.iter().all(Schedule::is_valid))?;
+        let (mut stored, reinforcement) = (messages.as_chunks().0.iter().copied(), self.parameters().reinforcement);
+        for (tile, place) in self.graph.reading_order() {
+            self.tiles[tile][place].restore(&mut stored, reinforcement);
         }
+        self.rounds = rounds;
+        Some(())
+    }
+
+    fn parameters(&self) -> Parameters<Lanes<N>> {
+        let lanes = |get: fn(Parameters<f32>) -> f32| Lanes(self.schedules.map(|schedule| get(schedule.parameters())));
+        Parameters { exclusion: lanes(|lane| lane.exclusion), reinforcement: lanes(|lane| lane.reinforcement) }
+    }
+
+    fn visit(
+        &mut self,
+        diagonal: usize,
+        budget: &Budget,
+        visit: impl Fn(&mut BlockState<N>, &Block, [&mut Lines<N>; 2], &mut Scratch<N>) + Sync,
+    ) -> Result<(), Limit> {
+        let (first, [rows, cols]) = (diagonal * self.graph.groups, &mut self.lines);
+        let (wrapped, cols) = cols.split_at_mut(diagonal);
+        let lines = rows.iter_mut().zip(cols.iter_mut().chain(wrapped)).zip(&mut self.scratches);
+        let mut tiles: Vec<_> = self.tiles[first..].iter_mut().zip(&self.graph.tiles[first..]).zip(lines).collect();
+        let ends = side_by_side(&mut tiles, |((states, blocks), ((rows, cols), scratch))| {
+            for (place, (state, block)) in states.iter_mut().zip(*blocks).enumerate() {
+                if place % 64 == 63 {
+                    budget.check()?;
+                }
+                visit(state, block, [rows, cols], scratch);
+            }
+            Ok(())
+        });
+        ends.into_iter().collect()
+    }
+
+    /// Returns the constraints that each lane's choices do not meet exactly once.
+    fn renew_sums(&mut self) -> [usize; N] {
+        let mut flaws = self.lines.each_mut().map(|lines| side_by_side(lines, Lines::renew)).concat();
+        if self.graph.cover.has_extras() {
+            let Lines { mut sums, mut met, .. } = Lines::new(self.graph.extras);
+            let mut blocks: Vec<_> = self.graph.blocks().zip(self.tiles.iter_mut().flatten()).collect();
+            blocks.iter().for_each(|(block, state)| state.tell_extras(block, &mut sums, &mut met));
+            blocks.iter_mut().for_each(|(block, state)| state.hear_extras(block, &sums));
+            flaws.push(Met::flaws(&met));
+        }
+        flaws.extend(self.tiles.iter().flatten().map(|state| state.flaws));
+        from_fn(|lane| flaws.iter().map(|flaws| flaws[lane]).sum())
     }
 
     fn end_round(&mut self, budget: &Budget) -> Result<(), Limit> {
-        let (squares, flaws) = self.messages.end_round();
-        let polarisations = squares / Lanes::splat(self.cover.cells() as f32);
+        let (flaws, cover) = (self.renew_sums(), &self.graph.cover);
+        let squares = self.tiles.iter().flatten().fold(Lanes::ZERO, |sum, state| sum + state.polarisation);
         for (lane, schedule) in self.schedules.iter_mut().enumerate() {
-            schedule.adjust(polarisations.0[lane], self.cover.density(), flaws[lane]);
+            let quench =
+                (cover.density() + DENSITY_PER_LANE * lane as f32 - SLOW_DENSITY) / (FAST_DENSITY - SLOW_DENSITY);
+            let polarisation = squares.0[lane] / cover.cells() as f32;
+            schedule.adjust(Annealing::with_quench(quench), polarisation, cover.density(), flaws[lane]);
         }
         (self.updates, self.rounds) = (0, self.rounds.wrapping_add(1));
-        // While flaws are many, only a large gain is worth a pass on one thread.
         let (flaws, lane) = flaws.into_iter().zip(0..).min().unwrap_or_default();
+        // The options that are more likely than not.
+        let chosen = self.graph.blocks().zip(self.tiles.iter().flatten()).flat_map(|(block, state)| {
+            let chosen = state.chosen.iter().filter(move |(_, lanes)| lanes >> lane & 1 == 1);
+            chosen.map(|&(place, _)| block.options[place as usize])
+        });
+        // While flaws are many, only a large gain is worth a pass on one thread.
         if flaws + (flaws / 3).saturating_sub(100) < self.best_flaws {
-            self.best_flaws = flaws;
-            self.pick(lane);
+            let mut met: BitVec = BitVec::repeat(false, cover.constraints().len());
+            let is_free = |&option: &u32| {
+                let mut constraints = cover.constraints_of(option).map(|constraint| constraint as usize);
+                constraints.clone().all(|at| !met[at]) && constraints.all(|at| !met.replace(at, true))
+            };
+            let picked = chosen.clone().filter(is_free).collect();
+            (self.best, self.best_flaws) = (max_by_key(picked, std::mem::take(&mut self.best), Vec::len), flaws);
         }
-        if flaws < self.cover.cells() / CELLS_PER_FLAW
-            && self.best.len() < self.cover.cells()
-            && can_mend(&self.cover)
-            && let Some(solution) = mend(&self.cover, self.messages.chosen(lane), self.rounds, budget)?
+        if flaws < cover.cells() / CELLS_PER_FLAW
+            && self.best.len() < cover.cells()
+            && can_mend(cover)
+            && let Some(solution) = mend(cover, chosen, self.rounds, budget)?
         {
             self.best = solution;
         }
         Ok(())
     }
-
-    /// Takes those choices of a lane that conflict with no earlier one, if they are the most so far.
-    fn pick(&mut self, lane: usize) {
-        let mut met: BitVec = BitVec::repeat(false, self.cover.constraints().len());
-        let is_free = |&option: &u32| {
-            let constraints = self.cover.constraints_of(option).map(|constraint| constraint as usize);
-            let is_free = constraints.clone().all(|constraint| !met[constraint]);
-            constraints.filter(|_| is_free).for_each(|constraint| met.set(constraint, true));
-            is_free
-        };
-        let picked: Vec<_> = self.messages.chosen(lane).filter(is_free).collect();
-        if picked.len() > self.best.len() {
-            self.best = picked;
-        }
-    }
 }
 
 impl<const N: usize> Search for Run<N> {
     fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
-        let (groups, edges) = (self.messages.graph.groups, self.messages.graph.edge_count);
-        let work = (200 + Self::EDGE_COST * edges / groups / turn.threads.min(groups)) as u64;
-        while self.best.len() < self.cover.cells() {
-            let (sweep, diagonal) = (self.updates / groups, self.updates % groups);
-            self.messages.update(diagonal, self.parameters(), sweep + 1 == SWEEPS_PER_ROUND, turn.budget)?;
+        let (groups, cells) = (self.graph.groups, self.graph.cover.cells());
+        let work = (200 + Self::EDGE_COST * self.graph.edge_count / groups / turn.threads.min(groups)) as u64;
+        while self.best.len() < cells {
+            let (parameters, is_last_sweep) = (self.parameters(), self.updates / groups + 1 == SWEEPS_PER_ROUND);
+            self.visit(self.updates % groups, turn.budget, |state, block, [rows, cols], scratch| {
+                Simd::best().run(
+                    #[inline(always)]
+                    || {
+                        state.exchange(block, [rows, cols], parameters.exclusion, scratch);
+                        if is_last_sweep {
+                            state.reinforce(block, parameters, scratch);
+                            state.tally(block, [rows, cols], scratch);
+                        }
+                    },
+                );
+            })?;
             self.updates += 1;
             if self.updates == SWEEPS_PER_ROUND * groups {
                 self.end_round(turn.budget)?;
             }
-            if !turn.spend(work) && self.best.len() < self.cover.cells() {
+            if !turn.spend(work) && self.best.len() < cells {
                 return Ok(Step::Paused);
             }
         }
-        turn.found(|| self.cover.fills(self.best.iter().copied()));
+        turn.found(|| self.graph.cover.fills(self.best.iter().copied()));
         Ok(Step::Retired)
     }
 
     fn width(&self) -> usize {
-        self.messages.graph.groups
+        self.graph.groups
     }
 
     fn headway(&self) -> Headway {
-        Headway { pieces: None, holes: Some(self.cover.cells() - self.best.len()) }
+        Headway { pieces: None, holes: Some(self.graph.cover.cells() - self.best.len()) }
     }
 
     fn best(&self) -> Vec<Placement> {
-        self.best.iter().map(|&option| self.cover.placement(option)).collect()
+        self.best.iter().map(|&option| self.graph.cover.placement(option)).collect()
     }
 
     fn save(&self) -> Option<Vec<u8>> {
-        let stored: Stored = (self.rounds, self.schedules.iter().map(Schedule::store).collect());
-        let mut bytes = postcard::to_extend(&stored, Vec::new()).ok()?;
-        self.messages.store(&mut bytes);
+        let mut bytes = postcard::to_allocvec(&(self.rounds, self.schedules.as_slice())).ok()?;
+        self.graph.reading_order().into_iter().for_each(|(tile, place)| self.tiles[tile][place].store(&mut bytes));
         Some(bytes)
     }
 }

@@ -3,10 +3,8 @@
 /// The inverse temperature is the exclusion up to this, and reinforcement beyond it.
 const MOST_EXCLUSION: f32 = 0.98;
 const REINFORCEMENT_PER_BETA: f32 = 4.0;
-/// Even sparse grids are still undecided at the start, and dense ones have frozen before the coldest.
+/// Reheating stops at the warmest, and even dense grids have frozen before the coldest.
 const WARMEST: f32 = 0.85;
-const START: f32 = 0.88;
-const COOL_START: f32 = 0.95;
 const COLDEST: f32 = 1.5;
 /// What the inverse temperature gains in a round while beliefs form, and loses in a round of reheating.
 const COOLING: f32 = 0.002;
@@ -46,26 +44,19 @@ impl Annealing {
     }
 }
 
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Schedule {
-    annealing: Annealing,
     /// The inverse temperature.
     beta: f32,
     fewest_flaws: usize,
     stalled: u32,
 }
 
-/// The inverse temperature, the fewest flaws and the rounds since.
-pub(super) type Stored = (f32, usize, u32);
-
 impl Schedule {
-    pub(crate) fn new(annealing: Annealing) -> Self {
-        Self { annealing, beta: START, fewest_flaws: usize::MAX, stalled: 0 }
-    }
-
+    /// Even sparse grids are still undecided at this start.
+    pub(crate) const WARM: Self = Self { beta: 0.88, fewest_flaws: usize::MAX, stalled: 0 };
     /// For a cover whose beliefs have only one place to settle.
-    pub(super) fn cool(annealing: Annealing) -> Self {
-        Self { beta: COOL_START, ..Self::new(annealing) }
-    }
+    pub(super) const COOL: Self = Self { beta: 0.95, ..Self::WARM };
 
     pub(crate) fn parameters(&self) -> Parameters<f32> {
         let exclusion = self.beta.min(MOST_EXCLUSION);
@@ -73,8 +64,8 @@ impl Schedule {
     }
 
     /// `polarisation` runs from `1 / density`, when beliefs are even, to 1.
-    pub(crate) fn adjust(&mut self, polarisation: f32, density: f32, flaws: usize) {
-        let Annealing { pace, patience, melted } = self.annealing;
+    pub(crate) fn adjust(&mut self, annealing: Annealing, polarisation: f32, density: f32, flaws: usize) {
+        let Annealing { pace, patience, melted } = annealing;
         if self.stalled > patience {
             self.beta -= REHEATING;
             if polarisation < melted || self.beta < WARMEST {
@@ -91,13 +82,7 @@ impl Schedule {
         }
     }
 
-    pub(super) fn store(&self) -> Stored {
-        (self.beta, self.fewest_flaws, self.stalled)
-    }
-
-    pub(super) fn restore(&mut self, stored: Stored) {
-        if (WARMEST - REHEATING..=COLDEST).contains(&stored.0) {
-            (self.beta, self.fewest_flaws, self.stalled) = stored;
-        }
+    pub(super) fn is_valid(&self) -> bool {
+        (WARMEST - REHEATING..=COLDEST).contains(&self.beta)
     }
 }

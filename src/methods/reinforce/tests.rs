@@ -1,7 +1,7 @@
 use super::*;
 use crate::methods::Step;
-use crate::model::Shape;
-use crate::testing::{dig, full_grid, setup, small_puzzles, take_turns, with_threads};
+use crate::methods::tests::{open_puzzles, planted};
+use crate::testing::{setup, take_turns, with_threads};
 
 /// What is found within some work, in turns short enough to pause every round many times.
 fn search(cover: &Arc<Cover>, turns: usize, work_per_turn: u64) -> Option<Vec<u16>> {
@@ -11,32 +11,19 @@ fn search(cover: &Arc<Cover>, turns: usize, work_per_turn: u64) -> Option<Vec<u1
 
 #[test]
 fn small_grids_get_one_of_the_naive_solutions_or_nothing_if_there_is_none() {
-    for (puzzle, solutions) in small_puzzles(60, 150).into_iter().filter(|(puzzle, _)| puzzle.cells().contains(&0)) {
-        let cover = Cover::of(&puzzle);
+    for (puzzle, cover, solutions) in open_puzzles(60, 150) {
         let answer = search(&cover, 1000, if solutions.is_empty() { 500 } else { 100_000 });
-        assert!(
-            answer.map_or(solutions.is_empty(), |answer| solutions.iter().any(|grid| puzzle.fills(grid) == answer)),
-            "{puzzle:?}"
-        );
+        assert!(answer.map_or(solutions.is_empty(), |answer| solutions.contains(&answer)), "{puzzle}");
     }
 }
 
 #[test]
-fn grids_near_their_peak_of_difficulty_are_solved() {
-    let mut rng = Rng::new(61);
-    for (rows, cols, blanks) in [(4, 5, 0.6), (5, 5, 0.6), (7, 5, 0.55), (6, 6, 0.42)] {
-        let cover = Cover::of(&dig(&full_grid(Shape::new(rows, cols).unwrap(), &mut rng), blanks, &mut rng));
-        assert!(search(&cover, 1000, 1_000_000).is_some_and(|options| cover.is_solved_by(&options)), "{rows}x{cols}");
+fn grids_near_their_peak_of_difficulty_are_solved_whatever_the_length_of_a_turn() {
+    for (rows, cols, blanks) in [(4, 4, 0.7), (4, 5, 0.6), (5, 5, 0.6), (7, 5, 0.55), (6, 6, 0.42)] {
+        let cover = Cover::of(&planted(rows, cols, blanks));
+        let answer = search(&cover, 1, 1_000_000_000).filter(|fills| cover.is_solved_by(fills));
+        assert!(answer.is_some() && (rows > 4 || answer == search(&cover, 1_000_000, 1)), "{rows}x{cols}");
     }
-}
-
-#[test]
-fn the_length_of_a_turn_does_not_change_the_answer() {
-    let mut rng = Rng::new(62);
-    let cover = Cover::of(&dig(&full_grid(Shape::new(4, 4).unwrap(), &mut rng), 0.7, &mut rng));
-    let whole = search(&cover, 1, 1_000_000_000);
-    assert!(whole.is_some());
-    assert_eq!(search(&cover, 1_000_000, 1), whole);
 }
 
 #[test]
@@ -51,14 +38,13 @@ fn rough_powers_are_within_a_tenth() {
 
 #[test]
 fn one_run_is_shared_by_any_number_of_threads_and_goes_on_from_its_save() {
-    let (mut rng, budget) = (Rng::new(63), Budget::unlimited());
-    let cover = Cover::of(&dig(&full_grid(Shape::new(7, 7).unwrap(), &mut rng), 0.62, &mut rng));
+    let (cover, budget) = (Cover::of(&planted(7, 7, 0.62)), Budget::unlimited());
     let (mut saved, mut runs) = (Vec::new(), 0);
     // Each run is too short to finish from the start.
     let answer = [3, 1, 2, 16].into_iter().cycle().take(300).find_map(|threads| {
-        let graph = Arc::new(Graph::new(&cover, threads, &budget).unwrap());
+        let graph = Graph::new(&cover, threads, &budget).unwrap();
         let work = 3 * 8 * 4 * graph.edge_count / threads.min(graph.groups);
-        let mut run = Run::<1>::new(cover.clone(), graph, runs, &saved, &budget).unwrap();
+        let mut run = Run::<1>::new(graph, runs, &saved, &budget).unwrap();
         let (step, mut found) = with_threads(threads, || take_turns(&mut run, 1, work as u64));
         (saved, runs) = (run.save().into_iter().collect(), runs + 1);
         found.pop().filter(|_| step == Step::Retired)
@@ -68,9 +54,8 @@ fn one_run_is_shared_by_any_number_of_threads_and_goes_on_from_its_save() {
 
 #[test]
 fn large_grids_just_past_the_reach_of_singles_are_mended_within_a_few_rounds() {
-    let mut rng = Rng::new(50);
     for (rows, cols) in [(16, 16), (14, 18)] {
-        let cover = Cover::of(&dig(&full_grid(Shape::new(rows, cols).unwrap(), &mut rng), 0.245, &mut rng));
+        let cover = Cover::of(&planted(rows, cols, 0.245));
         let answer = search(&cover, 1, 400 * cover.options().len() as u64);
         assert!(can_mend(&cover) && answer.is_some_and(|fills| cover.is_solved_by(&fills)), "{rows}x{cols}");
     }

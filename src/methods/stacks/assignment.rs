@@ -60,3 +60,20 @@ fn assign_padded<const N: usize>(costs: &[i32], size: usize) -> [u8; TALLEST] {
     }
     takers
 }
+
+#[test]
+fn an_assignment_costs_no_more_than_any_other() {
+    fn least(costs: &[i32], size: usize, taker: usize, taken: u32) -> i32 {
+        let free = (0..size).filter(|item| taken >> item & 1 == 0);
+        free.map(|item| costs[taker * size + item] + least(costs, size, taker + 1, taken | 1 << item))
+            .min()
+            .unwrap_or(0)
+    }
+    let mut rng = crate::engine::rng::Rng::new(72);
+    for size in (1..=7).cycle().take(100) {
+        let costs: Vec<i32> = (0..size * size).map(|_| rng.below(2000) as i32 - 1000).collect();
+        let takers = assign(&mut costs.clone(), size);
+        let total: i32 = (0..size).map(|item| costs[usize::from(takers[item]) * size + item]).sum();
+        assert_eq!(total, least(&costs, size, 0, 0));
+    }
+}

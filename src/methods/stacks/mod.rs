@@ -9,19 +9,14 @@ mod band;
 mod pieces;
 mod plan;
 mod rows;
-#[cfg(test)]
-mod tests;
-mod worker;
 
 use std::sync::{Arc, Mutex};
 
 use pieces::Pieces;
-use plan::Plan;
 use rows::RowChoice;
-use worker::{Agenda, Worker};
 
-use super::stages::Layout;
-use super::{Headway, Search, Setup, Step, Turn};
+use super::stages::{Beliefs, Edge, Layout, Miss};
+use super::{Headway, Search, Setup, Step, Turn, lock};
 use crate::engine::control::{Limit, Reservation, Share};
 use crate::engine::rng::Rng;
 use crate::model::{Grid, Placement};
@@ -32,15 +27,22 @@ const FIRST_PLANS: u64 = 3;
 pub(crate) struct Stacks {
     puzzle: Arc<Grid>,
     layout: Layout,
-    /// Rows that suit each symbol but not the slots, from which a first plan starts.
-    unlevelled: Plan,
     first_plans: u64,
-    choice: Option<(RowChoice, Reservation)>,
+    choice: Option<RowChoice>,
     /// `None` until there is a plan.
     pieces: Option<Pieces>,
-    workers: Vec<Worker>,
+    /// For each thread.
+    runs: Vec<Option<Run>>,
     share: Share,
     rng: Rng,
+    _memory: Reservation,
+}
+
+/// Reinforcement on one stack, until that is finished or has failed.
+struct Run {
+    stack: usize,
+    edges: Vec<Edge>,
+    beliefs: Beliefs,
     _memory: Reservation,
 }
 
@@ -50,76 +52,89 @@ impl Stacks {
         let (shape, _memory) = (start.shape(), setup.budget.reserve(8 * start.shape().area())?);
         // An edge has options in proportion to the width.
         let layout = Layout::new(start, shape.box_rows() > shape.box_cols());
-        let unlevelled = layout.unlevelled_plan();
-        let pieces = Pieces::merge(&layout, &unlevelled, &setup.saved);
+        let pieces = Pieces::merge(&layout, &setup.saved);
         // A resumed search must not retrace the runs that failed.
         let rng = Rng::stream(setup.seed, pieces.as_ref().map_or(0, |pieces| pieces.rounds.into()));
-        let (workers, share) = (Vec::new(), setup.share);
-        Ok(Self { puzzle, layout, unlevelled, first_plans: 0, choice: None, pieces, workers, share, rng, _memory })
-    }
-
-    /// Goes on choosing rows, and says whether the turn goes on.
-    fn choose(&mut self, turn: &mut Turn<'_>) -> Result<bool, Limit> {
-        let Some((choice, _)) = &mut self.choice else { return Ok(true) };
-        while !choice.is_swept(&self.layout) {
-            if !turn.spend(choice.step(&self.layout) / turn.threads as u64) {
-                return Ok(false);
-            }
-        }
-        let plan = choice.level(&self.layout, turn.budget)?;
-        match &mut self.pieces {
-            Some(pieces) => pieces.retry(&self.layout, &choice.stacks, plan),
-            None => self.pieces = plan.map(|plan| Pieces::new(&self.layout, plan)),
-        }
-        self.choice = None;
-        Ok(true)
+        let (runs, share) = (Vec::new(), setup.share);
+        Ok(Self { puzzle, layout, first_plans: 0, choice: None, pieces, runs, share, rng, _memory })
     }
 
     /// Works on the open stacks until none is left or the turn is over.
     fn fill(&mut self, turn: &mut Turn<'_>) -> Result<(), Limit> {
-        let Some(pieces) = &mut self.pieces else { return Ok(()) };
-        self.workers.resize_with(self.workers.len().max(turn.threads), Worker::default);
+        let Self { layout, pieces: Some(pieces), runs, share, rng, .. } = self else { return Ok(()) };
         // Runs that are under way come first, in case this turn has fewer threads than the last.
-        self.workers.sort_by_key(|worker| worker.stack().is_none_or(|stack| !pieces.is_open(stack)));
-        let mut runs = vec![0; self.layout.height];
-        self.workers.iter().filter_map(Worker::stack).for_each(|stack| runs[stack] += 1);
-        let agenda = Mutex::new(Agenda { pieces, runs, share: self.share, rng: &mut self.rng });
-        let threads = turn.threads;
-        let ends = turn.each(&mut self.workers[..threads], |worker, turn| worker.work(&self.layout, &agenda, turn));
-        // While memory suffices for one worker, the others can do without.
+        runs.retain(|run| run.as_ref().is_some_and(|run| pieces.is_open(run.stack)));
+        runs.resize_with(runs.len().max(turn.threads), || None);
+        let mut runs_on = vec![0; layout.height];
+        runs.iter().flatten().for_each(|run| runs_on[run.stack] += 1);
+        let shared = Mutex::new((pieces, runs_on, rng));
+        // It takes the open stack with the fewest runs. Runs end at random times, so two on one halve the wait.
+        let start = |turn: &Turn<'_>| {
+            let mut guard = lock(&shared);
+            let (pieces, runs_on, rng) = &mut *guard;
+            let open = (0..layout.height).filter(|&stack| share.owns(stack) && pieces.is_open(stack));
+            let Some(stack) = open.min_by_key(|&stack| runs_on[stack]) else { return Ok(None) };
+            let _memory = turn.budget.reserve(Beliefs::bytes_needed(layout, layout.cells(stack)))?;
+            let (edges, mut rng) = (layout.edges(&pieces.plan, stack), Rng::new(rng.next_u64()));
+            runs_on[stack] += 1;
+            drop(guard);
+            Ok(Some(Run { stack, beliefs: Beliefs::new(&layout.allowed[stack], &edges, &mut rng), edges, _memory }))
+        };
+        let ends = turn.each(&mut runs[..turn.threads], |run, turn| {
+            loop {
+                run.take_if(|run| !lock(&shared).0.is_open(run.stack));
+                if run.is_none() {
+                    *run = start(turn)?;
+                }
+                let Some(run) = run else { return Ok(()) };
+                let filling = run.beliefs.round(&layout.allowed[run.stack], &run.edges);
+                lock(&shared).0.record(run.stack, filling);
+                if !turn.spend(500 + run.beliefs.work_per_round()) {
+                    return Ok(());
+                }
+            }
+        });
+        // While memory suffices for one run, the other threads can do without.
         ends.into_iter().reduce(Result::or).unwrap_or(Ok(()))
     }
 }
 
 impl Search for Stacks {
     fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
-        let (height, share) = (self.layout.height, self.share);
+        let (layout, height, share) = (&self.layout, self.layout.height, self.share);
         let own = || (0..height).filter(|&stack| share.owns(stack));
         if self.pieces.is_none() && self.choice.is_none() {
             if self.first_plans == FIRST_PLANS {
                 return Ok(Step::Retired);
             }
-            let memory = turn.budget.reserve(RowChoice::bytes_needed(&self.layout))?;
-            let choice = RowChoice::new(&self.layout, self.unlevelled.clone(), (0..height).collect(), self.first_plans);
-            (self.choice, self.first_plans) = (Some((choice, memory)), self.first_plans + 1);
+            let (plan, stacks) = (layout.unlevelled_plan(), (0..height).collect());
+            self.choice = Some(RowChoice::new(layout, &plan, stacks, self.first_plans, turn.budget)?);
+            self.first_plans += 1;
         }
-        if !self.choose(turn)? {
-            return Ok(Step::Paused);
+        if let Some(choice) = &mut self.choice {
+            if !choice.sweep(layout, turn) {
+                return Ok(Step::Paused);
+            }
+            match (choice.level(layout, turn.budget), &mut self.pieces) {
+                (Err(Miss::Limit(limit)), _) => return Err(limit),
+                (plan, Some(pieces)) => pieces.retry(layout, &choice.stacks, plan.ok()),
+                (plan, none) => *none = plan.ok().map(|plan| Pieces::new(layout, plan)),
+            }
+            self.choice = None;
         }
         self.fill(turn)?;
         let Some(pieces) = self.pieces.as_mut().filter(|pieces| !own().any(|stack| pieces.is_open(stack))) else {
             return Ok(Step::Paused);
         };
-        self.workers.clear();
+        self.runs.clear();
         if pieces.holes() == 0 {
             turn.found(|| self.puzzle.fills(&pieces.grid(&self.layout)));
         }
         if own().all(|stack| pieces.stacks[stack].best.holes == 0) {
             return Ok(Step::Retired);
         }
-        let memory = turn.budget.reserve(RowChoice::bytes_needed(&self.layout))?;
         let stacks = pieces.reopen(&self.layout, share, &mut self.rng);
-        self.choice = Some((RowChoice::new(&self.layout, pieces.plan.clone(), stacks, self.rng.next_u64()), memory));
+        self.choice = Some(RowChoice::new(&self.layout, &pieces.plan, stacks, self.rng.next_u64(), turn.budget)?);
         Ok(Step::Paused)
     }
 
@@ -128,11 +143,8 @@ impl Search for Stacks {
     }
 
     fn headway(&self) -> Headway {
-        let pieces = self.pieces.as_ref();
-        Headway {
-            pieces: pieces.map(|pieces| (pieces.finished(), self.layout.height)),
-            holes: pieces.map(Pieces::holes),
-        }
+        let pieces = self.pieces.as_ref().map(|pieces| (pieces.finished(), self.layout.height));
+        Headway { pieces, holes: self.pieces.as_ref().map(Pieces::holes) }
     }
 
     fn best(&self) -> Vec<Placement> {
@@ -142,6 +154,6 @@ impl Search for Stacks {
     }
 
     fn save(&self) -> Option<Vec<u8>> {
-        self.pieces.as_ref()?.save(self.share)
+        postcard::to_allocvec(&(self.share, self.pieces.as_ref()?)).ok()
     }
 }

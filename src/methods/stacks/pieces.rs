@@ -24,9 +24,7 @@ pub(super) struct Pieces {
     patience: u32,
     /// The fewest stacks that had failed when rows were chosen again, and the choices since.
     #[serde(skip)]
-    fewest_failed: Option<usize>,
-    #[serde(skip)]
-    barren: usize,
+    fewest_failed: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,7 +37,7 @@ pub(super) struct Piece {
 impl Pieces {
     pub(super) fn new(layout: &Layout, plan: Plan) -> Self {
         let stacks = (0..layout.height).map(|stack| Piece::new(layout, &plan, stack, &[], 0)).collect();
-        Self { plan, stacks, rounds: 0, finishes: 0, patience: LEAST_PATIENCE, fewest_failed: None, barren: 0 }
+        Self { plan, stacks, rounds: 0, finishes: 0, patience: LEAST_PATIENCE, fewest_failed: None }
     }
 
     pub(super) fn finished(&self) -> usize {
@@ -73,10 +71,9 @@ impl Pieces {
         rng.shuffle(&mut own);
         own.sort_by_key(|&stack| self.stacks[stack].best.holes == 0);
         let failed = own.iter().filter(|&&stack| self.stacks[stack].best.holes > 0).count();
-        self.barren = if self.fewest_failed.is_none_or(|fewest| failed < fewest) { 0 } else { self.barren + 1 };
-        self.fewest_failed.take_if(|_| self.barren == 0);
-        self.fewest_failed.get_or_insert(failed);
-        own.truncate(failed.max(2 + self.barren / 2));
+        let record = self.fewest_failed.filter(|&(fewest, _)| fewest <= failed);
+        let (_, barren) = *self.fewest_failed.insert(record.map_or((failed, 0), |(fewest, since)| (fewest, since + 1)));
+        own.truncate(failed.max(2 + barren / 2));
         own
     }
 
@@ -105,14 +102,10 @@ impl Pieces {
         assemble(layout.grid.shape(), layout.is_transposed, &Vec::from_iter(self.stacks.iter().enumerate().map(cells)))
     }
 
-    pub(super) fn save(&self, share: Share) -> Option<Vec<u8>> {
-        postcard::to_extend(&(share.index, share.count, self), Vec::new()).ok()
-    }
-
     /// The save that has come furthest, with the stacks of each other one's share where they fit in and add to it.
-    pub(super) fn merge(layout: &Layout, unlevelled: &Plan, saved: &[&[u8]]) -> Option<Self> {
+    pub(super) fn merge(layout: &Layout, saved: &[&[u8]]) -> Option<Self> {
         let rank = |pieces: &Self| (Reverse(pieces.finished()), pieces.holes());
-        let mut saves: Vec<_> = saved.iter().filter_map(|bytes| Self::load(layout, unlevelled, bytes)).collect();
+        let mut saves: Vec<_> = saved.iter().filter_map(|bytes| Self::load(layout, bytes)).collect();
         saves.sort_by_key(|(_, pieces)| rank(pieces));
         let mut saves = saves.into_iter();
         let (_, mut merged) = saves.next()?;
@@ -122,22 +115,22 @@ impl Pieces {
                 both.stacks[stack] = other.stacks[stack].clone();
                 (stack..both.plan.len()).step_by(layout.height).for_each(|at| both.plan[at] = other.plan[at]);
             }
-            if rank(&both) < rank(&merged) && layout.is_level(&both.plan, unlevelled) {
+            if rank(&both) < rank(&merged) && layout.is_level(&both.plan) {
                 merged = both;
             }
         }
         Some(merged)
     }
 
-    fn load(layout: &Layout, unlevelled: &Plan, bytes: &[u8]) -> Option<(Share, Self)> {
-        let (index, count, mut pieces): (_, _, Self) = postcard::from_bytes(bytes).ok()?;
-        if index >= count || pieces.stacks.len() != layout.height || !layout.is_level(&pieces.plan, unlevelled) {
+    fn load(layout: &Layout, bytes: &[u8]) -> Option<(Share, Self)> {
+        let (share, mut pieces): (Share, Self) = postcard::from_bytes(bytes).ok()?;
+        if share.index >= share.count || pieces.stacks.len() != layout.height || !layout.is_level(&pieces.plan) {
             return None;
         }
         for (stack, piece) in pieces.stacks.iter_mut().enumerate() {
             *piece = Piece::new(layout, &pieces.plan, stack, &piece.best.columns, piece.rounds);
         }
-        Some((Share { index, count }, pieces))
+        Some((share, pieces))
     }
 }
 

@@ -33,8 +33,9 @@ impl Layout {
         edges
     }
 
-    /// Whether `plan` hands out the same rows to the same boxes as `other`, in an order that fills each slot exactly.
-    pub(super) fn is_level(&self, plan: &Plan, other: &Plan) -> bool {
+    /// Whether `plan` hands out the same rows to the same boxes as any other, in an order that fills each slot exactly.
+    pub(super) fn is_level(&self, plan: &Plan) -> bool {
+        let other = &self.unlevelled_plan();
         let rows = |band: &[u8]| band.iter().fold(0, |rows, &row| rows | 1_u128.unbounded_shl(row.into()));
         let fills_slots = |stack| {
             let mut loads = vec![0; self.side];

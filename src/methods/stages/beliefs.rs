@@ -111,7 +111,7 @@ impl Beliefs {
             }
         }
         let (sums, chosen) = (vec![Columns([0.0; LANES]); allowed.vertices * chunks], vec![HOLE; edges.len()]);
-        let (density, schedule) = (total as f32 / edges.len() as f32, Schedule::new(ANNEALING));
+        let (density, schedule) = (total as f32 / edges.len() as f32, Schedule::WARM);
         Self { chunks, edges: order, options, recent_beliefs, sums, chosen, density, schedule }
     }
 
@@ -123,7 +123,8 @@ impl Beliefs {
     pub(crate) fn round(&mut self, allowed: &Sets, edges: &[Edge]) -> Option<Filling> {
         let polarisation = self.update(self.schedule.parameters());
         let filling = (polarisation > 0.4).then(|| Filling::new(allowed, edges, &self.chosen));
-        self.schedule.adjust(polarisation, self.density, filling.as_ref().map_or(usize::MAX, |filling| filling.holes));
+        let holes = filling.as_ref().map_or(usize::MAX, |filling| filling.holes);
+        self.schedule.adjust(ANNEALING, polarisation, self.density, holes);
         filling
     }
 

@@ -1,10 +1,9 @@
 //! Colours the edges of a stack by eviction, and recolours them along Kempe chains.
 
-use super::{Allowance, Edge, Miss, Sets, pick_common};
-use crate::engine::rng::Rng;
+use ndarray::ArrayView2;
 
-/// In place of a partner.
-const NOBODY: u16 = u16::MAX;
+use super::{Edge, FREE, Miss, Sets, Trial, pick_common};
+
 /// The share of failed walks that end by evicting two edges. With fewer, holes stay trapped; with more, they multiply.
 const DOUBLE_EVICTIONS: f32 = 0.04;
 
@@ -21,35 +20,33 @@ pub(crate) struct EdgeColours {
 impl EdgeColours {
     pub(crate) fn new(allowed: Sets) -> Self {
         let (vertices, colours) = (allowed.vertices, allowed.members);
-        Self { colours, free: allowed.clone(), allowed, partner: vec![NOBODY; vertices * colours] }
+        Self { colours, free: allowed.clone(), allowed, partner: vec![FREE; vertices * colours] }
     }
 
     #[inline]
     pub(crate) fn partner_of(&self, vertex: usize, colour: usize) -> Option<usize> {
-        Some(self.partner[vertex * self.colours + colour]).filter(|&other| other != NOBODY).map(usize::from)
+        Some(self.partner[vertex * self.colours + colour]).filter(|&other| other != FREE).map(usize::from)
     }
 
-    /// Writes the symbol of each coloured edge into the cells of the stack.
-    pub(crate) fn write(&self, cells: &mut [u16]) {
-        let side = (cells.len() / self.colours) as u16;
-        for (cell, &vertex) in cells.iter_mut().zip(&self.partner) {
-            *cell = if vertex == NOBODY { *cell } else { vertex - side + 1 };
-        }
+    /// The cells of the stack in reading order, with the symbol of each coloured edge.
+    pub(crate) fn fill(&self, stack: ArrayView2<u16>) -> Vec<u16> {
+        let symbol = |(&given, &vertex)| if vertex == FREE { given } else { vertex - stack.nrows() as u16 + 1 };
+        stack.as_standard_layout().iter().zip(&self.partner).map(symbol).collect()
     }
 
     /// Colours the edges in order. One with no colour free at both ends takes a colour from a neighbour, which is then
     /// in the same position. Such a walk can be trapped, so now and then an edge takes a colour from two.
-    pub(crate) fn colour(&mut self, mut open: Vec<Edge>, allowance: &mut Allowance, rng: &mut Rng) -> Result<(), Miss> {
+    pub(crate) fn colour(&mut self, mut open: Vec<Edge>, trial: &mut Trial) -> Result<(), Miss> {
         while !open.is_empty() {
             for edge in std::mem::take(&mut open) {
-                let Some(ends) = self.walk(edge, allowance, rng)? else { continue };
-                if rng.unit() < DOUBLE_EVICTIONS {
+                let Some(ends) = self.walk(edge, trial)? else { continue };
+                if trial.rng.unit() < DOUBLE_EVICTIONS {
                     let [a, b] = ends.map(|end| self.allowed.of(end));
-                    let colour = pick_common(a, b, rng).ok_or(Miss::Stuck)?;
+                    let colour = pick_common(a, b, &mut trial.rng).ok_or(Miss::Stuck)?;
                     open.extend(ends.into_iter().filter_map(|end| self.strip(end, colour)));
                     self.paint(ends, colour);
                 } else {
-                    let first = rng.below(2);
+                    let first = trial.rng.below(2);
                     open.push([ends[first] as u16, ends[1 - first] as u16]);
                 }
             }
@@ -59,14 +56,14 @@ impl EdgeColours {
 
     /// Passes the lack of a colour from edge to edge. Returns the edge that is left without, if any.
     #[inline]
-    fn walk(&mut self, edge: Edge, allowance: &mut Allowance, rng: &mut Rng) -> Result<Option<[usize; 2]>, Miss> {
+    fn walk(&mut self, edge: Edge, trial: &mut Trial) -> Result<Option<[usize; 2]>, Miss> {
         let [mut far, mut near] = edge.map(usize::from);
-        for _ in 0..8 + rng.below(2) {
-            allowance.spend(4)?;
+        for _ in 0..8 + trial.rng.below(2) {
+            trial.spend(4)?;
             // Evicting at the far end comes before evicting at the near one, which may be a step back.
-            let colour = pick_common(self.free.of(far), self.free.of(near), rng)
-                .or_else(|| pick_common(self.allowed.of(far), self.free.of(near), rng))
-                .or_else(|| pick_common(self.free.of(far), self.allowed.of(near), rng));
+            let colour = pick_common(self.free.of(far), self.free.of(near), &mut trial.rng)
+                .or_else(|| pick_common(self.allowed.of(far), self.free.of(near), &mut trial.rng))
+                .or_else(|| pick_common(self.free.of(far), self.allowed.of(near), &mut trial.rng));
             let Some(colour) = colour else { break };
             let evicted = self.strip(far, colour).or_else(|| self.strip(near, colour));
             self.paint([far, near], colour);
@@ -116,7 +113,7 @@ impl EdgeColours {
         let other = self.partner_of(vertex, colour)?;
         for end in [vertex, other] {
             self.free.insert(end, colour);
-            self.partner[end * self.colours + colour] = NOBODY;
+            self.partner[end * self.colours + colour] = FREE;
         }
         Some([other as u16, vertex as u16])
     }

@@ -1,8 +1,7 @@
 //! Levelling: each symbol keeps its rows and its columns, and pairs them so that every slot gets as many symbols as it
 //! has blanks. From any pairing, an entry in a crowded slot trades with another of its symbol.
 
-use super::{Allowance, Miss};
-use crate::engine::control::Budget;
+use super::{Miss, Trial};
 use crate::engine::rng::Rng;
 
 /// A row and a column.
@@ -21,17 +20,16 @@ pub(crate) fn exchange(entries: &[Entry], first: usize, second: usize, axis: usi
 }
 
 /// The *cost* of a pairing is half the sum of the slots' squared excesses.
-pub(crate) struct Levelling<'a> {
+pub(crate) struct Levelling {
     /// The chance of a trade that raises the cost by one.
     pub(crate) uphill: f32,
     /// How far the cost may rise above its lowest.
     pub(crate) slack: i32,
     /// Trades to consider without a new lowest cost, before it is stuck.
     pub(crate) patience: usize,
-    pub(crate) budget: &'a Budget,
 }
 
-impl Levelling<'_> {
+impl Levelling {
     /// `excess` starts as that of the empty slots. A trade that `propose` offers for an entry is made if its cost allows,
     /// and kept if `is_sound` then holds for that entry.
     pub(crate) fn run(
@@ -41,7 +39,7 @@ impl Levelling<'_> {
         slot: impl Fn(Place) -> usize,
         propose: impl Fn(&[Entry], usize, &mut Rng) -> Option<Trade>,
         mut is_sound: impl FnMut(&[Entry], usize) -> bool,
-        rng: &mut Rng,
+        trial: &mut Trial,
     ) -> Result<(), Miss> {
         let mut members = vec![Vec::new(); excess.len()];
         for (number, place) in (0_u32..).zip(&*entries).filter_map(|(number, entry)| Some((number, (*entry)?))) {
@@ -50,15 +48,17 @@ impl Levelling<'_> {
         }
         let mut is_listed: Vec<bool> = excess.iter().map(|&excess| excess > 0).collect();
         let mut crowded: Vec<usize> = (0..excess.len()).filter(|&slot| is_listed[slot]).collect();
-        let (mut allowance, mut above_lowest) = (Allowance::new(self.patience, self.budget), 0);
+        let mut above_lowest = 0;
+        trial.steps = self.patience;
         while !crowded.is_empty() {
-            let at = rng.below(crowded.len());
+            let at = trial.rng.below(crowded.len());
             let from = crowded[at];
             if excess[from] <= 0 {
                 is_listed[crowded.swap_remove(at)] = false;
                 continue;
             }
-            allowance.spend(1)?;
+            trial.spend(1)?;
+            let rng = &mut trial.rng;
             let first = members[from][rng.below(members[from].len())] as usize;
             let Some((second, [a, b])) = propose(entries, first, rng) else { continue };
             let old = (entries[first], entries[second]);
@@ -83,8 +83,7 @@ impl Levelling<'_> {
                 }
             }
             if above_lowest < 0 {
-                above_lowest = 0;
-                allowance.renew(self.patience);
+                (above_lowest, trial.steps) = (0, self.patience);
             }
         }
         Ok(())

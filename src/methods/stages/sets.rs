@@ -46,6 +46,11 @@ impl Sets {
     }
 }
 
+#[inline]
+pub(crate) fn members(set: &[u64]) -> impl Iterator<Item = usize> {
+    set.iter().enumerate().flat_map(|(word, &bits)| Ones(bits).map(move |bit| 64 * word + bit))
+}
+
 #[inline(always)]
 pub(crate) fn count_common(a: &[u64], b: &[u64]) -> usize {
     a.iter().zip(b).map(|(a, b)| (a & b).count_ones() as usize).sum()

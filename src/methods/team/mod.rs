@@ -4,19 +4,21 @@
 //! cube whenever the others may run out.
 
 mod cube;
-mod pool;
 mod saved;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub(crate) use cube::Cube;
 pub(super) use cube::most_decisive_option;
-use pool::{Lease, Pool};
 use saved::State;
 
-use super::{Fills, Headway, Search, Setup, Step, Turn};
-use crate::engine::control::{Budget, Limit, Share};
+use super::{Fills, Headway, Search, Setup, Step, Turn, digest, lock};
+use crate::engine::control::{Budget, Limit, Reservation, Share};
 use crate::engine::cover::Cover;
+
+/// Memory is reserved for so many digests at a time, each in a hash table that is half empty and being doubled.
+const DIGESTS_PER_RESERVATION: usize = 256;
+const BYTES_PER_DIGEST: usize = 64;
 
 /// An exact method that can be confined to a cube.
 pub(crate) trait Prover: Send {
@@ -54,7 +56,7 @@ pub(crate) struct Team {
     cover: Arc<Cover>,
     new_prover: NewProver,
     members: Vec<Member>,
-    pool: Pool,
+    pool: Mutex<Pool>,
     share: Share,
     /// Names the way in which the shares were divided.
     plan: u64,
@@ -62,104 +64,123 @@ pub(crate) struct Team {
     found_earlier: u64,
 }
 
+/// Every open cube is either in the pool or with one member, also after an error.
+#[derive(Default)]
 struct Member {
     prover: Option<Box<dyn Prover>>,
-    /// The ticket of the cube that it last gave back.
-    ticket: Option<u64>,
+    cube: Option<Cube>,
+}
+
+struct Pool {
+    /// Its cubes are those that no member has.
+    state: State,
+    /// All open cubes.
+    open: usize,
+    digest_memory: Vec<Reservation>,
 }
 
 impl Team {
     pub(crate) fn new(cover: Arc<Cover>, size: usize, setup: &Setup<'_>, new_prover: NewProver) -> Result<Self, Limit> {
         let (state, plan) = State::resume(&cover, setup)?;
-        let members = (0..size).map(|_| Member { prover: None, ticket: None }).collect();
-        Ok(Self {
-            cover,
-            new_prover,
-            members,
-            share: setup.share,
-            plan,
-            found_earlier: state.found,
-            pool: Pool::new(state),
-        })
+        let (members, found_earlier) = ((0..size).map(|_| Member::default()).collect(), state.found);
+        let pool = Mutex::new(Pool { open: state.cubes.len(), state, digest_memory: Vec::new() });
+        Ok(Self { cover, new_prover, members, pool, share: setup.share, plan, found_earlier })
     }
 }
 
 impl Search for Team {
     fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
         turn.found_earlier(std::mem::take(&mut self.found_earlier));
-        let (size, pool) = (self.members.len(), &self.pool);
-        let start = |budget: &Budget| (self.new_prover)(Arc::clone(&self.cover), budget);
-        // All take up their own cubes before any looks for another.
-        let present = self.members.iter_mut().take(turn.threads);
-        let mut present: Vec<_> =
-            present.map(|member| (member.ticket.and_then(|own| pool.reclaim(own)), member)).collect();
-        let ends = turn.each(&mut present, |(lease, member), turn| member.work(lease.take(), pool, size, start, turn));
-        drop(present);
-        if self.pool.open() == 0 {
+        let size = self.members.len();
+        let (present, absent) = self.members.split_at_mut(turn.threads.min(size));
+        if present.iter().any(|member| member.cube.is_none()) {
+            lock(&self.pool).state.cubes.extend(absent.iter_mut().filter_map(|member| member.cube.take()));
+        }
+        let ends = turn.each(present, |member, turn| {
+            let new_prover = || (self.new_prover)(Arc::clone(&self.cover), turn.budget);
+            let mut prover = member.prover.take().map_or_else(new_prover, Ok)?;
+            work(&mut *prover, &mut member.cube, &self.pool, size, turn).map(|()| member.prover = Some(prover))
+        });
+        let mut pool = lock(&self.pool);
+        if pool.open == 0 {
             return Ok(if self.share == Share::ALL { Step::Exhausted } else { Step::Retired });
         }
-        // A member that does not fit leaves, and its cube is back in the pool. The last one waits for memory.
+        // A member that does not fit leaves. The last one waits for memory.
         for (place, end) in ends.into_iter().enumerate().rev() {
             match end {
-                Ok(()) => (),
-                Err(Limit::Memory) if self.members.len() > 1 => drop(self.members.remove(place)),
-                Err(limit) => return Err(limit),
+                Err(Limit::Memory) if self.members.len() > 1 => {
+                    pool.state.cubes.extend(self.members.remove(place).cube)
+                }
+                end => end?,
             }
         }
         Ok(Step::Paused)
     }
 
     fn width(&self) -> usize {
-        self.members.len().min(self.pool.open())
+        self.members.len().min(lock(&self.pool).open)
     }
 
     fn headway(&self) -> Headway {
-        let (closed, open) = (self.pool.closed(), self.pool.open());
-        Headway { pieces: Some((closed, closed + open)), holes: None }
+        let pool = lock(&self.pool);
+        Headway { pieces: Some((pool.state.closed, pool.state.closed + pool.open)), holes: None }
     }
 
     fn save(&self) -> Option<Vec<u8>> {
-        postcard::to_allocvec(&(self.share, self.plan, self.pool.state())).ok()
+        let mut state = lock(&self.pool).state.clone();
+        state.cubes.extend(self.members.iter().filter_map(|member| member.cube.clone()));
+        postcard::to_allocvec(&(self.share, self.plan, state)).ok()
     }
 }
 
-impl Member {
-    fn work<'a>(
-        &mut self,
-        mut held: Option<Lease<'a>>,
-        pool: &'a Pool,
-        team_size: usize,
-        start: impl Fn(&Budget) -> Result<Box<dyn Prover>, Limit>,
-        turn: &mut Turn<'_>,
-    ) -> Result<(), Limit> {
-        let mut prover = self.prover.take().map_or_else(|| start(turn.budget), Ok)?;
-        loop {
-            let Some(mut lease) = held.take().or_else(|| pool.take().inspect(|_| prover.leave_cube())) else {
-                turn.cut_short();
-                break;
-            };
-            self.ticket = Some(lease.ticket());
-            if prover.may_repeat() {
-                pool.make_room(team_size, turn.budget)?;
-            }
-            let (event, work) = prover.search(lease.cube(), turn.budget)?;
-            if matches!(event, Event::Solution | Event::LastSolution)
-                && pool.register(prover.may_repeat().then(|| prover.solution()))
-            {
+/// One member's turn: on the cube that it holds, and then on the newest in the pool.
+fn work(
+    prover: &mut dyn Prover,
+    held: &mut Option<Cube>,
+    pool: &Mutex<Pool>,
+    team_size: usize,
+    turn: &mut Turn<'_>,
+) -> Result<(), Limit> {
+    loop {
+        if held.is_none() {
+            *held = lock(pool).state.cubes.pop();
+            prover.leave_cube();
+        }
+        let Some(cube) = held else {
+            turn.cut_short();
+            return Ok(());
+        };
+        if prover.may_repeat() {
+            lock(pool).make_room(team_size, turn.budget)?;
+        }
+        let (event, work) = prover.search(cube, turn.budget)?;
+        if matches!(event, Event::Solution | Event::LastSolution) {
+            let digest = prover.may_repeat().then(|| digest(&prover.solution()));
+            if lock(pool).state.register(digest) {
                 turn.found(|| prover.solution());
             }
-            if matches!(event, Event::Closed | Event::LastSolution) {
-                lease.close();
-            } else {
-                let is_needed = team_size > 1 && pool.open() <= team_size;
-                prover.halve(lease.cube(), is_needed, turn.budget).into_iter().for_each(|half| pool.add(half));
-                held = Some(lease);
-            }
-            if !turn.spend(work) {
-                break;
-            }
         }
-        self.prover = Some(prover);
+        let is_needed = team_size > 1 && lock(pool).open <= team_size;
+        if matches!(event, Event::Closed | Event::LastSolution) {
+            let pool = &mut *lock(pool);
+            (*held, pool.open, pool.state.closed) = (None, pool.open - 1, pool.state.closed + 1);
+        } else if let Some(half) = prover.halve(cube, is_needed, turn.budget) {
+            let mut pool = lock(pool);
+            pool.state.cubes.push(half);
+            pool.open += 1;
+        }
+        if !turn.spend(work) {
+            return Ok(());
+        }
+    }
+}
+
+impl Pool {
+    /// Reserves memory for so many more digests before their solutions are found, so that none has to be let go.
+    fn make_room(&mut self, more: usize, budget: &Budget) -> Result<(), Limit> {
+        while self.digest_memory.len() * DIGESTS_PER_RESERVATION < self.state.digests.len() + more {
+            self.digest_memory.push(budget.reserve(DIGESTS_PER_RESERVATION * BYTES_PER_DIGEST)?);
+        }
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! What a team has left to do: how it is first shared among tasks, saved, and put together again.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::{Cube, most_decisive_option};
@@ -27,10 +27,8 @@ impl State {
     /// that has come furthest, and starts afresh those shares that saved nothing.
     pub(super) fn resume(cover: &Arc<Cover>, setup: &Setup<'_>) -> Result<(Self, u64), Limit> {
         let saved: Vec<_> = setup.saved.iter().filter_map(|bytes| Self::decode(bytes, cover)).collect();
-        let mut counts = vec![setup.share.count];
+        let mut counts = BTreeSet::from([setup.share.count]);
         counts.extend(saved.iter().map(|(share, ..)| share.count).filter(|_| setup.share == Share::ALL));
-        counts.sort_unstable();
-        counts.dedup();
         let (mut furthest, mut own_plan) = (None, 0);
         for count in counts {
             let cubes = divide(cover, count, setup.budget)?;
@@ -38,10 +36,13 @@ impl State {
             let shares = (0..count).map(|index| Share { index, count });
             for share in shares.filter(|&share| setup.share == Share::ALL || setup.share == share) {
                 let own = saved.iter().filter(|saved| (saved.0, saved.1) == (share, plan)).map(|saved| &saved.2);
-                sum.absorb(own.max_by_key(|state| state.headway()).cloned().unwrap_or_else(|| Self {
-                    cubes: cubes.iter().skip(share.index).step_by(count).cloned().collect(),
-                    ..Self::default()
-                }));
+                if let Some(own) = own.max_by_key(|state| state.headway()) {
+                    sum.cubes.extend_from_slice(&own.cubes);
+                    sum.digests.extend(&own.digests);
+                    (sum.closed, sum.found) = (sum.closed + own.closed, sum.found + own.found);
+                } else {
+                    sum.cubes.extend(cubes.iter().skip(share.index).step_by(count).cloned());
+                }
             }
             own_plan = if count == setup.share.count { plan } else { own_plan };
             furthest = furthest.filter(|state: &Self| state.headway() >= sum.headway()).or(Some(sum));
@@ -49,15 +50,15 @@ impl State {
         Ok((furthest.unwrap_or_default(), own_plan))
     }
 
-    fn headway(&self) -> (bool, u64, usize) {
-        (self.cubes.is_empty(), self.found, self.closed)
+    /// Counts a solution unless it has been counted, and says which. One without a digest is known to be new.
+    pub(super) fn register(&mut self, digest: Option<u128>) -> bool {
+        let is_new = digest.is_none_or(|digest| self.digests.insert(digest));
+        self.found += u64::from(is_new);
+        is_new
     }
 
-    fn absorb(&mut self, other: Self) {
-        self.cubes.extend(other.cubes);
-        self.closed += other.closed;
-        self.found += other.found;
-        self.digests.extend(other.digests);
+    fn headway(&self) -> (bool, u64, usize) {
+        (self.cubes.is_empty(), self.found, self.closed)
     }
 
     /// From the share, its plan and the state.

@@ -7,13 +7,15 @@ mod house;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::stages::count_common;
 use super::{Search, Step, Turn};
 use crate::engine::control::{Budget, Limit, Reservation};
+use crate::engine::cover::Queue;
 use crate::engine::singles::Board;
 use crate::model::{BOX, COL, Cell, Grid, House, ROW};
 use house::{Blank, Scope, Survey};
@@ -62,12 +64,10 @@ struct Candidates<'a> {
     board: &'a Board,
     /// For each house, the symbols that it lacks.
     missing: Vec<&'a [u64]>,
-    narrowed: HashMap<Cell, (Vec<u64>, Reservation)>,
-    /// For each house, whether any of its cells is narrowed.
-    is_touched: Vec<bool>,
+    /// For each row, by column.
+    narrowed: Vec<BTreeMap<usize, (Vec<u64>, Reservation)>>,
     /// Houses with a cell that was narrowed since their last survey.
-    changed: VecDeque<usize>,
-    is_changed: Vec<bool>,
+    changed: Queue,
 }
 
 impl<'a> Candidates<'a> {
@@ -75,85 +75,75 @@ impl<'a> Candidates<'a> {
         let side = grid.shape().side();
         let houses = [ROW, COL, BOX].into_iter().flat_map(|kind| (0..side).map(move |house| (kind, house)));
         let missing = houses.map(|(kind, house)| &board.missing(kind, house)[..side.div_ceil(64)]).collect();
-        let (is_touched, is_changed) = (vec![false; 3 * side], vec![false; 3 * side]);
-        Self { grid, board, missing, narrowed: HashMap::new(), is_touched, changed: VecDeque::new(), is_changed }
+        let narrowed = (0..side).map(|_| BTreeMap::new()).collect();
+        Self { grid, board, missing, narrowed, changed: Queue::empty(3 * side as u32) }
     }
 
     fn refute(mut self, work: u64, budget: &Budget) -> Result<Step, Limit> {
-        let blanks = |house: usize| self.missing[house].iter().map(|word| word.count_ones()).sum::<u32>();
-        let mut fullest_first: Vec<usize> = (0..self.missing.len()).filter(|&house| blanks(house) > 0).collect();
-        fullest_first.sort_by_cached_key(|&house| blanks(house));
-        let (mut unseen, mut spent) = (fullest_first.into_iter(), 0);
-        while spent < work && self.changed.len() + unseen.len() > 0 {
+        let blanks = self.missing.iter().map(|missing| count_common(missing, missing));
+        let mut fullest_first: Vec<(usize, usize)> = blanks.zip(0..).filter(|&(blanks, _)| blanks > 0).collect();
+        fullest_first.sort_unstable();
+        let (mut unseen, mut spent) = (fullest_first.into_iter().map(|(_, house)| house), 0);
+        while spent < work {
             budget.check()?;
             // A long chain of deductions must not hide a house that is impossible by itself, nor the reverse.
-            let mut batch: Vec<usize> = self.changed.drain(..self.changed.len().min(BATCH / 2)).collect();
-            batch.iter().for_each(|&house| self.is_changed[house] = false);
-            batch.extend(unseen.by_ref().take(BATCH - batch.len()));
-            let surveys = batch.par_iter().map(|&house| self.survey(house, work / BATCH as u64));
-            let Some(surveys) = surveys.collect::<Option<Vec<_>>>() else { return Ok(Step::Exhausted) };
+            let changed = std::iter::from_fn(|| self.changed.pop()).take(BATCH / 2).map(|house| house as usize);
+            let batch: Vec<usize> = changed.chain(&mut unseen).take(BATCH).collect();
+            if batch.is_empty() {
+                return Ok(Step::Retired);
+            }
+            let surveys: Vec<_> = batch.par_iter().map(|&house| self.survey(house, work / BATCH as u64)).collect();
             for survey in surveys {
+                let Some(survey) = survey else { return Ok(Step::Exhausted) };
                 spent += survey.work;
                 for (scope, symbols) in survey.removals {
-                    if spent < work {
-                        spent += self.remove(scope, &symbols, budget)?;
-                    }
+                    spent += if spent < work { self.remove(scope, &symbols, budget)? } else { 0 };
                 }
             }
         }
-        Ok(if spent < work { Step::Retired } else { Step::Paused })
+        Ok(Step::Paused)
     }
 
     /// `None` if the house cannot be filled.
     fn survey(&self, number: usize, work: u64) -> Option<Survey> {
         let side = self.grid.shape().side();
         let house = [House::Row, House::Col, House::Box][number / side](number % side);
-        let mut blanks = Vec::with_capacity(side);
-        blanks.extend(self.blanks_of(house).map(|cell| self.blank(cell)));
+        let blanks = self.blanks_of(house).map(|cell| self.blank(cell)).collect();
         Survey::of(self.grid.shape(), house, blanks, self.missing[number], work)
     }
 
-    fn blanks_of(&self, house: House) -> impl Iterator<Item = Cell> + use<'a> {
-        let (shape, cells) = (self.grid.shape(), self.grid.cells());
-        shape.cells_of(house).filter(move |&cell| cells[shape.index_of(cell)] == 0)
+    fn blanks_of(&self, house: House) -> impl Iterator<Item = Cell> {
+        self.grid.shape().cells_of(house).filter(|&cell| self.grid[cell] == 0)
     }
 
-    #[inline]
     fn houses_of(&self, Cell { row, col }: Cell) -> [usize; 3] {
         let side = self.grid.shape().side();
         [row, side + col, 2 * side + self.board.box_of(row, col)]
     }
 
-    #[inline]
     fn blank(&self, cell: Cell) -> Blank<'_> {
-        let houses = self.houses_of(cell);
-        let own = houses.iter().all(|&house| self.is_touched[house]).then(|| self.narrowed.get(&cell)).flatten();
-        Blank { cell, sets: own.map_or(houses.map(|house| self.missing[house]), |(own, _)| [&own[..]; 3]) }
+        let own = self.narrowed[cell.row].get(&cell.col).map(|(own, _)| [&own[..]; 3]);
+        Blank { cell, sets: own.unwrap_or(self.houses_of(cell).map(|house| self.missing[house])) }
     }
 
     /// Takes the symbols from some cells, and returns the work done.
     fn remove(&mut self, scope: Scope, symbols: &[u64], budget: &Budget) -> Result<u64, Limit> {
         let shape = self.grid.shape();
-        let (cells, mut work): (Vec<Cell>, _) = match scope {
+        let houses = |cell: Cell| [House::Row(cell.row), House::Col(cell.col), House::Box(shape.box_of(cell))];
+        let (cells, mut work) = match scope {
             Scope::Cell(cell) => (vec![cell], 0),
             Scope::Outside { house, spared } => {
-                let cells = self.blanks_of(house).filter(|&cell| !house::contains(shape, spared, cell));
-                (cells.collect(), 4 * shape.side())
+                (self.blanks_of(house).filter(|&cell| !houses(cell).contains(&spared)).collect(), 4 * shape.side())
             }
         };
         for cell in cells {
             let blank = self.blank(cell);
             work += 20 + symbols.len();
             if blank.first_among(symbols, 0).is_some() {
-                let left = symbols.iter().enumerate().map(|(word, symbols)| blank.word(word) & !symbols).collect();
-                self.narrowed.insert(cell, (left, budget.reserve(128 + size_of_val(symbols))?));
+                let left = blank.words(0).zip(symbols).map(|(own, symbols)| own & !symbols).collect();
+                self.narrowed[cell.row].insert(cell.col, (left, budget.reserve(128 + size_of_val(symbols))?));
+                self.houses_of(cell).into_iter().for_each(|house| self.changed.push(house as u32));
                 work += 200 + size_of_val(symbols);
-                for house in self.houses_of(cell) {
-                    self.is_touched[house] = true;
-                    if !std::mem::replace(&mut self.is_changed[house], true) {
-                        self.changed.push_back(house);
-                    }
-                }
             }
         }
         Ok(work as u64)

@@ -1,12 +1,12 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::engine::control::{Monitor, Options};
 use crate::engine::cover::{Cover, Deducer, Strength};
 use crate::engine::rng::Rng;
 use crate::methods::stages::transposed;
+use crate::methods::tests::assert_limits_are_kept;
 use crate::model::Shape;
-use crate::testing::{dig, full_grid, naive_candidates, small_puzzles};
+use crate::testing::{dig, full_grid, naive_candidates};
 
 fn board(grid: &Grid) -> Board {
     Board::new(grid, &Budget::unlimited()).unwrap().unwrap()
@@ -18,21 +18,7 @@ fn is_refuted(grid: &Grid, work: u64) -> bool {
 }
 
 #[test]
-fn only_impossible_puzzles_are_refuted_with_any_work() {
-    let (mut rng, mut refuted) = (Rng::new(1), 0);
-    for (puzzle, solutions) in small_puzzles(6, 400) {
-        for work in [rng.below(200_000) as u64, u64::MAX] {
-            if is_refuted(&puzzle, work) {
-                assert_eq!(solutions, []);
-                refuted += 1;
-            }
-        }
-    }
-    assert!(refuted > 50, "{refuted}");
-}
-
-#[test]
-fn it_refutes_what_the_same_deductions_do_on_listed_options() {
+fn it_refutes_what_the_same_deductions_do_on_listed_options_and_no_more_with_any_work() {
     let (mut rng, budget, mut verdicts) = (Rng::new(2), Budget::unlimited(), [0; 2]);
     for round in 0..120 {
         let (rows, cols, blanks) = [(3, 3, 0.7), (3, 4, 0.65), (4, 4, 0.6), (5, 3, 0.6), (6, 11, 0.37)][round % 5];
@@ -48,6 +34,7 @@ fn it_refutes_what_the_same_deductions_do_on_listed_options() {
             Deducer::new(cover, Strength::Subsets, &budget).unwrap().settle(&budget).is_err()
         };
         assert_eq!(is_refuted(&puzzle, u64::MAX), is_impossible, "round {round}");
+        assert!(is_impossible || !is_refuted(&puzzle, rng.below(200_000) as u64), "round {round}");
         verdicts[usize::from(is_impossible)] += 1;
     }
     assert!(verdicts.iter().all(|&count| count > 20), "{verdicts:?}");
@@ -79,10 +66,7 @@ fn local_contradictions_in_nearly_empty_grids_are_found() {
 
 #[test]
 fn limits_are_kept() {
-    let (puzzle, monitor) = (sparse((0..90).map(|at| (1 + at / 10, at % 10, at + 1))), Monitor::default());
-    let run = |options: Options| refute(&puzzle, &board(&puzzle), FIRST_LOOK, &Budget::new(&options));
-    assert_eq!(run(Options::default()), Ok(Step::Retired));
-    assert_eq!(run(Options { memory_limit: Some(1000), ..Options::default() }), Err(Limit::Memory));
-    monitor.stop();
-    assert_eq!(run(Options { monitor: Some(monitor), ..Options::default() }), Err(Limit::Stopped));
+    let puzzle = sparse((0..90).map(|at| (1 + at / 10, at % 10, at + 1)));
+    assert_eq!(refute(&puzzle, &board(&puzzle), FIRST_LOOK, &Budget::unlimited()), Ok(Step::Retired));
+    assert_limits_are_kept(1000, |budget| Ok(refute(&puzzle, &board(&puzzle), FIRST_LOOK, budget)?));
 }

@@ -10,7 +10,7 @@ pub(super) struct Lines {
     pub(super) bands: Vec<[usize; 2]>,
     pub(super) runs: Runs,
     /// For each box, the windows that it meets outside the gaps.
-    pub(super) windows_of: Vec<Vec<u16>>,
+    pub(super) windows_of: Vec<Vec<usize>>,
 }
 
 /// A division of the lines into groups of neighbours.
@@ -46,8 +46,7 @@ impl Lines {
     pub(super) fn new(size: usize) -> Self {
         let bands = Vec::from_iter((0..size * size).map(|line| [line / size, window_band(size, line)]));
         let around = |band: usize| band.saturating_sub(1)..(band + 1).min(size - 1);
-        let windows =
-            |at| around(at / size).flat_map(move |band| around(at % size).map(move |it| (band * size + it) as u16));
+        let windows = |at| around(at / size).flat_map(move |band| around(at % size).map(move |it| band * size + it));
         let windows_of = (0..size * size).map(|at| windows(at).collect()).collect();
         Self { size, runs: Runs::new(&bands, 1), bands, windows_of }
     }

@@ -17,7 +17,7 @@ use lines::{Lines, Runs};
 use symbol::Symbol;
 
 use super::diagonals;
-use super::stages::{Allowance, EdgeColours, Entry, Levelling, Miss, Place, Trade, allowed, exchange, first_success};
+use super::stages::{EdgeColours, Entry, Levelling, Miss, Place, Trade, Trial, allowed, exchange, first_success};
 use crate::engine::control::Budget;
 use crate::engine::rng::Rng;
 use crate::model::{Grid, Rules};
@@ -45,7 +45,7 @@ pub(crate) fn fill(puzzle: &Grid, rules: &Rules, seed: u64, budget: &Budget) -> 
         // Diagonals may leave a symbol no way through the windows, so each attempt has its own.
         let start =
             rules.has_diagonals().then(|| diagonals::fill(puzzle, rules, rng.next_u64(), &scope)).transpose().ok()?;
-        Attempt::new(start.as_ref().unwrap_or(puzzle), &lines, rng, &scope).fill().ok()
+        Attempt::new(start.as_ref().unwrap_or(puzzle), &lines, Trial::new(0, rng, &scope)).fill().ok()
     };
     let answer = (0..ATTEMPTS).into_par_iter().find_map_any(|number| attempt(number).inspect(|_| scope.end_scope()));
     answer.ok_or_else(|| budget.check().map_or_else(Miss::Limit, |()| Miss::Stuck))
@@ -59,17 +59,16 @@ struct Attempt<'a> {
     givens: Vec<Vec<Place>>,
     /// For each symbol, and then each box.
     entries: Vec<Entry>,
-    rng: Rng,
-    budget: &'a Budget,
+    trial: Trial<'a>,
 }
 
 impl<'a> Attempt<'a> {
-    fn new(puzzle: &'a Grid, lines: &'a Lines, rng: Rng, budget: &'a Budget) -> Self {
+    fn new(puzzle: &'a Grid, lines: &'a Lines, trial: Trial<'a>) -> Self {
         let mut places = vec![Vec::new(); puzzle.shape().side() + 1];
         for ((row, col), &value) in puzzle.view().indexed_iter() {
             places[usize::from(value)].push([row as u16, col as u16]);
         }
-        Self { puzzle, lines, blanks: places.remove(0), givens: places, entries: Vec::new(), rng, budget }
+        Self { puzzle, lines, blanks: places.remove(0), givens: places, entries: Vec::new(), trial }
     }
 
     fn fill(mut self) -> Result<Grid, Miss> {
@@ -78,12 +77,13 @@ impl<'a> Attempt<'a> {
             [NARROWEST_ROWS, NARROWEST_COLS, usize::MAX].map(|narrowest| Runs::new(&lines.bands, narrowest));
         self.place_symbols()?;
         self.smooth()?;
+        let levelling = |uphill, patience| Levelling { uphill, slack: 6, patience };
         let patience = (PATIENCE * area).min(3_000_000 + 2 * area);
-        self.level([&lines.runs; 2], None, 0.12, patience)?;
+        self.level([&lines.runs; 2], None, levelling(0.12, patience))?;
         for (tiles, coarser) in [([&narrow_rows; 2], &lines.runs), ([&rows, &narrow_cols], &narrow_rows)] {
             // What trades within the coarser tiles cannot mend is rare, and so is the harm that other trades then do.
-            if self.level(tiles, Some(coarser), 0.002, 20_000 + area).is_err() {
-                self.level(tiles, None, 0.015, patience)?;
+            if self.level(tiles, Some(coarser), levelling(0.002, 20_000 + area)).is_err() {
+                self.level(tiles, None, levelling(0.015, patience))?;
             }
         }
         self.colour(&narrow_cols)
@@ -91,21 +91,22 @@ impl<'a> Attempt<'a> {
 
     /// Places every symbol, with the tiles in the gaps exactly full.
     fn place_symbols(&mut self) -> Result<(), Miss> {
-        let (lines, rng, budget) = (self.lines, &mut self.rng, self.budget);
+        let (lines, trial) = (self.lines, &mut self.trial);
         let (runs, each, side) = (&lines.runs, 2 * lines.size, self.givens.len());
         let (mut gaps, mut symbols) = (vec![None; each * side], Vec::new());
         for (givens, gaps) in self.givens.iter().zip(gaps.chunks_mut(each)) {
-            symbols.push(Symbol::new(lines, givens, gaps, &mut Allowance::new(SYMBOL_TRADES * side, budget), rng)?);
+            trial.steps = SYMBOL_TRADES * side;
+            symbols.push(Symbol::new(lines, givens, gaps, trial)?);
         }
         let excess =
             runs.excess(runs, self.blanks.iter().copied().filter(|place| place.iter().any(|&at| lines.is_gap(at))));
         let propose = |gaps: &[Entry], first, rng: &mut Rng| symbol::propose(lines, gaps, first, rng);
         let is_sound =
             |gaps: &[Entry], at: usize| symbols[at / each].rematch(&gaps[at / each * each..][..each], 0) == 0;
-        let levelling = Levelling { uphill: 0.003, slack: 6, patience: 20 * gaps.len(), budget };
-        levelling.run(&mut gaps, excess, |place| runs.tile(runs, place), propose, is_sound, rng)?;
-        self.entries =
-            symbols.into_iter().zip(gaps.chunks(each)).flat_map(|(it, gaps)| it.entries(gaps, rng)).collect();
+        let levelling = Levelling { uphill: 0.003, slack: 6, patience: 20 * gaps.len() };
+        levelling.run(&mut gaps, excess, |place| runs.tile(runs, place), propose, is_sound, trial)?;
+        let placed = symbols.into_iter().zip(gaps.chunks(each));
+        self.entries = placed.flat_map(|(symbol, gaps)| symbol.entries(gaps, &mut trial.rng)).collect();
         Ok(())
     }
 
@@ -118,10 +119,11 @@ impl<'a> Attempt<'a> {
         (1..sums.len()).filter(|at| at % width != 0).for_each(|at| sums[at] += sums[at - 1]);
         (width..sums.len()).for_each(|at| sums[at] += sums[at - width]);
         for sweep in 0..SMOOTHING_SWEEPS {
-            self.budget.check()?;
+            self.trial.poll(self.entries.len())?;
+            let rng = &mut self.trial.rng;
             let uphill = 0.8 * (1.0 - sweep as f32 / SMOOTHING_SWEEPS as f32).powi(2);
             for first in 0..self.entries.len() {
-                let Some((second, places)) = propose(lines, &self.entries, first, false, None, &mut self.rng) else {
+                let Some((second, places)) = propose(lines, &self.entries, first, false, None, rng) else {
                     continue;
                 };
                 if places.as_flattened().iter().any(|&line| lines.is_gap(line)) {
@@ -132,7 +134,7 @@ impl<'a> Attempt<'a> {
                 let [rows, cols] = [0, 1].map(|axis| a[axis].min(b[axis])..a[axis].max(b[axis]));
                 let between = rows.flat_map(|row| cols.clone().map(move |col| row * width + col));
                 let rise: i32 = between.clone().map(|at| 2 * change * sums[at] + 1).sum();
-                if rise <= 0 || self.rng.unit() < uphill.powi(rise) {
+                if rise <= 0 || rng.unit() < uphill.powi(rise) {
                     between.for_each(|at| sums[at] += change);
                     (self.entries[first], self.entries[second]) = (Some(places[0]), Some(places[1]));
                 }
@@ -142,20 +144,13 @@ impl<'a> Attempt<'a> {
     }
 
     /// Makes the tiles of these runs exactly full, by trades that keep to the runs `within`, or else by any.
-    fn level(
-        &mut self,
-        [rows, cols]: [&Runs; 2],
-        within: Option<&Runs>,
-        uphill: f32,
-        patience: usize,
-    ) -> Result<(), Miss> {
+    fn level(&mut self, [rows, cols]: [&Runs; 2], within: Option<&Runs>, levelling: Levelling) -> Result<(), Miss> {
         let (lines, excess) = (self.lines, rows.excess(cols, self.blanks.iter().copied()));
         let propose = |entries: &[Entry], first, rng: &mut Rng| {
             let is_far = within.is_some() || rows.count > lines.runs.count && rng.below(2) == 0;
             propose(lines, entries, first, is_far, within, rng)
         };
-        let levelling = Levelling { uphill, slack: 6, patience, budget: self.budget };
-        levelling.run(&mut self.entries, excess, |place| rows.tile(cols, place), propose, |_, _| true, &mut self.rng)
+        levelling.run(&mut self.entries, excess, |place| rows.tile(cols, place), propose, |_, _| true, &mut self.trial)
     }
 
     /// Gives the entries in each run of columns theirs.
@@ -167,18 +162,13 @@ impl<'a> Attempt<'a> {
         let (mut answer, mut left) = (self.puzzle.clone(), 0);
         for (run, mut edges) in runs.of_line.chunk_by(|a, b| a == b).zip(edges) {
             let (width, stack) = (run.len(), self.puzzle.view().slice_move(s![.., left..left + run.len()]));
-            let mut cells: Vec<u16> = stack.iter().copied().collect();
             let tries = (0..4).map(|_| {
                 let mut colours = EdgeColours::new(allowed(stack));
-                self.rng.shuffle(&mut edges);
-                colours.colour(
-                    edges.clone(),
-                    &mut Allowance::new(STEPS_PER_CELL * cells.len(), self.budget),
-                    &mut self.rng,
-                )?;
-                Ok(colours)
+                self.trial.rng.shuffle(&mut edges);
+                self.trial.steps = STEPS_PER_CELL * stack.len();
+                colours.colour(edges.clone(), &mut self.trial).map(|()| colours.fill(stack))
             });
-            first_success(tries)?.write(&mut cells);
+            let cells = first_success(tries)?;
             for (row, cells) in answer.cells_mut().chunks_mut(side).zip(cells.chunks(width)) {
                 row[left..left + width].copy_from_slice(cells);
             }

@@ -5,10 +5,8 @@
 
 use super::lines::Lines;
 use crate::engine::rng::Rng;
-use crate::methods::stages::{Allowance, Entry, Miss, Place, Trade, exchange};
+use crate::methods::stages::{BARRED, Entry, FREE, Miss, Paths, Place, Trade, Trial, exchange};
 
-const FREE: u16 = u16::MAX;
-const GIVEN: u16 = u16::MAX - 1;
 /// The chance that a trade may leave one more box without a window.
 const UPHILL: f32 = 0.01;
 
@@ -16,26 +14,20 @@ pub(super) struct Symbol<'a> {
     lines: &'a Lines,
     /// The rows, and the columns, that lack it.
     lacking: [Vec<u16>; 2],
-    /// The window of each box, and the box of each window.
+    /// The window of each box, and the box of each window. Those that are given the symbol are barred.
     partner: [Vec<u16>; 2],
 }
 
 impl<'a> Symbol<'a> {
     /// Also writes its `gaps`: the entries in the gap rows by stack of windows, and then those in the gap columns.
-    pub(super) fn new(
-        lines: &'a Lines,
-        givens: &[Place],
-        gaps: &mut [Entry],
-        allowance: &mut Allowance,
-        rng: &mut Rng,
-    ) -> Result<Self, Miss> {
+    pub(super) fn new(lines: &'a Lines, givens: &[Place], gaps: &mut [Entry], trial: &mut Trial) -> Result<Self, Miss> {
         let (size, last, side) = (lines.size, lines.size - 1, lines.size.pow(2));
         let (mut partner, mut is_given) = ([(); 2].map(|()| vec![FREE; side]), vec![[false; 2]; side]);
         for &place in givens {
             for set in 0..2 {
                 is_given[usize::from(place[set])][set] = true;
                 // The givens of a solvable puzzle do not clash outside the windows either.
-                if std::mem::replace(&mut partner[set][lines.house(place, set)], GIVEN) == GIVEN {
+                if std::mem::replace(&mut partner[set][lines.house(place, set)], BARRED) == BARRED {
                     return Err(Miss::Stuck);
                 }
             }
@@ -43,20 +35,21 @@ impl<'a> Symbol<'a> {
         let lacking = [0, 1].map(|axis| Vec::from_iter((0..).zip(&is_given).filter(|it| !it.1[axis]).map(|it| it.0)));
         for axis in 0..2 {
             let mut open: Vec<u16> = lacking[axis].iter().copied().filter(|&line| lines.is_gap(line)).collect();
-            rng.shuffle(&mut open);
-            let bands = (0..size).filter(|band| partner[1][[last * size + band, band * size + last][axis]] != GIVEN);
+            trial.rng.shuffle(&mut open);
+            let bands = (0..size).filter(|band| partner[1][[last * size + band, band * size + last][axis]] != BARRED);
             for (band, line) in bands.zip(open) {
-                gaps[lines.gap_entry(axis, band)].get_or_insert_with(|| [lines.in_windows(band, rng); 2])[axis] = line;
+                gaps[lines.gap_entry(axis, band)].get_or_insert_with(|| [lines.in_windows(band, &mut trial.rng); 2])
+                    [axis] = line;
             }
         }
         let mut symbol = Self { lines, lacking, partner };
         let mut unmatched = symbol.rematch(gaps, usize::MAX);
         while unmatched > 0 {
-            allowance.spend(side)?;
-            let (first, old) = (rng.below(gaps.len()), gaps.to_vec());
-            let Some((second, [a, b])) = propose(lines, gaps, first, rng) else { continue };
+            trial.spend(side)?;
+            let (first, old) = (trial.rng.below(gaps.len()), gaps.to_vec());
+            let Some((second, [a, b])) = propose(lines, gaps, first, &mut trial.rng) else { continue };
             (gaps[first], gaps[second]) = (Some(a), Some(b));
-            let tolerated = unmatched + usize::from(rng.unit() < UPHILL);
+            let tolerated = unmatched + usize::from(trial.rng.unit() < UPHILL);
             match symbol.rematch(gaps, tolerated) {
                 now if now <= tolerated => unmatched = now,
                 _ => gaps.copy_from_slice(&old),
@@ -71,34 +64,18 @@ impl<'a> Symbol<'a> {
         let mut is_taken = vec![false; window_of.len()];
         let mut unmatched = 0;
         for taken in gaps.iter().flatten().map(|&place| self.lines.house(place, 0)) {
-            unmatched += usize::from(std::mem::replace(&mut is_taken[taken], true) || window_of[taken] == GIVEN);
-            if window_of[taken] < GIVEN {
+            unmatched += usize::from(std::mem::replace(&mut is_taken[taken], true) || window_of[taken] == BARRED);
+            if window_of[taken] < BARRED {
                 box_of[usize::from(std::mem::replace(&mut window_of[taken], FREE))] = FREE;
             }
         }
-        let (mut came_from, mut queue) = (vec![FREE; box_of.len()], Vec::new());
-        for start in (0..window_of.len()).filter(|&start| !is_taken[start]) {
-            if window_of[start] != FREE || unmatched > tolerated {
-                continue;
-            }
-            came_from.fill(FREE);
-            queue.clear();
-            queue.push(start as u16);
-            let (mut next, mut end) = (0, FREE);
-            while let Some(&from) = queue.get(next).filter(|_| end == FREE) {
-                next += 1;
-                for &window in &self.lines.windows_of[usize::from(from)] {
-                    let holder = box_of[usize::from(window)];
-                    if holder != GIVEN && came_from[usize::from(window)] == FREE {
-                        came_from[usize::from(window)] = from;
-                        if holder == FREE { end = window } else { queue.push(holder) }
-                    }
+        let (mut paths, lines) = (Paths::default(), self.lines);
+        for start in (0..is_taken.len()).filter(|&start| !is_taken[start]) {
+            if self.partner[0][start] == FREE && unmatched <= tolerated {
+                match paths.search(start, &self.partner[1], |from| lines.windows_of[from].iter().copied()) {
+                    Some(end) => paths.flip(end, &mut self.partner),
+                    None => unmatched += 1,
                 }
-            }
-            unmatched += usize::from(end == FREE);
-            while end != FREE {
-                box_of[usize::from(end)] = came_from[usize::from(end)];
-                end = std::mem::replace(&mut window_of[usize::from(came_from[usize::from(end)])], end);
             }
         }
         unmatched
@@ -108,7 +85,7 @@ impl<'a> Symbol<'a> {
     pub(super) fn entries(mut self, gaps: &[Entry], rng: &mut Rng) -> Vec<Entry> {
         self.rematch(gaps, 0);
         let (size, mut entries) = (self.lines.size, vec![None; self.partner[0].len()]);
-        for (at, &window) in self.partner[0].iter().enumerate().filter(|(_, window)| **window < GIVEN) {
+        for (at, &window) in self.partner[0].iter().enumerate().filter(|(_, window)| **window < BARRED) {
             // The first line of a band is in the windows above, and its last in those below.
             let line = |band, window| (band * size + if window == band { size - 1 } else { 0 }) as u16;
             entries[at] =

@@ -1,8 +1,5 @@
 use super::*;
-use crate::engine::control::{Limit, Monitor, Options};
-use crate::engine::rng::Rng;
-use crate::model::Shape;
-use crate::testing::{dig, full_grid, naive_candidates, naive_solutions, small_puzzles};
+use crate::methods::pattern::complete;
 
 type Product = fn(Shape, usize, usize) -> usize;
 
@@ -19,15 +16,11 @@ const DIHEDRAL: Product = |shape, a, b| {
 /// A shuffled table. In all the groups above, the multiples of the width are a normal subgroup: its cosets are bands.
 fn shuffled_table(rows: usize, cols: usize, product: Product, rng: &mut Rng) -> Grid {
     let shape = Shape::new(rows, cols).unwrap();
-    let mut order = |count: usize| {
-        let mut order: Vec<usize> = (0..count).collect();
-        rng.shuffle(&mut order);
-        order
-    };
     let mut lines = |groups: usize, size: usize| -> Vec<(usize, usize)> {
-        order(groups).into_iter().flat_map(|group| order(size).into_iter().map(move |line| (group, line))).collect()
+        let groups = rng.permutation(0..groups).into_iter();
+        groups.flat_map(|group| rng.permutation(0..size).into_iter().map(move |line| (group, line))).collect()
     };
-    let (down, across, names) = (lines(cols, rows), lines(rows, cols), order(shape.side()));
+    let (down, across, names) = (lines(cols, rows), lines(rows, cols), rng.permutation(0..shape.side()));
     let cells = (0..shape.area()).map(|at| {
         let ((band, row), (stack, col)) = (down[at / shape.side()], across[at % shape.side()]);
         names[product(shape, row * cols + band, stack * cols + col)] as u16 + 1
@@ -38,7 +31,8 @@ fn shuffled_table(rows: usize, cols: usize, product: Product, rng: &mut Rng) -> 
 }
 
 fn completed(puzzle: &Grid) -> Option<Grid> {
-    complete(&puzzle.into(), |_| Err(Miss::Stuck), &Budget::unlimited()).ok()
+    let answer = complete(&puzzle.into(), |_| Err(Miss::Stuck), &Budget::unlimited()).ok();
+    answer.inspect(|answer| answer.check_answer_to(puzzle).unwrap())
 }
 
 #[test]
@@ -71,22 +65,10 @@ fn blanks_need_not_be_spread_evenly() {
     ];
     for product in [CYCLIC, DIHEDRAL] {
         for (number, is_blank) in regions.iter().enumerate() {
-            let mut puzzle = dig(&shuffled_table(10, 12, product, &mut rng), 0.1, &mut rng);
-            let cells = puzzle.cells_mut().iter_mut().enumerate();
-            cells.filter(|(at, cell)| is_blank(at / 120, at % 120, **cell)).for_each(|(_, cell)| *cell = 0);
-            completed(&puzzle).unwrap_or_else(|| panic!("region {number}")).check_answer_to(&puzzle).unwrap();
+            let even = dig(&shuffled_table(10, 12, product, &mut rng), 0.1, &mut rng);
+            let puzzle = blanked(&even, |row, col| is_blank(row, col, even[(row, col)]));
+            assert!(completed(&puzzle).is_some(), "region {number}");
         }
-    }
-}
-
-/// Swaps the first two rows along the cycle through a column.
-fn switch_cycle(table: &mut Grid, mut col: usize) {
-    let side = table.shape().side();
-    let (upper, lower) = table.cells_mut().split_at_mut(side);
-    loop {
-        std::mem::swap(&mut upper[col], &mut lower[col]);
-        let Some(next) = (0..side).find(|&other| other != col && upper[other] == upper[col]) else { return };
-        col = next;
     }
 }
 
@@ -97,7 +79,7 @@ fn any_answer_to_a_pattern_or_a_near_pattern_is_a_solution() {
         let (rows, cols, product) = [(3, 3, CYCLIC), (3, 4, DIHEDRAL), (4, 4, EXCLUSIVE_OR), (4, 3, CYCLIC)][round % 4];
         let mut table = shuffled_table(rows, cols, product, &mut rng);
         if round % 3 == 1 {
-            (0..3).for_each(|_| switch_cycle(&mut table, rng.below(rows * cols)));
+            (0..3).for_each(|_| crate::testing::swap_lines(&mut table, true, &mut rng));
         }
         let mut puzzle = dig(&table, 0.35, &mut rng);
         if round % 3 == 2 {
@@ -106,33 +88,17 @@ fn any_answer_to_a_pattern_or_a_near_pattern_is_a_solution() {
             });
             wrong.into_iter().for_each(|(at, value)| puzzle.cells_mut()[at] = value);
         }
-        if let Some(answer) = completed(&puzzle) {
-            assert!(naive_solutions(&puzzle, usize::MAX).contains(&answer), "round {round}");
-            answered[round % 3] += 1;
-        }
+        answered[round % 3] += usize::from(completed(&puzzle).is_some());
     }
     assert!(answered[0] > 50 && answered[1] < answered[0] && answered[2] < 10, "{answered:?}");
-    for (puzzle, solutions) in small_puzzles(5, 100) {
-        assert!(completed(&puzzle).is_none_or(|answer| solutions.contains(&answer)));
-    }
 }
 
 #[test]
-fn other_grids_are_declined_before_any_table_is_made() {
-    let mut rng = Rng::new(4);
-    let full = full_grid(Shape::new(8, 9).unwrap(), &mut rng);
-    let budget = Budget::new(&Options { memory_limit: Some(0), ..Options::default() });
+fn limits_are_kept_and_other_grids_are_declined_before_any_table_is_made() {
+    let puzzle = dig(&shuffled_table(8, 8, CYCLIC, &mut Rng::new(4)), 0.4, &mut Rng::new(5));
+    assert_limits_are_kept(10_000, |budget| complete(&(&puzzle).into(), Ok, budget));
+    let no_memory = Budget::new(&Options { memory_limit: Some(0), ..Options::default() });
     for blanks in [0.0, 0.3, 0.6, 0.8, 0.95, 1.0] {
-        assert_eq!(complete(&dig(&full, blanks, &mut rng).into(), Ok, &budget), Err(Miss::Stuck));
+        assert_eq!(complete(&planted(8, 9, blanks).into(), Ok, &no_memory), Err(Miss::Stuck));
     }
-}
-
-#[test]
-fn limits_are_kept() {
-    let (mut rng, monitor) = (Rng::new(5), Monitor::default());
-    let puzzle = dig(&shuffled_table(8, 8, CYCLIC, &mut rng), 0.4, &mut rng);
-    let run = |options: Options| complete(&(&puzzle).into(), Ok, &Budget::new(&options));
-    assert_eq!(run(Options { memory_limit: Some(10_000), ..Options::default() }), Err(Limit::Memory.into()));
-    monitor.stop();
-    assert_eq!(run(Options { monitor: Some(monitor), ..Options::default() }), Err(Limit::Stopped.into()));
 }

@@ -1,6 +1,9 @@
-//! Bounds on work. They count steps, not time, so that a seed always gives the same result.
+//! A random try at something. It is bounded by counted steps, not time, so that a seed always gives the same result.
 
 use crate::engine::control::{Budget, Limit};
+use crate::engine::rng::Rng;
+
+const STEPS_PER_POLL: usize = 1 << 14;
 
 /// Why a guess was left unfinished.
 #[derive(Debug, PartialEq, Eq)]
@@ -21,27 +24,22 @@ pub(crate) fn first_success<T>(attempts: impl IntoIterator<Item = Result<T, Miss
     attempts.into_iter().find(|result| !matches!(result, Err(Miss::Stuck))).unwrap_or(Err(Miss::Stuck))
 }
 
-/// The steps that one attempt may take. A step is some tens of nanoseconds.
-pub(crate) struct Allowance<'a> {
-    left: usize,
+pub(crate) struct Trial<'a> {
+    pub(crate) rng: Rng,
+    /// Those that it may still take. A step is some tens of nanoseconds.
+    pub(crate) steps: usize,
     since_poll: usize,
     budget: &'a Budget,
 }
 
-impl<'a> Allowance<'a> {
-    const STEPS_PER_POLL: usize = 1 << 14;
-
-    pub(crate) fn new(steps: usize, budget: &'a Budget) -> Self {
-        Self { left: steps, since_poll: Self::STEPS_PER_POLL, budget }
-    }
-
-    pub(crate) fn renew(&mut self, steps: usize) {
-        self.left = steps;
+impl<'a> Trial<'a> {
+    pub(crate) fn new(steps: usize, rng: Rng, budget: &'a Budget) -> Self {
+        Self { rng, steps, since_poll: STEPS_PER_POLL, budget }
     }
 
     #[inline]
     pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Miss> {
-        self.left = self.left.checked_sub(steps).ok_or(Miss::Stuck)?;
+        self.steps = self.steps.checked_sub(steps).ok_or(Miss::Stuck)?;
         self.poll(steps)
     }
 
@@ -49,7 +47,7 @@ impl<'a> Allowance<'a> {
     #[inline]
     pub(crate) fn poll(&mut self, steps: usize) -> Result<(), Miss> {
         self.since_poll += steps;
-        if self.since_poll >= Self::STEPS_PER_POLL {
+        if self.since_poll >= STEPS_PER_POLL {
             self.since_poll = 0;
             self.budget.check()?;
         }

@@ -2,18 +2,14 @@
 //!
 //! 1. In each stack, every symbol that a box lacks is given a column.
 //! 2. In each band, the symbols of each column are dealt to the blank rows. Columns and symbols form a regular
-//!    bipartite graph, so this cannot fail ([`regular`]).
+//!    bipartite graph, so this cannot fail ([`sort_into_matchings`]).
 //!
 //! If the rows make up whole bands, the first stage is a regular graph too. Otherwise it is a small search.
-
-mod regular;
-#[cfg(test)]
-mod tests;
 
 use ndarray::{ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
-use super::stages::{Entry, Levelling, Miss, Place, allowed, exchange, for_common, transposed};
+use super::stages::{Entry, FREE, Levelling, Miss, Place, Trial, allowed, exchange, members, transposed};
 use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
 use crate::model::Grid;
@@ -67,14 +63,14 @@ fn fill_rows(puzzle: &Grid, blank: &[bool], skipped: &[bool], seed: u64, budget:
         if open.len() == bands.len() * height {
             Ok(match_columns(cells, &open, &mut rng, budget)?)
         } else {
-            level_columns(cells, &mut rng, budget)
+            level_columns(cells, &mut Trial::new(0, rng, budget))
         }
     })?;
     answer.cells_mut().par_chunks_mut(height * side).enumerate().try_for_each(|(band, cells)| {
         let rows: Vec<usize> = (0..height).filter(|row| blank[band * height + row]).collect();
         let places = || (0..side).flat_map(|col| rows.iter().map(move |row| row * side + col));
         let mut symbols: Vec<u16> = places().map(|at| cells[at] - 1).collect();
-        regular::sort_into_matchings(&mut symbols, side, &mut Rng::stream(!seed, band as u64), budget)?;
+        sort_into_matchings(&mut symbols, side, &mut Rng::stream(!seed, band as u64), budget)?;
         places().zip(symbols).for_each(|(at, symbol)| cells[at] = if skipped[at % side] { 0 } else { symbol + 1 });
         Ok::<_, Limit>(())
     })?;
@@ -94,7 +90,7 @@ fn match_columns(mut stack: ArrayViewMut2<u16>, rows: &[usize], rng: &mut Rng, b
         let lacking = (0..side).map(|step| (col * height + step) % side).filter(|symbol| !is_given[symbol + 1]);
         symbols.extend(lacking.take(rows.len()).map(|symbol| symbol as u16));
     }
-    regular::sort_into_matchings(&mut symbols, side, rng, budget)?;
+    sort_into_matchings(&mut symbols, side, rng, budget)?;
     let bands = rows.len() / height;
     for (band, &top) in rows.iter().step_by(height).enumerate() {
         let cells = stack.slice_mut(s![top..top + height, ..]);
@@ -107,7 +103,7 @@ fn match_columns(mut stack: ArrayViewMut2<u16>, rows: &[usize], rng: &mut Rng, b
 
 /// Stage one when bands are only partly blank. It writes into the blanks of each column of a box the symbols that it
 /// gets, in any order.
-fn level_columns(mut stack: ArrayViewMut2<u16>, rng: &mut Rng, budget: &Budget) -> Result<(), Miss> {
+fn level_columns(mut stack: ArrayViewMut2<u16>, trial: &mut Trial) -> Result<(), Miss> {
     let ((side, width), allowed) = (stack.dim(), allowed(stack.view()));
     let (mut blanks, mut in_band) = (vec![Vec::new(); width * width], vec![false; (side + 1) * width]);
     for ((row, col), &value) in stack.indexed_iter() {
@@ -117,9 +113,8 @@ fn level_columns(mut stack: ArrayViewMut2<u16>, rng: &mut Rng, budget: &Budget) 
     // For each entry, its symbol's value and all the entries of that symbol.
     let (mut entries, mut owners) = (Vec::new(), Vec::new());
     for value in 1..=side {
-        let (lacking, mut cols) = (allowed.of(side + value - 1), Vec::new());
-        for_common(lacking, lacking, |col| cols.push(col as u16));
-        rng.shuffle(&mut cols);
+        let mut cols: Vec<u16> = members(allowed.of(side + value - 1)).map(|col| col as u16).collect();
+        trial.rng.shuffle(&mut cols);
         owners.resize(entries.len() + cols.len(), (value as u16, entries.len() as u32, cols.len() as u16));
         let bands = (0..width as u16).filter(|&band| !in_band[value * width + usize::from(band)]);
         entries.extend(bands.zip(cols).map(|(band, col)| Some([band, col])));
@@ -129,10 +124,37 @@ fn level_columns(mut stack: ArrayViewMut2<u16>, rng: &mut Rng, budget: &Budget) 
         exchange(entries, first, owners[first].1 as usize + rng.below(owners[first].2.into()), 1)
     };
     let excess = blanks.iter().map(|rows| -(rows.len() as i32)).collect();
-    let levelling = Levelling { uphill: 0.01, slack: i32::MAX, patience: PATIENCE * entries.len(), budget };
-    levelling.run(&mut entries, excess, slot, propose, |_, _| true, rng)?;
+    let levelling = Levelling { uphill: 0.01, slack: i32::MAX, patience: PATIENCE * entries.len() };
+    levelling.run(&mut entries, excess, slot, propose, |_, _| true, trial)?;
     for (place, (value, ..)) in entries.into_iter().flatten().zip(owners) {
         blanks[slot(place)].pop().inspect(|&row| stack[[row, place[1].into()]] = value);
+    }
+    Ok(())
+}
+
+/// Splits a regular bipartite graph into perfect matchings, which is always possible (König). Random walks find each in
+/// about `n ln n` steps, whatever the degree (Goel, Kapralov and Khanna).
+///
+/// `neighbours` holds an equally long list for each vertex on one side, in which each vertex on the other side comes
+/// equally often. Reorders every list, so that no vertex has the same position in two.
+fn sort_into_matchings(neighbours: &mut [u16], vertices: usize, rng: &mut Rng, budget: &Budget) -> Result<(), Limit> {
+    let degree = neighbours.len() / vertices;
+    let mut holder = vec![FREE; vertices];
+    for position in (1..degree).rev() {
+        budget.check()?;
+        holder.fill(FREE);
+        for mut vertex in 0..vertices as u16 {
+            // A vertex that loses its neighbour takes another, until one is found that nobody held.
+            let mut choices = position + 1;
+            while vertex != FREE {
+                let list = &mut neighbours[usize::from(vertex) * degree..][..=position];
+                let choice = rng.below(choices);
+                let neighbour = list[choice];
+                list.swap(choice, position);
+                vertex = std::mem::replace(&mut holder[usize::from(neighbour)], vertex);
+                choices = position;
+            }
+        }
     }
     Ok(())
 }

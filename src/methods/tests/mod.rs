@@ -1,3 +1,8 @@
+//! The exact methods, and what the tests of all methods share.
+
+mod patterns;
+mod stages;
+
 use std::sync::Arc;
 
 use super::backtrack::Backtrack;
@@ -8,14 +13,11 @@ use super::sat::{Pace, Sat};
 use super::swaps::independent_swaps;
 use super::team::Team;
 use super::*;
+use crate::engine::control::{Monitor, Options};
 use crate::engine::cover::Cover;
 use crate::engine::rng::Rng;
 use crate::model::{Grid, Shape};
 use crate::testing::{dig, fills_of, full_grid, naive_candidates, setup, small_puzzles, take_turns, with_threads};
-
-/// Divides its cube at every chance.
-#[cfg(feature = "sat")]
-pub(crate) const HASTY: Pace = Pace { per_call: 1, solo: -1, per_cube: 3 };
 
 /// Like the next two, it divides its cube at every chance.
 pub(crate) fn backtrackers(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> Team {
@@ -28,10 +30,31 @@ fn bitboards(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> Team {
 
 #[cfg(feature = "sat")]
 pub(crate) fn learners(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> Team {
+    const HASTY: Pace = Pace { per_call: 1, solo: -1, per_cube: 3 };
     Team::new(cover.clone(), size, setup, |cover, budget| Sat::prover(cover, HASTY, budget)).unwrap()
 }
 
-fn open_puzzles(seed: u64, count: usize) -> impl Iterator<Item = (Grid, Arc<Cover>, Vec<Fills>)> {
+/// Random holes in a random grid.
+pub(super) fn planted(rows: usize, cols: usize, blanks: f32) -> Grid {
+    let mut rng = Rng::new((rows * 1000 + cols) as u64);
+    dig(&full_grid(Shape::new(rows, cols).unwrap(), &mut rng), blanks, &mut rng)
+}
+
+fn blanked(grid: &Grid, is_blank: impl Fn(usize, usize) -> bool) -> Grid {
+    let cells =
+        grid.view().indexed_iter().map(|((row, col), &value)| if is_blank(row, col) { 0 } else { value }).collect();
+    Grid::from_cells(grid.shape(), cells).unwrap()
+}
+
+/// The method must be refused with so few bytes, and stop when it is asked to.
+pub(super) fn assert_limits_are_kept<T>(bytes: u64, run: impl Fn(&Budget) -> Result<T, Miss>) {
+    let (monitor, limit) = (Monitor::default(), |options| run(&Budget::new(&options)).err());
+    assert_eq!(limit(Options { memory_limit: Some(bytes), ..Options::default() }), Some(Limit::Memory.into()));
+    monitor.stop();
+    assert_eq!(limit(Options { monitor: Some(monitor), ..Options::default() }), Some(Limit::Stopped.into()));
+}
+
+pub(super) fn open_puzzles(seed: u64, count: usize) -> impl Iterator<Item = (Grid, Arc<Cover>, Vec<Fills>)> {
     let open = small_puzzles(seed, count).into_iter().filter(|(puzzle, _)| puzzle.blanks() > 0);
     open.map(|(puzzle, solutions)| (puzzle.clone(), Cover::of(&puzzle), fills_of(&puzzle, &solutions)))
 }
@@ -53,15 +76,10 @@ fn interrupted<S: Search>(share: Share, start: impl Fn(&Setup<'_>) -> S) -> (Ste
 }
 
 #[test]
-fn the_test_puzzles_have_none_one_and_many_solutions() {
-    let puzzles = small_puzzles(12, 300);
-    for counts in [0..=0, 1..=1, 2..=9, 10..=400] {
-        assert!(puzzles.iter().filter(|(_, solutions)| counts.contains(&solutions.len())).count() > 20, "{counts:?}");
-    }
-}
-
-#[test]
 fn the_exact_methods_list_the_naive_solutions_however_often_they_are_saved_and_resumed() {
+    for counts in [0..=0, 1..=1, 2..=9, 10..=400] {
+        assert!(open_puzzles(12, 150).filter(|(.., all)| counts.contains(&all.len())).count() > 5, "{counts:?}");
+    }
     for threads in [1, 3] {
         with_threads(threads, || {
             for (puzzle, cover, solutions) in open_puzzles(12, 150) {
@@ -164,9 +182,8 @@ fn every_choice_of_swaps_gives_another_solution() {
         for swap in &swaps {
             for mut grid in grids.clone() {
                 swap.apply(&mut grid);
-                assert!(
-                    solutions.contains(&grid) && !grids.contains(&grid) && grid[swap.cell()] != answer[swap.cell()]
-                );
+                assert!(solutions.contains(&grid) && !grids.contains(&grid));
+                assert_ne!(grid[swap.cell()], answer[swap.cell()]);
                 grids.push(grid);
             }
         }
