@@ -57,8 +57,8 @@ fn a_file_of_any_size_reads_in_every_encoding() {
 
 #[test]
 fn json_is_read_in_its_usual_shapes() {
-    let (nested, flat) =
-        (format!("[[{}]]", spelled(",", "null", "],\n[")), format!("[{}]", spelled(" , ", "0.0", ",")));
+    let nested = format!("[[{}]]", spelled(",", "null", "],\n["));
+    let flat = format!("[{}]", spelled(" , ", "0.0", ","));
     for (text, count) in [
         (nested.clone(), 1),
         (nested.replace("]]", "],\n]"), 1),
@@ -158,8 +158,8 @@ fn a_sheet_that_leaves_a_grids_position_open_gets_a_note() {
 
 #[test]
 fn formatting_far_beyond_a_grid_does_not_enlarge_it() {
-    let (grid, centred) =
-        (nine(&format!("{PUZZLE:.80}4")), rust_xlsxwriter::Format::new().set_align(FormatAlign::Center));
+    let grid = nine(&format!("{PUZZLE:.80}4"));
+    let centred = rust_xlsxwriter::Format::new().set_align(FormatAlign::Center);
     for (last, corner) in [(15, (0, 0)), (24, (0, 0)), (15, (2, 2))] {
         let bytes = workbook(|sheet| put(sheet.set_range_format(0, 0, last, last as u16, &centred)?, &grid, corner));
         assert_eq!(only(bytes).grid, grid);

@@ -81,8 +81,7 @@ impl Book {
     }
 
     pub(super) fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
-        let kind =
-            |part: &str, it| format!(r#"<Override PartName="/xl/{part}.xml" ContentType="{CONTENT}.{it}+xml"/>"#);
+        let kind = |of: &str, it| format!(r#"<Override PartName="/xl/{of}.xml" ContentType="{CONTENT}.{it}+xml"/>"#);
         let link =
             |id, it, to: &str| format!(r#"<Relationship Id="rId{id}" Type="{RELATIONS}/{it}" Target="{to}.xml"/>"#);
         let listed = |links| format!(r#"<Relationships xmlns="{PACKAGE}/relationships">{links}</Relationships>"#);
@@ -95,12 +94,11 @@ impl Book {
         }
         let rels =
             r#"<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>"#;
-        let workbook =
-            format!(r#"<workbook xmlns="{MAIN}" xmlns:r="{RELATIONS}"><sheets>{sheets}</sheets></workbook>"#);
+        let book = format!(r#"<workbook xmlns="{MAIN}" xmlns:r="{RELATIONS}"><sheets>{sheets}</sheets></workbook>"#);
         for (name, xml) in [
             ("[Content_Types].xml", format!(r#"<Types xmlns="{PACKAGE}/content-types">{rels}{kinds}</Types>"#)),
             ("_rels/.rels", listed(link(1, "officeDocument", "xl/workbook"))),
-            ("xl/workbook.xml", workbook),
+            ("xl/workbook.xml", book),
             ("xl/_rels/workbook.xml.rels", listed(links + &link(self.names.len() + 1, "styles", "styles"))),
             ("xl/styles.xml", styles()),
         ] {

@@ -81,8 +81,7 @@ extern "C" fn on_bus_error(_signal: c_int, info: *mut libc::siginfo_t, _context:
     unsafe {
         if (*info).si_addr().addr().wrapping_sub(start) < length {
             FAULTED.store(true, SeqCst);
-            if libc::mmap(ptr::without_provenance_mut(start), length, libc::PROT_READ, flags, -1, 0) != libc::MAP_FAILED
-            {
+            if libc::mmap(start as *mut c_void, length, libc::PROT_READ, flags, -1, 0) != libc::MAP_FAILED {
                 return;
             }
         }

@@ -68,14 +68,11 @@ fn expected_shape(side: usize, rules: &Rules, asked: Option<Shape>, stated: Opti
         return Shape::without_boxes(side).map_err(malformed);
     }
     limits::check_side(side)?;
+    let no_boxes = || malformed(format!("{}; for a Latin square, pass --rules latin", GridError::NoBoxes { side }));
+    let shape = asked.or(stated).or_else(|| Shape::with_side(side).next()).ok_or_else(no_boxes)?;
     let who = if asked.is_some() { "--box" } else { "the header's box of" };
-    match asked.or(stated).or_else(|| Shape::with_side(side).next()) {
-        Some(shape) if shape.side() == side => Ok(shape),
-        Some(shape) => {
-            Err(malformed(format!("the grid is {side}×{side}, but {who} {shape} needs {0}×{0}", shape.side())))
-        }
-        None => Err(malformed(format!("{}; for a Latin square, pass --rules latin", GridError::NoBoxes { side }))),
-    }
+    let misfit = |needed| malformed(format!("the grid is {side}×{side}, but {who} {shape} needs {needed}×{needed}"));
+    if shape.side() == side { Ok(shape) } else { Err(misfit(shape.side())) }
 }
 
 /// Gives a grid the one shape in which its givens do not clash.

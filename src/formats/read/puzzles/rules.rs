@@ -1,6 +1,6 @@
 //! The rules of a puzzle: from the user, from its marks, or from a map of regions.
 
-use crate::formats::read::tokens::{SaidRules, token};
+use crate::formats::read::tokens::{SaidRules, said::marked, token};
 use crate::formats::read::{Draft, ReadOptions, Result, Source, malformed, unsupported};
 use crate::model::{Format, Regions, Rules};
 
@@ -17,10 +17,9 @@ pub(crate) fn join_map(draft: &mut Draft, source: &mut dyn Source, options: &Rea
         return Ok(None);
     }
     if is_map(draft) && numbers_cages(draft) {
-        let said = SaidRules { unsupported: Some("Killer Sudoku by its map of cages".into()), ..SaidRules::default() };
-        said.check_supported().map_err(|error| draft.locate(0, error.ending()))?;
+        return Err(draft.locate(0, marked("Killer Sudoku by its map of cages").ending()));
     }
-    let is_regions = |draft: &Draft| is_map(draft) && Regions::new(&draft.tokens[..]).is_ok();
+    let is_regions = |draft: &Draft| is_map(draft) && Regions::new(&draft.tokens).is_ok();
     match source.next_draft(options) {
         Ok(Some(mut other)) if other.side == draft.side && is_regions(&other) != is_regions(draft) => {
             if is_regions(draft) {
@@ -41,7 +40,7 @@ pub(crate) fn first_map(mut source: Box<dyn Source>) -> Result<Regions> {
     for _ in 0..2 {
         let Some(draft) = source.next_draft(&options)? else { break };
         let stated = Some(&draft.said.rules.regions).filter(|labels| !labels.is_empty());
-        match Regions::new(&stated.unwrap_or(&draft.tokens)[..]) {
+        match Regions::new(stated.unwrap_or(&draft.tokens)) {
             Ok(regions) => return Ok(regions),
             Err(cause) => refusal = draft.locate(0, malformed(cause)),
         }
@@ -73,11 +72,11 @@ pub(super) fn settle(draft: &mut Draft, options: &ReadOptions) -> Result<Rules> 
         let regions = if keeps_map { std::mem::take(&mut said.regions) } else { Vec::new() };
         *said = SaidRules { known: Some(rules.clone()), regions, ..SaidRules::default() };
     }
-    said.check_supported()?;
+    said.unsupported.as_deref().map(marked).map_or(Ok(()), Err)?;
     let mut regions = options.regions.clone();
     if regions.is_none() && !said.regions.is_empty() {
         // Some programs list the regions of a classic grid too.
-        let map = Regions::new(&said.regions[..]).map_err(malformed)?;
+        let map = Regions::new(&said.regions).map_err(malformed)?;
         regions = Some(map).filter(|map| said.is_jigsaw || !are_square_boxes(map));
     } else if regions.is_none() && said.is_jigsaw {
         let cause = "the puzzle is marked Jigsaw Sudoku, and has no map of regions; give one with --regions FILE";

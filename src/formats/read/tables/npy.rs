@@ -60,9 +60,8 @@ impl Npy {
 
     fn start_array(&mut self, options: &ReadOptions, assumed: &mut Vec<String>) -> Result<Stack> {
         let Header { type_descriptor: kind, layout, shape } = self.read_header()?;
-        let element = kind.as_string().and_then(|name| Element::named(name));
-        let element =
-            element.ok_or_else(|| malformed(format!("the array's type is {kind}; save integers or floats")))?;
+        let unknown = || malformed(format!("the array's type is {kind}; save integers or floats"));
+        let element = kind.as_string().and_then(|name| Element::named(name)).ok_or_else(unknown)?;
         let unfit = || malformed(format!("an array of shape {shape:?} is not a square grid or a stack of them"));
         let total = shape.iter().fold(1_usize, |total, &length| total.saturating_mul(length));
         let (height, width) = match shape[..] {
@@ -151,9 +150,7 @@ impl Element {
     fn read(self, input: &mut impl Read, count: usize, tokens: &mut Vec<Token>) -> Result<()> {
         const BATCH: usize = 1 << 13;
         tokens.try_reserve_exact(count).map_err(|_| limits::out_of_memory())?;
-        let shift_in = |bits: u128, &byte: &u8| bits << 8 | u128::from(byte);
-        let bits =
-            |it: &[u8]| if self.is_big_endian { it.iter().fold(0, shift_in) } else { it.iter().rfold(0, shift_in) };
+        let bits = |element: &[u8]| element.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
         let mut bytes = Vec::new();
         for done in (0..count).step_by(BATCH) {
             let wanted = BATCH.min(count - done) * self.size;
@@ -161,6 +158,7 @@ impl Element {
             if input.take(wanted as u64).read_to_end(&mut bytes)? < wanted {
                 return Err(malformed("the data ends before the array that the header describes").ending());
             }
+            bytes.chunks_exact_mut(self.size).take_while(|_| self.is_big_endian).for_each(<[u8]>::reverse);
             let elements = bytes.chunks_exact(self.size).map(|bytes| (self.value)(bits(bytes)));
             tokens.extend(elements.map(|number| token::of_number(number).unwrap_or(UNFIT)));
         }

@@ -59,8 +59,7 @@ impl Xlsx {
         let (held, has_chain) = (check_parts(&mut archive)?, archive.index_for_name("xl/calcChain.xml").is_some());
         let mut part = |name| archive.by_name(name).ok().and_then(|it| io::read_to_string(it).ok()).unwrap_or_default();
         let (settings, is_ours) = (part("xl/workbook.xml"), part("xl/styles.xml").contains("FF1F5FBF"));
-        let is_uncalculated =
-            [r#"fullCalcOnLoad="1""#, r#"fullCalcOnLoad="true""#].iter().any(|it| settings.contains(it));
+        let is_uncalculated = ["1", "true"].iter().any(|yes| settings.contains(&format!("fullCalcOnLoad=\"{yes}\"")));
         let is_up_to_date = has_chain && !settings.contains(r#"calcMode="manual""#);
         let bytes = archive.into_inner().into_inner();
         // A short string takes about twice its XML.
@@ -72,10 +71,9 @@ impl Xlsx {
 
     fn read_cells(&mut self, name: &str, options: &ReadOptions) -> Result<Cells> {
         let uncalculated = |(row, col): (u32, u32)| {
-            let cause = format!("never calculated, such as the formula in row {}, column {}", row + 1, col + 1);
-            malformed(format!(
-                "its formulas were {cause}; open the workbook in a spreadsheet, recalculate it and save it"
-            ))
+            let place = format!("row {}, column {}", row + 1, col + 1);
+            let way_out = "open the workbook in a spreadsheet, recalculate it and save it";
+            malformed(format!("its formulas were never calculated, such as the formula in {place}; {way_out}"))
         };
         let mut reader = self.workbook.worksheet_cells_reader(name).map_err(damaged)?;
         let (mut cells, mut allowed) = (Cells::default(), STEP);
@@ -140,11 +138,8 @@ impl OpenSheet {
         // A sheet has no last row or column, so a grid that starts with an empty one could as well start after it.
         for (line, step) in [("row", 1), ("column", draft.side)] {
             let is_empty = draft.tokens.iter().step_by(step).take(draft.side).all(|&cell| cell == EMPTY);
-            if is_empty && !self.shows_blanks && draft.format != Format::Line {
-                draft
-                    .assumed
-                    .push(format!("the grid's first {line} is empty, not its last (blanks written as 0 settle it)"));
-            }
+            let note = || format!("the grid's first {line} is empty, not its last (blanks written as 0 settle it)");
+            draft.assumed.extend((is_empty && !self.shows_blanks && draft.format != Format::Line).then(note));
         }
         Draft { name: draft.name.or(self.title.clone()), format: Format::Xlsx, sheet: Some(self.name.clone()), ..draft }
     }
@@ -235,8 +230,8 @@ impl Cells {
         let (filled_rows, filled_cols) = places.clone().fold(None, including).unwrap_or_default();
         // Formatting that reaches far beyond the values and their symbols was applied to an area, and frames no grid.
         let least = filled_rows.len().max(filled_cols.len()).max(self.largest_symbol);
-        self.formatted
-            .take_if(|(rows, cols)| !is_ours && count >= least.max(4) && least + 2 < rows.len().max(cols.len()));
+        let is_excess = |(rows, cols): &mut Area| count >= least.max(4) && least + 2 < rows.len().max(cols.len());
+        self.formatted.take_if(|area| !is_ours && is_excess(area));
         let (rows, cols) = places.fold(self.formatted.clone(), including).unwrap_or_default();
         let (side, height, width) = (rows.len(), filled_rows.end, filled_cols.end);
         if side == cols.len() && (is_ours || sides::is_square(side) && count < side * side || asked == Some(side)) {

@@ -97,15 +97,12 @@ pub(crate) fn puzzle(word: &[u8]) -> Result<Vec<Token>> {
     if is_rounded(word) {
         return Err(rounded(word));
     }
-    if word.len() == 729
-        && word.iter().zip((b'1'..=b'9').cycle()).all(|(&byte, own)| byte == own || b".0".contains(&byte))
-        && word.iter().filter(|byte| !b".0".contains(byte)).count() >= 81
-    {
+    let mut marks = word.iter().zip((b'1'..=b'9').cycle()).filter(|(byte, _)| !b".0".contains(byte));
+    if word.len() == 729 && marks.clone().count() >= 81 && marks.all(|(&byte, own)| byte == own) {
         return Ok(word.chunks(9).map(token::of_candidates).collect());
     }
-    if !is_plain(word)
-        && let Some(at) = word.iter().position(|&character| !token::is_cell_character(character))
-    {
+    let stranger = || word.iter().position(|&character| !token::is_cell_character(character));
+    if let Some(at) = if is_plain(word) { None } else { stranger() } {
         let character = String::from_iter(String::from_utf8_lossy(&word[at..]).chars().take(1));
         return Err(not_a_cell(at, character.as_bytes()));
     }
@@ -121,9 +118,8 @@ pub(crate) fn check_digits(word: &[u8], others: &mut dyn Iterator<Item = &[u8]>,
     if ends_in_zeros(word) && others.filter(|&other| other != word).any(ends_in_zeros) {
         return Err(rounded(spell_number(token::float(word).unwrap_or(f64::MAX)).as_bytes()));
     }
-    let was_nine =
-        word.len() == 64 && (follows_nine || word.contains(&b'9') || others.map(<[u8]>::len).any(|it| it == 81));
-    if was_nine { Err(lost_zeros(word)) } else { Ok(()) }
+    let mut was_nine = || follows_nine || word.contains(&b'9') || others.map(<[u8]>::len).any(|length| length == 81);
+    if word.len() == 64 && was_nine() { Err(lost_zeros(word)) } else { Ok(()) }
 }
 
 fn may_lack_zeros(word: &[u8]) -> bool {

@@ -6,7 +6,7 @@
 use super::packed::{self, trim_gaps};
 use super::variants::{Phrase, Variant, is_code_or_prose, may_name_a_variant};
 use super::{Token, token, words};
-use crate::formats::read::{Result, unsupported};
+use crate::formats::read::{ReadError, unsupported};
 use crate::model::{Column, Rules, Shape, Symbols};
 
 #[derive(Clone, Default, PartialEq)]
@@ -38,11 +38,6 @@ impl SaidRules {
 
     pub(crate) fn are_named(&self) -> bool {
         self.known.is_some() || self.is_jigsaw || self.unsupported.is_some()
-    }
-
-    pub(crate) fn check_supported(&self) -> Result<()> {
-        let cause = |name| format!("the puzzle is marked {name}, whose rules are not supported; --rules overrides");
-        self.unsupported.as_ref().map_or(Ok(()), |name| Err(unsupported(cause(name))))
     }
 
     pub(crate) fn add(&mut self, variant: Variant) {
@@ -118,10 +113,9 @@ impl Said {
 
     /// Takes a comment or a line of text, and says whether it is a declaration.
     pub(crate) fn add_line(&mut self, line: &[u8]) -> bool {
-        let start = line.iter().position(|byte| !b" \t\"#/%$".contains(byte)).unwrap_or(line.len());
+        let text = &line[line.iter().take_while(|byte| b" \t\"#/%$".contains(byte)).count()..];
         // A spreadsheet pads the line with separators.
-        let text =
-            if let [.., b',', b','] | [.., b';', b';'] = line { trim_gaps(&line[start..]) } else { &line[start..] };
+        let text = if text.ends_with(b",,") || text.ends_with(b";;") { trim_gaps(text) } else { text };
         let is_declared = memchr::memchr(b':', text).filter(|_| text[0].is_ascii_alphabetic()).is_some_and(|colon| {
             let key = String::from_utf8_lossy(text[..colon].trim_ascii());
             key.split(' ').count() <= 2 && self.declare(&key, &text[colon + 1..])
@@ -149,6 +143,10 @@ impl Said {
             self.candidates.clone_from(&other.candidates);
         }
     }
+}
+
+pub(crate) fn marked(variant: &str) -> ReadError {
+    unsupported(format!("the puzzle is marked {variant}, whose rules are not supported; --rules overrides"))
 }
 
 /// Whether a name would be read as rules, unless a key states those.

@@ -15,12 +15,9 @@ pub(crate) fn side_for(cells: usize) -> Option<usize> {
 
 /// The side of a whole puzzle that has this many cells, and need not have boxes.
 pub(crate) fn of_area(cells: usize) -> Result<usize> {
-    Some(cells.isqrt()).filter(|&side| side >= 4 && side * side == cells).ok_or_else(|| match cells {
-        369 | 405 => overlapping_grids(),
-        _ => {
-            malformed(format!("found {cells} cells, but a puzzle has 16, 36, 64, 81 or another square that boxes fit"))
-        }
-    })
+    let cause = || format!("found {cells} cells, but a puzzle has 16, 36, 64, 81 or another square that boxes fit");
+    let side = Some(cells.isqrt()).filter(|&side| side >= 4 && side * side == cells);
+    side.ok_or_else(|| if [369, 405].contains(&cells) { overlapping_grids() } else { malformed(cause()) })
 }
 
 pub(crate) fn overlapping_grids() -> ReadError {

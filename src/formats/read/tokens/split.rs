@@ -140,8 +140,8 @@ pub(crate) fn tidy(line: &[u8]) -> Field<'_> {
 }
 
 pub(crate) fn without_comment(line: &[u8]) -> &[u8] {
-    let is_remark =
-        |at: usize| has_word(&line[at..]) || matches!(line[..at].trim_ascii(), [.., b']'] | [.., b']', b',']);
+    let follows_row = |at: usize| matches!(line[..at].trim_ascii(), [.., b']'] | [.., b']', b',']);
+    let is_remark = |at: usize| has_word(&line[at..]) || follows_row(at);
     let starts_comment = |&at: &usize| is_comment(&line[at..]) || line[at] == b'%' && is_remark(at);
     &line[..memchr::memchr3_iter(b'#', b'/', b'%', line).find(starts_comment).unwrap_or(line.len())]
 }

@@ -1,10 +1,8 @@
 //! The puzzles in a JSON value, and what the members beside them say.
 
-use std::mem::take;
-
 use super::node::Node;
 use crate::formats::read::tables::{Draft, Sample, oblong, text};
-use crate::formats::read::tokens::{Role, Said, Token, Variant, packed, words};
+use crate::formats::read::tokens::{Role, Said, Variant, packed, said::marked, words};
 use crate::formats::read::{Layout, ReadOptions, Result, limits, malformed};
 use crate::model::{Column, Format, Rules};
 
@@ -36,9 +34,9 @@ fn from_object(mut members: Vec<(String, Node)>, options: &ReadOptions) -> Resul
     if let Some(map) = maps.flat_map(|(_, map)| collect(map, &ReadOptions::default())).last() {
         said.rules.regions = map.map_err(|error| error.at("the", "regions"))?.tokens;
     }
-    if options.rules.is_none() {
+    if let Some(variant) = said.rules.unsupported.as_ref().filter(|_| options.rules.is_none()) {
         // The cells of another variant may be in a form that means nothing here.
-        said.rules.check_supported()?;
+        return Err(marked(variant));
     }
     let texts = members.iter().filter_map(|(key, node)| Some((words::role(key.as_bytes()), node.text()?)));
     let name = texts.filter(|(role, _)| matches!(role, Role::Name | Role::Id)).min().map(|(_, text)| text.to_owned());
@@ -118,9 +116,8 @@ fn from_rows(rows: Vec<Node>, options: &ReadOptions) -> Result<Found> {
     }
     let sample = Sample { tokens: &tokens[..width * height.min(16)], width, height: Some(height), is_packed };
     if sample.layout(options, &mut assumed)? == Layout::Line {
-        let flat =
-            |row: &[Token]| Ok(Draft { assumed: take(&mut assumed), ..Draft::flat(row.to_vec(), Format::Json)? });
-        return Ok(tokens.chunks(width).map(flat).collect());
+        let drafts = tokens.chunks(width).map(|row| Draft::flat(row.to_vec(), Format::Json));
+        return Ok(drafts.map(|draft| Ok(Draft { assumed: std::mem::take(&mut assumed), ..draft? })).collect());
     }
     limits::check_side(width)?;
     let draft = Draft { tokens, side: width, format: Format::Json, assumed, ..Draft::default() };

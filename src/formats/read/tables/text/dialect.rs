@@ -72,20 +72,15 @@ impl Dialect {
         let line = split::tidy(line);
         let fields = self.split.fields(split::row_text(&line));
         let fields = fields.get(usize::from(self.is_labelled)..).unwrap_or_default();
-        match fields.get(self.width..).map(|beyond| beyond.iter().find(|field| !field.is_empty())) {
+        let (width, found) = (self.width, fields.len());
+        match fields.get(width..).map(|beyond| beyond.iter().find(|field| !field.is_empty())) {
             Some(None) => {}
             Some(Some(text)) if token::of_field(text).is_none() => {
                 return Err(malformed(quoted(text) + " stands beside the grid; delete it, or start it with #"));
             }
             // Where a Samurai's gaps are spaces, its first rows are those of two grids.
-            _ if (self.width, fields.len()) == (18, 21) => return Err(sides::overlapping_grids().ending()),
-            _ => {
-                return Err(malformed(format!(
-                    "the row has {} cells, but line {first} has {}",
-                    fields.len(),
-                    self.width
-                )));
-            }
+            _ if (width, found) == (18, 21) => return Err(sides::overlapping_grids().ending()),
+            _ => return Err(malformed(format!("the row has {found} cells, but line {first} has {width}"))),
         }
         for (index, (token, field)) in row.iter_mut().zip(fields).enumerate() {
             *token = token::of_field(field).ok_or_else(|| packed::not_a_cell(index, field))?;
@@ -104,8 +99,8 @@ impl Dialect {
     pub(super) fn resembles(&self, line: &[u8]) -> bool {
         let line = split::tidy(line);
         if self.split == Split::Characters {
-            let tokens =
-                Vec::from_iter(split::groups(&line, split::SPACING).flatten().map(|&it| token::of_character(it)));
+            let characters = split::groups(&line, split::SPACING).flatten().copied();
+            let tokens: Vec<_> = characters.map(token::of_character).collect();
             return 2 * tokens.len() >= self.width && 2 * token::misfits(&tokens, self.width.max(9)) < tokens.len();
         }
         // Where blanks are empty fields, a slip can be half of what a row holds.
@@ -168,20 +163,12 @@ impl<'a> Reading<'a> {
     }
 
     fn dialect(&self, width: usize) -> Dialect {
-        let (Self { split, line, .. }, has_borders) = (self, memchr::memchr2(b'|', b'!', self.line).is_some());
-        let groups =
-            split::groups(line.trim_ascii(), if *split == Split::Characters && !has_borders { b" \t" } else { b"|!" });
-        let count = groups.clone().count();
-        let groups =
-            if count > 1 && groups.clone().all(|it| split.fields(it).len() * count == width) { count } else { 1 };
-        Dialect {
-            split: *split,
-            width,
-            is_labelled: false,
-            is_framed: line.starts_with(b"|"),
-            groups,
-            bytes: line.len(),
-        }
+        let Self { split, line, .. } = *self;
+        let is_spaced = split == Split::Characters && memchr::memchr2(b'|', b'!', line).is_none();
+        let boxes = Vec::from_iter(split::groups(line.trim_ascii(), if is_spaced { b" \t" } else { b"|!" }));
+        let is_even = boxes.len() > 1 && boxes.iter().all(|inside| split.fields(inside).len() * boxes.len() == width);
+        let groups = if is_even { boxes.len() } else { 1 };
+        Dialect { split, width, is_labelled: false, is_framed: line.starts_with(b"|"), groups, bytes: line.len() }
     }
 
     /// The dialect of a row of cells. Where blanks have a mark of their own, empty fields are only spacing.
@@ -216,8 +203,7 @@ fn is_drawn(lines: [&[u8]; 2]) -> bool {
 /// Whether a `|` at the start is a border, rather than the end of a blank first cell.
 fn is_framed(lines: [&[u8]; 2]) -> bool {
     let fields = || Split::By(b'|').fields(lines[0]).len();
-    let [doubled, below] =
-        lines.map(|line| memchr::memchr_iter(b'|', line).filter(|&at| line[at..].starts_with(b"||")).count());
+    let [doubled, below] = lines.map(|line| line.windows(2).filter(|pair| pair == b"||").count());
     let has_box_borders = || doubled == below && (1..fields() / 3).contains(&doubled);
     let ends_in_border = lines.iter().all(|line| line.trim_ascii().ends_with(b"|"));
     lines[0].trim_ascii().starts_with(b"|") && (!sides::is_square(fields()) || has_box_borders() && ends_in_border)
@@ -225,12 +211,11 @@ fn is_framed(lines: [&[u8]; 2]) -> bool {
 
 /// Almost any text splits into characters, so a packed row needs the support of the next line.
 fn of_packed(lines: [&[u8]; 2]) -> Option<Dialect> {
-    let read = |line: &'_ [u8]| {
+    let read = |line: &[u8]| {
         let (row, groups) = (Reading::new(Split::Characters, line), split::groups(line, split::SPACING));
         let is_even = groups.clone().map(<[u8]>::len).min() == groups.map(<[u8]>::len).max();
-        let is_row =
-            row.is_all_cells() && !is_words(&row.cells) && (is_even || !line.iter().any(u8::is_ascii_alphabetic));
-        is_row.then(|| (row.dialect(row.width), row.cells))
+        let is_title = is_words(&row.cells) || !is_even && line.iter().any(u8::is_ascii_alphabetic);
+        (row.is_all_cells() && !is_title).then(|| (row.dialect(row.width), row.cells))
     };
     let (dialect @ Dialect { width, .. }, cells) = read(lines[0])?;
     let starts_grid = match read(lines[1]).map_or(0, |(below, _)| below.width) {

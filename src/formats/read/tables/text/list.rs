@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::spelled_out;
 use crate::formats::read::tokens::packed::{self, LONG, SHORTEST, is_plain, resembles_a_puzzle, trim_gaps};
 use crate::formats::read::tokens::{Role, Said, Split, sides, split, words};
 use crate::formats::read::{Draft, ReadOptions, Result, unsupported};
@@ -65,11 +66,10 @@ impl List {
         let all = Vec::from_iter(packed::words_of(&line[..comment.unwrap_or(line.len())]));
         let (likely, is_under_way) = (all.iter().filter(|word| resembles_a_puzzle(word)), self.area.is_some());
         let long = likely.clone().find(|word| word.len() >= LONG || packed::is_rounded(word));
-        let is_enough =
-            |word: &&&[u8]| is_under_way || sides::of_area(word.len()).is_ok() || likely.clone().count() > 1;
+        let is_enough = |word: &[u8]| is_under_way || sides::of_area(word.len()).is_ok() || likely.clone().count() > 1;
         let shortest = if all.len() == 1 { 3 } else { SHORTEST };
         let remnant = all.first().filter(|word| is_under_way && is_plain(word) && word.len() >= shortest);
-        let word = *long.or_else(|| likely.clone().next().filter(is_enough)).or(remnant)?;
+        let word = *long.or_else(|| likely.clone().next().filter(|word| is_enough(word))).or(remnant)?;
         let start = word.as_ptr().addr() - line.as_ptr().addr();
         let (head, after) = line.split_at(start + word.len());
         let checked = packed::check_digits(word, &mut all.iter().copied(), self.area == Some(81));
@@ -124,19 +124,10 @@ impl Header {
             columns.push(Column { heading, value: words::text(field).into(), is_literal: false });
         }
         said.add_columns(&columns);
-        let draft = match packed::is_spelled_out(word) {
-            true => super::spelled_out(word),
-            false => {
-                packed::check_digits(word, &mut (0..fields.len()).map(field), after_nine).and_then(|()| flat(word))
-            }
-        };
-        Some(draft.map(|it| Draft {
-            name: name.and_then(|it| words::name(it)),
-            said,
-            columns,
-            format: self.format,
-            ..it
-        }))
+        let checked = packed::check_digits(word, &mut (0..fields.len()).map(field), after_nine);
+        let draft = checked.and_then(|()| if packed::is_spelled_out(word) { spelled_out(word) } else { flat(word) });
+        let name = name.and_then(|name| words::name(name));
+        Some(draft.map(|draft| Draft { name, said, columns, format: self.format, ..draft }))
     }
 }
 

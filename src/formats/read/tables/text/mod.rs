@@ -16,7 +16,8 @@ use run::Run;
 
 use super::{Draft, Sample, Source};
 use crate::formats::read::lines::{Lines, Span};
-use crate::formats::read::tokens::{Kind, Said, Split, packed, sides, split};
+use crate::formats::read::tokens::packed::{self, WIDEST_ROW, resembles_a_puzzle};
+use crate::formats::read::tokens::{Kind, Said, Split, sides, split};
 use crate::formats::read::{Layout, ReadError, ReadErrorKind::Unsupported, ReadOptions, Result};
 use crate::formats::read::{container, limits, malformed};
 use crate::model::MAX_SIDE;
@@ -111,7 +112,7 @@ impl Text {
     fn trailer(&mut self, dialect: Dialect) -> Result<Said> {
         let (mut seen, mut said) = (Span::default(), Said::default());
         while let Some((line, span)) = self.lines.peek(seen)? {
-            let has_puzzle = || packed::words_of(line).any(packed::resembles_a_puzzle);
+            let has_puzzle = || packed::words_of(line).any(resembles_a_puzzle);
             let is_cells = || !split::has_word(line) || dialect.resembles(line) || has_puzzle();
             if span.lines > NEARBY || split::kind(line) == Kind::Content && is_cells() {
                 return Ok(Said::default());
@@ -179,8 +180,7 @@ impl Text {
             None if !self.has_yielded => Dialect::of(&first, &first).filter(|dialect| dialect.width == bare.lines),
             Some(Kind::Content) if !self.list.is_table() => {
                 let line = self.content_after(bare)?;
-                let is_list =
-                    packed::resembles_a_puzzle(line.text.trim_ascii()) && line.text.len() > packed::WIDEST_ROW;
+                let is_list = line.text.len() > WIDEST_ROW && resembles_a_puzzle(line.text.trim_ascii());
                 if is_list { None } else { self.dialect_at(&line, options).unwrap_or(None) }
             }
             _ => None,
@@ -196,14 +196,12 @@ impl Text {
         let (number, row) = (self.lines.number, split::row_text(&line.text).trim_ascii());
         let is_in_code = row.len() < split::without_comment(&line.text).trim_ascii().len();
         let word = if is_in_code { row } else { line.text.trim_ascii() };
-        let may_be_row = word.len() <= packed::WIDEST_ROW && self.list.area.is_none() && packed::row(word).is_some();
+        let may_be_row = word.len() <= WIDEST_ROW && self.list.area.is_none() && packed::row(word).is_some();
         let mut dialect = None;
         if may_be_row {
             dialect = self.dialect_at(&line, options).map_err(|error| error.at("line", number).ending())?;
         }
-        if dialect.is_none()
-            && let Some(draft) = self.read_listed(&mut line, options)?
-        {
+        if let Some(draft) = if dialect.is_none() { self.read_listed(&mut line, options)? } else { None } {
             return self.take_line(line.through, draft);
         }
         let word = line.text.trim_ascii();
@@ -225,9 +223,8 @@ impl Text {
     fn read_listed(&mut self, line: &mut Ahead, options: &ReadOptions) -> Result<Option<Result<Draft>>> {
         let is_open = |text: &[u8]| memchr::memchr_iter(b'"', text).count() % 2 == 1;
         let opens_field = |pair: &[u8]| split::SEPARATORS.contains(&pair[0]) && pair[1] == b'"';
-        if is_open(&line.text)
-            && (line.text[0] == b'"' || split::without_comment(&line.text).windows(2).any(opens_field))
-        {
+        let has_quoted = |text: &[u8]| text[0] == b'"' || split::without_comment(text).windows(2).any(opens_field);
+        if is_open(&line.text) && has_quoted(&line.text) {
             let (mut text, mut through) = (line.text.clone(), line.through);
             while let Some((more, span)) = self.lines.peek(through)?.filter(|(_, span)| span.lines <= NEARBY) {
                 (text, through) = ([&text[..], &split::tidy(more)].join(&b' '), span);
@@ -250,16 +247,15 @@ impl Text {
     }
 
     fn start_run(&mut self, dialect: Dialect, may_be_blank: bool) {
-        let start = self.lines.number;
-        (self.run, self.list) =
-            (Some(Run::new(dialect, start, may_be_blank, self.prose.above(start))), List::default());
+        self.run = Some(Run::new(dialect, self.lines.number, may_be_blank, self.prose.above(self.lines.number)));
+        self.list = List::default();
     }
 
     /// The dialect of the grid whose first row this line is.
     fn dialect_at(&mut self, line: &Ahead, options: &ReadOptions) -> Result<Option<Dialect>> {
         let Some(dialect) = Dialect::of(&line.text, &self.content_after(line.through)?.text) else { return Ok(None) };
         let Dialect { width, groups, split, .. } = dialect;
-        if split != Split::Characters || width > packed::WIDEST_ROW || groups > 1 || sides::side_for(width).is_none() {
+        if split != Split::Characters || width > WIDEST_ROW || groups > 1 || sides::side_for(width).is_none() {
             return Ok(Some(dialect));
         }
         let (enough, mut tokens, mut row) = (4 * width + 1, Vec::new(), Ahead::new(&line.text, line.through));

@@ -82,9 +82,8 @@ impl Preamble {
         let title = packed::trim_gaps(line);
         let is_only_rules = block.note(line) && !title.iter().any(u8::is_ascii_digit);
         let is_table_heading = title.iter().filter(|byte| split::SEPARATORS.contains(byte)).count() >= 3;
-        let is_code =
-            matches!(title, [b'[' | b'`', ..] | [.., b'[' | b'{' | b'(' | b'=']) || title.starts_with(b"sep=");
-        if !is_only_rules && !is_table_heading && !is_code {
+        let is_code = matches!(title, [b'[' | b'`', ..] | [.., b'[' | b'{' | b'(' | b'=']);
+        if !is_only_rules && !is_table_heading && !is_code && !title.starts_with(b"sep=") {
             block.title = words::name(title);
         }
         if let Some(standing) = self.standing.as_mut().filter(|_| !self.is_said_of_all) {
@@ -129,9 +128,8 @@ impl Preamble {
             _ => None,
         };
         // Programs differ on which number comes first, so borders know better.
-        draft.stated_shape =
-            draft.stated_shape.filter(|it| header.is_none_or(|header| header.side() == it.side())).or(header);
-        Ok(draft)
+        let drawn = draft.stated_shape.filter(|drawn| header.is_none_or(|header| header.side() == drawn.side()));
+        Ok(Draft { stated_shape: drawn.or(header), ..draft })
     }
 }
 

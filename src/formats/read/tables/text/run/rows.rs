@@ -47,10 +47,8 @@ impl Run {
     fn remove_borders(&mut self) {
         let (width, count, filled) = (self.dialect.width, self.rows.len(), self.filled_rows().count());
         let has_blanks = || self.holds(|token| token == 0 || token::is_sign(token));
-        if filled == 0
-            || filled == count
-            || self.is_complete && count == width && (2 * filled <= width || !has_blanks())
-        {
+        let are_all_needed = || self.is_complete && count == width && (2 * filled <= width || !has_blanks());
+        if filled == 0 || filled == count || are_all_needed() {
             return;
         }
         let first_row = || self.filled_rows().take(1).flatten().copied().filter(|&token| token != EMPTY);

@@ -52,11 +52,10 @@ impl Run {
             assumed.extend(labels.map(|labels| format!("the first {labels}, and is not part of the grid")));
             return Ok(Some(window));
         }
-        let sides = plain.iter().flatten().map(|window| window.side);
-        let inner = sides.filter(|&side| side < self.dialect.width && self.has_empty_cells());
-        assumed.extend(
-            inner.map(|side| format!("the grid is {side}×{side}, and the empty fields around it are a margin")),
-        );
+        let side = plain.clone()?.map_or(self.dialect.width, |window| window.side);
+        if side < self.dialect.width && self.has_empty_cells() {
+            assumed.push(format!("the grid is {side}×{side}, and the empty fields around it are a margin"));
+        }
         plain
     }
 
@@ -75,13 +74,12 @@ impl Run {
         }
         let header = Window { top: top + 1, left, side: end - left };
         let is_last = self.is_complete && matches!(self.rows.get(top + header.side..), Some([last]) if !last.is_bare);
-        if ends(&header) && has_header(&header) && (is_only_reading || is_last || first == 0 && self.has_empty_cells())
-        {
+        let is_no_row = || is_only_reading || is_last || first == 0 && self.has_empty_cells();
+        if ends(&header) && has_header(&header) && is_no_row() {
             return Some((header, Some("row numbers the columns")));
         }
-        let mut beside =
-            [end, self.dialect.width].into_iter().map(|end| Window { top, left: left + 1, side: end - left - 1 });
-        let window = beside.find(|window| (is_only_reading || first == 0) && ends(window) && has_index(window))?;
+        let beside = [end, self.dialect.width].map(|end| Window { top, left: left + 1, side: end - left - 1 });
+        let window = beside.into_iter().find(|it| (is_only_reading || first == 0) && ends(it) && has_index(it))?;
         Some((window, Some("column numbers the rows")))
     }
 
@@ -99,12 +97,10 @@ impl Run {
             let (left, rightmost) = (extent.end.saturating_sub(side), extent.start.min(width - side));
             let tops = (margin + 1).saturating_sub(side)..=margin;
             let Some(surest) = tops.clone().filter_map(|top| self.ends_at(top + side, side)).max() else { continue };
+            let cause = "empty rows or columns at its edge leave the grid's position open";
             return match Vec::from_iter(tops.filter(|top| self.ends_at(top + side, side) == Some(surest)))[..] {
                 [top] if left == rightmost => Ok(Some(Window { top, left, side })),
-                _ => Err(ambiguous(
-                    "empty rows or columns at its edge leave the grid's position open; delete those around it, or write \
-                     its blanks as 0",
-                )),
+                _ => Err(ambiguous(format!("{cause}; delete those around it, or write its blanks as 0"))),
             };
         }
         Ok(None)
