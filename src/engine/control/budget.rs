@@ -128,12 +128,8 @@ impl Budget {
     }
 
     /// Tells the monitor, if there is one.
-    pub(crate) fn report<T>(&self, news: impl FnOnce(&Monitor) -> T) -> Option<T> {
-        self.monitor.as_ref().map(news)
-    }
-
     pub(crate) fn track(&self, news: impl FnOnce(&mut Tracker)) {
-        self.report(|monitor| monitor.track(news));
+        self.monitor.as_ref().inspect(|monitor| monitor.track(news));
     }
 
     /// The most that has been reserved at one time.
