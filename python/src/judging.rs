@@ -171,7 +171,7 @@ pub(crate) fn rate<'py>(grids: &Array<'py>, layout: Layout, limits: Limits) -> P
                     level as u64,
                     clues as u64,
                     rating.effort.unwrap_or(0),
-                    rating.rating.map_or(0, |rating| u64::from(rating.tenths()) + 1),
+                    rating.rating.map_or(0, |rating| u64::from(rating.0) + 1),
                     rating.hardest.map_or(0, |technique| technique as u64 + 1),
                 ];
                 let uses =

@@ -19,3 +19,10 @@ fn solve_repeatably(problem: &Problem<'_>, options: &Options) -> Result<Outcome,
     };
     outcome.map_err(|_| Limit::NoMethod)
 }
+
+fn sorted_set<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort_unstable();
+    items.dedup();
+    items
+}

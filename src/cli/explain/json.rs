@@ -89,9 +89,8 @@ fn fact(Fact { candidate: Candidate { cell, symbol }, holds }: &Fact, f: &mut fm
 fn array<T>(items: &[T], show: fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result) -> impl Display {
     fmt::from_fn(move |f| {
         f.write_str("[")?;
-        for (at, item) in items.iter().enumerate() {
-            f.write_str(if at == 0 { "" } else { ", " }).and_then(|()| show(item, f))?;
-        }
+        items.first().map(|first| show(first, f)).transpose()?;
+        items.iter().skip(1).try_for_each(|item| f.write_str(", ").and_then(|()| show(item, f)))?;
         f.write_str("]")
     })
 }

@@ -89,12 +89,11 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
 
     let mut puzzles = inputs.iter().flat_map(|input| args.puzzles_in(input)).peekable();
     let first = puzzles.next().ok_or_else(|| format!("{} has no puzzle with that --index", args.path.display()))?;
-    let several = puzzles.peek().is_some();
+    let (several, mut exit) = (puzzles.peek().is_some(), Exit::Success);
     if several && matches!(form, Form::Xlsx | Form::Html) {
         return Err("a workbook or a page explains one puzzle, and there are more; choose one with --index N".into());
     }
 
-    let mut exit = Exit::Success;
     for (done, (source, puzzle)) in [first].into_iter().chain(puzzles).enumerate() {
         let (place, is_unread) = (&source.place, puzzle.is_err());
         if several && form == Form::Json {
@@ -219,7 +218,6 @@ impl Args {
         if exit != Exit::Success && (finding.is_some() || self.output.is_some()) {
             say!("{}: {}", source.place, it.words.ending(&it.explainer));
         }
-        let has_no_place = finding.is_some_and(|finding| matches!(finding.verdict, Verdict::NoPlace(_)));
-        Ok(if has_no_place { exit.max(Exit::Rejected) } else { exit })
+        Ok(if let Some(Verdict::NoPlace(_)) = finding.map(|it| it.verdict) { exit.max(Exit::Rejected) } else { exit })
     }
 }

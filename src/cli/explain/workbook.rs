@@ -40,8 +40,8 @@ pub(super) fn steps(explanation: &mut Explanation) -> Result<Vec<u8>, XlsxError>
         }
         if let Some(step) = steps.get(at - 1) {
             let title = format!("Step {at}: {}, rated {}", step.technique, step.rating);
-            lines =
-                vec![title, format!("Why: {}", words.reason(step)), format!("So: {}", words.effect(step)), KEY.into()];
+            let (why, so) = (words.reason(step), words.effect(step));
+            lines = vec![title, format!("Why: {why}"), format!("So: {so}"), KEY.into()];
             let chains = words.chains(&step.chains).into_iter().map(|(line, _)| line);
             sheet.write_column(GRID_TOP + 2 + explanation.side() as u32, 1, chains)?;
             picture.mark_step(step);

@@ -69,8 +69,8 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
     let deliver = |made: Result<Generated, Option<Limit>>| {
         match made.map(|made| outputs.write(&made, puzzles + 1).map(|()| made)) {
             Ok(Ok(made)) => {
-                (puzzles, clues, unproved) =
-                    (puzzles + 1, clues + clues_of(&made), unproved + u64::from(!made.is_as_asked));
+                (puzzles, clues) = (puzzles + 1, clues + clues_of(&made));
+                unproved += u64::from(!made.is_as_asked);
                 progress.set_done(puzzles);
                 return ControlFlow::Continue(());
             }
@@ -124,9 +124,9 @@ fn prepare(args: &Args, options: &Options) -> Result<(Generator, usize, Outputs)
     let (generator, symbols) = (args.generator(shape)?, start.as_ref().map(|start| start.symbols).unwrap_or_default());
     generator.check_memory(options)?;
     let outputs = Outputs::open(args, shape, rules.clone(), symbols)?;
-    let generator = match start.map(|start| (start.problem().check(), start)) {
-        Some((Err(clash), start)) => return Err(start.describe(&clash).into()),
-        Some((_, start)) => generator.starting_from(&start.problem(), options)?,
+    let generator = match &start {
+        Some(start) if let Err(clash) = start.problem().check() => return Err(start.describe(&clash).into()),
+        Some(start) => generator.starting_from(&start.problem(), options)?,
         None => generator.with_rules(rules, options)?,
     };
     let generator = args.clues.clone().into_iter().try_fold(generator, Generator::with_clues)?;

@@ -24,12 +24,13 @@ use std::collections::BTreeMap;
 use basic::Position;
 pub(crate) use expert::Expert;
 pub use probe::{Intersection, ProbeError, Verdict};
+use step::listed;
 pub use step::{Because, Candidate, Chain, Fact, Link, Step};
 pub use suspects::{Suspect, Suspects};
 pub use technique::{Score, Technique};
 pub use words::Words;
 
-use super::solve_repeatably;
+use super::{solve_repeatably, sorted_set};
 use crate::engine::control::{Budget, Limit, Options};
 use crate::model::{Cell, Conditions, Grid, House, Problem};
 use crate::solve::{CountError, Status, Uniqueness};

@@ -1,8 +1,7 @@
 //! Testing one intersection of a line and a box, and saying why it does or does not remove anything.
 
-use super::step::{listed, sorted_set};
-use super::{Candidate, Explainer, Step, Technique};
-use crate::model::{Cell, House};
+use super::{Explainer, Step, Technique, listed, sorted_set};
+use crate::model::{BOX, COL, Cell, House, ROW};
 
 /// Why an intersection cannot be probed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,35 +50,36 @@ impl Explainer {
     pub fn probe(&self, symbol: u16, line: House, in_box: House) -> Result<Intersection, ProbeError> {
         let (shape, side) = (self.grid().shape(), self.grid().shape().side());
         let missing = |house| format!("there is no {house}: rows, columns and boxes run from 1 to {side}");
-        let box_of = |cell| House::Box(shape.box_of(cell));
-        let shared_cells: Vec<_> = match (line, in_box) {
+        let (kind, line_index, box_index) = match (line, in_box) {
             _ if !shape.has_boxes() => Err("a probe needs a box, and this grid has none".into()),
             _ if !(1..=side).contains(&symbol.into()) => Err(format!("symbols run from 1 to {side}, not {symbol}")),
             (House::Row(index) | House::Col(index), _) if index >= side => Err(missing(line)),
             (_, House::Box(index)) if index >= side => Err(missing(in_box)),
-            (House::Row(_) | House::Col(_), House::Box(_)) => match sorted_set(shape.cells_of(line).map(box_of)) {
-                met if met.contains(&in_box) => Ok(shape.cells_of(line).filter(|&it| box_of(it) == in_box).collect()),
-                met => Err(format!("{line} does not meet {in_box}; it meets {}", listed(&met))),
-            },
+            (House::Row(row), House::Box(index)) => Ok((ROW, row, index)),
+            (House::Col(col), House::Box(index)) => Ok((COL, col, index)),
             _ => Err("a probe needs a row or column, and then a box".into()),
         }
         .map_err(ProbeError)?;
-        let places = |house| shape.cells_of(house).filter(|&cell| self.candidates(cell).contains(&symbol));
-        let (in_shared, in_rest_of_line): (Vec<_>, Vec<_>) = places(line).partition(|cell| shared_cells.contains(cell));
-        let in_rest_of_box: Vec<_> = places(in_box).filter(|cell| !shared_cells.contains(cell)).collect();
-        let removes = |technique, houses: [House; 2], cells: &[Cell]| {
-            let [deciding, removed] =
-                [&in_shared[..], cells].map(|cells| sorted_set(cells.iter().map(|&cell| Candidate { cell, symbol })));
-            Verdict::Removes(Step { removed, ..Step::new(technique, houses.into(), &deciding) })
+        let shared_cells: Vec<_> = shape.cells_of(line).filter(|&cell| shape.box_of(cell) == box_index).collect();
+        if shared_cells.is_empty() {
+            let met = sorted_set(shape.cells_of(line).map(|cell| House::Box(shape.box_of(cell))));
+            return Err(ProbeError(format!("{line} does not meet {in_box}; it meets {}", listed(&met))));
+        }
+        let key = |kind, house| shape.constraint_key(kind, house, usize::from(symbol) - 1);
+        let (of_line, of_box) = (key(kind, line_index), key(BOX, box_index));
+        let places = |key| self.position.candidates(key, usize::MAX).into_iter().map(|candidate| candidate.cell());
+        let (in_shared, in_rest_of_line): (Vec<_>, Vec<_>) = places(of_line).partition(|it| shared_cells.contains(it));
+        let in_rest_of_box: Vec<_> = places(of_box).filter(|cell| !shared_cells.contains(cell)).collect();
+        let removes = |technique, houses, key, other| {
+            self.position.removal(technique, houses, &[key], &[other]).map_or(Verdict::NothingLeft, Verdict::Removes)
         };
         let holder = shape.cells_of(line).chain(shape.cells_of(in_box)).find(|&cell| self.grid()[cell] == symbol);
         let verdict = match (&in_shared[..], &in_rest_of_line[..], &in_rest_of_box[..]) {
             _ if let Some(cell) = holder => Verdict::AlreadyPlaced(cell),
             ([], [], _) => Verdict::NoPlace(line),
             ([], _, []) => Verdict::NoPlace(in_box),
-            (_, [], []) => Verdict::NothingLeft,
-            (_, cells, []) => removes(Technique::Pointing, [in_box, line], cells),
-            (_, [], cells) => removes(Technique::Claiming, [line, in_box], cells),
+            (_, _, []) => removes(Technique::Pointing, vec![in_box, line], of_box, of_line),
+            (_, [], _) => removes(Technique::Claiming, vec![line, in_box], of_line, of_box),
             _ => Verdict::PossibleOnBothSides,
         };
         Ok(Intersection { symbol, line, in_box, shared_cells, in_shared, in_rest_of_line, in_rest_of_box, verdict })

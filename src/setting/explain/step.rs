@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::{Score, Technique};
+use super::{Score, Technique, sorted_set};
 use crate::model::{Cell, House, Placement};
 
 /// A symbol that a cell could hold.
@@ -126,11 +126,4 @@ pub(super) fn listed(items: impl IntoIterator<Item: Display> + Clone) -> impl Di
         items.next().map(|first| first.fmt(f)).transpose()?;
         items.try_for_each(|item| write!(f, ", {item}"))
     })
-}
-
-pub(super) fn sorted_set<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items = Vec::from_iter(items);
-    items.sort_unstable();
-    items.dedup();
-    items
 }

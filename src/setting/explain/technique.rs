@@ -114,23 +114,13 @@ impl fmt::Display for Technique {
     }
 }
 
-/// A difficulty on Sudoku Explainer's scale, which runs from 1.0 to about 12 in tenths. It prints with one decimal.
+/// A difficulty on Sudoku Explainer's scale, which runs from 1.0 to about 12, in tenths: `Score(72)` prints as 7.2.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Score(pub(super) u8);
+pub struct Score(pub u8);
 
 impl Score {
     /// Above that of any step.
     pub const MAX: Self = Self(u8::MAX);
-
-    /// 72 gives 7.2.
-    pub const fn from_tenths(tenths: u8) -> Self {
-        Self(tenths)
-    }
-
-    /// 7.2 gives 72.
-    pub const fn tenths(self) -> u8 {
-        self.0
-    }
 }
 
 impl From<Score> for f64 {

@@ -171,10 +171,10 @@ fn every_technique_is_sound_and_ratings_are_those_of_the_reference() {
             assert_eq!(problem.rate(&options).unwrap().rating, Some(rating));
             assert_eq!([rating.0 - 1, rating.0].map(|it| expert().finish(Score(it))), [Ok(false), Ok(true)]);
         }
-        // Some techniques are hardly ever the first to apply. Those of rank 31 and on are dynamic chains.
+        // Some techniques are hardly ever the first to apply. Those of rank 32 and on are dynamic chains.
         let mut early = Explainer { expert: Some(Box::new(expert())), ..explain(&problem) };
         while early.expert.as_mut().unwrap().find(Score(15)).unwrap().is_some() && early.next().is_some() {}
-        for step in (0..31).filter_map(|rank| early.expert.as_ref()?.find_by(rank).unwrap()) {
+        for step in (0..32).filter_map(|rank| early.expert.as_ref()?.find_by(rank).unwrap()) {
             check(&step, &candidates(&early), &problem, &solutions);
             used.insert(step.technique);
         }
@@ -256,27 +256,6 @@ fn basic_steps_are_the_easiest_and_end_where_the_solvers_deductions_do() {
 }
 
 #[test]
-fn probes_find_exactly_the_intersections_that_steps_do() {
-    let mut found = 0;
-    for (puzzle, _) in small_puzzles(22, 35).into_iter().filter(|(_, solutions)| !solutions.is_empty()) {
-        let (explainer, side) = (explain(&Problem::from(&puzzle)), puzzle.shape().side());
-        let steps = [Technique::Pointing, Technique::Claiming].map(|it| all_steps(&explainer.position, it)).concat();
-        for (line, at) in
-            (0..side * side * side).flat_map(|at| [House::Row, House::Col].map(|it| (it(at % side), at / side)))
-        {
-            let (symbol, in_box) = (1 + (at % side) as u16, House::Box(at / side));
-            let is_here = |it: &&Step| it.symbols == [symbol] && [line, in_box].iter().all(|at| it.houses.contains(at));
-            match explainer.probe(symbol, line, in_box).map(|finding| finding.verdict) {
-                Ok(Verdict::Removes(step)) => assert!(step.cells.len() == 1 || steps.contains(&step)),
-                _ => assert_eq!(steps.iter().find(is_here), None),
-            }
-        }
-        found += steps.len();
-    }
-    assert!(found > 50);
-}
-
-#[test]
 fn limits_end_the_steps_and_leave_a_lower_bound() {
     let problem = Problem::from(nine(EASTER_MONSTER));
     for (limit, options, least) in [
@@ -345,7 +324,7 @@ fn hodoku_regression_cases_give_the_expected_steps() {
     let codes = ["0000 0003", "0001 0002", "0100", "0101", "0200", "0210", "0201", "0211", "0202", "0212"];
     let candidate =
         |at: usize| Candidate { cell: Cell { row: at / 10 % 10 - 1, col: at % 10 - 1 }, symbol: at as u16 / 100 };
-    let parsed = |list: &str| step::sorted_set(list.split_whitespace().map(|item| candidate(item.parse().unwrap())));
+    let parsed = |list: &str| sorted_set(list.split_whitespace().map(|item| candidate(item.parse().unwrap())));
     let mut cases = 0;
     for line in shared("techniques.txt").lines() {
         if let ["", code, symbols, grid, deleted, removed, placed, ..] = line.split(':').collect::<Vec<_>>()[..]

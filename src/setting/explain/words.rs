@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use super::step::{listed, sorted_set};
 use super::{Because, Chain, Ending, Explainer, Fact, Intersection, Link, Step, Technique, Verdict};
+use super::{listed, sorted_set};
 use crate::model::Cell;
 
 /// Puts explanations into English, with symbols as their puzzle spells them.
@@ -116,19 +116,15 @@ impl Words {
             [] => format!("{symbol} is not a candidate"),
             _ => format!("{symbol} is possible in {}", listed(cells)),
         };
-        let none = |why: String| format!("No elimination: {symbol} {why}.");
+        let none = |why: &str| format!("No elimination: {symbol} {why}.");
         let verdict = match &finding.verdict {
-            Verdict::Removes(step) => {
-                format!("By {}: {}, so {}.", step.technique, self.reason(step), self.effect(step))
-            }
-            Verdict::AlreadyPlaced(cell) => none(format!("is already placed, in {cell}")),
+            Verdict::Removes(it) => format!("By {}: {}, so {}.", it.technique, self.reason(it), self.effect(it)),
+            Verdict::AlreadyPlaced(cell) => none(&format!("is already placed, in {cell}")),
             Verdict::PossibleOnBothSides => {
-                none(format!("is possible outside the shared cells on both sides, in {line} and in {in_box}"))
+                none(&format!("is possible outside the shared cells on both sides, in {line} and in {in_box}"))
             }
-            Verdict::NothingLeft => {
-                none("is possible only in the shared cells, so there is nothing left to remove".into())
-            }
-            Verdict::NoPlace(house) => none(format!("has no place at all in {house}, so the puzzle has no solution")),
+            Verdict::NothingLeft => none("is possible only in the shared cells, so there is nothing left to remove"),
+            Verdict::NoPlace(house) => none(&format!("has no place at all in {house}, so the puzzle has no solution")),
         };
         [
             format!("Probe of {symbol} where {line} meets {in_box}, after {}", counted(steps, "step")),

@@ -23,7 +23,7 @@ const CLUE_MISS: usize = 1000;
 /// The miss of a puzzle that is too hard, since its rating is not worked out.
 const TOO_HARD: usize = 20;
 /// The most that a puzzle which singles solve can rate.
-const SINGLES: Score = Score::from_tenths(23);
+const SINGLES: Score = Score(23);
 
 /// Under a checkpoint, the dig to go on from if there is one, and how to save it.
 type Kept<'a> = Option<(Option<Saved>, Save<'a>)>;
@@ -151,7 +151,7 @@ impl Digging<'_> {
             return Ok(CLUE_MISS - usize::from(found != Some(Difficulty::Singles)));
         }
         let Some((easiest, hardest)) = generator.rating else { return Ok(0) };
-        Ok(self.score_up_to(hardest)?.map_or(TOO_HARD, |score| easiest.tenths().saturating_sub(score.tenths()).into()))
+        Ok(self.score_up_to(hardest)?.map_or(TOO_HARD, |score| easiest.0.saturating_sub(score.0).into()))
     }
 
     /// The rating of the puzzle, unless that is above `ceiling`.

@@ -5,6 +5,7 @@
 
 use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
+use crate::setting::sorted_set;
 
 /// The places in the row, the column and the box of a blank.
 type Blank = [u16; 3];
@@ -19,7 +20,7 @@ pub(super) struct Exchange {
 }
 
 impl Exchange {
-    /// Hidden singles must be able to fill `holes`.
+    /// Starts from `holes`, which hidden singles must be able to fill.
     pub(super) fn new(side: usize, blanks: impl Iterator<Item = Blank>, holes: &[usize]) -> Self {
         let lists = vec![Vec::new(); side];
         let mut all = Self { blanks: lists.clone(), rivals: lists, holes: Vec::new(), counts: vec![[0; 4]; side] };
@@ -49,9 +50,7 @@ impl Exchange {
             return;
         }
         let rivals = self.rivals[usize::from(place)].iter().filter(|&&rival| may_replace && is_rival(rival, &stuck));
-        let mut near: Vec<u16> = rivals.flatten().copied().filter(|&other| other != place).collect();
-        near.sort_unstable();
-        near.dedup();
+        let mut near = sorted_set(rivals.flatten().copied().filter(|&other| other != place));
         rng.shuffle(&mut near);
         let makes_way = |&hole: &u16| self.fills(place, vec![hole], &mut stuck.clone());
         self.close(near.into_iter().find(makes_way).unwrap_or(place));

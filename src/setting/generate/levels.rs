@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use strum::{EnumString, VariantNames};
+
 use super::digging::Digging;
 use super::singles::RANDOM_ORDER_UP_TO;
 use super::under;
@@ -13,9 +15,7 @@ use crate::model::Placement;
 
 /// The hardest method that a puzzle needs: it is solved with this and those before, and not without this.
 /// Levels are ordered from the easiest, and print as and parse from their names in lower case.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString, strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Difficulty {

@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::digging::Digging;
-use super::singles::{RETRY_UP_TO, Singles};
+use super::singles::{RETRY_UP_TO, singles_test};
 use super::{Holes, under};
 use crate::engine::control::{Limit, Options};
 use crate::engine::rng::Rng;
@@ -31,9 +31,9 @@ impl Digging<'_> {
     pub(super) fn dig_small_to_minimal(&mut self, rng: &mut Rng) -> Result<(), Limit> {
         // Under other rules the solver needs a set-up, which singles often spare.
         let (rules, options) = (&self.generator.rules, self.budget.options());
-        let singles = (*rules != Rules::Classic).then(|| Singles::new(self.shape(), rules));
+        let put_back = (*rules != Rules::Classic).then(|| singles_test(self.shape(), rules));
         self.thin(rng, &|digging, first| {
-            let is_easy = singles.as_ref().is_some_and(|singles| singles.put_back(digging, first));
+            let is_easy = put_back.as_ref().is_some_and(|put_back| put_back(digging, first));
             Ok((is_easy || digging.is_unique(&digging.puzzle, &options)? == Some(true)).then_some(false))
         })
     }

@@ -139,7 +139,7 @@ impl Generator {
     /// The same for the [`Rating::rating`](crate::Rating::rating).
     pub fn with_rating(self, rating: RangeInclusive<f64>) -> Result<Self, GenerateError> {
         let is_within = |&score: &Score| (rating.start() - 1e-6..=rating.end() + 1e-6).contains(&score.into());
-        let scores = (10..=120).map(Score::from_tenths).filter(is_within);
+        let scores = (10..=120).map(Score).filter(is_within);
         match scores.clone().min().zip(scores.max()) {
             None => Err(Impossible("that range of ratings cannot be met: they run from 1.0 to 12.0, in tenths".into())),
             rating => Self { rating, ..self }.checked(),

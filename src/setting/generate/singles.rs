@@ -22,8 +22,8 @@ impl Digging<'_> {
     pub(super) fn dig_singles(&mut self, rng: &mut Rng) -> Result<(), Limit> {
         let side = self.shape().side();
         if side <= RANDOM_ORDER_UP_TO {
-            let singles = Singles::new(self.shape(), &self.generator.rules);
-            self.thin(rng, &|digging, first| Ok(singles.put_back(digging, first).then_some(false)))
+            let put_back = singles_test(self.shape(), &self.generator.rules);
+            self.thin(rng, &|digging, first| Ok(put_back(digging, first).then_some(false)))
         } else if self.suits_layers() {
             self.run(rng, &|digging, rng| digging.dig_layers(usize::from(side <= RETRY_UP_TO), rng))
         } else {
@@ -62,65 +62,55 @@ impl Digging<'_> {
     }
 }
 
-/// Singles up to [`RANDOM_ORDER_UP_TO`] under any rules, with none of the solver's set-up.
-pub(super) struct Singles {
-    houses_of: Vec<[u8; 6]>,
-    has_more_than_three: bool,
+/// Tells whether singles fill a blank orbit, up to [`RANDOM_ORDER_UP_TO`] and with none of the solver's set-up.
+pub(super) fn singles_test(shape: Shape, rules: &Rules) -> impl Fn(&Digging<'_>, u32) -> bool + use<> {
+    let number = |house| match house {
+        House::Row(index) => index,
+        House::Col(index) => RANDOM_ORDER_UP_TO + index,
+        House::Box(index) | House::Region(index) => 2 * RANDOM_ORDER_UP_TO + index,
+        House::Window(index) => 3 * RANDOM_ORDER_UP_TO + index,
+        House::Diagonal(index) => 4 * RANDOM_ORDER_UP_TO + index,
+    };
+    let mut houses_of = vec![[NO_HOUSE as u8; 6]; shape.area()];
+    for (at, own) in houses_of.iter_mut().enumerate() {
+        rules.houses_of(shape, shape.cell_at(at)).enumerate().for_each(|(slot, it)| own[slot] = number(it) as u8);
+    }
+    let fill = if rules.has_diagonals() || rules.has_windows() { fill::<6> } else { fill::<3> };
+    move |digging, first| fill(&houses_of, digging, first)
 }
 
-impl Singles {
-    pub(super) fn new(shape: Shape, rules: &Rules) -> Self {
-        let number = |house| match house {
-            House::Row(index) => index,
-            House::Col(index) => RANDOM_ORDER_UP_TO + index,
-            House::Box(index) | House::Region(index) => 2 * RANDOM_ORDER_UP_TO + index,
-            House::Window(index) => 3 * RANDOM_ORDER_UP_TO + index,
-            House::Diagonal(index) => 4 * RANDOM_ORDER_UP_TO + index,
-        };
-        let mut houses_of = vec![[NO_HOUSE as u8; 6]; shape.area()];
-        for (at, own) in houses_of.iter_mut().enumerate() {
-            rules.houses_of(shape, shape.cell_at(at)).enumerate().for_each(|(slot, it)| own[slot] = number(it) as u8);
-        }
-        Self { houses_of, has_more_than_three: rules.has_diagonals() || rules.has_windows() }
+/// No cell has more than so many houses.
+fn fill<const HOUSES: usize>(houses_of: &[[u8; 6]], digging: &Digging<'_>, first: u32) -> bool {
+    // The remainder spares a bounds check.
+    let indices = |houses: [u8; HOUSES]| houses.map(|house| usize::from(house) % (NO_HOUSE + 1));
+    let in_all = |sets: &[u32; NO_HOUSE + 1], houses| indices(houses).iter().fold(!0, |all, &it| all & sets[it]);
+    let (cells, solution) = (digging.puzzle.cells(), digging.solution.cells());
+    let (mut blanks, mut missing) = (Vec::with_capacity(cells.len()), [0; NO_HOUSE + 1]);
+    for at in (0..cells.len()).filter(|&at| cells[at] == 0) {
+        let (houses, symbol) = (std::array::from_fn(|slot| houses_of[at][slot]), 1 << (solution[at] - 1));
+        indices(houses).into_iter().for_each(|house| missing[house] |= symbol);
+        blanks.push((at as u16, houses, symbol));
     }
-
-    /// Whether singles fill a blank orbit.
-    pub(super) fn put_back(&self, digging: &Digging<'_>, first: u32) -> bool {
-        if self.has_more_than_three { self.fill::<6>(digging, first) } else { self.fill::<3>(digging, first) }
-    }
-
-    fn fill<const HOUSES: usize>(&self, digging: &Digging<'_>, first: u32) -> bool {
-        // The remainder spares a bounds check.
-        let indices = |houses: [u8; HOUSES]| houses.map(|house| usize::from(house) % (NO_HOUSE + 1));
-        let in_all = |sets: &[u32; NO_HOUSE + 1], houses| indices(houses).iter().fold(!0, |all, &it| all & sets[it]);
-        let (cells, solution) = (digging.puzzle.cells(), digging.solution.cells());
-        let (mut blanks, mut missing) = (Vec::with_capacity(cells.len()), [0; NO_HOUSE + 1]);
-        for at in (0..cells.len()).filter(|&at| cells[at] == 0) {
-            let (houses, symbol) = (std::array::from_fn(|slot| self.houses_of[at][slot]), 1 << (solution[at] - 1));
-            indices(houses).into_iter().for_each(|house| missing[house] |= symbol);
-            blanks.push((at as u16, houses, symbol));
+    loop {
+        let (mut once, mut twice, before) = ([0; NO_HOUSE + 1], [0; NO_HOUSE + 1], blanks.len());
+        (missing[NO_HOUSE], twice[NO_HOUSE]) = (!0, !0);
+        for &(_, houses, _) in &blanks {
+            let candidates = in_all(&missing, houses);
+            for house in indices(houses) {
+                (twice[house], once[house]) = (twice[house] | once[house] & candidates, once[house] | candidates);
+            }
         }
-        loop {
-            let (mut once, mut twice, before) = ([0; NO_HOUSE + 1], [0; NO_HOUSE + 1], blanks.len());
-            (missing[NO_HOUSE], twice[NO_HOUSE]) = (!0, !0);
-            for &(_, houses, _) in &blanks {
-                let candidates = in_all(&missing, houses);
-                for house in indices(houses) {
-                    (twice[house], once[house]) = (twice[house] | once[house] & candidates, once[house] | candidates);
-                }
+        blanks.retain(|&(_, houses, symbol)| {
+            let is_single = in_all(&missing, houses) == symbol || in_all(&twice, houses) & symbol == 0;
+            if is_single {
+                indices(houses).into_iter().for_each(|house| missing[house] &= !symbol);
+                missing[NO_HOUSE] = !0;
             }
-            blanks.retain(|&(_, houses, symbol)| {
-                let is_single = in_all(&missing, houses) == symbol || in_all(&twice, houses) & symbol == 0;
-                if is_single {
-                    indices(houses).into_iter().for_each(|house| missing[house] &= !symbol);
-                    missing[NO_HOUSE] = !0;
-                }
-                !is_single
-            });
-            let is_back = digging.orbit(first).all(|at| blanks.binary_search_by_key(&(at as u16), |it| it.0).is_err());
-            if is_back || blanks.len() == before {
-                return is_back;
-            }
+            !is_single
+        });
+        let is_back = digging.orbit(first).all(|at| blanks.binary_search_by_key(&(at as u16), |it| it.0).is_err());
+        if is_back || blanks.len() == before {
+            return is_back;
         }
     }
 }

@@ -1,5 +1,5 @@
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::Difficulty::{Intersections, Search, Singles, Subsets};
 use super::Symmetry::{Diagonal, Mirror, Rotate90, Rotate180};
@@ -40,6 +40,7 @@ fn checked(generator: &Generator, index: u64) -> Grid {
     assert!(is_as_asked && problem.verify(&solution).is_ok(), "{generator:?}");
     assert!((fewest..=most).contains(&(cells.len() - puzzle.blanks())), "{generator:?}");
     assert!((0..cells.len()).all(|at| (cells[at] == 0) == (cells[image(generator.symmetry, side, at)] == 0)));
+    assert!(generator.start.as_ref().is_none_or(|start| start.0.keeps_givens_of(&puzzle)));
     if !matches!(generator.holes, Holes::Random(_)) {
         assert_eq!(problem.count(Some(2), &Options::default()).unwrap().to_string(), "1", "{generator:?}");
     }
@@ -134,7 +135,8 @@ fn no_orbit_can_go_from_a_minimal_puzzle_under_any_rules() {
 #[test]
 fn clues_and_ratings_keep_to_their_ranges_with_every_kind_of_dig() {
     let any = |size| Generator::any_level(boxes(size, size));
-    let quick_dig_leaves = 64 * 64 - checked(&unique(8, 8, Singles), 0).blanks();
+    let quick_dig = Problem::from(checked(&unique(8, 8, Singles), 0));
+    let left = 64 * 64 - quick_dig.givens().blanks();
     for generator in [
         any(3).with_clues(0..=22),
         any(3).with_symmetry(Rotate180).with_clues(22..=24),
@@ -142,7 +144,8 @@ fn clues_and_ratings_keep_to_their_ranges_with_every_kind_of_dig() {
         any(4).with_clues(100..=120),
         any(6).with_clues(900..=900),
         any(6).with_symmetry(Mirror).with_clues(900..=901),
-        any(8).with_clues(0..=quick_dig_leaves * 95 / 100),
+        any(8).with_clues(0..=left * 95 / 100),
+        any(8).starting_from(&quick_dig, &Options::default()).unwrap().with_clues(0..=left - 3),
         Generator::minimal(boxes(3, 3)).with_clues(28..=81),
         unique(3, 3, Subsets).with_clues(30..=31),
         any(3).with_rating(1.0..=1.2),
@@ -153,7 +156,7 @@ fn clues_and_ratings_keep_to_their_ranges_with_every_kind_of_dig() {
     ] {
         (0..2).for_each(|index| _ = checked(generator.as_ref().unwrap(), index));
     }
-    assert_eq!(any(3).with_rating(4.15..=6.5).unwrap().rating, Some([42, 65].map(Score::from_tenths).into()));
+    assert_eq!(any(3).with_rating(4.15..=6.5).unwrap().rating, Some([42, 65].map(Score).into()));
     for (size, range) in [(3, 0.0..=0.9), (3, 4.21..=4.29), (3, f64::NAN..=5.0), (7, 2.0..=3.0)] {
         assert!(any(size).with_rating(range).is_err());
     }
@@ -190,17 +193,6 @@ fn full_grids_look_drawn_at_random() {
         let mean = shared.map(|k| k * (k - 1.0)).sum::<f64>() / (16.0 * 3840.0);
         assert!((mean - 15.0 * 15.0 / 255.0).abs() < 0.02, "{mean}");
     }
-}
-
-#[test]
-fn a_limit_leaves_a_thinner_puzzle_that_is_unique_and_not_called_minimal() {
-    let (start, mut options) = (checked(&unique(7, 7, Singles), 0), Options::default());
-    let generator = Generator::minimal(start.shape()).starting_from(&Problem::from(&start), &options).unwrap();
-    options.time_limit = Some(Duration::from_secs(3));
-    let Generated { puzzle, is_as_asked, .. } = generator.generate_within(1, 0, &options).unwrap();
-    assert!(!is_as_asked && puzzle.blanks() > start.blanks());
-    assert!(puzzle.cells().iter().zip(start.cells()).all(|(&now, &before)| now == 0 || now == before));
-    assert_eq!(crate::count(&puzzle, Some(2), &Options::default()).unwrap().to_string(), "1");
 }
 
 #[test]

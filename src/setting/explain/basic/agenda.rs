@@ -53,7 +53,7 @@ impl Position {
             Technique::NakedSingle | Technique::HiddenSingle => self.may_have_at_most(key, 1),
             _ => self.step_at(technique, key).is_some(),
         };
-        let (mut queue, shape, side) = (Queue::empty(self.constraints()), self.shape(), self.shape().side());
+        let (mut queue, shape, side) = (Queue::empty(self.constraints()), self.grid.shape(), self.grid.shape().side());
         if technique.subset_size().is_some_and(|size| size < self.at_least.iter().copied().fold(MET, u8::min).into()) {
             return Ok(queue);
         }

@@ -20,7 +20,7 @@ impl Position {
     /// given, and otherwise how likely it is to be at fault. Where there is a choice, it rests on no `suspected` given.
     pub(crate) fn blame(mut self, suspected: &[bool], budget: &Budget) -> Option<Vec<Option<f32>>> {
         // A *fact* is a given, numbered by its cell, or a step, numbered on from the last cell.
-        let (shape, area) = (self.shape(), self.shape().area());
+        let (shape, area) = (self.grid.shape(), self.grid.shape().area());
         let (mut met_by, mut removed_by) = (vec![NONE; self.constraints() as usize], HashMap::new());
         let mut grounds: Vec<Vec<u32>> = Vec::new();
         while self.ending().is_none()
@@ -78,7 +78,7 @@ impl Position {
 
     /// Every option of a constraint, live or not.
     fn options(&self, key: u32) -> Vec<Placement> {
-        let (shape, (kind, house, symbol)) = (self.shape(), self.shape().constraint_parts(key));
+        let (shape, (kind, house, symbol)) = (self.grid.shape(), self.grid.shape().constraint_parts(key));
         match kind {
             CELL => (1..=shape.side() as u16).map(|value| Placement::new(shape.cell_at(key as usize), value)).collect(),
             _ => self.cells_of(kind, house).into_iter().map(|cell| Placement::new(cell, symbol as u16 + 1)).collect(),

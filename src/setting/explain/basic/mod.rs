@@ -2,7 +2,7 @@
 //!
 //! The candidates are those of the solver's [`Board`], less those that an extra house rules out, and the few that
 //! the problem excludes or steps have removed. They are never listed, so memory follows the cells however many
-//! candidates there are. Constraints go by their [keys](Shape::constraint_key).
+//! candidates there are. Constraints go by their [keys](crate::model::Shape::constraint_key).
 
 mod agenda;
 mod blame;
@@ -16,7 +16,7 @@ use super::{Ending, ExplainError, Step, Technique};
 use crate::engine::control::{Budget, Reservation};
 use crate::engine::cover::{NONE, Queue};
 use crate::engine::singles::Board;
-use crate::model::{BOX, CELL, CELLS_PER_TASK, COL, Cell, EXTRA, Grid, KINDS, Placement, Problem, ROW, Rules, Shape};
+use crate::model::{BOX, CELL, CELLS_PER_TASK, COL, Cell, EXTRA, Grid, KINDS, Placement, Problem, ROW, Rules};
 
 /// Counting stops here: no technique needs to tell larger counts apart, and they only put off a recount.
 const COUNT_CAP: u8 = 16;
@@ -71,7 +71,7 @@ impl Position {
 
     /// Lists their cells, and tells their open constraints from the others.
     fn open_extra_houses(&mut self) {
-        let shape = self.shape();
+        let shape = self.grid.shape();
         self.removed.resize(shape.side(), BTreeSet::new());
         for (kind, at) in self.rules.extra_kinds().flat_map(|kind| (0..shape.area()).map(move |at| (kind, at))) {
             if let Some(house) = self.rules.extra_house_at(shape, kind, shape.cell_at(at)) {
@@ -95,7 +95,7 @@ impl Position {
     /// For a constraint that has no candidate.
     fn end_at(&mut self, key: u32) {
         self.latest = key;
-        self.dead_end = Some(match self.shape().constraint_parts(key) {
+        self.dead_end = Some(match self.grid.shape().constraint_parts(key) {
             (CELL, row, col) => Ending::NoCandidate(Cell { row, col }),
             (kind, house, symbol) => Ending::NoPlace(self.rules.house(kind, house), symbol as u16 + 1),
         });
@@ -105,29 +105,25 @@ impl Position {
         self.dead_end.or((self.board.blanks() == 0).then_some(Ending::Solved))
     }
 
-    fn shape(&self) -> Shape {
-        self.grid.shape()
-    }
-
     fn constraints(&self) -> u32 {
-        (self.rules.extra_kinds().end * self.shape().area()) as u32
+        (self.rules.extra_kinds().end * self.grid.shape().area()) as u32
     }
 
     pub(super) fn cell_key(&self, cell: Cell) -> u32 {
-        self.shape().constraint_key(CELL, cell.row, cell.col)
+        self.grid.shape().constraint_key(CELL, cell.row, cell.col)
     }
 
     fn cells_of(&self, kind: usize, house: usize) -> Vec<Cell> {
         match kind {
             EXTRA.. => self.extra_houses.get(&(kind, house)).cloned().unwrap_or_default(),
-            _ => self.shape().cells_of(self.rules.house(kind, house)).collect(),
+            _ => self.grid.shape().cells_of(self.rules.house(kind, house)).collect(),
         }
     }
 
     /// The constraint of a kind that a candidate meets, or [`NONE`].
     #[inline]
     fn key_of(&self, candidate: Placement, kind: usize) -> u32 {
-        let (shape, cell) = (self.shape(), candidate.cell());
+        let (shape, cell) = (self.grid.shape(), candidate.cell());
         let house = match kind {
             CELL => return self.cell_key(cell),
             ROW => Some(cell.row),
@@ -148,18 +144,18 @@ impl Position {
 
     /// Where a constraint comes when the grid is scanned as a person would: cell by cell, and then symbol by symbol.
     fn scan_order(&self, key: u32) -> u32 {
-        let (kind, house, item) = self.shape().constraint_parts(key);
-        if kind == CELL { key } else { self.shape().constraint_key(kind, item, house) }
+        let (kind, house, item) = self.grid.shape().constraint_parts(key);
+        if kind == CELL { key } else { self.grid.shape().constraint_key(kind, item, house) }
     }
 
     /// Visits the candidates of a constraint in order, until `visit` returns false. Says whether it is open.
     #[inline]
     fn visit(&self, key: u32, mut visit: impl FnMut(Placement) -> bool) -> bool {
         let unless_gone = |candidate| !self.removed.is_empty() && self.is_gone(candidate) || visit(candidate);
-        if (key as usize) < EXTRA * self.shape().area() {
+        if (key as usize) < EXTRA * self.grid.shape().area() {
             return self.board.visit_if_open(key, unless_gone);
         }
-        let ((kind, house, symbol), is_open) = (self.shape().constraint_parts(key), !self.is_met(key));
+        let ((kind, house, symbol), is_open) = (self.grid.shape().constraint_parts(key), !self.is_met(key));
         if is_open {
             let places = self.extra_houses[&(kind, house)].iter().map(|&cell| Placement::new(cell, symbol as u16 + 1));
             places.filter(|&candidate| self.board.allows(candidate)).all(unless_gone);
@@ -206,7 +202,7 @@ impl Position {
     }
 
     fn remove(&mut self, candidate: Placement) {
-        self.removed.resize(self.shape().side(), BTreeSet::new());
+        self.removed.resize(self.grid.shape().side(), BTreeSet::new());
         self.removed[usize::from(candidate.symbol)].insert(candidate);
     }
 

@@ -3,7 +3,7 @@
 use super::{MET, Position, Step, Technique};
 use crate::engine::cover::NONE;
 use crate::model::{BOX, CELL, COL, House, KINDS, ROW};
-use crate::setting::explain::step::{Candidate, sorted_set};
+use crate::setting::{explain::Candidate, sorted_set};
 
 impl Position {
     /// The first step of a technique that starts from a constraint or, for subsets, lies in its house.
@@ -11,7 +11,7 @@ impl Position {
         match technique {
             // The other blanks of a house form a subset of the opposite kind, and if that is easier it has been used.
             _ if let Some(size) = technique.subset_size() => {
-                let blanks = self.at_least[key as usize..][..self.shape().side()].iter().filter(|&&it| it != MET);
+                let blanks = self.at_least[key as usize..][..self.grid.shape().side()].iter().filter(|&&it| it != MET);
                 let has_room = blanks.count() >= 2 * size + usize::from(!technique.is_naked());
                 has_room.then(|| self.subsets(technique, key))?.into_iter().next()
             }
@@ -21,7 +21,7 @@ impl Position {
             _ => {
                 let [only] = self.candidates(key, 2)[..] else { return None };
                 let houses = match technique {
-                    Technique::NakedSingle => self.rules.houses_of(self.shape(), only.cell()).collect(),
+                    Technique::NakedSingle => self.rules.houses_of(self.grid.shape(), only.cell()).collect(),
                     _ => vec![self.house_of(key)],
                 };
                 Some(Step::single(technique, houses, Candidate::of(only)))
@@ -30,13 +30,13 @@ impl Position {
     }
 
     fn house_of(&self, key: u32) -> House {
-        let (kind, house, _) = self.shape().constraint_parts(key);
+        let (kind, house, _) = self.grid.shape().constraint_parts(key);
         self.rules.house(kind, house)
     }
 
     fn intersection(&self, technique: Technique, key: u32) -> Option<Step> {
         // A bit for each other kind of house in which the candidates so far lie together.
-        let (mut first, mut shared) = (None, !(1_u32 << CELL | 1 << (key as usize / self.shape().area())));
+        let (mut first, mut shared) = (None, !(1_u32 << CELL | 1 << (key as usize / self.grid.shape().area())));
         self.visit(key, |candidate| {
             let first = *first.get_or_insert(candidate);
             let bit = |kind| u32::from(self.key_of(first, kind) == self.key_of(candidate, kind)) << kind;
@@ -53,7 +53,7 @@ impl Position {
     /// The solver finds all subsets at once by matching, which cannot name them. Naked and hidden ones mirror each
     /// other: some constraints on one side of the house use up as many on the other.
     pub(crate) fn subsets(&self, technique: Technique, key: u32) -> Vec<Step> {
-        let ((kind, house, _), side) = (self.shape().constraint_parts(key), self.shape().side());
+        let ((kind, house, _), side) = (self.grid.shape().constraint_parts(key), self.grid.shape().side());
         let size = technique.subset_size().unwrap_or(0);
         let (keys, opposite): (Vec<_>, _) = match technique.is_naked() {
             true => (self.cells_of(kind, house).into_iter().map(|cell| self.cell_key(cell)).collect(), kind),
@@ -74,11 +74,11 @@ impl Position {
     }
 
     /// The candidates of some constraints use up some others, whose remaining candidates go if there are any.
-    fn removal(&self, technique: Technique, houses: Vec<House>, keys: &[u32], used: &[u32]) -> Option<Step> {
+    pub(crate) fn removal(&self, kind: Technique, houses: Vec<House>, keys: &[u32], used: &[u32]) -> Option<Step> {
         let candidates = |&key: &u32| self.candidates(key, usize::MAX).into_iter().map(Candidate::of);
         let deciding: Vec<_> = keys.iter().flat_map(candidates).collect();
         let removed = sorted_set(used.iter().flat_map(candidates).filter(|it| !deciding.contains(it)));
-        (!removed.is_empty()).then(|| Step { removed, ..Step::new(technique, houses, &deciding) })
+        (!removed.is_empty()).then(|| Step { removed, ..Step::new(kind, houses, &deciding) })
     }
 }
 

@@ -4,8 +4,10 @@
 //! That is one *hop*. Breadth-first search over hops gives the shortest chains.
 
 use std::iter::successors;
+use std::ops::Range;
 
-use super::{Chain, Found, Limit, Marks, Search, Step, Technique, is_pair};
+use super::trace::Lemma;
+use super::{Chain, Found, Limit, Search, Step, Technique, is_pair};
 
 /// The rating that a chain of so many facts adds to that of its technique, in tenths. It grows by one as the length
 /// passes 4, 6, 8, 12, 16, 24 and so on, not counting two facts.
@@ -13,29 +15,24 @@ pub(super) fn length_rating(facts: usize) -> usize {
     (0..).take_while(|step| facts > 2 + ((4 + step % 2 * 2) << (step / 2))).count()
 }
 
-/// The constraints of two candidates that hops go through.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Through {
-    /// These keep to one symbol.
-    Houses,
-    Cells,
-    Both,
-}
+/// Which of a candidate's constraints hops go through. Its cell comes first, and houses alone keep to one symbol.
+const HOUSES: Range<usize> = 1..usize::MAX;
+const CELLS: Range<usize> = 0..1;
+const BOTH: Range<usize> = 0..usize::MAX;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Hop {
+struct Hop {
     rival: u16,
     forced: u16,
-    pub(super) constraint: u16,
+    constraint: u16,
 }
 
 type Arrive<'a, T> = &'a dyn Fn(Vec<Hop>) -> Option<T>;
 
 /// The hops of a grid, and room to search them.
 struct Hops<'a> {
-    marks: Marks<'a>,
-    /// The constraint of a cell comes first among a candidate's, and is left out for chains on one symbol.
-    skipped: usize,
+    search: Search<'a>,
+    through: Range<usize>,
     hops: Vec<Hop>,
     /// Those of each candidate.
     ranges: Vec<(u32, u32)>,
@@ -49,10 +46,10 @@ struct Hops<'a> {
 impl Search<'_> {
     /// The easiest cycle or forcing chain.
     pub(super) fn chain(self) -> Found {
-        let (marks, mut best) = (self.marks, None::<((usize, usize), Step)>);
+        let mut best = None::<((usize, usize), Step)>;
         let rank = |base, facts| (base + length_rating(facts), facts);
         // With the tenths that a cycle and a forcing chain start above the easiest.
-        for (through, base, forcing_base) in [(Through::Houses, 0, 1), (Through::Cells, 0, 1), (Through::Both, 5, 5)] {
+        for (through, base, forcing_base) in [(HOUSES, 0, 1), (CELLS, 0, 1), (BOTH, 5, 5)] {
             // The most hops that would be an improvement, for a chain of twice as many facts and `more`.
             let reach = |best: &Option<(_, _)>, base, more: usize| match best {
                 Some((best, _)) => (1_usize..).take_while(|hops| rank(base, 2 * hops + more) < *best).count(),
@@ -62,8 +59,8 @@ impl Search<'_> {
             if for_cycle < 2 {
                 continue;
             }
-            let mut hops = Hops::new(marks, through);
-            for start in marks.all() {
+            let mut hops = Hops::new(self, through.clone());
+            for start in self.all() {
                 // A cycle has a direction in which all is true, and a chain rules out only what is false.
                 let (truth, mut found) = (self.truth(start), Vec::new());
                 self.spend(hops.tree.len() + 1)?;
@@ -71,22 +68,22 @@ impl Search<'_> {
                     && let Some((path, victims)) = hops.cycle(start, for_cycle)
                 {
                     let deciding: Vec<_> = path.iter().flat_map(|hop| [hop.rival.into(), hop.forced.into()]).collect();
-                    let (rank, fact) = (rank(base, 2 * path.len()), marks.statement(start, true));
+                    let (rank, fact) = (rank(base, 2 * path.len()), self.statement(start, true));
                     let reason = format!(
                         "the chain returns to \"{fact}\", so it is all true or all false, and either way it rules out \
                          the same candidates"
                     );
                     let step = self.step(Technique::BidirectionalCycle, rank.0, &deciding, &victims, reason);
-                    found.push((rank, Step { chains: vec![marks.chain(start, &path)], ..step }));
+                    found.push((rank, Step { chains: vec![self.chain_along(start, &path)], ..step }));
                 }
                 if truth != Some(true)
-                    && through != Through::Cells
-                    && let Some(path) = hops.search(start, for_chain, true, &Some)
+                    && through != CELLS
+                    && let Some(path) = hops.explore(start, for_chain, true, &Some)
                 {
-                    let (rank, fact) = (rank(forcing_base, 2 * path.len() + 2), |holds| marks.statement(start, holds));
+                    let (rank, fact) = (rank(forcing_base, 2 * path.len() + 2), |holds| self.statement(start, holds));
                     let reason = format!("if {}, it follows that {}", fact(true), fact(false));
                     let step = self.step(Technique::ForcingChain, rank.0, &[start], &[start], reason);
-                    found.push((rank, Step { chains: vec![marks.chain(start, &path)], ..step }));
+                    found.push((rank, Step { chains: vec![self.chain_along(start, &path)], ..step }));
                 }
                 if !found.is_empty() {
                     best = best.into_iter().chain(found).min_by_key(|(rank, _)| *rank);
@@ -97,28 +94,42 @@ impl Search<'_> {
         Ok(best.map(|(_, step)| step))
     }
 
-    /// Visits each candidate that a forcing chain rules out, with that chain.
-    pub(super) fn refutations(self, mut visit: impl FnMut(usize, &[Hop])) -> Result<(), Limit> {
-        let mut hops = Hops::new(self.marks, Through::Both);
-        for start in self.marks.all().filter(|&start| self.truth(start) != Some(true)) {
-            self.spend(hops.tree.len() + 1)?;
-            hops.search(start, usize::MAX, true, &Some).inspect(|path| visit(start, path));
+    /// A cycle or a refutation, link by link.
+    fn chain_along(self, start: usize, path: &[Hop]) -> Chain {
+        let (mut links, mut holding) = (Vec::new(), start);
+        for hop in path {
+            links.push(self.excluding(holding, hop.rival.into()));
+            holding = hop.forced.into();
+            links.push(self.forcing(holding, hop.constraint.into()));
         }
-        Ok(())
+        links.extend((holding != start).then(|| self.excluding(holding, start)));
+        Chain { assumed: vec![self.layout.fact(start, true)], links }
+    }
+
+    /// All that forcing chains rule out. With `root`, the grid before the step, they get their links.
+    pub(super) fn refutations(self, root: Option<Search<'_>>) -> Result<Vec<Lemma>, Limit> {
+        let (mut hops, mut lemmas, technique) = (Hops::new(self, BOTH), Vec::new(), Technique::ForcingChain);
+        for victim in self.all().filter(|&victim| self.truth(victim) != Some(true)) {
+            self.spend(hops.tree.len() + 1)?;
+            let Some(path) = hops.explore(victim, usize::MAX, true, &Some) else { continue };
+            let grounds = path.iter().map(|hop| hop.constraint.into()).collect();
+            let chains = Vec::from_iter(root.map(|root| root.chain_along(victim, &path)));
+            lemmas.push(Lemma { victim, technique, grounds, weight: 2 * path.len() + 2, chains });
+        }
+        Ok(lemmas)
     }
 }
 
 impl<'a> Hops<'a> {
-    fn new(marks: Marks<'a>, through: Through) -> Self {
-        let (layout, skipped) = (marks.layout, usize::from(through == Through::Houses));
-        let candidates = layout.area() * layout.side;
+    fn new(search: Search<'a>, through: Range<usize>) -> Self {
+        let (layout, skipped, candidates) = (search.layout, through.start, search.layout.side.pow(3));
         // First the hops by their rival, and for each constraint its candidates that are the rival of one.
         let (mut exits, mut by_rival) = (Vec::<Hop>::new(), vec![(0, 0); candidates]);
-        let (mut linked, usable) = (vec![0; marks.masks.len()], if through == Through::Cells { 1 } else { usize::MAX });
-        for rival in marks.all() {
+        let mut linked = vec![0; search.masks.len()];
+        for rival in search.all() {
             let (own, listed) = (layout.memberships(rival, skipped), exits.len());
-            for (constraint, mask) in own.clone().take(usable).filter(|it| is_pair(marks.masks[it.0])) {
-                let forced = layout.member(constraint, marks.masks[constraint] & !mask) as u16;
+            for (constraint, mask) in own.clone().take(through.len()).filter(|it| is_pair(search.masks[it.0])) {
+                let forced = layout.member(constraint, search.masks[constraint] & !mask) as u16;
                 if exits[listed..].iter().all(|hop| hop.forced != forced) {
                     exits.push(Hop { rival: rival as u16, forced, constraint: constraint as u16 });
                 }
@@ -130,7 +141,7 @@ impl<'a> Hops<'a> {
         }
         let (mut hops, mut ranges) = (Vec::with_capacity(8 * exits.len()), vec![(0, 0); candidates]);
         let mut listed_for = vec![u16::MAX; candidates];
-        for start in marks.all() {
+        for start in search.all() {
             let listed = hops.len() as u32;
             for (constraint, mask) in layout.memberships(start, skipped) {
                 for rival in layout.members(constraint, linked[constraint] & !mask) {
@@ -142,20 +153,20 @@ impl<'a> Hops<'a> {
             }
             ranges[start] = (listed, hops.len() as u32);
         }
-        Self { marks, skipped, hops, ranges, stamps: vec![[0; 2]; candidates], searches: 0, tree: Vec::new() }
+        Self { search, through, hops, ranges, stamps: vec![[0; 2]; candidates], searches: 0, tree: Vec::new() }
     }
 
     /// Searches up to `reach` hops from a candidate. `arrive` is given each path that leads back to the start or, if
     /// `is_refuting`, to a rival of it.
-    fn search<T>(&mut self, start: usize, reach: usize, is_refuting: bool, arrive: Arrive<'_, T>) -> Option<T> {
-        let (marks, (first, last)) = (self.marks, self.ranges[start]);
+    fn explore<T>(&mut self, start: usize, reach: usize, is_refuting: bool, arrive: Arrive<'_, T>) -> Option<T> {
+        let (search, (first, last)) = (self.search, self.ranges[start]);
         if first == last {
             return None;
         }
         self.searches += 1;
         let stamp = self.searches;
-        for (constraint, _) in marks.layout.memberships(start, self.skipped).filter(|_| is_refuting) {
-            marks.members(constraint).for_each(|rival| self.stamps[rival][1] = stamp);
+        for (constraint, _) in search.layout.memberships(start, self.through.start).filter(|_| is_refuting) {
+            search.members(constraint).for_each(|rival| self.stamps[rival][1] = stamp);
         }
         self.stamps[start] = [stamp, if is_refuting { 0 } else { stamp }];
         self.tree.clear();
@@ -187,32 +198,18 @@ impl<'a> Hops<'a> {
     /// The shortest way back to a candidate that removes something, and what it removes: the candidates outside it that
     /// see both one that it forces and one that it rules out.
     fn cycle(&mut self, start: usize, reach: usize) -> Option<(Vec<Hop>, Vec<usize>)> {
-        let (marks, layout) = (self.marks, self.marks.layout);
-        let is_linked = layout.memberships(start, 0).any(|(constraint, _)| is_pair(marks.masks[constraint]));
-        self.search(start, if is_linked { reach } else { 0 }, false, &|path| {
+        let (search, layout) = (self.search, self.search.layout);
+        let is_linked = layout.memberships(start, 0).any(|(constraint, _)| is_pair(search.masks[constraint]));
+        self.explore(start, if is_linked { reach } else { 0 }, false, &|path| {
             let ends = |hop: &Hop| [hop.rival, hop.forced].map(|it| layout.parts(it.into()));
             let mut victims = Vec::new();
             for [_, (cell, symbol)] in path.iter().map(ends) {
                 for [(other, _), _] in path.iter().map(ends).filter(|[rival, _]| rival.1 == symbol) {
-                    marks.seeing(symbol, [cell, other].into_iter(), &mut victims);
+                    search.seeing(symbol, [cell, other].into_iter(), &mut victims);
                 }
             }
             victims.retain(|&victim| path.iter().flat_map(ends).all(|(cell, _)| cell != layout.parts(victim).0));
             (!victims.is_empty()).then_some((path, victims))
         })
-    }
-}
-
-impl Marks<'_> {
-    /// A cycle or a refutation, link by link.
-    pub(super) fn chain(self, start: usize, path: &[Hop]) -> Chain {
-        let (mut links, mut holding) = (Vec::new(), start);
-        for hop in path {
-            links.push(self.excluding(holding, hop.rival.into()));
-            holding = hop.forced.into();
-            links.push(self.forcing(holding, hop.constraint.into()));
-        }
-        links.extend((holding != start).then(|| self.excluding(holding, start)));
-        Chain { assumed: vec![self.layout.fact(start, true)], links }
     }
 }

@@ -13,6 +13,7 @@ use crate::model::{House, Rules, Shape};
 pub(super) struct Layout {
     pub(super) shape: Shape,
     pub(super) side: usize,
+    pub(super) area: usize,
     /// In the order in which people scan them: boxes or regions, columns, rows, and then any others.
     pub(super) houses: Vec<House>,
     /// The columns and then the rows among them.
@@ -79,15 +80,7 @@ impl Layout {
         });
         let (seen, first_line) = (seen.collect(), houses.iter().take_while(|&&it| it != House::Col(0)).count());
         let (lines, cells) = (first_line..first_line + 2 * side, cells.concat());
-        Self { shape, side, houses, lines, homes, cells, members, memberships, starts, seen, overlaps }
-    }
-
-    pub(super) fn area(&self) -> usize {
-        self.side * self.side
-    }
-
-    pub(super) fn constraints(&self) -> usize {
-        self.area() + self.houses.len() * self.side
+        Self { shape, side, area, houses, lines, homes, cells, members, memberships, starts, seen, overlaps }
     }
 
     pub(super) fn constraint(&self, house: usize, symbol: usize) -> usize {

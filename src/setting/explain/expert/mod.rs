@@ -2,8 +2,8 @@
 
 mod chains;
 mod layout;
-mod marks;
 mod nets;
+mod search;
 mod sets;
 mod strong_links;
 mod trace;
@@ -14,24 +14,24 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use layout::{Layout, bits, count, has_several, is_pair, is_single, lowest};
-use marks::{Marks, symbols};
+use search::{Search, symbols};
 use trace::Logic::{Dynamic, OneSymbol, Static};
 
 use super::Technique::*;
-use super::step::{listed, sorted_set};
-use super::{Because, Candidate, Chain, Fact, LARGEST_RATED_SIDE, Link, Score, Step, Technique};
+use super::{Because, Candidate, Chain, Fact, LARGEST_RATED_SIDE, Link, Score, Step, Technique, listed, sorted_set};
 use crate::engine::control::{Budget, Limit, Options};
 use crate::model::{Grid, Problem};
 
 type Found = Result<Option<Step>, Limit>;
 type Finder = fn(Search<'_>) -> Found;
 
-/// The techniques after hidden singles, each with the rating that its steps start from.
+/// The techniques, each with the rating that its steps start from.
 const ORDER: &[(u8, Finder)] = &[
+    (10, |it| Ok(it.hidden_single())),
     (17, |it| it.direct(DirectPointing, Pointing)),
     (19, |it| it.direct(DirectClaiming, Claiming)),
     (20, |it| it.direct(DirectHiddenPair, HiddenPair)),
-    (23, |it| Ok(it.marks.naked_single())),
+    (23, |it| Ok(it.naked_single())),
     (25, |it| it.direct(DirectHiddenTriple, HiddenTriple)),
     (26, |it| it.locked(Pointing)),
     (28, |it| it.locked(Claiming)),
@@ -73,42 +73,6 @@ const ORDER: &[(u8, Finder)] = &[
 /// comes to about half a minute.
 const WORK_WITHOUT_LIMIT: u64 = 1_000_000_000;
 
-/// What a technique looks at.
-#[derive(Clone, Copy)]
-struct Search<'a> {
-    marks: Marks<'a>,
-    expert: &'a Expert,
-    /// The only solution, if it is proved to be. It spares searches that must fail, and no step rests on it.
-    solution: Option<&'a [u16]>,
-    /// The technique's place in [`ORDER`].
-    rank: usize,
-}
-
-impl Search<'_> {
-    fn spend(self, work: usize) -> Result<(), Limit> {
-        self.expert.work_left.update(|left| left.saturating_sub(work as u64));
-        if self.expert.work_left.get() == 0 { Err(Limit::Work) } else { self.expert.budget.check() }
-    }
-
-    /// A step that removes `victims`, and is so many tenths `harder` than its technique's easiest.
-    fn step(self, technique: Technique, harder: usize, deciding: &[usize], victims: &[usize], reason: String) -> Step {
-        let named = |list: &[usize]| sorted_set(list.iter().map(|&it| self.marks.layout.candidate(it)));
-        let rating = Score(ORDER[self.rank].0 + harder as u8);
-        Step { rating, removed: named(victims), reason, ..Step::new(technique, Vec::new(), &named(deciding)) }
-    }
-
-    /// Whether such a step would be easier than the best so far, or as easy and remove more.
-    fn outranks(self, harder: usize, victims: &[usize], best: &Option<Step>) -> bool {
-        let rating = Score(ORDER[self.rank].0 + harder as u8);
-        best.as_ref().is_none_or(|best| (rating, best.removed.len()) < (best.rating, victims.len()))
-    }
-
-    fn truth(self, candidate: usize) -> Option<bool> {
-        let (cell, symbol) = self.marks.layout.parts(candidate);
-        self.solution.map(|solution| usize::from(solution[cell]) == symbol + 1)
-    }
-}
-
 /// A grid part-way through an explanation.
 pub(crate) struct Expert {
     layout: Arc<Layout>,
@@ -137,12 +101,12 @@ impl Expert {
     /// The givens must not clash, and any `solution` must be the only one.
     pub(crate) fn new(problem: &Problem<'_>, solution: Option<Grid>, options: &Options) -> Self {
         let (layout, budget) = (Layout::of(problem.shape(), problem.rules()), Budget::new(options));
-        let all = (1 << layout.side) - 1;
-        let (masks, lacking) = (vec![all; layout.constraints()], vec![all; layout.houses.len()]);
+        let (all, houses) = ((1 << layout.side) - 1, layout.houses.len());
+        let (masks, lacking) = (vec![all; layout.area + houses * layout.side], vec![all; houses]);
         let work = if layout.side > 9 && options.time_limit.is_none() { WORK_WITHOUT_LIMIT } else { u64::MAX };
-        let (work_left, changed, hardest) = (Cell::new(options.work_limit.unwrap_or(work)), [all; _], None);
+        let (work_left, changed) = (Cell::new(options.work_limit.unwrap_or(work)), [all; _]);
         let mut this =
-            Self { layout, masks, lacking, solution, hardest, steps: 0, budget, work_left, tried: 0, changed };
+            Self { layout, masks, lacking, solution, hardest: None, steps: 0, budget, work_left, tried: 0, changed };
         for (cell, &symbol) in problem.givens().cells().iter().enumerate().filter(|(_, symbol)| **symbol != 0) {
             this.place(cell * this.layout.side + usize::from(symbol) - 1);
         }
@@ -169,21 +133,19 @@ impl Expert {
 
     /// The first step in the order, unless it would take a technique whose steps are all above `ceiling`.
     pub(super) fn find(&mut self, ceiling: Score) -> Found {
-        let mut found = Marks { layout: &self.layout, masks: &self.masks }.hidden_single(&self.lacking);
-        while found.is_none() && ORDER.get(self.tried).is_some_and(|next| next.0 <= ceiling.0) {
-            found = self.find_by(self.tried)?;
-            if found.is_none() {
-                self.changed[self.tried] = 0;
-                self.tried += 1;
+        while ORDER.get(self.tried).is_some_and(|next| next.0 <= ceiling.0) {
+            if let Some(step) = self.find_by(self.tried)? {
+                return Ok(Some(step));
             }
+            (self.changed[self.tried], self.tried) = (0, self.tried + 1);
         }
-        Ok(found)
+        Ok(None)
     }
 
     /// What one of [`ORDER`] finds, whether or not an easier one applies.
     pub(super) fn find_by(&self, rank: usize) -> Found {
-        let marks = Marks { layout: &self.layout, masks: &self.masks };
-        ORDER[rank].1(Search { marks, expert: self, solution: self.solution.as_ref().map(Grid::cells), rank })
+        let solution = self.solution.as_ref().map(Grid::cells);
+        ORDER[rank].1(Search { layout: &self.layout, masks: &self.masks, expert: self, solution, rank })
     }
 
     pub(super) fn apply(&mut self, step: &Step) {

@@ -1,7 +1,7 @@
 //! Singles, intersections, subsets and fish. Beyond singles they are one idea: the candidates of some constraints, the
 //! *bases*, lie within as many others, the *covers*, whose remaining candidates go.
 
-use super::{Found, LARGEST_RATED_SIDE, Marks, Score, Search, Step, Technique};
+use super::{Found, LARGEST_RATED_SIDE, Score, Search, Step, Technique};
 use super::{bits, count, has_several, is_single, listed, lowest, symbols};
 use crate::model::House;
 
@@ -35,12 +35,12 @@ pub(super) fn choose(masks: &[u64], size: usize, most: usize, union: u64, visit:
 }
 
 impl Search<'_> {
-    /// The first step of a technique that [`Marks::locks`] finds.
+    /// The first step of a technique that [`Self::locks`] finds.
     pub(super) fn locked(self, technique: Technique) -> Found {
         let mut found = None;
-        self.marks.locks(technique, &mut |lock| found.replace(lock).is_none());
+        self.locks(technique, &mut |lock| found.replace(lock).is_none());
         let Some(lock) = found else { return Ok(None) };
-        let mut step = self.lock_step(technique, &lock, &self.marks.victims(&lock));
+        let mut step = self.lock_step(technique, &lock, &self.victims(&lock));
         if !Technique::BASIC.contains(&technique) {
             let [bases, covers] = <[_; 2]>::from(step.houses.split_at(lock.bases.len())).map(listed);
             let symbol = symbols(1 << (step.symbols[0] - 1));
@@ -52,16 +52,16 @@ impl Search<'_> {
 
     /// The first hidden single that a lock would leave in a house like that of its bases.
     pub(super) fn direct(self, technique: Technique, lock: Technique) -> Found {
-        let (marks, layout, mut found) = (self.marks, self.marks.layout, None);
-        marks.locks(lock, &mut |lock| {
-            let (victims, own) = (marks.victims(&lock), layout.house_of(lock.bases[0]));
+        let (layout, mut found) = (self.layout, None);
+        self.locks(lock, &mut |lock| {
+            let (victims, own) = (self.victims(&lock), layout.house_of(lock.bases[0]));
             let is_alike = |other: &House| match own {
                 Some(own) if lock.bases.len() == 1 => std::mem::discriminant(other) == std::mem::discriminant(&own),
                 _ => Some(*other) == own,
             };
             found = victims.iter().flat_map(|&victim| layout.memberships(victim, 0)).find_map(|(touched, _)| {
                 let house = layout.house_of(touched).filter(is_alike)?;
-                let mut left = marks.members(touched).filter(|candidate| !victims.contains(candidate));
+                let mut left = self.members(touched).filter(|candidate| !victims.contains(candidate));
                 let only = layout.candidate(left.next().filter(|_| left.next().is_none())?);
                 let reason = format!(", which leaves {} as the only place for `{}` in {house}", only.cell, only.symbol);
                 Some(Step { placed: Some(only), reason, ..self.lock_step(technique, &lock, &[]) })
@@ -72,17 +72,16 @@ impl Search<'_> {
     }
 
     fn lock_step(self, technique: Technique, Lock { bases, covers }: &Lock, victims: &[usize]) -> Step {
-        let deciding: Vec<_> = bases.iter().flat_map(|&base| self.marks.members(base)).collect();
-        let mut houses: Vec<_> = bases.iter().chain(covers).flat_map(|&it| self.marks.layout.house_of(it)).collect();
+        let deciding: Vec<_> = bases.iter().flat_map(|&base| self.members(base)).collect();
+        let mut houses: Vec<_> = bases.iter().chain(covers).flat_map(|&it| self.layout.house_of(it)).collect();
         houses.dedup();
         Step { houses, ..self.step(technique, 0, &deciding, victims, String::new()) }
     }
-}
 
-impl Marks<'_> {
     /// The last blank of a house comes first, and then boxes before lines.
-    pub(super) fn hidden_single(self, lacking: &[u64]) -> Option<Step> {
-        let (layout, last) = (self.layout, lacking.iter().position(|&symbols| is_single(symbols)));
+    pub(super) fn hidden_single(self) -> Option<Step> {
+        let (layout, lacking) = (self.layout, &self.expert.lacking);
+        let last = lacking.iter().position(|&symbols| is_single(symbols));
         let open = |house: usize| bits(lacking[house]).map(move |symbol| layout.constraint(house, symbol));
         let constraint = match last {
             Some(house) => open(house).next()?,
@@ -94,7 +93,7 @@ impl Marks<'_> {
     }
 
     pub(super) fn naked_single(self) -> Option<Step> {
-        let cell = self.masks[..self.layout.area()].iter().position(|&mask| is_single(mask))?;
+        let cell = self.masks[..self.layout.area].iter().position(|&mask| is_single(mask))?;
         let houses = super::sorted_set(self.layout.homes[cell].iter().map(|&house| self.layout.houses[house]));
         Some(Step::single(Technique::NakedSingle, houses, self.layout.candidate(self.members(cell).next()?)))
     }

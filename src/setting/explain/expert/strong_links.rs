@@ -34,7 +34,7 @@ impl Search<'_> {
         let (links, joints, starts, path) = Default::default();
         let mut paths = Paths { search: self, symbol: 0, length, links, joints, starts, path, best: None };
         for symbol in bits(self.expert.changed[self.rank]) {
-            self.spend(2 * self.marks.layout.area())?;
+            self.spend(2 * self.layout.area)?;
             paths.list_links(symbol);
             (0..paths.links.len()).for_each(|first| paths.extend((first, paths.links[first].house)));
         }
@@ -44,15 +44,15 @@ impl Search<'_> {
 
 impl Paths<'_> {
     fn list_links(&mut self, symbol: usize) {
-        let (marks, layout) = (self.search.marks, self.search.marks.layout);
+        let (search, layout) = (self.search, self.search.layout);
         let homes = |house, places| layout.homes[layout.cell_in(house, lowest(places))].iter().copied();
         let around = |house, places| {
             homes(house, places).filter(move |&it| it != house && places & !layout.overlap(house, it) == 0)
         };
         self.symbol = symbol;
         self.links.clear();
-        for house in (0..layout.houses.len()).filter(|&house| has_several(marks.places(house, symbol))) {
-            let (places, listed) = (marks.places(house, symbol), self.links.len());
+        for house in (0..layout.houses.len()).filter(|&house| has_several(search.places(house, symbol))) {
+            let (places, listed) = (search.places(house, symbol), self.links.len());
             // A line that holds all the places of a box stands for it.
             if !layout.lines.contains(&house) && around(house, places).any(|it| layout.lines.contains(&it)) {
                 continue;
@@ -68,7 +68,7 @@ impl Paths<'_> {
         self.starts.clear();
         for link in &self.links {
             self.starts.push(self.joints.len());
-            let has_others = |&joint: &usize| marks.places(joint, symbol) & !layout.overlap(joint, link.house) != 0;
+            let has_others = |&joint: &usize| search.places(joint, symbol) & !layout.overlap(joint, link.house) != 0;
             for joint in around(link.house, link.to).filter(has_others) {
                 for (at, next) in self.links.iter().enumerate() {
                     if next.from & !layout.overlap(next.house, joint) == 0 && self.are_apart(link.house, next.house) {
@@ -82,7 +82,7 @@ impl Paths<'_> {
 
     /// Whether two houses share no place for the symbol.
     fn are_apart(&self, house: usize, other: usize) -> bool {
-        self.search.marks.places(house, self.symbol) & self.search.marks.layout.overlap(house, other) == 0
+        self.search.places(house, self.symbol) & self.search.layout.overlap(house, other) == 0
     }
 
     fn extend(&mut self, (link, joint): (usize, usize)) {
@@ -102,7 +102,7 @@ impl Paths<'_> {
     }
 
     fn weigh(&mut self, last: usize) {
-        let (marks, layout, path) = (self.search.marks, self.search.marks.layout, &self.path);
+        let (search, layout, path) = (self.search, self.search.layout, &self.path);
         let links = || path.iter().map(|&(link, _)| self.links[link]);
         let closing = self.joints[self.starts[last]..self.starts[last + 1]].iter().find(|joint| joint.0 == path[0].0);
         // In a loop, every two ends that meet are the outer ends of some such chain.
@@ -110,7 +110,7 @@ impl Paths<'_> {
         for at in 0..if closing.is_some() { path.len() } else { 1 } {
             let (next, previous) = (self.links[path[at].0], self.links[path[(at + path.len() - 1) % path.len()].0]);
             let cells = layout.cells_in(next.house, next.from).chain(layout.cells_in(previous.house, previous.to));
-            marks.seeing(self.symbol, cells, &mut victims);
+            search.seeing(self.symbol, cells, &mut victims);
         }
         let inner = || links().map(|link| link.house).chain(path.iter().filter(|_| closing.is_none()).map(|it| it.1));
         victims.retain(|&victim| !inner().any(|house| layout.homes[layout.parts(victim).0].contains(&house)));
@@ -128,7 +128,7 @@ impl Paths<'_> {
     }
 
     fn step(&self, harder: usize, victims: &[usize], is_loop: bool) -> Step {
-        let (marks, layout) = (self.search.marks, self.search.marks.layout);
+        let (search, layout) = (self.search, self.search.layout);
         let path: Vec<_> = self.path.iter().map(|&(link, _)| self.links[link]).collect();
         let constraint = |link: StrongLink| layout.constraint(link.house, self.symbol);
         let start = |link: StrongLink| layout.members(constraint(link), link.from);
@@ -136,23 +136,22 @@ impl Paths<'_> {
         let mut chain = Chain { assumed: gone(path[0]), links: Vec::new() };
         for (at, &link) in path.iter().enumerate() {
             let only = is_single(link.to).then(|| layout.member(constraint(link), link.to));
-            chain.links.extend(only.map(|only| marks.forcing(only, constraint(link))));
+            chain.links.extend(only.map(|only| search.forcing(only, constraint(link))));
             let technique = if layout.lines.contains(&link.house) { Technique::Claiming } else { Technique::Pointing };
             for rival in path.get(at + 1).or(is_loop.then_some(&path[0])).into_iter().flat_map(|&next| start(next)) {
                 let because = Because::Technique(technique, Vec::new());
                 let grouped = Link { from: gone(link), to: layout.fact(rival, false), because };
-                chain.links.push(only.map_or(grouped, |only| marks.excluding(only, rival)));
+                chain.links.push(only.map_or(grouped, |only| search.excluding(only, rival)));
             }
         }
         let (first, last, symbol) = (path[0], path[path.len() - 1], symbols(1 << self.symbol));
-        let end = |house, places| marks.cells(layout.cells_in(house, places));
+        let cells = |(house, places)| search.cells(layout.cells_in(house, places));
+        let [from, to] = [(first.house, first.from), (last.house, last.to)].map(cells);
         let reason = match is_loop {
             true => format!("the places of {symbol} form a loop, and it lies at one of every two ends that meet"),
-            false => {
-                format!("if {symbol} is not in {}, it is in {}", end(first.house, first.from), end(last.house, last.to))
-            }
+            false => format!("if {symbol} is not in {from}, it is in {to}"),
         };
-        let deciding: Vec<_> = path.iter().flat_map(|&link| marks.members(constraint(link))).collect();
+        let deciding: Vec<_> = path.iter().flat_map(|&link| search.members(constraint(link))).collect();
         let step = self.search.step(Technique::StrongLinks, harder, &deciding, victims, reason);
         Step { houses: path.iter().map(|link| layout.houses[link.house]).collect(), chains: vec![chain], ..step }
     }

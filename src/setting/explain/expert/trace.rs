@@ -1,6 +1,6 @@
 //! Following one assumption as far as some logic goes.
 
-use super::{Because, Chain, Limit, Link, Marks, Search, Technique, is_single};
+use super::{Because, Chain, Limit, Link, Search, Technique, is_single};
 
 /// What a link may rest on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,12 +70,12 @@ pub(super) struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub(super) fn new(search: Search<'a>, logic: Logic) -> Self {
-        let (masks, layout) = (search.marks.masks.to_vec(), search.marks.layout);
-        Self { search, logic, masks, nodes: vec![NONE; 2 * layout.area() * layout.side], trace: Trace::default() }
+        let (masks, nodes) = (search.masks.to_vec(), vec![NONE; 2 * search.layout.side.pow(3)]);
+        Self { search, logic, masks, nodes, trace: Trace::default() }
     }
 
     /// With `root`, the grid before the step, its lemmas get their chains.
-    pub(super) fn follow(&mut self, assumed: Literal, root: Option<Marks<'_>>) -> Result<Trace, Limit> {
+    pub(super) fn follow(&mut self, assumed: Literal, root: Option<Search<'_>>) -> Result<Trace, Limit> {
         let (nodes, parents) = (Vec::with_capacity(256), Vec::with_capacity(512));
         self.trace = Trace { nodes, parents, ..Trace::default() };
         self.add(assumed, NONE, 0);
@@ -83,8 +83,8 @@ impl<'a> Tracer<'a> {
         while self.propagate(&mut next) {
             let Logic::Dynamic(level @ 1..) = self.logic else { break };
             let is_true = self.search.truth(assumed / 2) == Some(assumed % 2 == 1);
-            let (marks, solution) = (Marks { masks: &self.masks, ..self.search.marks }, self.search.solution);
-            let lemmas = Search { marks, solution: solution.filter(|_| is_true), ..self.search }.lemmas(level, root)?;
+            let solution = self.search.solution.filter(|_| is_true);
+            let lemmas = Search { masks: &self.masks, solution, ..self.search }.lemmas(level, root)?;
             if lemmas.is_empty() {
                 break;
             }
@@ -92,7 +92,7 @@ impl<'a> Tracer<'a> {
         }
         self.trace.nodes.iter().for_each(|node| self.nodes[node.literal as usize] = NONE);
         if self.logic != Logic::Static {
-            self.masks.copy_from_slice(self.search.marks.masks);
+            self.masks.copy_from_slice(self.search.masks);
         }
         self.search.spend(self.trace.nodes.len())?;
         Ok(std::mem::take(&mut self.trace))
@@ -100,7 +100,7 @@ impl<'a> Tracer<'a> {
 
     /// Draws what follows from the nodes from `next` on, for those that fail and those that hold. False at a conflict.
     fn propagate(&mut self, next: &mut [usize; 2]) -> bool {
-        let Marks { layout, masks: before } = self.search.marks;
+        let Search { layout, masks: before, .. } = self.search;
         while self.trace.conflict.is_none() {
             // What a candidate rules out comes first, which keeps chains short.
             let holds = usize::from(next[1] < self.trace.nodes.len());
@@ -138,7 +138,7 @@ impl<'a> Tracer<'a> {
     /// Lists the nodes that rule out some candidates of a constraint, and counts them.
     fn add_parents(&mut self, constraint: usize, gone: u64) -> usize {
         let listed = self.trace.parents.len();
-        let gone = self.search.marks.layout.members(constraint, gone);
+        let gone = self.search.layout.members(constraint, gone);
         gone.for_each(|candidate| self.trace.parents.push(self.nodes[literal(candidate, false)]));
         self.trace.parents.len() - listed
     }
@@ -156,13 +156,13 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn add_lemma(&mut self, lemma: Lemma, root: Option<Marks<'_>>) {
-        let Marks { layout, masks: before } = self.search.marks;
+    fn add_lemma(&mut self, lemma: Lemma, root: Option<Search<'_>>) {
+        let Search { layout, masks: before, .. } = self.search;
         if self.nodes[literal(lemma.victim, false)] == NONE {
             let parents = lemma.grounds.iter().map(|&it| self.add_parents(it, before[it] & !self.masks[it])).sum();
             self.add(literal(lemma.victim, false), self.trace.lemmas.len() as u32, parents);
             self.trace.nodes.last_mut().into_iter().for_each(|node| node.depth += lemma.weight as u32);
-            let gone = |root: Marks<'_>, it: usize| layout.members(it, root.masks[it] & !self.masks[it]);
+            let gone = |root: Search<'_>, it: usize| layout.members(it, root.masks[it] & !self.masks[it]);
             let gone = root.iter().flat_map(|&root| lemma.grounds.iter().flat_map(move |&it| gone(root, it))).collect();
             self.trace.lemmas.push((lemma, gone));
         }
@@ -176,11 +176,6 @@ impl Trace {
 
     pub(super) fn literal(&self, at: usize) -> Literal {
         self.nodes[at].literal as usize
-    }
-
-    /// The node of a literal that follows.
-    pub(super) fn find(&self, literal: Literal) -> Vec<usize> {
-        Vec::from_iter(self.nodes.iter().position(|node| node.literal as usize == literal))
     }
 
     fn parents(&self, at: usize) -> &[u32] {
@@ -222,7 +217,7 @@ impl Trace {
     }
 
     /// The links to some nodes, as they hold on the grid before the step.
-    pub(super) fn chain(&self, targets: &[usize], root: Marks<'_>) -> Chain {
+    pub(super) fn chain(&self, targets: &[usize], root: Search<'_>) -> Chain {
         let candidate = |at: usize| self.literal(at) / 2;
         let fact = |at: usize| root.layout.fact(candidate(at), self.nodes[at].literal % 2 == 1);
         let link = |at: usize| match (self.lemma(at), self.nodes[at].cause) {

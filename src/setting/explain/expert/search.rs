@@ -1,15 +1,30 @@
-//! The candidates that are left, as a mask for each constraint.
+//! What a technique looks at, and how it words what it finds.
 
-use super::{Because, Layout, Link, bits, listed, sorted_set};
+use super::{Because, Expert, Layout, Limit, Link, ORDER, Score, Step, Technique, bits, listed, sorted_set};
 
-/// A constraint that is met has no candidates.
 #[derive(Clone, Copy)]
-pub(super) struct Marks<'a> {
+pub(super) struct Search<'a> {
     pub(super) layout: &'a Layout,
+    /// The candidates that are left to each constraint. One that is met has none.
     pub(super) masks: &'a [u64],
+    pub(super) expert: &'a Expert,
+    /// The only solution, if it is proved to be. It spares searches that must fail, and no step rests on it.
+    pub(super) solution: Option<&'a [u16]>,
+    /// The technique's place in [`ORDER`].
+    pub(super) rank: usize,
 }
 
-impl<'a> Marks<'a> {
+impl<'a> Search<'a> {
+    pub(super) fn spend(self, work: usize) -> Result<(), Limit> {
+        self.expert.work_left.update(|left| left.saturating_sub(work as u64));
+        if self.expert.work_left.get() == 0 { Err(Limit::Work) } else { self.expert.budget.check() }
+    }
+
+    pub(super) fn truth(self, candidate: usize) -> Option<bool> {
+        let (cell, symbol) = self.layout.parts(candidate);
+        self.solution.map(|solution| usize::from(solution[cell]) == symbol + 1)
+    }
+
     pub(super) fn places(self, house: usize, symbol: usize) -> u64 {
         self.masks[self.layout.constraint(house, symbol)]
     }
@@ -29,7 +44,7 @@ impl<'a> Marks<'a> {
     }
 
     pub(super) fn all(self) -> impl Iterator<Item = usize> {
-        (0..self.layout.area()).flat_map(move |cell| self.in_cell(cell, u64::MAX))
+        (0..self.layout.area).flat_map(move |cell| self.in_cell(cell, u64::MAX))
     }
 
     /// The candidates of a cell among some symbols.
@@ -49,6 +64,19 @@ impl<'a> Marks<'a> {
                 }
             }
         }
+    }
+
+    /// A step that removes `gone`, and is so many tenths `harder` than its technique's easiest.
+    pub(super) fn step(self, kind: Technique, harder: usize, deciding: &[usize], gone: &[usize], why: String) -> Step {
+        let named = |list: &[usize]| sorted_set(list.iter().map(|&it| self.layout.candidate(it)));
+        let rating = Score(ORDER[self.rank].0 + harder as u8);
+        Step { rating, removed: named(gone), reason: why, ..Step::new(kind, Vec::new(), &named(deciding)) }
+    }
+
+    /// Whether such a step would be easier than the best so far, or as easy and remove more.
+    pub(super) fn outranks(self, harder: usize, gone: &[usize], best: &Option<Step>) -> bool {
+        let rating = Score(ORDER[self.rank].0 + harder as u8);
+        best.as_ref().is_none_or(|best| (rating, best.removed.len()) < (best.rating, gone.len()))
     }
 
     /// Some cells in a reason.
