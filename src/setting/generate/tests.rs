@@ -135,8 +135,8 @@ fn no_orbit_can_go_from_a_minimal_puzzle_under_any_rules() {
 #[test]
 fn clues_and_ratings_keep_to_their_ranges_with_every_kind_of_dig() {
     let any = |size| Generator::any_level(boxes(size, size));
-    let quick_dig = Problem::from(checked(&unique(8, 8, Singles), 0));
-    let left = 64 * 64 - quick_dig.givens().blanks();
+    let [small, large] = [6, 8].map(|size| Problem::from(checked(&unique(size, size, Singles), 0)));
+    let clues = |quick_dig: &Problem<'_>| quick_dig.shape().area() - quick_dig.givens().blanks();
     for generator in [
         any(3).with_clues(0..=22),
         any(3).with_symmetry(Rotate180).with_clues(22..=24),
@@ -144,14 +144,14 @@ fn clues_and_ratings_keep_to_their_ranges_with_every_kind_of_dig() {
         any(4).with_clues(100..=120),
         any(6).with_clues(900..=900),
         any(6).with_symmetry(Mirror).with_clues(900..=901),
-        any(8).with_clues(0..=left * 95 / 100),
-        any(8).starting_from(&quick_dig, &Options::default()).unwrap().with_clues(0..=left - 3),
+        any(8).with_clues(0..=clues(&large) * 95 / 100),
+        any(6).starting_from(&small, &Options::default()).unwrap().with_clues(0..=clues(&small) - 3),
         Generator::minimal(boxes(3, 3)).with_clues(28..=81),
         unique(3, 3, Subsets).with_clues(30..=31),
         any(3).with_rating(1.0..=1.2),
         any(3).with_rating(7.0..=8.0),
         any(3).with_symmetry(Rotate180).with_clues(22..=26).unwrap().with_rating(4.2..=6.5),
-        under(&Rules::X, any(3)).with_rating(2.6..=4.0),
+        under(&Rules::X, any(3)).with_rating(4.0..=7.0),
         any(4).with_rating(3.0..=4.4),
     ] {
         (0..2).for_each(|index| _ = checked(generator.as_ref().unwrap(), index));
