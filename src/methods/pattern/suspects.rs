@@ -11,15 +11,14 @@ use crate::model::Grid;
 /// The lines of each cell that is known to be wrong: a given that disagrees, and the blanks to which the table gives its
 /// symbol in its row and its column.
 pub(super) fn marks(puzzle: &Grid, table: &Grid) -> Vec<[usize; 3]> {
-    let (side, mut marks, mut place_of) = (puzzle.shape().side(), Vec::new(), Vec::new());
-    let mut wrong = vec![Vec::new(); 2 * side];
+    let (side, mut marks) = (puzzle.shape().side(), Vec::new());
+    let (mut wrong, mut place_of) = (vec![Vec::new(); 2 * side], vec![[0; 2]; side + 1]);
     for (row, (cells, expected)) in puzzle.cells().chunks(side).zip(table.cells().chunks(side)).enumerate() {
         for (col, symbol) in givens(cells).filter(|&(col, symbol)| expected[usize::from(col)] != symbol + 1) {
             marks.push([row, col.into()]);
             [row, side + usize::from(col)].into_iter().for_each(|line| wrong[line].push(symbol + 1));
         }
     }
-    place_of.resize(side + 1, [0; 2]);
     for (line, values) in wrong.iter().enumerate().filter(|(_, values)| !values.is_empty()) {
         let cells = (0..side).map(|step| if line < side { [line, step] } else { [step, line - side] });
         cells.for_each(|[row, col]| place_of[usize::from(table[(row, col)])] = [row, col]);

@@ -54,9 +54,8 @@ impl<const N: usize> Lanes<N> {
 
     /// Keeps positive numbers to within a sixth.
     pub(super) fn to_bytes(self) -> [u8; N] {
-        self.0.map(|value| {
-            ((value.to_bits().saturating_sub(LEAST_BITS) + THIRD_OCTAVE / 2) / THIRD_OCTAVE).min(255) as u8
-        })
+        let bits = self.0.map(|value| value.to_bits().saturating_sub(LEAST_BITS));
+        bits.map(|bits| ((bits + THIRD_OCTAVE / 2) / THIRD_OCTAVE).min(255) as u8)
     }
 
     pub(super) fn from_bytes(bytes: [u8; N]) -> Self {

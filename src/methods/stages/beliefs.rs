@@ -96,9 +96,8 @@ impl Beliefs {
         let mut order: Vec<_> = (0..).zip(edges.iter().copied()).collect();
         // Neighbours that added to the same sum would wait for each other.
         rng.shuffle(&mut order);
-        let (mut options, mut recent_beliefs) =
-            (Vec::with_capacity(chunks * edges.len()), Vec::with_capacity(chunks * edges.len()));
-        let mut total = 0;
+        let size = chunks * edges.len();
+        let (mut options, mut recent_beliefs, mut total) = (Vec::with_capacity(size), Vec::with_capacity(size), 0);
         for [row, symbol] in order.iter().map(|(_, edge)| edge.map(usize::from)) {
             let count = count_common(allowed.of(row), allowed.of(symbol));
             let is_option = |col| col < allowed.members && allowed.contains(row, col) && allowed.contains(symbol, col);
