@@ -59,10 +59,9 @@ impl Axis {
         self.first_line_of_word[word].into()
     }
 
-    /// The first line of each word.
     #[inline(always)]
-    pub(super) fn first_lines(&self) -> &[u16] {
-        &self.first_line_of_word
+    pub(super) fn group_of_word(&self, word: usize) -> usize {
+        if self.words_per_group == 1 { word } else { word / self.words_per_group }
     }
 
     #[inline(always)]

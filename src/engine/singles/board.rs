@@ -239,10 +239,11 @@ impl Board {
                 );
             }
             Constraint::Line { direction, line, symbol } => {
+                let crossing = &self.axes[1 - direction];
                 self.visit_line(
                     [direction, line, symbol],
                     #[inline(always)]
-                    |crossing, bits| visit(Placement::along(direction, line, crossing, symbol), bits),
+                    |word, bits| visit(Placement::along(direction, line, crossing.first_line_of(word), symbol), bits),
                 );
             }
             Constraint::Box { band, stack, symbol } => {
@@ -268,16 +269,14 @@ impl Board {
         }
     }
 
-    /// The same for a line of a direction and a symbol. Each word comes with its first crossing line.
+    /// The same for a line of a direction and a symbol. Each word comes with its number.
     #[inline(always)]
     pub(super) fn visit_line(&self, [direction, line, symbol]: [usize; 3], mut visit: impl FnMut(usize, u64) -> bool) {
-        let (blanks, places) = (self.lines[direction].blanks.set(line), self.lines[1 - direction].lacking.set(symbol));
-        let (places, first_lines) = (&places[..blanks.len()], &self.axes[1 - direction].first_lines()[..blanks.len()]);
-        for (index, &words) in
-            self.open_boxes(direction, self.axes[direction].group_of(line), symbol).iter().enumerate()
-        {
+        let (blanks, group) = (self.lines[direction].blanks.set(line), self.axes[direction].group_of(line));
+        let places = &self.lines[1 - direction].lacking.set(symbol)[..blanks.len()];
+        for (index, &words) in self.open_boxes(direction, group, symbol).iter().enumerate() {
             for word in Ones(words).map(|word| index * 64 + word) {
-                if !visit(first_lines[word].into(), blanks[word] & places[word]) {
+                if !visit(word, blanks[word] & places[word]) {
                     return;
                 }
             }

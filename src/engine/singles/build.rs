@@ -97,7 +97,7 @@ impl Board {
                 Table::across(symbol_runs(), along.groups * words, &|run, index, rows| {
                     let group = index / words;
                     for (word, bits) in (index % words * 64..crossing.words()).zip(rows) {
-                        let other = crossing.group_of(crossing.first_line_of(word));
+                        let other = crossing.group_of_word(word);
                         let (band, stack) = if direction == ROWS { (group, other) } else { (other, group) };
                         let missing = self.box_missing.set(band * self.axes[COLS].groups + stack)[run];
                         *bits = if self.shape.has_boxes() { missing } else { !0 };

@@ -3,15 +3,16 @@
 //! A count may be too low, and one that falls to 1 only sends its constraint to be recounted from the board. So counts
 //! can stop at 255, and can be lowered some time after the placement, when many cache misses overlap.
 
-use fearless_simd::{Simd, prelude::*, u32x4};
+use fearless_simd::Simd;
 use rayon::prelude::*;
 
 use super::board::{Board, COLS, Constraint, ROWS};
-use super::kernels::{Ones, make_room, tally_common};
+use super::kernels::{Ones, tally_common};
+use super::rivals::Rivals;
 use super::{Contradiction, Halt};
 use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::simd::vectorised;
-use crate::model::{Grid, Placement};
+use crate::model::Grid;
 
 /// Constraints that are recounted before the rivals of their singles are subtracted.
 const BATCH: usize = 32;
@@ -23,20 +24,8 @@ const LINES_PER_TASK: usize = 64;
 pub(super) struct Counters {
     counts: Vec<u8>,
     to_recount: Vec<u32>,
-    lost: Lost,
+    rivals: Rivals,
     _memory: Reservation,
-}
-
-/// Options that placements have removed. The buffers have room to spare, so that they are written without a branch.
-#[derive(Default)]
-struct Lost {
-    /// The bits of a word of options, and where in `steps` it is described.
-    runs: Vec<(u64, usize)>,
-    /// Three slots of the option at bit 0, and how far each moves with every bit.
-    steps: Vec<[[u32; 4]; 2]>,
-    length: usize,
-    options: usize,
-    slots: Vec<u32>,
 }
 
 impl Counters {
@@ -58,7 +47,7 @@ impl Counters {
         });
         let to_recount = few.collect::<Vec<_>>().concat();
         budget.check()?;
-        Ok(Self { counts, to_recount, lost: Lost::default(), _memory: memory })
+        Ok(Self { counts, to_recount, rivals: Rivals::new(board), _memory: memory })
     }
 
     /// Places singles until there are none, or until `pays(frontier, blanks)` is false. Returns whether some are left.
@@ -98,13 +87,13 @@ impl Counters {
                 (0, _) => return Err(Contradiction),
                 (1, single) => {
                     board.place_option(single, grid);
-                    self.lost.add_rivals(board, single);
+                    self.rivals.add(simd, board, single);
                 }
                 (count, _) => self.counts[slot as usize] = count as u8,
             }
         }
         let counts = &mut self.counts[..];
-        for slots in self.lost.take_slots(simd).chunks(64) {
+        for slots in self.rivals.take_slots(simd).chunks(64) {
             // No branch and no address depends on a count, so many are loaded at once.
             let mut fallen = 0;
             for &slot in slots.iter().rev() {
@@ -117,76 +106,9 @@ impl Counters {
     }
 }
 
-impl Lost {
-    /// The options that were live until this one was placed.
-    #[inline(always)]
-    fn add_rivals(&mut self, board: &Board, placed: Placement) {
-        let (side, [rows, cols]) = (board.shape.side(), &board.axes);
-        let (row, col, symbol) = (placed.line(ROWS), placed.line(COLS), usize::from(placed.symbol));
-        let (band, stack, first) = (rows.group_of(row), cols.group_of(col), board.first_slot_of(symbol));
-        let most = side.div_ceil(64) + rows.words() + cols.words() + (rows.lines_per_group + 1) * cols.words_per_group;
-        make_room(&mut self.runs, self.length + most);
-        make_room(&mut self.steps, self.length + most);
-        let (runs, steps, mut length, mut options) =
-            (&mut self.runs[..], &mut self.steps[..], self.length, self.options);
-        let mut add = |bits: u64, [a, b, c]: [usize; 3], [x, y, z]: [usize; 3]| {
-            (runs[length], steps[length]) =
-                ((bits, length), [[a as u32, b as u32, c as u32, 0], [x as u32, y as u32, z as u32, 0]]);
-            (length, options) = (length + usize::from(bits != 0), options + bits.count_ones() as usize);
-        };
-        let (in_cols, in_boxes) = (first + side, first + 2 * side);
-        let [a, b, c] = board.houses_of(row, col);
-        for (word, ((a, b), c)) in a[..side.div_ceil(64)].iter().zip(b).zip(c).enumerate() {
-            let first = board.first_slot_of(64 * word);
-            add(
-                a & b & c,
-                [first + row, first + side + col, first + 2 * side + band * cols.groups + stack],
-                [3 * side; 3],
-            );
-        }
-        let in_band = in_boxes + band * cols.groups;
-        let mut in_row =
-            |left, bits| add(bits, [row * side + left, in_cols + left, in_band + cols.group_of(left)], [1, 1, 0]);
-        board.visit_former_line([ROWS, row, symbol], stack, &mut in_row);
-        let in_stack = |top| in_boxes + rows.group_of(top) * cols.groups + stack;
-        let mut in_col = |top, bits| add(bits, [top * side + col, first + top, in_stack(top)], [side, 1, 0]);
-        board.visit_former_line([COLS, col, symbol], band, &mut in_col);
-        if board.shape.has_boxes() {
-            board.visit_runs(
-                Constraint::Box { band, stack, symbol },
-                #[inline(always)]
-                |at, bits| {
-                    let (row, left) = (at.line(ROWS), at.line(COLS));
-                    add(bits, [row * side + left, in_cols + left, first + row], [1, 1, 0]);
-                    true
-                },
-            );
-        }
-        (self.length, self.options) = (length, options);
-    }
-
-    /// Three for each option. It takes the first option of each run, and puts what is left of the run at the end.
-    #[inline(always)]
-    fn take_slots<S: Simd>(&mut self, simd: S) -> &[u32] {
-        let (mut end, options) = (std::mem::take(&mut self.length), std::mem::take(&mut self.options));
-        make_room(&mut self.runs, options + 1);
-        make_room(&mut self.slots, 3 * options + 1);
-        let (runs, steps, slots) = (&mut self.runs[..=options], &self.steps[..], &mut self.slots[..=3 * options]);
-        for option in 0..options {
-            let (bits, run) = runs[option];
-            runs[end] = (bits & (bits - 1), run);
-            end += usize::from(bits & (bits - 1) != 0);
-            let [first, step] = &steps[run];
-            let here = u32x4::load_array_ref(simd, first) + u32x4::load_array_ref(simd, step) * bits.trailing_zeros();
-            here.store_slice(&mut slots[3 * option..][..4]);
-        }
-        &slots[..3 * options]
-    }
-}
-
 impl Board {
     #[inline(always)]
-    fn first_slot_of(&self, symbol: usize) -> usize {
+    pub(super) fn first_slot_of(&self, symbol: usize) -> usize {
         (self.shape.side() + 3 * symbol) * self.shape.side()
     }
 
@@ -198,28 +120,6 @@ impl Board {
             None => Constraint::Cell { row: major, col: minor },
             Some((symbol, 2)) => Constraint::Box { band: minor / stacks, stack: minor % stacks, symbol },
             Some((symbol, direction)) => Constraint::Line { direction, line: minor, symbol },
-        }
-    }
-
-    /// The words of a line that has just got a symbol, with those of the box that this closed in the crossing `group`.
-    #[inline(always)]
-    fn visit_former_line(
-        &self,
-        [direction, line, symbol]: [usize; 3],
-        group: usize,
-        visit: &mut impl FnMut(usize, u64),
-    ) {
-        self.visit_line(
-            [direction, line, symbol],
-            #[inline(always)]
-            |first, bits| {
-                visit(first, bits);
-                true
-            },
-        );
-        let (crossing, blanks) = (&self.axes[1 - direction], self.lines[direction].blanks.set(line));
-        for word in crossing.words_of(group).filter(|_| self.shape.has_boxes()) {
-            visit(crossing.first_line_of(word), blanks[word] & self.lines[1 - direction].lacking.set(symbol)[word]);
         }
     }
 
@@ -242,10 +142,10 @@ impl Board {
                 self.visit_line(
                     [direction, line, symbol],
                     #[inline(always)]
-                    |left, bits| {
+                    |word, bits| {
                         count += bits.count_ones();
                         if direction == ROWS {
-                            let in_box = &mut counts[boxes + cols.group_of(left)];
+                            let in_box = &mut counts[boxes + cols.group_of_word(word)];
                             *in_box = in_box.saturating_add(bits.count_ones() as u8);
                         }
                         true
@@ -258,7 +158,7 @@ impl Board {
         for band in (0..self.axes[ROWS].groups).filter(|_| self.shape.has_boxes()) {
             for (high, &words) in self.open_boxes(ROWS, band, symbol).iter().enumerate() {
                 for word in Ones(words) {
-                    let slot = 2 * side + band * cols.groups + cols.group_of(cols.first_line_of(64 * high + word));
+                    let slot = 2 * side + band * cols.groups + cols.group_of_word(64 * high + word);
                     few.extend((counts[slot] < 2).then_some((first + slot) as u32));
                 }
             }

@@ -151,16 +151,17 @@ impl Matrix {
     fn swap_small_squares<S: Simd>(&mut self, simd: S, rows: usize) {
         for eight in self.0[..rows].as_chunks_mut::<8>().0 {
             let mut rows = [u64x4::splat(simd, 0); 8];
-            for (row, words) in rows.iter_mut().zip(&*eight) {
-                *row = u64x4::load_array_ref(simd, words);
+            // Plain ranges are unrolled under every build profile.
+            for row in 0..8 {
+                rows[row] = u64x4::load_array_ref(simd, &eight[row]);
             }
-            for (size, uppers) in [(4, [0, 1, 2, 3]), (2, [0, 1, 4, 5]), (1, [0, 2, 4, 6])] {
-                for upper in uppers {
-                    (rows[upper], rows[upper + size]) = swap(size, rows[upper], rows[upper + size]);
-                }
+            for step in 0..12 {
+                let (size, pair) = (4 >> (step / 4), step % 4);
+                let upper = pair + pair / size * size;
+                (rows[upper], rows[upper + size]) = swap(size, rows[upper], rows[upper + size]);
             }
-            for (words, row) in eight.iter_mut().zip(rows) {
-                *words = row.to_array();
+            for row in 0..8 {
+                eight[row] = rows[row].to_array();
             }
         }
     }

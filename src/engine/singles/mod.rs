@@ -11,6 +11,7 @@ mod kernels;
 mod naked;
 mod peel;
 mod place;
+mod rivals;
 mod sweep;
 mod table;
 #[cfg(test)]

@@ -168,8 +168,7 @@ impl Peeler {
                     let word = (words[rank] as usize).min(places.len() - 1);
                     lane.bits = places[word] & u64::from(rank < open_words).wrapping_neg();
                     // A band lacks a symbol in as many boxes as rows.
-                    let rank = if cols.words_per_group == 1 { rank } else { rank / cols.words_per_group };
-                    lane.place = Constraints::new(0, word, first_row + lines + rank);
+                    lane.place = Constraints::new(0, word, first_row + lines + cols.group_of_word(rank));
                 }
                 make_room(&mut self.runs, runs + LANES * open_rows);
                 let found = &mut self.runs[..];

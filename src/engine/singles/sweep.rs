@@ -16,7 +16,7 @@ use super::kernels::{Ones, SPARE, list_ones, zeros};
 use super::tile::SymbolSets;
 use super::{Contradiction, Halt};
 use crate::engine::control::Budget;
-use crate::engine::simd::vectorised;
+use crate::engine::simd::{prefetch, vectorised};
 
 /// Blanks in the smallest piece of a sweep that is worth handing to another thread.
 pub(super) const BLANKS_PER_TASK: usize = 1024;
@@ -157,12 +157,20 @@ impl Sweep<'_> {
         }
         let end = self.place_singles(simd, group, scratch);
         // Nothing in this sweep reads these, and their cache misses would hold up every atomic update.
-        for &[bit, across, symbol] in &scratch.placed {
-            let [line, crossing] =
-                [self.axes[0].line_of(bit.into()), self.axes[1].line_of(across.into())].map(usize::from);
+        let targets = |&[bit, across, _]: &[u16; 3]| {
+            let [line, crossing] = [self.axes[0].line_of(bit.into()), self.axes[1].line_of(across.into())].map(usize::from);
             let (row, col) = if self.direction == ROWS { (line, crossing) } else { (crossing, line) };
-            take(self.blanks(1, crossing, usize::from(bit) / 64), bit.into());
-            self.cells[row * self.side + col].store(symbol + 1, Relaxed);
+            (self.blanks(1, crossing, usize::from(bit) / 64), &self.cells[row * self.side + col])
+        };
+        for placed in scratch.placed.chunks(64) {
+            for (blanks, cell) in placed.iter().map(targets) {
+                prefetch(std::slice::from_ref(blanks));
+                prefetch(std::slice::from_ref(cell));
+            }
+            for (&[bit, _, symbol], (blanks, cell)) in placed.iter().zip(placed.iter().map(targets)) {
+                take(blanks, bit.into());
+                cell.store(symbol + 1, Relaxed);
+            }
         }
         end.map(|()| scratch.placed.len())
     }
