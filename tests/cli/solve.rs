@@ -118,7 +118,7 @@ fn a_terminal_gets_no_giant_and_no_binary_data() {
         script.env("BINARY", sandbox.command("").get_program()).output().unwrap().into()
     };
     let shown = on_terminal("solve big.csv").exits(0).stdout;
-    assert!(shown.len() < 500 && shown.contains("Save it with -o"), "{shown}");
+    assert!(shown.len() < 500 && shown.contains("save it with -o"), "{shown}");
     assert!(on_terminal("solve small.txt").exits(0).stdout.contains(ANSWER));
     assert!(on_terminal("solve small.txt --to png").exits(2).stdout.contains("-o FILE.png"));
 }

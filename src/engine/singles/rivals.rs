@@ -32,7 +32,14 @@ impl Rivals {
     pub(super) fn new(board: &Board) -> Self {
         let (side, [rows, cols]) = (board.shape.side(), &board.axes);
         let offsets = [(cols, 1, 1), (rows, side, cols.groups)].map(|(crossing, cells, boxes)| {
-            let offset = |word| [crossing.first_line_of(word) * cells, crossing.first_line_of(word), crossing.group_of_word(word) * boxes, 0];
+            let offset = |word| {
+                [
+                    crossing.first_line_of(word) * cells,
+                    crossing.first_line_of(word),
+                    crossing.group_of_word(word) * boxes,
+                    0,
+                ]
+            };
             (0..crossing.words()).map(|word| offset(word).map(|slot| slot as u32)).collect()
         });
         let most_runs = side.div_ceil(64) + rows.words() + cols.words() + rows.lines_per_group * cols.words_per_group;
@@ -54,7 +61,8 @@ impl Rivals {
             length += usize::from(bits != 0);
         };
         let ([a, b, c], step) = (board.houses_of(row, col), u32x4::splat(simd, 3 * side as u32));
-        let mut in_cell = slots(simd, [row, side + col, 2 * side + band * cols.groups + stack]) + board.first_slot_of(0) as u32;
+        let mut in_cell =
+            slots(simd, [row, side + col, 2 * side + band * cols.groups + stack]) + board.first_slot_of(0) as u32;
         for ((a, b), c) in a[..side.div_ceil(64)].iter().zip(b).zip(c) {
             add(a & b & c, in_cell, step);
             in_cell += step << 6;
@@ -68,22 +76,31 @@ impl Rivals {
                 _ => (col, band, in_col, slots(simd, [side, 1, 0])),
             };
             let offsets = &self.offsets[direction][..];
-            board.visit_line([direction, line, symbol], #[inline(always)] |word, bits| {
-                add(bits, start + u32x4::load_array_ref(simd, &offsets[word]), step);
-                true
-            });
+            board.visit_line(
+                [direction, line, symbol],
+                #[inline(always)]
+                |word, bits| {
+                    add(bits, start + u32x4::load_array_ref(simd, &offsets[word]), step);
+                    true
+                },
+            );
             // The line's words no longer include those of the box, which has closed.
-            let (blanks, places) = (board.lines[direction].blanks.set(line), board.lines[1 - direction].lacking.set(symbol));
+            let (blanks, places) =
+                (board.lines[direction].blanks.set(line), board.lines[1 - direction].lacking.set(symbol));
             for word in board.axes[1 - direction].words_of(group).filter(|_| board.shape.has_boxes()) {
                 add(blanks[word] & places[word], start + u32x4::load_array_ref(simd, &offsets[word]), step);
             }
         }
         if board.shape.has_boxes() {
             let (start, down) = (slots(simd, [0, first + side, first]), slots(simd, [side, 0, 1]));
-            board.visit_runs(Constraint::Box { band, stack, symbol }, #[inline(always)] |at, bits| {
-                add(bits, start + along_row * u32::from(at.col) + down * u32::from(at.row), along_row);
-                true
-            });
+            board.visit_runs(
+                Constraint::Box { band, stack, symbol },
+                #[inline(always)]
+                |at, bits| {
+                    add(bits, start + along_row * u32::from(at.col) + down * u32::from(at.row), along_row);
+                    true
+                },
+            );
         }
         self.length = length;
     }

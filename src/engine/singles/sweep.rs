@@ -158,7 +158,8 @@ impl Sweep<'_> {
         let end = self.place_singles(simd, group, scratch);
         // Nothing in this sweep reads these, and their cache misses would hold up every atomic update.
         let targets = |&[bit, across, _]: &[u16; 3]| {
-            let [line, crossing] = [self.axes[0].line_of(bit.into()), self.axes[1].line_of(across.into())].map(usize::from);
+            let [line, crossing] =
+                [self.axes[0].line_of(bit.into()), self.axes[1].line_of(across.into())].map(usize::from);
             let (row, col) = if self.direction == ROWS { (line, crossing) } else { (crossing, line) };
             (self.blanks(1, crossing, usize::from(bit) / 64), &self.cells[row * self.side + col])
         };
