@@ -8,10 +8,10 @@ use fearless_simd::Level;
 pub(crate) struct Simd(pub(crate) Level);
 
 /// Evaluates an expression with a `fearless_simd` token of the best level, or of the one given. All that it calls must
-/// be `#[inline(always)]` to benefit.
+/// be `#[inline(always)]` to benefit. Plain loops over arrays need no token: the compiler vectorises them.
 macro_rules! vectorised {
     ($token:pat => $work:expr) => {
-        $crate::engine::simd::vectorised!($crate::engine::simd::Simd::best(), $token => $work)
+        $crate::simd::vectorised!($crate::simd::Simd::best(), $token => $work)
     };
     ($level:expr, $token:pat => $work:expr) => {{
         let level = $level.0;
@@ -41,12 +41,6 @@ impl Simd {
     #[cfg(test)]
     pub(crate) fn available() -> Vec<Self> {
         vec![Self::BASELINE, Self::best()]
-    }
-
-    /// Runs a kernel of plain Rust over fixed-size arrays, which the compiler vectorises for this level.
-    #[inline(always)]
-    pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
-        vectorised!(self, _token => kernel())
     }
 }
 

@@ -4,5 +4,3 @@ pub(crate) mod control;
 pub(crate) mod cover;
 pub(crate) mod rng;
 pub(crate) mod singles;
-
-pub(crate) use crate::simd;

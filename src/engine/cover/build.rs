@@ -2,9 +2,9 @@
 
 use super::{BOX, COL, Cover, NONE, ROW};
 use crate::engine::control::{Budget, Limit};
-use crate::engine::simd::Simd;
 use crate::engine::singles::{Board, Ones};
 use crate::model::{Cell, Conditions, Grid, Placement, Rules};
+use crate::simd::vectorised;
 
 impl Cover {
     /// Takes the board of `grid`, which must keep the conditions. Counts the options first, and lists them only if
@@ -13,14 +13,11 @@ impl Cover {
         let (shape, side, rules, mut total) = (grid.shape(), grid.shape().side(), &conditions.rules, 0);
         for row in 0..side {
             budget.check()?;
-            Simd::best().run(
-                #[inline(always)]
-                || {
-                    for col in board.blank_columns(row) {
-                        total += board.count_candidates(row, col);
-                    }
-                },
-            );
+            vectorised!(_ => {
+                for col in board.blank_columns(row) {
+                    total += board.count_candidates(row, col);
+                }
+            });
         }
         let mut cover = Self::with_room(shape, board.blanks(), total, !rules.extra_kinds().is_empty(), budget)?;
         let Self { keys, options, extras, .. } = &mut cover;
@@ -37,28 +34,25 @@ impl Cover {
                 .then(|| extras.extend(numbers.first().map(|_| met)))
         };
         let is_plain = conditions.are_plain();
-        Simd::best().run(
-            #[inline(always)]
-            || {
-                for (number, &index) in (0..).zip(&keys[..board.blanks()]) {
-                    budget.poll(number as usize)?;
-                    let cell @ Cell { row, col } = shape.cell_at(index as usize);
-                    let in_box = board.box_of(row, col);
-                    board.for_each_candidate(
-                        row,
-                        col,
-                        #[inline(always)]
-                        |symbol| {
-                            if is_plain || admit(cell, symbol).is_some() {
-                                let (row, col) = (rows.of(row, symbol), cols.of(col, symbol));
-                                options.push([number, row, col, boxes.of(in_box, symbol)]);
-                            }
-                        },
-                    );
-                }
-                Ok::<_, Limit>(())
-            },
-        )?;
+        vectorised!(_ => {
+            for (number, &index) in (0..).zip(&keys[..board.blanks()]) {
+                budget.poll(number as usize)?;
+                let cell @ Cell { row, col } = shape.cell_at(index as usize);
+                let in_box = board.box_of(row, col);
+                board.for_each_candidate(
+                    row,
+                    col,
+                    #[inline(always)]
+                    |symbol| {
+                        if is_plain || admit(cell, symbol).is_some() {
+                            let (row, col) = (rows.of(row, symbol), cols.of(col, symbol));
+                            options.push([number, row, col, boxes.of(in_box, symbol)]);
+                        }
+                    },
+                );
+            }
+            Ok::<_, Limit>(())
+        })?;
         cover.indexed(budget)
     }
 }

@@ -10,7 +10,7 @@ use super::Halt;
 use super::board::{Board, ROWS};
 use super::peel::Peeler;
 use crate::engine::control::Budget;
-use crate::engine::simd::vectorised;
+use crate::simd::vectorised;
 
 /// The symbols are taken in about this many batches, each with at least so many for a thread.
 const BATCHES: usize = 64;

@@ -8,8 +8,8 @@ use super::kernels::{BLOCK, LANES, Matrix, zeros};
 use super::naked::Band;
 use super::table::Table;
 use crate::engine::control::{Budget, Limit};
-use crate::engine::simd::vectorised;
 use crate::model::Grid;
+use crate::simd::vectorised;
 
 /// Columns read together: one cache line of each row.
 const STRIP: usize = 32;

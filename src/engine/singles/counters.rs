@@ -11,8 +11,8 @@ use super::kernels::{Ones, tally_common};
 use super::rivals::Rivals;
 use super::{Contradiction, Halt};
 use crate::engine::control::{Budget, Limit, Reservation};
-use crate::engine::simd::vectorised;
 use crate::model::Grid;
+use crate::simd::vectorised;
 
 /// Constraints that are recounted before the rivals of their singles are subtracted.
 const BATCH: usize = 32;

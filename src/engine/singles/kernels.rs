@@ -184,7 +184,7 @@ pub(super) fn make_room<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) 
 mod tests {
     use super::*;
     use crate::engine::rng::Rng;
-    use crate::engine::simd::{self, vectorised};
+    use crate::simd::{self, vectorised};
 
     fn bit(words: &[u64], index: usize) -> bool {
         words[index / 64] >> (index % 64) & 1 == 1

@@ -7,7 +7,7 @@ use super::board::{Board, COLS};
 use super::kernels::{Ones, tally_common, visit_common};
 use super::table::Table;
 use crate::engine::control::Budget;
-use crate::engine::simd::vectorised;
+use crate::simd::vectorised;
 
 /// It stops once there is less than one single among this many blanks...
 const BLANKS_PER_SINGLE: usize = 16;

@@ -4,8 +4,8 @@
 
 use super::board::{Board, COLS, ROWS};
 use super::kernels::{SPARE, list_ones, make_room};
-use crate::engine::simd::prefetch;
 use crate::model::Placement;
+use crate::simd::prefetch;
 
 /// A symbol with more options than this for each row, beyond the first few rows, is not worth listing.
 const CROWDED: usize = 16;

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use super::Contradiction;
 use super::board::{Board, COLS, ROWS, box_of};
 use super::table::Table;
-use crate::engine::simd::prefetch;
 use crate::model::{Grid, Placement};
+use crate::simd::prefetch;
 
 /// From this size, a batch on a large board is written on several threads.
 const LARGE_BATCH: usize = 256;

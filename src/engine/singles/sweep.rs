@@ -16,7 +16,7 @@ use super::kernels::{Ones, SPARE, list_ones, zeros};
 use super::tile::SymbolSets;
 use super::{Contradiction, Halt};
 use crate::engine::control::Budget;
-use crate::engine::simd::{prefetch, vectorised};
+use crate::simd::{prefetch, vectorised};
 
 /// Blanks in the smallest piece of a sweep that is worth handing to another thread.
 pub(super) const BLANKS_PER_TASK: usize = 1024;

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use rayon::prelude::*;
 
 use super::kernels::{BLOCK, LANES, Matrix};
-use crate::engine::simd::vectorised;
+use crate::simd::vectorised;
 
 /// Words in the smallest piece of a table that is worth handing to another thread.
 const WORDS_PER_TASK: usize = 1 << 12;

@@ -5,8 +5,8 @@ use fearless_simd::Simd;
 use super::scores::{LANES, Scores};
 use crate::engine::cover::{BOX, CELL, COL, ROW};
 use crate::engine::rng::Rng;
-use crate::engine::simd::vectorised;
 use crate::model::{Placement, Shape};
+use crate::simd::vectorised;
 
 /// Fixed-point units in a weight of 1.
 pub(super) const UNIT: f32 = 512.0;

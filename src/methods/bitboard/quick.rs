@@ -5,9 +5,9 @@ use fearless_simd::{Simd, prelude::*};
 use super::lanes::{Word, each, if_empty, is_empty, later};
 use super::tree::{Node, Tree};
 use crate::engine::control::Method;
-use crate::engine::simd::vectorised;
 use crate::methods::Found;
 use crate::model::{Grid, Shape};
+use crate::simd::vectorised;
 
 type Board = super::board::Board<u16, 4, 1>;
 

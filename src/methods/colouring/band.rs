@@ -2,8 +2,8 @@
 
 use super::plan::{LONER, Plan};
 use crate::engine::rng::Rng;
-use crate::engine::simd::Simd;
 use crate::methods::stages::{Edge, GIVEN, Layout, Miss, Trial, bits};
+use crate::simd::vectorised;
 
 /// A slot this many symbols ahead of an even pace takes no more from its own cluster.
 const MOST_LEAD: f32 = 1.5;
@@ -17,10 +17,7 @@ pub(super) fn assign(layout: &Layout, band: usize, plans: &[Plan], trial: &mut T
         trial.poll(band.height * band.height)?;
         band.progress = (done + 1) as f32 / band.side as f32;
         let (rows, boxes) = band.pair_within_clusters(symbol, &mut trial.rng);
-        Simd::best().run(
-            #[inline(always)]
-            || band.pair_by_merit(symbol, rows, boxes, &mut trial.rng),
-        );
+        vectorised!(_ => band.pair_by_merit(symbol, rows, boxes, &mut trial.rng));
     }
     band.level(None, trial)
 }

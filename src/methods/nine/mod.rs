@@ -8,8 +8,8 @@ use fearless_simd::Simd;
 
 use super::{Found, Search, Setup, Step, Turn};
 use crate::engine::control::{Limit, Method, Share};
-use crate::engine::simd::vectorised;
 use crate::model::Grid;
+use crate::simd::vectorised;
 use board::{Bits, Board, Failures, SPOTS, bits_of};
 
 /// Guesses allowed between one solution and the next. The hardest known puzzles need a few thousand, but a sparse

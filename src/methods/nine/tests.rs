@@ -43,10 +43,7 @@ fn agrees_with_the_naive_solver() {
 fn the_baseline_instructions_give_the_same_results() {
     for puzzle in random_puzzles(200) {
         let cells = puzzle.cells().try_into().unwrap();
-        assert_eq!(
-            vectorised!(crate::engine::simd::Simd::BASELINE, simd => explore(simd, cells, 5)),
-            search(&puzzle, 5)
-        );
+        assert_eq!(vectorised!(crate::simd::Simd::BASELINE, simd => explore(simd, cells, 5)), search(&puzzle, 5));
     }
 }
 

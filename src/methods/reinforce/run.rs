@@ -15,9 +15,9 @@ use super::mend::mend;
 use super::schedule::{Annealing, Parameters, Schedule};
 use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::rng::Rng;
-use crate::engine::simd::Simd;
 use crate::methods::{Headway, Search, Step, Turn, side_by_side};
 use crate::model::Placement;
+use crate::simd::vectorised;
 
 /// Sweeps over all the blocks between two looks at the beliefs.
 const SWEEPS_PER_ROUND: usize = 8;
@@ -166,16 +166,13 @@ impl<const N: usize> Search for Run<N> {
         while self.best.len() < cells {
             let (parameters, is_last_sweep) = (self.parameters(), self.updates / groups + 1 == SWEEPS_PER_ROUND);
             self.visit(self.updates % groups, turn.budget, |state, block, [rows, cols], scratch| {
-                Simd::best().run(
-                    #[inline(always)]
-                    || {
-                        state.exchange(block, [rows, cols], parameters.exclusion, scratch);
-                        if is_last_sweep {
-                            state.reinforce(block, parameters, scratch);
-                            state.tally(block, [rows, cols], scratch);
-                        }
-                    },
-                );
+                vectorised!(_ => {
+                    state.exchange(block, [rows, cols], parameters.exclusion, scratch);
+                    if is_last_sweep {
+                        state.reinforce(block, parameters, scratch);
+                        state.tally(block, [rows, cols], scratch);
+                    }
+                });
             })?;
             self.updates += 1;
             if self.updates == SWEEPS_PER_ROUND * groups {

@@ -11,9 +11,9 @@ use super::band::{Band, SWEEPS};
 use super::plan::Plan;
 use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::rng::Rng;
-use crate::engine::simd::Simd;
 use crate::methods::stages::Layout;
 use crate::methods::{Miss, Turn};
+use crate::simd::vectorised;
 
 pub(super) struct RowChoice {
     /// The stacks whose rows may change.
@@ -47,14 +47,11 @@ impl RowChoice {
             let mut groups: Vec<_> = self.column_options.chunks_mut(height * side).enumerate().collect();
             groups.rotate_left(self.steps % width);
             self.bands.par_iter_mut().zip(groups).for_each(|(band, (group, columns))| {
-                Simd::best().run(
-                    #[inline(always)]
-                    || {
-                        for (symbol, columns) in (group * height..).zip(columns.chunks_mut(side)) {
-                            band.choose(layout, symbol, columns);
-                        }
-                    },
-                );
+                vectorised!(_ => {
+                    for (symbol, columns) in (group * height..).zip(columns.chunks_mut(side)) {
+                        band.choose(layout, symbol, columns);
+                    }
+                });
             });
             self.steps += 1;
             if self.steps.is_multiple_of(width) {

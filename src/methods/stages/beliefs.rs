@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Edge, Layout, Sets, count_common};
 use crate::engine::rng::Rng;
-use crate::engine::simd::vectorised;
 use crate::methods::reinforce::{Annealing, FAINTEST, LOUDEST, Parameters, Schedule, rough_power};
+use crate::simd::vectorised;
 
 /// In place of a column.
 pub(crate) const HOLE: u16 = u16::MAX;

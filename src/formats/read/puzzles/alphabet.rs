@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::formats::read::tokens::{DOT, EMPTY, Token, token};
 use crate::formats::read::{Draft, ReadError, Result, ambiguous, malformed};
 use crate::model::{CELLS_PER_TASK, Cell, FirstSymbol, Spelling, Symbols};
-use crate::simd::Simd;
+use crate::simd::vectorised;
 
 /// Turns the tokens into cells in place. Returns how they were spelled, and the puzzle's symbols, which numbers may
 /// stand for.
@@ -52,15 +52,12 @@ fn fault(draft: &Draft, index: usize, expected: &str) -> ReadError {
 /// Four vector reductions that tell a plain grid: the largest of the tokens and of their complements, as signed numbers
 /// and as unsigned ones.
 fn extremes(tokens: &[Token]) -> [i32; 4] {
-    Simd::best().run(
-        #[inline(always)]
-        || {
-            let (signed, unsigned) = (tokens.iter().map(|&token| token as i16), tokens.iter().copied());
-            let (number, mark) = (signed.clone().fold(0, i16::max), signed.fold(0, i16::min));
-            let (highest, lowest) = (unsigned.clone().fold(0, Token::max), unsigned.fold(Token::MAX, Token::min));
-            [number.into(), (!mark).into(), highest.into(), (!lowest).into()]
-        },
-    )
+    vectorised!(_ => {
+        let (signed, unsigned) = (tokens.iter().map(|&token| token as i16), tokens.iter().copied());
+        let (number, mark) = (signed.clone().fold(0, i16::max), signed.fold(0, i16::min));
+        let (highest, lowest) = (unsigned.clone().fold(0, Token::max), unsigned.fold(Token::MAX, Token::min));
+        [number.into(), (!mark).into(), highest.into(), (!lowest).into()]
+    })
 }
 
 /// Handles the common case, numbers from 1 with one kind of blank, and returns false for any other.

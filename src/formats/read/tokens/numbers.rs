@@ -10,7 +10,7 @@
 //! ```
 
 use super::{DOT, EMPTY, Split, Token};
-use crate::simd::Simd;
+use crate::simd::{Simd, vectorised};
 
 const BLOCK: usize = 64;
 /// Bytes in view before and after a block.
@@ -33,14 +33,11 @@ pub(crate) fn parse(simd: Simd, split: Split, line: &[u8], row: &mut [Token], pa
     padded.extend_from_slice(line);
     padded.push(separator);
     padded.resize(BEHIND + length + AHEAD, b' ');
-    simd.run(
-        #[inline(always)]
-        || match separator {
-            b' ' => parse_padded::<false, true>(padded, separator, row),
-            _ if parse_padded::<true, false>(padded, separator, row) => true,
-            _ => parse_padded::<true, true>(padded, separator, row),
-        },
-    )
+    vectorised!(simd, _ => match separator {
+        b' ' => parse_padded::<false, true>(padded, separator, row),
+        _ if parse_padded::<true, false>(padded, separator, row) => true,
+        _ => parse_padded::<true, true>(padded, separator, row),
+    })
 }
 
 /// Without `MARKS`, it takes digits and separators alone, in half the instructions.
