@@ -1,6 +1,8 @@
 //! From a [`Board`] to the [`Cover`] of its open cells.
 
-use super::{BOX, COL, Cover, NONE, ROW};
+use rayon::prelude::*;
+
+use super::{BOX, CELL, COL, Cover, NONE, OPTIONS_PER_TASK, ROW};
 use crate::engine::control::{Budget, Limit};
 use crate::engine::singles::{Board, Ones};
 use crate::model::{Cell, Conditions, Grid, Placement, Rules};
@@ -10,21 +12,40 @@ impl Cover {
     /// Takes the board of `grid`, which must keep the conditions. Counts the options first, and lists them only if
     /// they fit in memory.
     pub(crate) fn new(grid: &Grid, board: &Board, conditions: &Conditions, budget: &Budget) -> Result<Self, Limit> {
-        let (shape, side, rules, mut total) = (grid.shape(), grid.shape().side(), &conditions.rules, 0);
-        for row in 0..side {
-            budget.check()?;
-            vectorised!(_ => {
-                for col in board.blank_columns(row) {
-                    total += board.count_candidates(row, col);
-                }
+        let (shape, side, rules) = (grid.shape(), grid.shape().side(), &conditions.rules);
+        let rows_per_task = (OPTIONS_PER_TASK / 16 * side).div_ceil(board.blanks().max(1));
+        let count_row = |row| {
+            let mut count = 0;
+            vectorised!(_ => for col in board.blank_columns(row) {
+                count += board.count_candidates(row, col);
             });
-        }
+            budget.check().map(|()| count)
+        };
+        let sizes: Result<Vec<_>, _> = (0..side).into_par_iter().with_min_len(rows_per_task).map(count_row).collect();
+        let sizes = sizes?;
+        let total = sizes.iter().sum();
         let mut cover = Self::with_room(shape, board.blanks(), total, !rules.extra_kinds().is_empty(), budget)?;
         let Self { keys, options, extras, .. } = &mut cover;
         (0..side).for_each(|row| keys.extend(board.blank_columns(row).map(|col| (row * side + col) as u32)));
         let [rows, cols, boxes] = [ROW, COL, BOX].map(|kind| Numbering::new(board, kind, keys));
         let numbers = Vec::from_iter(rules.extra_kinds().map(|kind| number_extras(grid, rules, kind, keys)));
-        let mut admit = |cell: Cell, symbol: usize| {
+        *options = vec![[0; 4]; total];
+        let mut rest = options.as_mut_slice();
+        let by_row = Vec::from_iter(sizes.iter().filter_map(|&size| rest.split_off_mut(..size)));
+        by_row.into_par_iter().enumerate().with_min_len(rows_per_task).try_for_each(|(row, options)| {
+            let (first, mut filled) = (keys[..board.blanks()].partition_point(|&key| (key as usize) < row * side), 0);
+            vectorised!(_ => for (col, cell) in board.blank_columns(row).zip(first as u32..) {
+                let in_box = board.box_of(row, col);
+                board.for_each_candidate(row, col, #[inline(always)] |symbol| {
+                    options[filled] = [cell, rows.of(row, symbol), cols.of(col, symbol), boxes.of(in_box, symbol)];
+                    filled += 1;
+                });
+            });
+            budget.check()
+        })?;
+        let mut admit = |option: &[u32; 4]| {
+            let (cell, symbol) =
+                (shape.cell_at(keys[option[CELL] as usize] as usize), keys[option[ROW] as usize] as usize % side);
             let houses = rules.extra_kinds().map(|kind| rules.extra_house_at(shape, kind, cell));
             let mut met = [NONE; _];
             for ((met, numbers), house) in met.iter_mut().zip(&numbers).zip(houses) {
@@ -33,26 +54,9 @@ impl Cover {
             (!conditions.excluded.contains(&Placement::new(cell, symbol as u16 + 1)))
                 .then(|| extras.extend(numbers.first().map(|_| met)))
         };
-        let is_plain = conditions.are_plain();
-        vectorised!(_ => {
-            for (number, &index) in (0..).zip(&keys[..board.blanks()]) {
-                budget.poll(number as usize)?;
-                let cell @ Cell { row, col } = shape.cell_at(index as usize);
-                let in_box = board.box_of(row, col);
-                board.for_each_candidate(
-                    row,
-                    col,
-                    #[inline(always)]
-                    |symbol| {
-                        if is_plain || admit(cell, symbol).is_some() {
-                            let (row, col) = (rows.of(row, symbol), cols.of(col, symbol));
-                            options.push([number, row, col, boxes.of(in_box, symbol)]);
-                        }
-                    },
-                );
-            }
-            Ok::<_, Limit>(())
-        })?;
+        if !conditions.are_plain() {
+            options.retain(|option| admit(option).is_some());
+        }
         cover.indexed(budget)
     }
 }

@@ -13,6 +13,7 @@ mod tests;
 use std::ops::Range;
 
 use bitvec::vec::BitVec;
+use rayon::prelude::*;
 
 pub(crate) use deduce::{Deducer, Strength};
 pub(crate) use live::{Conflict, Live};
@@ -26,6 +27,9 @@ use crate::model::{EXTRA, Grid, KINDS, Placement, Shape};
 pub(crate) const NONE: u32 = u32::MAX;
 /// The constraint of each extra kind that an option meets, or [`NONE`].
 type Extras = [u32; KINDS - EXTRA];
+
+/// The fewest options that are worth a thread.
+const OPTIONS_PER_TASK: usize = 1 << 15;
 
 /// Open cells and their options, with constraints and options numbered from 0.
 ///
@@ -47,40 +51,45 @@ pub(crate) struct Cover {
 }
 
 impl Cover {
-    /// One with room for so many options, unless the memory cannot hold them or 32 bits cannot number its members.
+    /// An empty one that may get so many options, unless the memory cannot hold them or 32 bits cannot number its members.
     fn with_room(shape: Shape, cells: usize, options: usize, has_extras: bool, budget: &Budget) -> Result<Self, Limit> {
         let members = options * if has_extras { KINDS } else { EXTRA };
         u32::try_from(members).or(Err(Limit::TooLarge))?;
         let _memory = budget.reserve(8 * members + 64 * cells)?;
-        let (keys, options) = (Vec::with_capacity(4 * cells), Vec::with_capacity(options));
+        let (keys, options) = (Vec::with_capacity(4 * cells), Vec::new());
         Ok(Self { shape, keys, cells, options, extras: Vec::new(), starts: Vec::new(), members: Vec::new(), _memory })
     }
 
-    /// Lists the options of each constraint, by a counting sort.
+    /// Lists the options of each constraint, by a counting sort for each kind.
     fn indexed(mut self, budget: &Budget) -> Result<Self, Limit> {
         if !self.has_extras() {
             self.extras = Vec::new();
         }
-        // Until its options are in, the start of a constraint stands one place late, and then moves on to be its end.
-        let mut starts = vec![0; self.keys.len() + 2];
-        self.for_each_member(budget, |constraint, _| starts[constraint + 2] += 1)?;
-        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-        let mut members = vec![0; starts[self.keys.len() + 1] as usize];
-        self.for_each_member(budget, |constraint, option| {
-            members[starts[constraint + 1] as usize] = option;
-            starts[constraint + 1] += 1;
+        let (cells, options) = (self.cells, &self.options);
+        let (mut starts, mut members) = (vec![0; self.keys.len() + 1], vec![0; EXTRA * options.len()]);
+        let ends = starts[1..=EXTRA * cells].par_chunks_mut(cells.max(1));
+        let kinds = ends.zip(members.par_chunks_mut(options.len().max(1))).enumerate();
+        let least = if options.len() < OPTIONS_PER_TASK { EXTRA } else { 1 };
+        kinds.with_min_len(least).try_for_each(|(kind, (ends, members))| {
+            options.iter().for_each(|option| ends[option[kind] as usize - kind * cells] += 1);
+            let mut total = 0;
+            ends.iter_mut().for_each(|end| (*end, total) = (total, total + *end));
+            for (number, option) in options.iter().enumerate() {
+                budget.poll(number)?;
+                let end = &mut ends[option[kind] as usize - kind * cells];
+                (members[*end as usize], *end) = (number as u32, *end + 1);
+            }
+            ends.iter_mut().for_each(|end| *end += (kind * options.len()) as u32);
+            Ok(())
         })?;
-        Ok(Self { starts, members, ..self })
-    }
-
-    /// Visits each option with each of its constraints.
-    fn for_each_member(&self, budget: &Budget, mut visit: impl FnMut(usize, u32)) -> Result<(), Limit> {
-        for (option, usual) in (0..).zip(&self.options) {
-            budget.poll(option as usize)?;
-            usual.iter().for_each(|&constraint| visit(constraint as usize, option));
-            self.extras_of(option).for_each(|constraint| visit(constraint as usize, option));
+        let met = |option| self.extras_of(option).map(move |constraint| (constraint, option));
+        let mut met = Vec::from_iter((0..self.extras.len() as u32).flat_map(met));
+        met.sort_unstable();
+        for constraint in EXTRA * cells..self.keys.len() {
+            starts[constraint + 1] = (members.len() + met.partition_point(|met| met.0 <= constraint as u32)) as u32;
         }
-        Ok(())
+        members.extend(met.iter().map(|&(_, option)| option));
+        Ok(Self { starts, members, ..self })
     }
 
     pub(crate) fn shape(&self) -> Shape {

@@ -1,5 +1,7 @@
 //! Splitting the open part of a cover into components, which share no constraint and so are solved apart.
 
+use rayon::prelude::*;
+
 use super::{CELL, Cover, Live, NONE};
 use crate::engine::control::Budget;
 use crate::engine::singles::Halt;
@@ -12,13 +14,15 @@ impl Live {
         let _memory = budget.reserve(32 * cover.cells())?;
         // Union-find, in which a parent is never higher than its child.
         let mut parents = Vec::from_iter(cover.constraints());
-        cover.for_each_member(budget, |constraint, option| {
+        for (option, &[cell, row, col, in_box]) in (0..).zip(&cover.options) {
+            budget.poll(option as usize)?;
             if self.is_alive(option) {
-                let cell = cover.options[option as usize][CELL];
-                let (one, other) = (root(&mut parents, cell), root(&mut parents, constraint as u32));
-                parents[one.max(other) as usize] = one.min(other);
+                [row, col, in_box].into_iter().chain(cover.extras_of(option)).for_each(|constraint| {
+                    let (one, other) = (root(&mut parents, cell), root(&mut parents, constraint));
+                    parents[one.max(other) as usize] = one.min(other);
+                });
             }
-        })?;
+        }
 
         // A root is the lowest constraint of its group, so it comes first and its entry can become the component.
         let (mut component_of, mut renumbered) = (parents, vec![0; cover.keys.len()]);
@@ -42,6 +46,7 @@ impl Live {
             }
             let total = cells.iter().map(|&cell| self.counts()[cell as usize] as usize).sum();
             let mut part = Cover::with_room(cover.shape, cells.len(), total, cover.has_extras(), budget)?;
+            part.options.reserve_exact(total);
             part.keys.extend(constraints.iter().map(|&constraint| cover.keys[constraint as usize]));
             for (step, &cell) in cells.iter().enumerate() {
                 budget.poll(step)?;
@@ -52,7 +57,7 @@ impl Live {
             }
             Ok(part.indexed(budget)?)
         };
-        components.into_iter().map(extract).collect()
+        components.into_par_iter().with_min_len(64).map(extract).collect()
     }
 }
 
