@@ -69,10 +69,10 @@ def repeated(command: Command, first: Run, budget: float, limit: float, stdin: P
 def in_turn(
     rivals: Sequence[tuple[Command, Run]], budget: float, limit: float, stdin: Path = NOWHERE
 ) -> list[list[float]]:
-    """For each command and its first run, the times of further runs, for some seconds but within the budget;
+    """For each command and its first run, the times of further runs, for about a second each but within the budget;
     or of the first, if none fits. They take turns, so that a slow spell of the machine falls on all alike."""
     one_round = sum(first.seconds for _, first in rivals)
-    wanted = min(max(LEAST_RUNS, int(2 * len(rivals) / one_round)), MOST_RUNS)
+    wanted = min(max(LEAST_RUNS, int(len(rivals) / one_round)), MOST_RUNS)
     seconds: list[list[float]] = [[] for _ in rivals]
     for _ in range(min(wanted, int(budget / one_round))):
         for times, (command, first) in zip(seconds, rivals, strict=True):

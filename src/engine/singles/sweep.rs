@@ -4,6 +4,7 @@
 //! are no boxes. Threads share only what the crossing lines lack. That only shrinks, so one that reads it early sees
 //! too many options, and at worst leaves a single for the next sweep.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU16, AtomicU64, Ordering::Relaxed};
 
 use fearless_simd::Simd;
@@ -34,6 +35,8 @@ struct Sweep<'a> {
     blanks: [&'a [AtomicU64]; 2],
     box_missing: Option<&'a [AtomicU64]>,
     cells: &'a [AtomicU16],
+    /// Held to change what the crossing lines lack. Atomic updates would wait for each other's cache misses.
+    writer: &'a Mutex<()>,
 }
 
 /// Lines of one word in which a tile has a place for a symbol.
@@ -77,7 +80,9 @@ impl Board {
     ) -> Result<bool, Halt> {
         let (side, has_boxes, before) = (self.shape.side(), self.shape.has_boxes(), self.blanks);
         let mut lacking = [ROWS, COLS].map(|direction| self.lacking_by_word(direction));
+        let writer = Mutex::new(());
         let mut sweep = Sweep {
+            writer: &writer,
             direction: ROWS,
             side,
             axes: self.axes.each_ref(),
@@ -155,8 +160,14 @@ impl Sweep<'_> {
             lines.seen.clear();
             lines.seen.resize(self.side, [0; 2]);
         }
-        let end = self.place_singles(simd, group, scratch);
-        // Nothing in this sweep reads these, and their cache misses would hold up every atomic update.
+        self.place_singles(simd, group, scratch)?;
+        let (writer, mut is_live) = (self.writer.lock(), true);
+        for &[_, across, symbol] in &scratch.placed {
+            is_live &= take(&self.lacking(1, usize::from(across) / 64)[usize::from(symbol)], across.into());
+        }
+        drop(writer);
+        is_live.then_some(()).ok_or(Contradiction)?;
+        // Nothing in this sweep reads these, so they too wait until their cache misses can overlap.
         let targets = |&[bit, across, _]: &[u16; 3]| {
             let [line, crossing] =
                 [self.axes[0].line_of(bit.into()), self.axes[1].line_of(across.into())].map(usize::from);
@@ -173,7 +184,7 @@ impl Sweep<'_> {
                 cell.store(symbol + 1, Relaxed);
             }
         }
-        end.map(|()| scratch.placed.len())
+        Ok(scratch.placed.len())
     }
 
     #[inline(always)]
@@ -288,7 +299,7 @@ impl Sweep<'_> {
         Ok(())
     }
 
-    /// Takes the bits of a line and a crossing line. Fails if a house has got the symbol since it was found forced.
+    /// Takes the bits of a line and a crossing line. Fails if the line or box has got the symbol since it was found forced.
     #[inline(always)]
     fn place(
         &self,
@@ -298,10 +309,9 @@ impl Sweep<'_> {
         missing: Option<&[AtomicU64]>,
         placed: &mut Vec<[u16; 3]>,
     ) -> Result<(), Contradiction> {
-        let (symbol, mask) = (symbol as usize, 1 << (across % 64));
+        let symbol = symbol as usize;
         let is_live = take(&self.lacking(0, bit / 64)[symbol], bit)
-            && missing.is_none_or(|missing| take(&missing[symbol / 64], symbol))
-            && self.lacking(1, across / 64)[symbol].fetch_and(!mask, Relaxed) & mask != 0;
+            && missing.is_none_or(|missing| take(&missing[symbol / 64], symbol));
         is_live.then_some(()).ok_or(Contradiction)?;
         take(self.blanks(0, self.axes[0].line_of(bit as u32).into(), across / 64), across);
         placed.push([bit as u16, across as u16, symbol as u16]);
@@ -326,7 +336,7 @@ impl Lines {
     }
 }
 
-/// Clears a bit of a word that no other thread uses, and says whether it was set.
+/// Clears a bit of a word that no other thread changes meanwhile, and says whether it was set.
 #[inline(always)]
 fn take(word: &AtomicU64, bit: usize) -> bool {
     let (bits, mask) = (word.load(Relaxed), 1 << (bit % 64));
