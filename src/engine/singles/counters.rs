@@ -1,9 +1,11 @@
 //! Counters: following placements one by one. They pay when singles come in long, narrow chains.
 //!
 //! A count may be too low, and one that falls to 1 only sends its constraint to be recounted from the board. So counts
-//! can stop at 255, and can be lowered some time after the placement, when many cache misses overlap.
+//! can stop at 255, and can be lowered some time after the placement, when many cache misses overlap. Threads lower
+//! them without locks, which may leave one too high, so a sweep has the last word after those.
 
-use fearless_simd::Simd;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
 use super::board::{Board, COLS, Constraint, ROWS};
@@ -11,20 +13,21 @@ use super::kernels::{Ones, tally_common};
 use super::rivals::Rivals;
 use super::{Contradiction, Halt};
 use crate::engine::control::{Budget, Limit, Reservation};
-use crate::model::Grid;
-use crate::simd::vectorised;
+use crate::model::{Grid, Placement};
+use crate::simd::{prefetch, vectorised};
 
 /// Constraints that are recounted before the rivals of their singles are subtracted.
 const BATCH: usize = 32;
+/// So many constraints at once are divided among the threads, on a board that outgrows the cache.
+const WIDE: usize = 128;
 /// Rows or symbols in the smallest piece of the first count that is worth handing to another thread.
 const LINES_PER_TASK: usize = 64;
 
 /// A byte for each constraint: the cells, and then for each symbol its rows, columns and boxes. Most rivals of a
 /// placement share its symbol, so this keeps their counts together. The place of a count is its *slot*.
 pub(super) struct Counters {
-    counts: Vec<u8>,
+    counts: Vec<AtomicU8>,
     to_recount: Vec<u32>,
-    rivals: Rivals,
     _memory: Reservation,
 }
 
@@ -47,10 +50,10 @@ impl Counters {
         });
         let to_recount = few.collect::<Vec<_>>().concat();
         budget.check()?;
-        Ok(Self { counts, to_recount, rivals: Rivals::new(board), _memory: memory })
+        Ok(Self { counts: counts.into_iter().map(AtomicU8::new).collect(), to_recount, _memory: memory })
     }
 
-    /// Places singles until there are none, or until `pays(frontier, blanks)` is false. Returns whether some are left.
+    /// Places singles until there are none, or until `pays(frontier, blanks)` is false. Returns whether some may be left.
     pub(super) fn follow(
         mut self,
         board: &mut Board,
@@ -58,51 +61,101 @@ impl Counters {
         budget: &Budget,
         pays: &dyn Fn(usize, usize) -> bool,
     ) -> Result<bool, Halt> {
-        let mut frontier = Vec::new();
-        while !self.to_recount.is_empty() && pays(self.to_recount.len(), board.blanks) {
+        let (mut frontier, mut fallen) = (std::mem::take(&mut self.to_recount), Vec::new());
+        let (mut rivals, mut is_exact) = (Rivals::new(board), true);
+        while !frontier.is_empty() && pays(frontier.len(), board.blanks) {
             budget.check()?;
-            frontier.clear();
-            frontier.append(&mut self.to_recount);
-            for slots in frontier.chunks(BATCH) {
-                vectorised!(simd => self.recount(simd, slots, board, grid))?;
-            }
-        }
-        Ok(!self.to_recount.is_empty())
-    }
-
-    #[inline(always)]
-    fn recount(
-        &mut self,
-        simd: impl Simd,
-        slots: &[u32],
-        board: &mut Board,
-        grid: &mut Grid,
-    ) -> Result<(), Contradiction> {
-        for &slot in slots {
-            let constraint = board.constraint_at(slot);
-            if !board.is_open(constraint) {
+            if frontier.len() >= WIDE && board.outgrows_cache() {
+                (frontier, is_exact) = (self.place_together(&frontier, board, grid)?, false);
                 continue;
             }
+            for slots in frontier.chunks(BATCH) {
+                vectorised!(simd => {
+                    for &slot in slots {
+                        if let Some(single) = self.recount(slot, board)? {
+                            board.place_option(single, grid);
+                            rivals.add(simd, board, single, true);
+                        }
+                    }
+                    self.lower(rivals.take_slots(simd), &mut fallen);
+                    Ok::<_, Contradiction>(())
+                })?;
+            }
+            frontier.clear();
+            frontier.append(&mut fallen);
+        }
+        Ok(!frontier.is_empty() || !is_exact)
+    }
+
+    /// Places the singles among these constraints on every thread, and returns the next to recount.
+    fn place_together(&self, frontier: &[u32], board: &mut Board, grid: &mut Grid) -> Result<Vec<u32>, Contradiction> {
+        let singles = frontier.par_chunks(BATCH).map(|slots| {
+            let mut singles = Vec::with_capacity(BATCH);
+            vectorised!(_ => {
+                for (index, &slot) in slots.iter().enumerate() {
+                    if let Some(&ahead) = slots.get(index + 2) {
+                        board.prefetch_options(board.constraint_at(ahead));
+                    }
+                    singles.extend(self.recount(slot, board)?);
+                }
+                Ok(singles)
+            })
+        });
+        let (mut singles, side) = (singles.collect::<Result<Vec<_>, Contradiction>>()?.concat(), board.shape.side());
+        let (cells, index) = (grid.cells_mut(), |at: &Placement| at.line(ROWS) * side + at.line(COLS));
+        singles.iter().for_each(|at| prefetch(&cells[index(at)..][..1]));
+        singles.retain(|at| std::mem::replace(&mut cells[index(at)], at.symbol + 1) != at.symbol + 1);
+        let fallen = singles.par_chunks(BATCH).map_init(
+            || Rivals::new(board),
+            |rivals, singles| {
+                let mut fallen = Vec::new();
+                vectorised!(simd => {
+                    for (index, &single) in singles.iter().enumerate() {
+                        if let Some(next) = singles.get(index + 1) {
+                            let (row, col, symbol) = (next.line(ROWS), next.line(COLS), next.symbol.into());
+                            board.prefetch_options(Constraint::Cell { row, col });
+                            board.prefetch_options(Constraint::Line { direction: ROWS, line: row, symbol });
+                            board.prefetch_options(Constraint::Line { direction: COLS, line: col, symbol });
+                        }
+                        rivals.add(simd, board, single, false);
+                    }
+                    self.lower(rivals.take_slots(simd), &mut fallen);
+                });
+                fallen
+            },
+        );
+        let fallen = fallen.collect::<Vec<_>>().concat();
+        board.place(&[singles], cells).map(|_| fallen)
+    }
+
+    /// Returns the option of a constraint that is open and has one.
+    #[inline(always)]
+    fn recount(&self, slot: u32, board: &Board) -> Result<Option<Placement>, Contradiction> {
+        let constraint = board.constraint_at(slot);
+        if board.is_open(constraint) {
             match board.count_options(constraint, u8::MAX.into()) {
                 (0, _) => return Err(Contradiction),
-                (1, single) => {
-                    board.place_option(single, grid);
-                    self.rivals.add(simd, board, single);
-                }
-                (count, _) => self.counts[slot as usize] = count as u8,
+                (1, single) => return Ok(Some(single)),
+                (count, _) => self.counts[slot as usize].store(count as u8, Relaxed),
             }
         }
-        let counts = &mut self.counts[..];
-        for slots in self.rivals.take_slots(simd).chunks(64) {
+        Ok(None)
+    }
+
+    /// Lowers counts by one, and lists those that fall to 1.
+    #[inline(always)]
+    fn lower(&self, slots: &[u32], fallen: &mut Vec<u32>) {
+        let counts = &self.counts[..];
+        for slots in slots.chunks(64) {
             // No branch and no address depends on a count, so many are loaded at once.
-            let mut fallen = 0;
+            let mut were_two = 0;
             for &slot in slots.iter().rev() {
-                let count = &mut counts[slot as usize];
-                (fallen, *count) = (2 * fallen + u64::from(*count == 2), count.wrapping_sub(1));
+                let count = counts[slot as usize].load(Relaxed);
+                counts[slot as usize].store(count.wrapping_sub(1), Relaxed);
+                were_two = 2 * were_two + u64::from(count == 2);
             }
-            self.to_recount.extend(Ones(fallen).map(|bit| slots[bit]));
+            fallen.extend(Ones(were_two).map(|bit| slots[bit]));
         }
-        Ok(())
     }
 }
 
@@ -120,6 +173,20 @@ impl Board {
             None => Constraint::Cell { row: major, col: minor },
             Some((symbol, 2)) => Constraint::Box { band: minor / stacks, stack: minor % stacks, symbol },
             Some((symbol, direction)) => Constraint::Line { direction, line: minor, symbol },
+        }
+    }
+
+    /// Starts loading the sets that list the options of a cell or a line.
+    #[inline(always)]
+    fn prefetch_options(&self, constraint: Constraint) {
+        match constraint {
+            Constraint::Cell { row, col } => self.houses_of(row, col).into_iter().for_each(prefetch),
+            Constraint::Line { direction, line, symbol } => {
+                prefetch(self.lines[direction].blanks.set(line));
+                prefetch(self.lines[1 - direction].lacking.set(symbol));
+                prefetch(self.open_boxes(direction, self.axes[direction].group_of(line), symbol));
+            }
+            Constraint::Box { .. } => (),
         }
     }
 

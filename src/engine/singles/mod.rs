@@ -27,13 +27,15 @@ use crate::model::Grid;
 
 /// An avalanche is repeated while it fills one in this many blanks.
 const BLANKS_PER_SINGLE: usize = 16;
-/// Following one placement costs about as much as sweeping this many blanks on one thread, in the cache and outside it.
-const BLANKS_PER_FOLLOW: [usize; 2] = [20, 64];
+/// Following one placement costs about as much as sweeping this many blanks...
+const BLANKS_PER_FOLLOW: usize = 56;
+/// ...or this many on a board that fits the cache, where only sweeps use several threads.
+const BLANKS_PER_CACHED_FOLLOW: usize = 20;
 /// A tile costs a sweep as much as this many blanks, and so do this many cells of the grid while counters are made.
 const BLANKS_PER_TILE: usize = 40;
 const CELLS_PER_BLANK: usize = 8;
 /// Counters go on until a sweep would be this many times cheaper, since they are lost by it.
-const HYSTERESIS: usize = 8;
+const HYSTERESIS: usize = 4;
 
 /// A constraint has no option left, so the puzzle has no solution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +67,7 @@ impl Board {
     pub(crate) fn place_singles(&mut self, grid: &mut Grid, budget: &Budget) -> Result<(), Halt> {
         let (side, area) = (self.shape.side(), self.shape.area());
         let threads = rayon::current_num_threads().min(1 + self.blanks / sweep::BLANKS_PER_TASK);
-        let follow_cost = BLANKS_PER_FOLLOW[usize::from(self.outgrows_cache())] * threads;
+        let follow_cost = if self.outgrows_cache() { BLANKS_PER_FOLLOW } else { BLANKS_PER_CACHED_FOLLOW * threads };
         let sweep_cost = |blanks: usize| blanks + BLANKS_PER_TILE * side.min(blanks);
         let mut goes_on = true;
         while goes_on && self.blanks > 0 {

@@ -46,9 +46,9 @@ impl Rivals {
         Self { offsets, most_runs, ..Self::default() }
     }
 
-    /// Takes an option that has just been placed.
+    /// Takes an option that has just been placed, or else is about to be.
     #[inline(always)]
-    pub(super) fn add<S: Simd>(&mut self, simd: S, board: &Board, placed: Placement) {
+    pub(super) fn add<S: Simd>(&mut self, simd: S, board: &Board, placed: Placement, is_placed: bool) {
         let (side, [rows, cols]) = (board.shape.side(), &board.axes);
         let (row, col, symbol) = (placed.line(ROWS), placed.line(COLS), usize::from(placed.symbol));
         let (band, stack, first) = (rows.group_of(row), cols.group_of(col), board.first_slot_of(symbol));
@@ -87,7 +87,7 @@ impl Rivals {
             // The line's words no longer include those of the box, which has closed.
             let (blanks, places) =
                 (board.lines[direction].blanks.set(line), board.lines[1 - direction].lacking.set(symbol));
-            for word in board.axes[1 - direction].words_of(group).filter(|_| board.shape.has_boxes()) {
+            for word in board.axes[1 - direction].words_of(group).filter(|_| is_placed && board.shape.has_boxes()) {
                 add(blanks[word] & places[word], start + u32x4::load_array_ref(simd, &offsets[word]), step);
             }
         }
@@ -97,6 +97,10 @@ impl Rivals {
                 Constraint::Box { band, stack, symbol },
                 #[inline(always)]
                 |at, bits| {
+                    // The lines have listed the rivals that they share with the box.
+                    let own_col = 1_u64.unbounded_shl(placed.col.wrapping_sub(at.col).into());
+                    let bits =
+                        if is_placed { bits } else { bits & !own_col & u64::from(at.row != placed.row).wrapping_neg() };
                     add(bits, start + along_row * u32::from(at.col) + down * u32::from(at.row), along_row);
                     true
                 },

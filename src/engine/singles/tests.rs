@@ -14,7 +14,11 @@ fn fixpoint(puzzle: &Grid, way: usize) -> Result<Grid, Halt> {
         _ if board.blanks() == 0 => (),
         0 => board.place_singles(&mut grid, &budget)?,
         1 => assert!(!board.sweep(grid.cells_mut(), &budget, &mut |_, _| true)?),
-        _ => assert!(!Counters::new(&board, &budget)?.follow(&mut board, &mut grid, &budget, &|_, _| true)?),
+        _ if Counters::new(&board, &budget)?.follow(&mut board, &mut grid, &budget, &|_, _| true)? => {
+            assert!(board.outgrows_cache());
+            board.place_singles(&mut grid, &budget)?;
+        }
+        _ => (),
     }
     let tables = |board: &mut Board| {
         let lines = board.lines.iter_mut();
@@ -103,13 +107,13 @@ fn every_shape_and_thread_count_reaches_the_naive_fixpoint() {
 #[test]
 fn threads_agree_on_a_grid_large_enough_to_split_every_phase() {
     let mut rng = Rng::new(6);
-    let full = full_grid(Shape::new(24, 24).unwrap(), &mut rng);
-    for blanks in [0.16, 0.175, 0.19] {
+    let full = full_grid(Shape::new(27, 27).unwrap(), &mut rng);
+    for blanks in [0.15, 0.16, 0.175] {
         let puzzle = dig(&full, blanks, &mut rng);
         let expected = with_threads(1, || fixpoint(&puzzle, 2)).unwrap();
         assert!(expected.blanks() < puzzle.blanks());
         assert_eq!(full.check_answer_to(&expected), Ok(()));
-        for (threads, way) in [(1, 0), (2, 0), (6, 0), (2, 1), (16, 1)] {
+        for (threads, way) in [(1, 0), (2, 0), (6, 0), (2, 1), (16, 1), (6, 2)] {
             assert!(with_threads(threads, || fixpoint(&puzzle, way)).unwrap() == expected);
         }
     }
