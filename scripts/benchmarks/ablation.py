@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 from . import grids, process
 from .session import CORES, GRACE_S, Session
 
@@ -98,7 +100,7 @@ def made(session: Session, name: str, case: Case, data: Path | None) -> Path | N
             return grids.write_puzzle(session.scratch / name, grids.roped(int(box), float(blanks), session.args.seed))
         case ["rows", box, blanks]:
             puzzle = grids.read_puzzles(session.random_holes(int(box), float(blanks), None))
-            puzzle[:, ::3] = 0
+            puzzle[:, np.random.default_rng(session.args.seed).random(puzzle.shape[1]) < 0.3] = 0
             return grids.write_puzzle(session.scratch / name, puzzle)
         case [path]:
             return None if data is None else data / path
