@@ -99,6 +99,7 @@ impl Budget {
     }
 
     /// Fails once the deadline has passed, a stop was asked for or a scope has ended.
+    #[inline]
     pub(crate) fn check(&self) -> Result<(), Limit> {
         if self.monitor.iter().map(|monitor| &monitor.stop).chain(&self.scopes).any(|flag| flag.load(Relaxed)) {
             Err(Limit::Stopped)

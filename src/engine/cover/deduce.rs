@@ -1,11 +1,10 @@
 //! The deductions run together to their fixpoint, cheapest first, looking only at what has changed.
 
-use std::array;
 use std::sync::Arc;
 
 use super::matching::Matching;
 use super::queue::Queue;
-use super::{BOX, CELL, COL, Conflict, Cover, Live, NONE, ROW};
+use super::{BOX, CELL, Conflict, Cover, Live, NONE, ROW};
 use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::singles::Halt;
 
@@ -43,6 +42,7 @@ impl Deducer {
     }
 
     /// Roughly the options looked at so far.
+    #[inline]
     pub(crate) fn work(&self) -> u64 {
         self.work
     }
@@ -92,6 +92,7 @@ impl Deducer {
         self.queued_to = length;
     }
 
+    #[inline]
     fn queue_changes(&mut self) {
         for &option in &self.live.trail()[self.queued_to..] {
             let mut note = |constraint: u32| {
@@ -101,8 +102,8 @@ impl Deducer {
                 self.houses.push(self.matching.house_of(constraint));
             };
             // Without boxes, their constraints repeat those of the rows.
-            let usual = if self.live.cover().shape().has_boxes() { ROW..=BOX } else { ROW..=COL };
-            self.live.cover().options()[option as usize][usual].iter().copied().for_each(&mut note);
+            let usual = ROW..BOX + usize::from(self.live.cover().shape().has_boxes());
+            self.live.cover().options()[option as usize][usual].iter().for_each(|&constraint| note(constraint));
             self.live.cover().extras_of(option).for_each(note);
         }
         self.queued_to = self.live.trail().len();
@@ -113,15 +114,18 @@ impl Deducer {
 #[inline]
 fn intersect<const N: usize>(live: &mut Live, constraint: u32, by_kind: impl Fn(&Cover, u32) -> [u32; N]) {
     let kind = live.cover().kind(constraint);
-    let mut options = live.options_of(constraint).map(|option| by_kind(live.cover(), option));
-    let first = options.next().unwrap_or([NONE; N]);
-    let others = array::from_fn(|at| if at == CELL || at == kind { NONE } else { first[at] });
-    let shared = { options }.try_fold(others, |shared: [u32; N], option| {
-        Some(array::from_fn(|at| if shared[at] == option[at] { shared[at] } else { NONE }))
-            .filter(|all| *all != [NONE; N])
-    });
-    for other in shared.unwrap_or([NONE; N]).into_iter().filter(|&other| other != NONE) {
-        if live.counts()[other as usize] > live.counts()[constraint as usize] {
+    let mut options = live.options_of(constraint);
+    let mut shared = options.next().map_or([NONE; N], |first| by_kind(live.cover(), first));
+    (shared[CELL], shared[kind]) = (NONE, NONE);
+    for option in options {
+        let met = by_kind(live.cover(), option);
+        (0..N).for_each(|at| shared[at] = if shared[at] == met[at] { met[at] } else { NONE });
+        if shared == [NONE; N] {
+            return;
+        }
+    }
+    for other in shared {
+        if other != NONE && live.counts()[other as usize] > live.counts()[constraint as usize] {
             live.retain(other, |live, option| by_kind(live.cover(), option)[kind] == constraint);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Cover;
+use super::{Cover, NONE};
 
 /// A constraint that cannot be met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +75,7 @@ impl Live {
                     self.singles.push(constraint);
                 }
             };
-            self.cover.options()[option as usize].into_iter().for_each(&mut discount);
+            self.cover.options[option as usize].iter().for_each(|&constraint| discount(constraint));
             self.cover.extras_of(option).for_each(discount);
         }
     }
@@ -83,8 +83,8 @@ impl Live {
     /// Removes the options of a constraint for which `keep` is false.
     #[inline]
     pub(crate) fn retain(&mut self, constraint: u32, keep: impl Fn(&Self, u32) -> bool) {
-        for index in 0..self.cover.members(constraint).len() {
-            let option = self.cover.members(constraint)[index];
+        for index in self.cover.starts[constraint as usize]..self.cover.starts[constraint as usize + 1] {
+            let option = self.cover.members[index as usize];
             if self.is_alive(option) && !keep(self, option) {
                 self.remove(option);
             }
@@ -92,9 +92,10 @@ impl Live {
     }
 
     /// Removes the rivals of a live option.
+    #[inline]
     pub(crate) fn place(&mut self, option: u32) {
-        for constraint in self.cover.constraints_of(option) {
-            if self.is_open(constraint) {
+        for constraint in self.cover.by_kind(option) {
+            if constraint != NONE && self.is_open(constraint) {
                 self.retain(constraint, |_, other| other == option);
             }
         }

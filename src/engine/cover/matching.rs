@@ -59,7 +59,11 @@ impl Matching {
         self.graph.starts.push(0);
         for symbol in symbols.clone() {
             if live.is_open(symbol) {
-                for option in live.options_of(symbol).filter(|&option| option != self.option_of[symbol as usize]) {
+                let matched = self.option_of[symbol as usize];
+                for &option in live.cover().members(symbol) {
+                    if !live.is_alive(option) || option == matched {
+                        continue;
+                    }
                     let holder = self.holder[offset + cell_of(live, option)];
                     if holder == NONE {
                         // This component's share of the house has more cells than symbols.
@@ -181,6 +185,7 @@ impl Graph {
         closed
     }
 
+    #[inline]
     fn enter(&mut self, node: u32) {
         let position = self.unlabelled.len() as u32;
         self.labels[node as usize] = position;

@@ -92,6 +92,7 @@ impl Cover {
         Ok(Self { starts, members, ..self })
     }
 
+    #[inline]
     pub(crate) fn shape(&self) -> Shape {
         self.shape
     }
@@ -113,8 +114,9 @@ impl Cover {
 
     /// The constraints of extra houses that an option meets.
     #[inline]
-    pub(crate) fn extras_of(&self, option: u32) -> impl Iterator<Item = u32> + use<> {
-        self.extras.get(option as usize).copied().into_iter().flatten().filter(|&constraint| constraint != NONE)
+    pub(crate) fn extras_of(&self, option: u32) -> impl Iterator<Item = u32> {
+        let extras: &[u32] = self.extras.get(option as usize).map_or(&[], |extras| extras);
+        extras.iter().copied().filter(|&constraint| constraint != NONE)
     }
 
     /// The constraint of each kind that an option meets, or [`NONE`].
@@ -125,6 +127,7 @@ impl Cover {
         [a, b, c, d, e, f, g, h]
     }
 
+    #[inline]
     pub(crate) fn constraints_of(&self, option: u32) -> impl Iterator<Item = u32> + Clone + use<> {
         self.by_kind(option).into_iter().filter(|&constraint| constraint != NONE)
     }
@@ -148,7 +151,7 @@ impl Cover {
 
     #[inline]
     pub(crate) fn kind(&self, constraint: u32) -> usize {
-        match (1..=EXTRA).filter(|kind| constraint as usize >= kind * self.cells).count() {
+        match (0..EXTRA).filter(|kind| constraint as usize >= (kind + 1) * self.cells).count() {
             EXTRA => self.shape.constraint_parts(self.keys[constraint as usize]).0,
             usual => usual,
         }

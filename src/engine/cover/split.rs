@@ -17,10 +17,12 @@ impl Live {
         for (option, &[cell, row, col, in_box]) in (0..).zip(&cover.options) {
             budget.poll(option as usize)?;
             if self.is_alive(option) {
-                [row, col, in_box].into_iter().chain(cover.extras_of(option)).for_each(|constraint| {
+                let mut join = |constraint| {
                     let (one, other) = (root(&mut parents, cell), root(&mut parents, constraint));
                     parents[one.max(other) as usize] = one.min(other);
-                });
+                };
+                [row, col, in_box].iter().for_each(|&constraint| join(constraint));
+                cover.extras_of(option).for_each(join);
             }
         }
 
@@ -61,6 +63,7 @@ impl Live {
     }
 }
 
+#[inline]
 fn root(parents: &mut [u32], mut item: u32) -> u32 {
     while parents[item as usize] != item {
         parents[item as usize] = parents[parents[item as usize] as usize];
