@@ -3,8 +3,6 @@
 
 mod args;
 mod backtracking;
-#[path = "../src/batch/summary/figures/mod.rs"]
-mod figures;
 mod heap;
 #[path = "../src/cli/quantities.rs"]
 mod quantities;
@@ -17,6 +15,7 @@ mod storage;
 use std::process::ExitCode;
 
 use clap::Parser;
+use monster_sudoku::batch::summary::figures;
 
 use args::Args;
 use session::Session;

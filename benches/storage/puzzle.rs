@@ -13,7 +13,6 @@ use crate::Result;
 use crate::args::Args;
 use crate::figures::chart::box_tick;
 use crate::figures::numbers::percent;
-use crate::figures::table::spreadsheet_text;
 use crate::records::Row;
 
 pub(super) struct Puzzle {
@@ -67,7 +66,9 @@ impl Puzzle {
         grid.check().map_err(|clash| format!("{}: {clash}", path.display()))?;
         // The hash keeps an edited puzzle's rows apart from the earlier ones.
         let hash = xxh3_64(&grid.cells().iter().flat_map(|cell| cell.to_le_bytes()).collect::<Vec<_>>()) as u32;
-        let name = spreadsheet_text(&format!("{} ({hash:08x})", path.file_name().unwrap_or_default().display()));
+        // Without what a CSV cell would change, the name still matches once its rows are read back.
+        let name = path.file_name().unwrap_or_default().to_string_lossy().replace(|it| it == ';' || it < ' ', " ");
+        let name = format!("{} ({hash:08x})", name.trim_start_matches([' ', '"', '=', '+', '-', '@']));
         let shape = grid.shape();
         let blank_fraction = (grid.blanks() as f64 / shape.area() as f64 * 1e3).round() / 1e3;
         Ok(Self { shape, blank_fraction, origin: Origin::File { name, grid }, fixpoint: OnceCell::new() })

@@ -1,39 +1,36 @@
 //! From the paths that a user typed to files.
 
 use std::path::{Path, PathBuf};
-use std::{fs, fs::File, io};
+use std::{fs::File, io, sync::Arc};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{cannot_write, sweep::Recipe};
+use super::{cannot_write, paths::is_pipe_or_device, sweep};
+use crate::Generator;
 use crate::formats::{Puzzle, ReadError, ReadOptions, Reader};
 
 /// One file of puzzles, or standard input.
 #[derive(Clone, Debug)]
 pub struct Input {
-    path: PathBuf,
-    kind: Kind,
+    pub(super) path: PathBuf,
+    pub(super) kind: Kind,
 }
 
 #[derive(Clone, Debug)]
-enum Kind {
+pub(super) enum Kind {
     Plain,
     /// A folder in which a listing found nothing to read.
     EmptyFolder,
     /// A stream, with a file that holds all that it gave.
     Copied(PathBuf),
-    /// The puzzle of a sweep, whose path is only a name.
-    Generated(Recipe),
+    /// The puzzle of a sweep that this seed gives. Its path is only a name.
+    Generated(Arc<Generator>, u64),
 }
 
 impl Input {
     /// A file, or standard input for `-`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), kind: Kind::Plain }
-    }
-
-    pub(super) fn generated(name: String, recipe: Recipe) -> Self {
-        Self { path: name.into(), kind: Kind::Generated(recipe) }
     }
 
     /// Replaces each folder by the files beneath it in order of name, leaving out hidden ones.
@@ -64,7 +61,7 @@ impl Input {
         match &self.kind {
             Kind::Copied(copy) => Reader::from_read(&self.name(), File::open(copy).map_err(failed)?, options),
             Kind::EmptyFolder => Err(failed(io::Error::other("the folder holds no puzzle files"))),
-            _ if self.is_stdin() => Reader::from_read(&self.name(), io::stdin(), options),
+            _ if self.path == *"-" => Reader::from_read(&self.name(), io::stdin(), options),
             _ => Reader::open(&self.path, options),
         }
     }
@@ -72,7 +69,7 @@ impl Input {
     /// The puzzles, or the one error if it cannot be opened.
     pub fn puzzles(&self, options: &ReadOptions) -> impl Iterator<Item = Result<Puzzle, ReadError>> + Send + use<> {
         let (reader, only) = match &self.kind {
-            Kind::Generated(recipe) => (None, Some(recipe.make(options.memory_limit))),
+            Kind::Generated(generator, seed) => (None, Some(sweep::make(generator, *seed, options.memory_limit))),
             _ => self.open(options).map_or_else(|error| (None, Some(Err(error))), |reader| (Some(reader), None)),
         };
         reader.into_iter().flatten().chain(only)
@@ -80,18 +77,18 @@ impl Input {
 
     /// Whether there is anything to read at its path.
     pub(super) fn is_there(&self) -> bool {
-        let is_made = matches!(self.kind, Kind::Generated(_));
-        is_made || self.is_stdin() || matches!(self.kind, Kind::Plain) && self.path.exists()
+        let is_made = matches!(self.kind, Kind::Generated(..));
+        is_made || self.path == *"-" || matches!(self.kind, Kind::Plain) && self.path.exists()
     }
 
     /// Whether it is a pipe or a device, which can keep a reader waiting and cannot be read twice.
     pub(super) fn is_stream(&self) -> bool {
-        self.is_stdin() || fs::metadata(&self.path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+        self.path == *"-" || is_pipe_or_device(&self.path)
     }
 
     /// Reads a stream to its end, so that it can be opened any number of times.
     pub(super) fn copy_to(&mut self, copy: PathBuf) -> io::Result<()> {
-        let copied = File::create(&copy).and_then(|mut copy| match self.is_stdin() {
+        let copied = File::create(&copy).and_then(|mut copy| match self.path == *"-" {
             true => io::copy(&mut io::stdin(), &mut copy),
             false => io::copy(&mut File::open(&self.path)?, &mut copy),
         });
@@ -100,16 +97,12 @@ impl Input {
     }
 
     pub(super) fn path(&self) -> &Path {
-        if self.is_stdin() { Path::new("stdin") } else { &self.path }
+        if self.path == *"-" { Path::new("stdin") } else { &self.path }
     }
 
     /// As it was typed, with `-` for standard input.
     pub fn given_path(&self) -> &Path {
         &self.path
-    }
-
-    fn is_stdin(&self) -> bool {
-        self.path == Path::new("-")
     }
 }
 

@@ -1,24 +1,13 @@
 //! Many puzzles at once: read, solved and written in order, with a report and a checkpoint.
 //!
 //! ```no_run
-//! use monster_sudoku::batch::{Event, Job};
-//!
-//! let mut job = Job::default();
-//! job.inputs = vec!["puzzles".into()];
-//! job.output = Some("answers".into());
-//! job.run(&|event| {
-//!     if let Event::Rows(source, rows) = event {
-//!         rows.iter().for_each(|row| println!("{source} {}: {}", row.index, row.verdict.name()));
-//!     }
-//! })?;
-//! # Ok::<(), monster_sudoku::batch::BatchError>(())
+#![doc = include_str!("../../examples/overnight.rs")]
 //! ```
 
 // The way through: `plan` lists the tasks, `source` cuts them into chunks, `solver` works on those on one
 // thread or many, and `sink` takes the results in order. `passes` does that once, or until the time is up.
 mod checkpoint;
 mod destination;
-mod event;
 mod inputs;
 mod job;
 mod memory;
@@ -42,8 +31,7 @@ mod sweep;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use event::{BatchError, Event};
-pub use job::{Goal, Job};
+pub use job::{BatchError, Event, Goal, Job};
 #[cfg(feature = "sat")]
 pub use proofs::{PROOF_FILES, prove_into};
 pub use row::{Row, Tally, Verdict};
@@ -60,7 +48,7 @@ pub use {
     row::puzzle_label,
 };
 
-use event::{Listener, cannot_write};
+use job::{Listener, cannot_write};
 use passes::{Batch, Round};
 
 /// A lock that outlasts a panic in another thread.

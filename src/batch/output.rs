@@ -10,6 +10,7 @@ use crate::formats::{Entry, Format, WriteError, WriteOptions, Writer};
 
 /// Rows of a larger grid wrap on any terminal.
 const LARGEST_SIDE_SHOWN: usize = 49;
+const WITHHELD: &str = "a grid above 49×49 is too large for a terminal and is not printed; save it with -o FILE.csv";
 
 /// Grids on their way to a [`Destination`]. Giants and binary data are kept off a terminal.
 #[derive(Default)]
@@ -26,8 +27,7 @@ pub struct Output {
     /// The extension of its file, if that names no format and none was chosen.
     unknown_extension: Option<String>,
     written: u64,
-    /// Grids that were too large for the terminal.
-    withheld: u64,
+    has_withheld: bool,
     /// Puzzles without a result.
     gaps: u64,
     /// The sources and indexes of those that wait for a first grid.
@@ -74,7 +74,7 @@ impl Output {
     /// Adds a grid.
     pub fn write(&mut self, entry: &Entry<'_>) -> Result<(), WriteError> {
         if self.withholds(entry.shape()) {
-            self.withheld += 1;
+            self.has_withheld = true;
             return Ok(());
         }
         let own = entry.own_format();
@@ -139,14 +139,7 @@ impl Output {
             gaps => Some(format!("in {name}, empty grids keep the places of the {gaps} puzzles that have no result")),
         });
         let loss = writer.and_then(Writer::loss).map(|loss| format!("{name} does not record {loss}"));
-        let withheld = match self.withheld {
-            0 => None,
-            1 => Some("the grid is too large for a terminal and was not printed; save it with -o FILE.csv".to_owned()),
-            grids => {
-                Some(format!("{grids} grids are too large for a terminal and were not printed; save them with -o"))
-            }
-        };
-        [gaps, loss, withheld].into_iter().flatten().collect()
+        [gaps, loss, self.has_withheld.then(|| WITHHELD.to_owned())].into_iter().flatten().collect()
     }
 
     /// Passes on what is buffered.

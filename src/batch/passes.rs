@@ -9,6 +9,8 @@ use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use std::{io, iter, mem, path::Path};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::plan::{BEST, Plan, RESULTS};
 use super::report::{EarlierReport, is_report};
 use super::{BatchError, Destination, Event, Goal, Job, Listener, locked, memory};
@@ -68,9 +70,9 @@ impl Job {
             job.report.take_if(|report| is_report(report));
         }
         let said = Mutex::new(HashSet::new());
-        let is_repeated = |text: &str| job.total_time.is_some() && !locked(&said).insert(text.to_owned());
+        let is_new = |text: &str| locked(&said).insert(xxh3_64(text.as_bytes()));
         let listener = &|event: Event<'_>| match event {
-            Event::Note(text) | Event::Warning(text) | Event::Failure(text) if is_repeated(text) => (),
+            Event::Note(text) | Event::Warning(text) | Event::Failure(text) if !is_new(text) => (),
             event => listener(event),
         };
         let scratch = job.total_time.map(|_| tempfile::tempdir()).transpose()?;

@@ -1,13 +1,15 @@
-//! The one check of all that a command reads and writes.
+//! Where paths lead, and the one check of all that a command reads and writes.
 
-use std::path::{Path, PathBuf};
-use std::{cell::LazyCell, collections::HashMap};
+use std::path::{self, Path, PathBuf};
+use std::{cell::LazyCell, collections::HashMap, fs, iter};
 
 use file_id::{FileId, get_file_id};
 
 use super::BatchError;
-use crate::formats::{Format, OutputFile};
+use crate::formats::Format;
 
+/// As many as the kernel follows.
+const MOST_LINKS: usize = 40;
 /// Besides those of the formats, extensions that promise a kind of file, which text under that name would not be.
 const OTHER_KINDS: [&str; 16] = [
     "svg", "html", "htm", "jpg", "jpeg", "gif", "gz", "bz2", "xz", "zst", "zip", "xls", "ods", "docx", "npz", "parquet",
@@ -53,9 +55,43 @@ pub(super) fn identity(path: &Path) -> Option<FileId> {
     get_file_id(path).ok()
 }
 
-/// Whether a write takes the place of what is there, unlike one to a pipe or a device.
+/// Whether a write takes the place of what is there, unlike one to a stream or to a file that a process has open.
 pub(super) fn is_replaceable(path: &Path) -> bool {
-    path != "-" && !OutputFile::is_written_directly(path)
+    path != "-" && !is_pipe_or_device(path) && !names_a_descriptor(&end_of_links(path))
+}
+
+pub(super) fn is_pipe_or_device(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+fn names_a_descriptor(path: &Path) -> bool {
+    descriptor_named(path).is_some() || path.starts_with("/proc") && folder_of(path).ends_with("fd")
+}
+
+/// The descriptor of this process that a path stands for.
+pub(super) fn descriptor_named(path: &Path) -> Option<i32> {
+    match (path.parent()?.to_str()?, path.file_name()?.to_str()?) {
+        ("/dev", "stdout") => Some(1),
+        ("/dev", "stderr") => Some(2),
+        ("/dev/fd" | "/proc/self/fd", number) => number.parse().ok(),
+        _ => None,
+    }
+}
+
+/// Where a link leads, even if nothing is there yet, so that it keeps pointing at the result.
+pub(super) fn end_of_links(path: &Path) -> PathBuf {
+    let start = path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let read = |link: &Path| fs::read_link(link).ok().filter(|_| !names_a_descriptor(link));
+    let follow = |link: &PathBuf| Some(folder_of(link).join(read(link)?));
+    iter::successors(Some(start), follow).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+pub(super) fn ends_as_folder(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().last().is_some_and(|&last| path::is_separator(last.into()))
 }
 
 /// The path by which to reach a place to write, where `-` is standard output.
@@ -65,7 +101,7 @@ pub(super) fn written_path(path: &Path) -> &Path {
 
 /// One spelling for a file that may not exist yet.
 pub(super) fn resolved(path: &Path) -> PathBuf {
-    let path = OutputFile::end_of_links(path);
+    let path = end_of_links(path);
     let real = path.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)));
     real.unwrap_or(path)
 }

@@ -1,14 +1,13 @@
 //! Which inputs this process takes, and where their results go.
 
-use std::path::{self, Path, PathBuf};
-use std::{fs, io};
+use std::{io, path::Path, path::PathBuf};
 
 use super::names::{result_names, tagged};
-use super::paths::{identity, is_replaceable, resolved};
-use super::{Batch, BatchError, Goal, Input, Job, Output, Shard, cannot_write, check_extension, check_paths};
-use super::{checkpoint::is_checkpoint_file, report::is_report, results::ResultFile};
+use super::paths::{ends_as_folder, identity, is_replaceable, resolved};
+use super::{Batch, BatchError, Destination, Goal, Input, Job, Output, Shard, check_extension, check_paths};
+use super::{cannot_write, checkpoint::is_checkpoint_file, report::is_report};
 use crate::Rules;
-use crate::formats::{Format, OutputFile, ReadOptions};
+use crate::formats::{Format, ReadOptions};
 
 /// The places of the two outputs in each pair.
 pub(super) const RESULTS: usize = 0;
@@ -110,26 +109,20 @@ impl Plan {
 
 impl Batch<'_> {
     /// Opens the output that all inputs share, or else makes sure that the folder takes files.
-    pub(super) fn open_output(&self, which: usize) -> io::Result<Option<ResultFile>> {
-        self.plan.folders[which].as_deref().map_or(Ok(()), prepare_folder)?;
-        let Some(path) = self.plan.files[which].as_deref().filter(|path| self.writes_to(path)) else { return Ok(None) };
-        let output = match (which, self.job.goal) {
+    pub(super) fn open_output(&self, which: usize) -> io::Result<Option<Output>> {
+        if let Some(file) = self.plan.folders[which].as_ref().filter(|folder| folder.is_file()) {
+            let cause = "it is a file, and a folder or several inputs need a folder for their results";
+            return Err(cannot_write(format_args!("into {}", file.display()), io::Error::other(cause)));
+        }
+        self.plan.folders[which].as_deref().map_or(Ok(()), Destination::prepare_folder)?;
+        let open = |path| match (which, self.job.goal) {
             (_, Goal::Count(_) | Goal::Rate) => Output::open_as(Some(path), None),
             // The extension outranks a format that was chosen for the results.
             (BEST, _) => Output::open_as(Some(path), Format::from_path(path).or(self.job.format)),
             _ => Output::open(Some(path), self.job.format),
         };
-        Ok(Some(ResultFile::new(output?, self.job, true)))
+        self.plan.files[which].as_deref().filter(|path| self.writes_to(path)).map(open).transpose()
     }
-}
-
-fn prepare_folder(folder: &Path) -> io::Result<()> {
-    if folder.is_file() {
-        let cause = io::Error::other("it is a file, and a folder or several inputs need a folder for their results");
-        return Err(cannot_write(format_args!("into {}", folder.display()), cause));
-    }
-    let probe = fs::create_dir_all(folder).and_then(|()| OutputFile::create(folder.join(".probe")));
-    probe.map(drop).map_err(|cause| cannot_write(format_args!("into the folder {}", folder.display()), cause))
 }
 
 /// Leaves out what this job has written into an input folder.
@@ -137,11 +130,10 @@ fn list_inputs(job: &Job) -> Vec<Input> {
     let own_report = job.report.as_deref().and_then(identity);
     // Shards and tasks must all deal the same files, whichever of their reports exist yet.
     let skips_all_reports = job.shard != Shard::WHOLE || job.checkpoint.is_some();
+    // Looked up each time, since another shard may only just have made them.
+    let own_folders = || [&job.output, &job.best, &job.checkpoint].into_iter().flatten().map(|path| identity(path));
     Input::list_except(&job.inputs, &|path| match path.is_dir() {
-        // Looked up each time, since another shard may only just have made them.
-        true => {
-            [&job.output, &job.best, &job.checkpoint].into_iter().flatten().any(|it| identity(it) == identity(path))
-        }
+        true => own_folders().any(|own| own == identity(path)),
         false => (skips_all_reports || own_report == identity(path)) && is_report(path),
     })
 }
@@ -151,9 +143,8 @@ fn is_inside(path: &Path, folder: &Path) -> bool {
 }
 
 fn is_folder(output: &Path, job: &Job) -> bool {
-    let ends_as_one = output.as_os_str().as_encoded_bytes().last().is_some_and(|&last| path::is_separator(last.into()));
     let has_many = job.inputs.len() > 1 || job.inputs.iter().any(|input| input.is_dir());
     // A device or a pipe takes everything, and so does a file whose extension says what it is.
     let names_a_file = Format::from_path(output).is_some() || check_extension(output, |_| false).is_err();
-    is_replaceable(output) && (output.is_dir() || ends_as_one || has_many && !names_a_file)
+    is_replaceable(output) && (output.is_dir() || ends_as_folder(output) || has_many && !names_a_file)
 }

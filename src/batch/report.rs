@@ -6,10 +6,9 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::{path::Path, time::Duration};
 
-use super::{Batch, Destination, Round, Row, Shard, Tally, Verdict, cannot_write};
+use super::{Batch, Destination, Round, Row, Shard, Tally, Verdict};
 use super::{checkpoint::Checkpoint, paths::is_replaceable, plan::Plan, row::Cost};
-use crate::BigUint;
-use crate::explain::Technique;
+use crate::{BigUint, explain::Technique};
 
 /// The columns that reports of every release start with.
 const FIRST_COLUMNS: &str = "source,index,name,box_rows,box_cols,blanks,status,unique,method,\
@@ -54,9 +53,11 @@ fn rows_of(file: &File) -> csv::Reader<&File> {
     csv::ReaderBuilder::new().flexible(true).from_reader(file)
 }
 
+/// Without the marks that keep it text in a spreadsheet.
 fn source_of(row: &csv::ByteRecord) -> String {
-    let cell = String::from_utf8_lossy(row.get(0).unwrap_or_default());
-    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(&cell).to_owned()
+    let is_marked = |part: &str| part.starts_with('\'') && part[1..].trim_start().starts_with(['=', '+', '-', '@']);
+    let unmarked = |part: &str| part[usize::from(is_marked(part))..].to_owned();
+    Vec::from_iter(String::from_utf8_lossy(row.get(0).unwrap_or_default()).split(';').map(unmarked)).join(";")
 }
 
 pub(super) struct Report<'a> {
@@ -82,7 +83,7 @@ impl<'a> Report<'a> {
         out.write_all(header.as_bytes())?;
         let is_first = matches!(batch.round, Round::Only | Round::Searching { is_first: true, .. });
         if is_first && !batch.earlier_report.as_ref().is_some_and(|earlier| earlier.has_others) {
-            out.commit_as(None, true)?;
+            out.publish(true)?;
         }
         Ok(Self { batch, out, length: header.len() as u64, header, reached: HashMap::new(), shard })
     }
@@ -98,7 +99,7 @@ impl<'a> Report<'a> {
             self.write_row(&mut text, &source, row, own.as_ref().unwrap_or(&usual)).map_err(io::Error::other)?;
         }
         // A full disk may have taken half a row.
-        let take_back = |out: &Destination| is_replaceable(&out.path).then(|| out.file.truncate(self.length));
+        let take_back = |out: &Destination| is_replaceable(&out.path).then(|| out.file.set_len(self.length));
         self.out.write_all(text.as_bytes()).inspect_err(|_| drop(take_back(&self.out)))?;
         self.length += text.len() as u64;
         Ok(())
@@ -133,16 +134,10 @@ impl<'a> Report<'a> {
     }
 
     /// Adds the rows of the earlier report that are to be kept, and that this run has not replaced.
-    pub(super) fn close(mut self) -> io::Result<()> {
-        if let Some(earlier) = &self.batch.earlier_report {
-            self.carry_over(earlier).map_err(|cause| cannot_write(self.out.path.display(), cause))?;
-        }
-        self.out.commit()
-    }
-
-    fn carry_over(&mut self, earlier: &EarlierReport) -> io::Result<()> {
+    pub(super) fn close(self) -> io::Result<()> {
+        let Some(earlier) = &self.batch.earlier_report else { return self.out.commit() };
         (&earlier.file).rewind()?;
-        let (mut rows, mut out) = (rows_of(&earlier.file), csv::Writer::from_writer(&mut self.out.file));
+        let (mut rows, mut out) = (rows_of(&earlier.file), csv::Writer::from_writer(self.out));
         let (columns, checkpoint) = (rows.headers()?.clone(), self.batch.checkpoint.as_ref());
         // A kill may have cut the last row short.
         for row in rows.byte_records().filter(|row| row.as_ref().map_or(true, |row| row.len() == columns.len())) {
@@ -156,7 +151,7 @@ impl<'a> Report<'a> {
                 out.write_record(names.map(|name| if name == "replayed" { b"yes" } else { cell(name) }))?;
             }
         }
-        out.flush()
+        out.into_inner().map_err(csv::IntoInnerError::into_error)?.commit()
     }
 }
 
@@ -198,6 +193,6 @@ fn seconds(time: Duration) -> impl Display {
     fmt::from_fn(move |f| write!(f, "{}.{:06}", time.as_secs(), time.subsec_micros()))
 }
 
-fn text_cell(text: &str) -> String {
+pub(super) fn text_cell(text: &str) -> String {
     String::from_utf8_lossy(&crate::formats::text_cell(text)).into_owned()
 }

@@ -1,12 +1,12 @@
 //! An output that takes a job's results, and replaces a file only if no finished work would give way to less.
 
 use std::io::{self, BufRead, BufReader};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{collections::BTreeMap, fs, fs::File, time::Duration};
 
-use super::{Destination, Event, Goal, Input, Job, Listener, Output, Row, Shard, spare_memory};
-use super::{names::tagged, paths::is_replaceable};
-use crate::formats::{Format, Layout, OutputFile, ReadErrorKind, ReadOptions, WriteError};
+use super::paths::{end_of_links, folder_of, is_replaceable};
+use super::{Batch, Destination, Event, Goal, Input, Job, Output, Row, Shard, names::tagged, spare_memory};
+use crate::formats::{Format, Layout, ReadErrorKind, ReadOptions, WriteError};
 use crate::{Grid, Problem, Puzzle, Rules, Shape};
 
 /// A new file whose results took less time is not worth the wait that would guard it against a power cut.
@@ -20,8 +20,6 @@ pub(super) struct ResultFile {
     pub(super) output: Output,
     /// Whether there is anything that the results could harm.
     is_guarded: bool,
-    goal: Goal,
-    memory_limit: Option<u64>,
     /// Set if other shards may have been given the same file.
     shard: Option<Shard>,
     solve_time: Duration,
@@ -61,23 +59,18 @@ impl ResultFile {
     pub(super) fn new(output: Output, job: &Job, is_for_all_inputs: bool) -> Self {
         let (shard, path) = (Some(job.shard).filter(|&it| is_for_all_inputs && it != Shard::WHOLE), &output.path);
         let is_guarded = is_replaceable(path) && (shard.is_some() || path.exists() || tagged(path, "partial").exists());
-        let mut output = output.with(job.write);
-        if let Some(draft) = output.unused.as_mut().filter(|_| is_guarded && job.checkpoint.is_some()) {
-            draft.digest = Some(Box::default());
-        }
-        Self { output, is_guarded, goal: job.goal, memory_limit: job.solve.memory_limit, shard, ..Self::default() }
+        Self { output: output.with(job.write), is_guarded, shard, ..Self::default() }
     }
 
     /// Notes what the result just written stands for.
     #[inline]
-    pub(super) fn account_for(&mut self, row: &Row, puzzle: Option<&Puzzle>) {
+    pub(super) fn account_for(&mut self, row: &Row, puzzle: Option<&Puzzle>, lists: bool) {
         self.solve_time = self.solve_time.saturating_add(row.cost.solve);
         self.largest_area = self.largest_area.max(row.size.map_or(0, |(shape, _)| shape.area()));
         self.is_cut_short = puzzle.is_none();
         let (position, is_open) = (self.output.length().saturating_sub(1), row.verdict.is_open());
         let known = if is_open { &mut self.unfinished } else { &mut self.finished };
         // A listing has no one place for each puzzle.
-        let lists = matches!(self.goal, Goal::List(_));
         if self.is_guarded && known.len() < if lists { usize::from(!is_open) } else { REMEMBERED } {
             let line = self.output.text.lines().next_back().map(|line| Ours::Line(line.to_owned()));
             known.insert(position, line.or_else(|| puzzle.map(Ours::sample)).unwrap_or(Ours::Unread));
@@ -86,49 +79,50 @@ impl ResultFile {
         }
     }
 
-    /// Completes the output, and tells `listener` what it lacks. Unless it `is_whole`, a stop has cut it short.
-    pub(super) fn finish(mut self, is_whole: bool, listener: Listener<'_>) -> Result<(), WriteError> {
+    /// Completes the output, and says what it lacks. Unless it `is_whole`, a stop has cut it short.
+    pub(super) fn finish(mut self, is_whole: bool, batch: &Batch<'_>) -> Result<(), WriteError> {
         self.is_cut_short |= !is_whole;
         self.unknown_from = self.unknown_from.or(self.is_cut_short.then_some(self.output.length()));
-        self.output.note().inspect(|note| listener(Event::Note(note)));
+        self.output.note().inspect(|note| (batch.listener)(Event::Note(note)));
         let caveats = self.output.caveats();
-        match self.output.complete()? {
-            Some(draft) if self.is_guarded => self.replace(draft, listener)?,
-            Some(mut draft) => draft.commit_as(None, self.solve_time >= WORTH_SYNCING)?,
-            None => (),
-        }
-        caveats.iter().for_each(|caveat| listener(Event::Warning(caveat)));
+        let kept = match self.output.complete()? {
+            Some(draft) if self.is_guarded => self.replace(draft, batch)?,
+            Some(mut draft) => draft.publish(self.solve_time >= WORTH_SYNCING).map(|()| None)?,
+            None => None,
+        };
+        // What a round says about its files may no longer hold after the next.
+        let warnings = kept.iter().chain(&caveats).filter(|_| !batch.is_searching());
+        warnings.for_each(|warning| (batch.listener)(Event::Warning(warning)));
         Ok(())
     }
 
-    /// Commits the draft under its own name or beside that, and removes the partial results that it makes needless.
-    fn replace(&self, mut draft: Destination, listener: Listener<'_>) -> io::Result<()> {
+    /// Commits the draft, and removes the partial results that it makes needless. Says so if an older file is kept.
+    fn replace(&self, mut draft: Destination, batch: &Batch<'_>) -> io::Result<Option<String>> {
+        let (path, judge) = (end_of_links(&draft.path), |path: &Path| self.judge(path, batch.job));
         // Shards that were given one file take turns to look at it. Where a folder cannot be locked, they just look.
-        let folder = path::absolute(&draft.path).ok().and_then(|path| File::open(path.parent()?).ok());
-        let _turn = folder.filter(|folder| self.shard.is_some() && folder.lock().is_ok());
-        let path = OutputFile::end_of_links(&draft.path);
-        let ousted = self.shard.filter(|_| self.judge(&path).is_some_and(|file| !file.is_same));
+        let _turn = self.shard.and_then(|_| File::open(folder_of(&path)).ok()).filter(|folder| folder.lock().is_ok());
+        let ousted = self.shard.filter(|_| judge(&path).is_some_and(|file| !file.is_same));
         let own = ousted.map_or(path.clone(), |shard| tagged(&path, &shard.tag("shard")));
         let (mut partial, mut needless) = (tagged(&own, "partial"), Vec::<PathBuf>::new());
         for number in 2.. {
-            let Some(file) = self.judge(&partial) else { break };
+            let Some(file) = judge(&partial) else { break };
             needless.extend((file.is_same && !file.has_more).then_some(partial));
             partial = tagged(&own, &format!("partial-{number}"));
         }
-        let is_lesser = !self.is_complete() && self.judge(&own).is_some_and(|file| file.has_more);
+        let is_lesser = !self.is_complete() && judge(&own).is_some_and(|file| file.has_more);
         let chosen = if is_lesser { needless.first().unwrap_or(&partial) } else { &own };
-        draft.commit_as(Some(chosen), self.solve_time >= WORTH_SYNCING || !needless.is_empty())?;
+        let is_unchanged = batch.job.checkpoint.is_some() && draft.equals(chosen).unwrap_or(false);
+        draft.target = (!is_unchanged).then(|| chosen.clone());
+        draft.publish(self.solve_time >= WORTH_SYNCING || !needless.is_empty())?;
         needless.iter().filter(|&path| path != chosen).for_each(|path| drop(fs::remove_file(path)));
         let name = draft.path.display();
         let beside = draft.path.with_file_name(chosen.file_name().unwrap_or_default()).display().to_string();
         if ousted.is_some() {
             let harm = format!("{name} holds the results of other puzzles, so this shard's are in {beside}");
-            listener(Event::Failure(&(harm + "; give each shard its own file, or all one folder")));
-        } else if is_lesser {
-            let kept = format!("{name} is kept, since it has results that this run did not reach");
-            listener(Event::Warning(&format!("{kept}; this run's are in {beside}")));
+            (batch.listener)(Event::Failure(&(harm + "; give each shard its own file, or all one folder")));
         }
-        Ok(())
+        let kept = format!("{name} is kept, since it has results that this run did not reach");
+        Ok((is_lesser && ousted.is_none()).then(|| format!("{kept}; this run's are in {beside}")))
     }
 
     fn is_complete(&self) -> bool {
@@ -136,10 +130,10 @@ impl ResultFile {
     }
 
     /// `None` if there is no such file.
-    fn judge(&self, path: &Path) -> Option<Standing> {
+    fn judge(&self, path: &Path, job: &Job) -> Option<Standing> {
         let read = || {
             let (mut is_same, mut has_more) = (fs::metadata(path).ok()?.len() > 0, false);
-            for (theirs, position) in self.read(path)?.zip(0..) {
+            for (theirs, position) in self.read(path, job)?.zip(0..) {
                 let (theirs, ours) = (theirs?, self.finished.get(&position).or(self.unfinished.get(&position)));
                 let is_ours = self.is_cut_short || position < self.output.length();
                 is_same &= is_ours && ours.is_none_or(|ours| ours.fits(&theirs));
@@ -157,17 +151,17 @@ impl ResultFile {
     }
 
     /// The cells or the lines of a file. `None` stands for a failure that another try might not have.
-    fn read(&self, path: &Path) -> Option<Box<dyn Iterator<Item = Option<Theirs>> + '_>> {
+    fn read(&self, path: &Path, job: &Job) -> Option<Box<dyn Iterator<Item = Option<Theirs>>>> {
         let layout = match self.output.written_as {
             Some(Format::Png | Format::Pdf | Format::Cnf) => return None,
             Some(format) => Some(if format == Format::Line { Layout::Line } else { Layout::Grid }),
             None => {
-                let lines = BufReader::new(File::open(path).ok()?).split(b'\n');
-                return Some(Box::new(lines.map(|line| Some(Theirs::line(&line.ok()?, self.goal)))));
+                let (lines, goal) = (BufReader::new(File::open(path).ok()?).split(b'\n'), job.goal);
+                return Some(Box::new(lines.map(move |line| Some(Theirs::line(&line.ok()?, goal)))));
             }
         };
         // The process still holds a few grids of its own.
-        let memory_limit = self.memory_limit.map(|limit| spare_memory(limit, 4 * self.largest_area));
+        let memory_limit = job.solve.memory_limit.map(|limit| spare_memory(limit, 4 * self.largest_area));
         let (rules, solutions) = (Some(Rules::Latin), true);
         let cells_alone = ReadOptions { rules, layout, solutions, memory_limit, ..ReadOptions::default() };
         Some(Box::new(Input::new(path).puzzles(&cells_alone).map(|read| match read {

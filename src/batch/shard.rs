@@ -12,7 +12,7 @@ pub struct Shard {
     last: u64,
 }
 
-/// Numbers or text that name no [`Shard`].
+/// Text that names no [`Shard`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("write I/N with I from 1 to N, as in 2/8")]
 #[non_exhaustive]
@@ -20,11 +20,6 @@ pub struct ShardError;
 
 impl Shard {
     pub(super) const WHOLE: Self = Self { index: 0, last: 0 };
-
-    /// Part `number` of `count`, counted from 1.
-    pub fn new(number: u64, count: u64) -> Result<Self, ShardError> {
-        (1..=count).contains(&number).then(|| Self { index: number - 1, last: count - 1 }).ok_or(ShardError)
-    }
 
     /// Things are dealt like cards, by their position from 0.
     pub(super) fn owns(self, position: u64) -> bool {
@@ -51,8 +46,10 @@ impl FromStr for Shard {
     type Err = ShardError;
 
     fn from_str(text: &str) -> Result<Self, ShardError> {
-        let (number, count) = text.split_once('/').ok_or(ShardError)?;
-        Self::new(number.parse().or(Err(ShardError))?, count.parse().or(Err(ShardError))?)
+        match text.split_once('/').map(|(number, count)| (number.parse::<u64>(), count.parse::<u64>())) {
+            Some((Ok(number @ 1..), Ok(count))) if number <= count => Ok(Self { index: number - 1, last: count - 1 }),
+            _ => Err(ShardError),
+        }
     }
 }
 

@@ -1,17 +1,13 @@
 //! Takes results in order, to the outputs, the checkpoint, the report and the listener.
 
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
+use std::{collections::BTreeSet, path::PathBuf};
 
 use super::plan::{BEST, RESULTS};
 use super::report::{Report, rating_header, rating_line};
-use super::results::ResultFile;
-use super::row::COSTLY;
-use super::solver::Answer;
-use super::source::Chunk;
-use super::{Batch, Event, Goal, Round, Row, Verdict};
+use super::{Batch, Event, Goal, Round, Row, Verdict, results::ResultFile, row::COSTLY, solver::Answer, source::Chunk};
 use crate::engine::control::own_size;
 use crate::formats::{Entry, Format, WriteError, Writer};
 use crate::{Method, Uniqueness};
@@ -30,8 +26,6 @@ pub(super) struct Sink<'a> {
     report: Option<Report<'a>>,
     flushed: Instant,
     peak_rss: Option<(Instant, Option<u64>)>,
-    /// What has been said about the input that is being delivered.
-    assumed: Vec<String>,
     /// The puzzles that a searching round has finished, and its time for reading and writing.
     round: (u64, Duration),
 }
@@ -39,11 +33,11 @@ pub(super) struct Sink<'a> {
 impl<'a> Sink<'a> {
     /// Fails now if something could not be written.
     pub(super) fn open(batch: &'a Batch<'a>) -> io::Result<Self> {
-        let outputs = [Ok(batch.open_output(RESULTS)?), Ok(batch.open_output(BEST)?)];
+        let outputs = [batch.open_output(RESULTS)?, batch.open_output(BEST)?];
+        let outputs = outputs.map(|output| Ok(output.map(|output| ResultFile::new(output, batch.job, true))));
         let report = batch.job.report.as_ref().filter(|path| batch.writes_to(path));
         let report = report.map(|path| Report::create(path, batch)).transpose()?;
-        let (peak_rss, assumed, round) = Default::default();
-        Ok(Self { batch, outputs, report, flushed: Instant::now(), peak_rss, assumed, round })
+        Ok(Self { batch, outputs, report, flushed: Instant::now(), peak_rss: None, round: Default::default() })
     }
 
     /// Writes one solution of the puzzle that is to be delivered next.
@@ -62,8 +56,8 @@ impl<'a> Sink<'a> {
     pub(super) fn deliver(&mut self, mut chunk: Chunk) {
         let (batch, mut misfits, started) = (self.batch, Vec::new(), Instant::now());
         for which in [RESULTS, BEST] {
-            if let Some(file) = chunk.outputs[which].take() {
-                self.outputs[which] = Ok(Some(*file));
+            if let Some(output) = chunk.outputs[which].take() {
+                self.outputs[which] = Ok(Some(ResultFile::new(*output, batch.job, false)));
             }
             self.write(which, &chunk, &mut misfits).unwrap_or_else(|failure| self.fail(which, &failure));
         }
@@ -90,13 +84,10 @@ impl<'a> Sink<'a> {
             answers[at].as_ref().inspect(|answer| rescue(batch, &source, &rows[at], answer));
             rows[at].fail(message);
         }
+        let mut assumed = BTreeSet::new();
         for assumption in answers.iter().flatten().flat_map(|answer| answer.puzzle.assumed()) {
-            if !self.assumed.contains(assumption) {
-                (batch.listener)(Event::Note(&format!("{source}: {assumption}")));
-                self.assumed.push(assumption.clone());
-            }
+            assumed.insert(assumption).then(|| (batch.listener)(Event::Note(&format!("{source}: {assumption}"))));
         }
-        self.assumed.retain(|_| !is_last);
         self.announce(&source, &rows, is_last);
     }
 
@@ -166,19 +157,14 @@ impl<'a> Sink<'a> {
             } else {
                 written?;
             }
-            file.account_for(row, answer.as_ref().map(|answer| &answer.puzzle));
+            file.account_for(row, answer.as_ref().map(|answer| &answer.puzzle), job.lists());
         }
         if ends_file { self.finish(which, true) } else { file.output.flush() }
     }
 
     fn finish(&mut self, which: usize, is_whole: bool) -> Result<(), WriteError> {
-        let (batch, Ok(file)) = (self.batch, &mut self.outputs[which]) else { return Ok(()) };
-        let listener = |event: Event<'_>| match event {
-            // What a round says about its files may no longer hold after the next.
-            Event::Warning(_) if batch.is_searching() => (),
-            event => (batch.listener)(event),
-        };
-        file.take().map_or(Ok(()), |file| file.finish(is_whole, &listener))
+        let Ok(file) = &mut self.outputs[which] else { return Ok(()) };
+        file.take().map_or(Ok(()), |file| file.finish(is_whole, self.batch))
     }
 
     fn announce(&mut self, source: &str, rows: &[Row], is_last: bool) {

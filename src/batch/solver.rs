@@ -79,7 +79,7 @@ struct Attempt<'a> {
 }
 
 /// A failure makes the row an error.
-type Noted = Result<(), Box<dyn Error>>;
+type Ending = Result<Status, Box<dyn Error>>;
 
 impl Attempt<'_> {
     #[inline]
@@ -198,7 +198,7 @@ impl Attempt<'_> {
                     _ => (),
                 }
             }
-            this.note_status(Status::GaveUp(Limit::ShareDone))
+            Ok(Status::GaveUp(Limit::ShareDone))
         });
         self.row.effort.note_peak(self.puzzle.givens(), run.peak_bytes());
         if let Some(method) = run.unsound {
@@ -209,34 +209,37 @@ impl Attempt<'_> {
 
     /// Times the work. A fault in the engine costs only this puzzle.
     #[inline]
-    fn guarded(&mut self, is_timed: bool, work: impl FnOnce(&mut Self) -> Noted) {
+    fn guarded(&mut self, is_timed: bool, work: impl FnOnce(&mut Self) -> Ending) {
         let started = is_timed.then(Instant::now);
-        let noted = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        let ending = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
         if let Some(started) = started {
             self.row.cost.solve = started.elapsed();
             self.row.effort = self.row.effort.plus(Effort::of_attempt(self.row.cost.solve));
             self.row.effort.note_peak(self.puzzle.givens(), 0);
         }
-        if let Err(cause) = noted.unwrap_or_else(|_| Err("the solver crashed, which is a bug".into())) {
-            self.fail(&*cause);
-        }
+        self.row.verdict = match ending.unwrap_or_else(|_| Err("the solver crashed, which is a bug".into())) {
+            Ok(Status::Solved) => Verdict::Solved,
+            Ok(Status::Invalid(clash)) => Verdict::Invalid(self.puzzle.describe(&clash)),
+            Ok(Status::NoSolution) => Verdict::NoSolution,
+            Ok(Status::GaveUp(limit)) => Verdict::GaveUp(limit),
+            Err(cause) => return self.fail(&*cause),
+        };
     }
 
     fn fail(&mut self, cause: &dyn Error) {
         self.row.fail(format!("{}: {cause}", self.row.label(self.source)));
     }
 
-    fn rate(&mut self) -> Noted {
+    fn rate(&mut self) -> Ending {
         let rating = match self.puzzle.problem().settled(self.options) {
             Ok((problem, options)) => problem.rate(&options)?,
             Err(error) => return self.note_count(Err(error)),
         };
         self.row.uniqueness = rating.uniqueness;
-        let status = self.row.rating.insert(Box::new(rating)).status;
-        self.note_status(status)
+        Ok(self.row.rating.insert(Box::new(rating)).status)
     }
 
-    fn list(&mut self, limit: Option<u64>, sink: &mut Sink<'_>, monitor: &Monitor) -> Noted {
+    fn list(&mut self, limit: Option<u64>, sink: &mut Sink<'_>, monitor: &Monitor) -> Ending {
         let (mut listed, mut written) = (0, Ok(()));
         let count = self.puzzle.problem().solutions(self.options).and_then(|solutions| {
             for solution in solutions {
@@ -256,15 +259,15 @@ impl Attempt<'_> {
     }
 
     #[inline]
-    fn note_outcome(&mut self, outcome: Result<Outcome, SolveError>) -> Noted {
+    fn note_outcome(&mut self, outcome: Result<Outcome, SolveError>) -> Ending {
         let Outcome { status, grid, best, uniqueness, method, .. } = outcome?;
         (self.row.uniqueness, self.row.method, self.filled, self.best) = (uniqueness, method, Some(grid), best);
-        self.note_status(status)
+        Ok(status)
     }
 
     /// After giving up, the tally that the row has stands.
     #[inline]
-    fn note_count(&mut self, count: Result<Count, CountError>) -> Noted {
+    fn note_count(&mut self, count: Result<Count, CountError>) -> Ending {
         let tally = |solutions, is_exact| Some(Tally { solutions, is_exact });
         let status;
         (status, self.row.tally) = match count {
@@ -275,17 +278,6 @@ impl Attempt<'_> {
             Err(CountError::Invalid(clash)) => (Status::Invalid(clash), None),
             Err(error) => Err(error)?,
         };
-        self.note_status(status)
-    }
-
-    #[inline]
-    fn note_status(&mut self, status: Status) -> Noted {
-        self.row.verdict = match status {
-            Status::Solved => Verdict::Solved,
-            Status::Invalid(clash) => Verdict::Invalid(self.puzzle.describe(&clash)),
-            Status::NoSolution => Verdict::NoSolution,
-            Status::GaveUp(limit) => Verdict::GaveUp(limit),
-        };
-        Ok(())
+        Ok(status)
     }
 }

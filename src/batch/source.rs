@@ -5,13 +5,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{fs, io, task::Poll};
 
-use super::plan::Task;
-use super::results::ResultFile;
-use super::solver::Answer;
-use super::{Batch, Event, Input, Output, Row, Verdict};
-use crate::engine::control::Limit;
-use crate::formats::{Puzzle, ReadErrorKind, ReadOptions};
+use super::{Batch, Event, Input, Output, Row, Verdict, plan::Task, solver::Answer};
+use crate::formats::{ReadErrorKind, ReadOptions};
 use crate::solve::{SMALL_SIDE, WAITING_BYTES};
+use crate::{Limit, Puzzle};
 
 /// Up to this side a solve takes microseconds. Such puzzles travel together, and nothing watches them.
 pub(super) const TINY_SIDE: usize = 9;
@@ -21,7 +18,6 @@ const SMALL_FILE_BYTES: u64 = 1 << 20;
 /// How often a wait for a pipe looks for a stop.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// One puzzle as it was read.
 pub(super) struct Item {
     pub(super) index: u64,
     pub(super) puzzle: Result<Puzzle, Verdict>,
@@ -44,7 +40,7 @@ pub(super) struct Chunk {
     pub(super) task: usize,
     pub(super) source: String,
     /// The input's own files in the folders of results and of best guesses. They come with the first chunk.
-    pub(super) outputs: [Option<Box<ResultFile>>; 2],
+    pub(super) outputs: [Option<Box<Output>>; 2],
     pub(super) is_last: bool,
     /// Solving turns each into a row and, unless its puzzle was not read or was refused, an answer.
     pub(super) items: Vec<Item>,
@@ -102,9 +98,8 @@ impl<'a> Source<'a> {
 
     /// The next chunk if it is small. Without `wait`, it must also have arrived.
     pub(super) fn next_if_small(&mut self, wait: bool) -> Option<Chunk> {
-        let is_large = |task: &Task| fs::metadata(task.input.path()).is_ok_and(|found| found.len() > SMALL_FILE_BYTES);
-        if self.held.is_some() || self.is_over() || self.items.is_none() && is_large(&self.batch.plan.tasks[self.task])
-        {
+        let size = || fs::metadata(&self.batch.plan.tasks[self.task].input.path).map_or(0, |found| found.len());
+        if self.held.is_some() || self.is_over() || self.items.is_none() && size() > SMALL_FILE_BYTES {
             return None;
         }
         self.held = if wait { self.next() } else { self.cut(Duration::ZERO) };
@@ -116,12 +111,10 @@ impl<'a> Source<'a> {
         let (batch, task) = (self.batch, &self.batch.plan.tasks[self.task]);
         let mut chunk = Chunk { task: self.task, source: task.input.name(), ..Chunk::default() };
         (batch.listener)(Event::Reading(&chunk.source));
-        let mut items = self.items.take().unwrap_or_else(|| {
-            self.open(task, &mut chunk).unwrap_or_else(|failure| {
-                let puzzle = Err(Verdict::Error(failure.to_string()));
-                let mut only = Some(Item { index: 1, puzzle, read: Duration::ZERO });
-                Box::new(move |_| Poll::Ready(only.take()))
-            })
+        let mut items = self.items.take().map_or_else(|| self.open(task, &mut chunk), Ok).unwrap_or_else(|failure| {
+            let puzzle = Err(Verdict::Error(failure.to_string()));
+            let mut only = Some(Item { index: 1, puzzle, read: Duration::ZERO });
+            Box::new(move |_| Poll::Ready(only.take()))
         });
         chunk.items.extend(self.ahead.take());
         let most = if batch.job.is_quick() { LONGEST_CHUNK } else { 1 };
@@ -147,8 +140,7 @@ impl<'a> Source<'a> {
     fn open(&self, task: &Task, chunk: &mut Chunk) -> io::Result<Items> {
         let (job, options) = (self.batch.job, self.batch.job.read_options());
         for (path, file) in task.outputs.iter().zip(&mut chunk.outputs) {
-            let output = path.as_ref().map(|path| Output::in_folder(path, job.format)).transpose()?;
-            *file = output.map(|output| Box::new(ResultFile::new(output, job, false)));
+            *file = path.as_ref().map(|path| Output::in_folder(path, job.format).map(Box::new)).transpose()?;
         }
         if task.input.is_stream() {
             return read_on_a_thread(task.input.clone(), options, self.threads);

@@ -4,7 +4,7 @@ use std::{io, sync::Arc};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{BatchError, Input, Job};
+use super::{BatchError, Input, Job, inputs::Kind};
 use crate::formats::{Puzzle, ReadError, ReadErrorKind};
 use crate::{Generator, Options, Problem, Rules, Shape};
 
@@ -26,13 +26,6 @@ pub struct Sweep {
     pub count: u64,
     /// The seed of each puzzle is derived from this.
     pub seed: u64,
-}
-
-/// How to make one puzzle.
-#[derive(Clone, Debug)]
-pub(super) struct Recipe {
-    generator: Arc<Generator>,
-    seed: u64,
 }
 
 impl Sweep {
@@ -60,7 +53,7 @@ impl Sweep {
             inputs.extend((0..self.count).map(|place| {
                 let seed = xxh3_64(format!("{} {shape} {blanks} {place}", self.seed).as_bytes()) >> 16;
                 let command = format!("generate{size}{flags} --blanks {blanks} --seed {seed}");
-                Input::generated(command, Recipe { generator: Arc::clone(&generator), seed })
+                Input { path: command.into(), kind: Kind::Generated(Arc::clone(&generator), seed) }
             }));
         }
         Ok(inputs)
@@ -74,11 +67,9 @@ fn quoted(path: &str) -> String {
     if is_plain { path.to_owned() } else { format!("'{start}{}'", path.replace('\'', r"'\''")) }
 }
 
-impl Recipe {
-    pub(super) fn make(&self, memory_limit: Option<u64>) -> Result<Puzzle, ReadError> {
-        let made = self.generator.generate_within(self.seed, 0, &Options { memory_limit, ..Options::default() });
-        let puzzle = made.map_err(|limit| ReadError::new(ReadErrorKind::OutOfMemory, limit))?.puzzle;
-        let problem = Problem::from(puzzle).with_rules(self.generator.rules().clone());
-        Ok(problem.map_err(|cause| ReadError::new(ReadErrorKind::Malformed, cause))?.into())
-    }
+pub(super) fn make(generator: &Generator, seed: u64, memory_limit: Option<u64>) -> Result<Puzzle, ReadError> {
+    let made = generator.generate_within(seed, 0, &Options { memory_limit, ..Options::default() });
+    let puzzle = made.map_err(|limit| ReadError::new(ReadErrorKind::OutOfMemory, limit))?.puzzle;
+    let problem = Problem::from(puzzle).with_rules(generator.rules().clone());
+    Ok(problem.map_err(|cause| ReadError::new(ReadErrorKind::Malformed, cause))?.into())
 }

@@ -1,4 +1,4 @@
-//! `solve` and `count`, and what they share with `rate` and `sweep`: flags, and telling the user how the job goes.
+//! `solve`, `count` and `rate`, and what they share with `sweep`: flags, and telling the user how the job goes.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -9,8 +9,8 @@ use monster_sudoku::Method;
 use monster_sudoku::batch::{Event, Goal, Job, Shard};
 
 use super::progress::{Progress, Step, locked};
-use super::{Exit, Failure, OutputFlags, ReadFlags, Threads, signals};
-use super::{limits::LimitFlags, quantities::parse_time, summary::Summary};
+use super::{Exit, Failure, LimitFlags, OutputFlags, ReadFlags, Threads, signals};
+use super::{quantities::parse_time, summary::Summary};
 
 #[derive(clap::Args, Debug)]
 pub(super) struct Solve {
@@ -60,6 +60,24 @@ pub(super) fn count(args: Count, stop: Arc<AtomicBool>) -> Result<Exit, Failure>
 }
 
 #[derive(clap::Args, Debug)]
+pub(super) struct Rate {
+    /// Files, folders, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Write the CSV here instead of to standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+pub(super) fn rate(args: Rate, stop: Arc<AtomicBool>) -> Result<Exit, Failure> {
+    let mut job = Job::default();
+    (job.inputs, job.output, job.goal, job.stop) = (args.paths, args.output, Goal::Rate, stop);
+    args.run.run(job)
+}
+
+#[derive(clap::Args, Debug)]
 pub(super) struct BatchFlags {
     #[command(flatten)]
     output: OutputFlags,
@@ -86,7 +104,7 @@ pub(super) struct BatchFlags {
 }
 
 #[derive(clap::Args, Debug)]
-pub(super) struct RunFlags {
+struct RunFlags {
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -110,8 +128,7 @@ impl BatchFlags {
 }
 
 impl RunFlags {
-    /// Completes `job` from these flags, and runs it.
-    pub(super) fn run(self, mut job: Job) -> Result<Exit, Failure> {
+    fn run(self, mut job: Job) -> Result<Exit, Failure> {
         let (started, limits) = (Instant::now(), self.limits.options());
         self.limits.prepare_process();
         self.threads.start()?;

@@ -1,13 +1,14 @@
 //! Flags that several commands share.
 
 use std::path::{Path, PathBuf};
-use std::{env, num::NonZeroUsize, thread};
+use std::{env, mem, num::NonZeroUsize, thread, time::Duration};
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use monster_sudoku::formats::{FirstSymbol, Format, Layout, Paper, ReadOptions, WriteOptions, read_regions};
-use monster_sudoku::{Regions, Rules, Shape, batch::Output};
+use monster_sudoku::{Options, Regions, Rules, Shape, batch::Output};
 
 use super::Failure;
+use super::quantities::{parse_bytes, parse_time};
 
 // What a user can say about the input. The paths are each command's own, opened through `batch::Input`.
 #[derive(clap::Args, Debug)]
@@ -63,7 +64,7 @@ impl RuleFlags {
     }
 }
 
-/// On a thread of its own, since reading would start the global pool before its size is known.
+/// On a thread of its own, since reading would start the global pool, whatever `--threads` says.
 fn regions_in(path: PathBuf) -> Result<(PathBuf, Regions), Failure> {
     let regions = rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| read_regions(&path))?;
     Ok((path, regions))
@@ -128,6 +129,38 @@ pub(super) fn finish_output(output: Output) -> Result<(), Failure> {
     Ok(())
 }
 
+#[derive(clap::Args, Debug)]
+pub(super) struct LimitFlags {
+    /// Give up on a puzzle after this long: 500ms, 60s, 8h [default: never]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    time_limit: Option<Duration>,
+    /// Keep the whole process under this much memory: 512M, 100G [default: what is available]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    memory_limit: Option<u64>,
+}
+
+impl LimitFlags {
+    /// Under a limit, freed pages go back to the system at once.
+    pub(super) fn prepare_process(&self) {
+        if self.memory_limit.is_some() {
+            mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+        }
+        // Huge pages are resident whole, which under a tight limit wastes more than can be spared.
+        #[cfg(target_os = "linux")]
+        if self.memory_limit.is_some_and(|limit| limit < 1 << 30) {
+            // SAFETY: this option takes only numbers.
+            unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, 1_usize, 0_usize, 0_usize, 0_usize) };
+        }
+    }
+
+    /// The memory limit in these is still that of the whole process.
+    pub(super) fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.time_limit, options.memory_limit) = (self.time_limit, self.memory_limit);
+        options
+    }
+}
+
 #[derive(clap::Args, Debug, Default)]
 pub(super) struct Threads {
     /// Threads to use [default: SLURM_CPUS_PER_TASK if set, or else every core]
@@ -136,13 +169,14 @@ pub(super) struct Threads {
 }
 
 impl Threads {
-    /// Starts the global pool with this thread as a member, so that parallel steps need no hand-over.
+    /// Makes this thread a member of a pool for good, so that parallel steps need no hand-over. Unlike the global pool,
+    /// that does not wait for its other threads to come up.
     pub(super) fn start(&self) -> Result<(), Failure> {
         // A Slurm task can see more cores than it was granted.
         let granted = || env::var("SLURM_CPUS_PER_TASK").ok()?.parse().ok();
         let default = || granted().or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let threads = self.threads.map_or_else(default, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
-        pool.build_global().map_err(|cause| format!("cannot start {threads} threads: {cause}").into())
+        pool.build().map(mem::forget).map_err(|cause| format!("cannot start {threads} threads: {cause}").into())
     }
 }

@@ -10,29 +10,26 @@ macro_rules! say {
 mod batch;
 mod check;
 mod convert;
-mod exit;
 mod explain;
 mod flags;
 mod generate;
-mod limits;
 mod manual;
 mod progress;
 #[cfg(feature = "sat")]
 mod prove;
 mod quantities;
-mod rate;
 mod reading;
 mod report;
 mod signals;
 mod summary;
 mod sweep;
 
-use std::{process::ExitCode, time::Duration};
+use std::{error::Error, io, process::ExitCode, time::Duration};
 
 use clap::{Parser, Subcommand};
+use monster_sudoku::formats::WriteError;
 
-use exit::{Exit, Failure};
-use flags::{OutputFlags, ReadFlags, Threads, finish_output};
+use flags::{LimitFlags, OutputFlags, ReadFlags, Threads, finish_output};
 
 const AFTER_HELP: &str = "Examples:
   monster-sudoku solve puzzle.txt --to grid
@@ -69,7 +66,7 @@ enum Command {
     /// Make puzzles with one solution, or with random holes
     Generate(generate::Args),
     /// Give each puzzle's clues, uniqueness, level and techniques, as CSV
-    Rate(rate::Args),
+    Rate(batch::Rate),
     /// Write puzzles in another format, without judging them
     Convert(convert::Args),
     /// Generate and solve puzzles over a range of sizes and blank fractions, into a report
@@ -83,6 +80,49 @@ enum Command {
     },
     /// Print the man page
     Man,
+}
+
+/// Anything that ends a command early. Its text is printed after `error: `, and the exit code is 2.
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// How a command ended. Of many results, the `max` is the one to report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    #[default]
+    Success,
+    /// The answer is no: a broken rule, no solution, or a second solution.
+    Rejected,
+    GaveUp,
+    Error,
+    Signal(u8),
+}
+
+impl Exit {
+    /// The code that a shell gives any program whose reader has left, as `head` does: that of SIGPIPE.
+    const CLOSED_PIPE: Self = Self::Signal(13);
+
+    /// Prints the failure, unless it is only a closed pipe.
+    fn after_failure(failure: Failure) -> Self {
+        let cause = match failure.downcast_ref() {
+            Some(WriteError::Io(cause)) => Some(cause),
+            _ => failure.downcast_ref::<io::Error>(),
+        };
+        if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+            return Self::CLOSED_PIPE;
+        }
+        say!("error: {failure}");
+        Self::Error
+    }
+
+    fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Rejected => 1,
+            Self::Error => 2,
+            Self::GaveUp => 3,
+            Self::Signal(number) => 128 + number,
+        }
+    }
 }
 
 pub(crate) fn run() -> ExitCode {
@@ -100,7 +140,7 @@ fn dispatch(command: Command) -> Result<Exit, Failure> {
         Command::Prove(args) => prove::run(&args, stop),
         Command::Explain(args) => explain::run(&args, &stop),
         Command::Generate(args) => generate::run(&args, &stop),
-        Command::Rate(args) => rate::run(args, stop),
+        Command::Rate(args) => batch::rate(args, stop),
         Command::Sweep(args) => sweep::run(args, stop),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),

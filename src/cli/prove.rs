@@ -7,9 +7,7 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use monster_sudoku::batch::{Input, PROOF_FILES, check_paths, prove_into, spare_memory};
 use monster_sudoku::{Claim, Limit, Monitor, formats::ReadErrorKind};
 
-use super::limits::LimitFlags;
-use super::reading::Notes;
-use super::{Exit, Failure, ReadFlags, Threads};
+use super::{Exit, Failure, LimitFlags, ReadFlags, Threads, reading::Notes};
 
 #[derive(clap::Args, Debug)]
 pub(super) struct Args {

@@ -44,7 +44,7 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
     }
     // The allocator would otherwise keep the pages of every list that has been outgrown.
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-    let files = summary::files(&args.paths)?;
+    let files = summary::files(&args.paths);
     check_paths(files.iter().map(PathBuf::as_path), [(output, "the summary")])?;
     let mut destination = Destination::open(Some(output))?;
     let tell = &|event: Event<'_>| match event {

@@ -11,13 +11,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod output_file;
 mod read;
 #[cfg(all(test, feature = "excel", feature = "sat"))]
 mod tests;
 mod write;
 
-pub(crate) use output_file::OutputFile;
 pub use read::{Layout, ReadError, ReadErrorKind, ReadOptions, Reader, read_regions};
 pub(crate) use write::text_cell;
 pub use write::{Entry, Paper, WriteError, WriteOptions, Writer};

@@ -73,6 +73,8 @@ fn shards_are_merged_and_a_missing_one_is_named() {
         let text = sandbox.read(&format!("r{shard}.csv"));
         sandbox.write(&format!("lettered/{name}.csv"), &text);
     }
+    // As macOS leaves beside each file on a shared disk.
+    sandbox.write("lettered/._x.csv", [0, 5, 22, 7]);
     for reports in ["r3.csv r1.csv r2.csv", "lettered"] {
         assert!(!sandbox.run(&format!("report {reports}")).says("3 reports were merged").stderr.contains("warning"));
         assert!(starts(&sandbox, reports, 4)[0].ends_with(" 7 7"));
@@ -183,6 +185,7 @@ fn bad_input_is_named_and_nothing_is_overwritten() {
     }
     sandbox.write("r.csv", report() + "b.txt,3,,3,3,41,solved,yes,deductions,0.000010,0.0");
     assert_eq!(sandbox.run("report r.csv --to csv").exits(0).says("line 8 is cut short").stdout, BY_BOX);
+    sandbox.write("none/a.txt", "").run("report none").exits(2).says("no .csv file");
     sandbox.run("report r.csv -o r.csv").exits(2).says("is an input");
     sandbox.run("report r.csv -o r.png").exits(2).says(".svg");
 }

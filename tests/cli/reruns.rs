@@ -110,6 +110,16 @@ fn one_mistyped_path_among_good_ones_costs_the_report_no_row() {
 }
 
 #[test]
+fn a_source_that_is_marked_as_text_keeps_its_row_when_another_file_is_retried() {
+    let sandbox = Sandbox::new();
+    sandbox.write("=a;-b.txt", PUZZLE).write("c.txt", list(1));
+    for inputs in ["=a;-b.txt c.txt", "c.txt", "=a;-b.txt"] {
+        sandbox.run(&format!("solve {inputs} --report r.csv --checkpoint kept")).exits(0);
+        assert_eq!(sandbox.report("r.csv").len(), 2, "{inputs}");
+    }
+}
+
+#[test]
 fn a_run_that_wants_less_leaves_the_work_of_one_that_wants_more() {
     let sandbox = Sandbox::new();
     let count = || sandbox.run("count p.txt --checkpoint kept --time-limit 300ms").exits(3);

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::Checkpoint;
 use super::record::{self, Record};
 use super::store::{self, Header, Store};
-use crate::batch::{Event, Row, Verdict, cannot_write, locked, row::Kept};
+use crate::batch::{Event, Row, Verdict, locked, row::Kept};
 use crate::{Grid, Puzzle, Uniqueness};
 
 /// An index of the records in all journals, and the journal of this run.
@@ -23,7 +23,6 @@ pub(super) struct Journals {
     sources: HashSet<u64>,
     /// The places of the records whose puzzles have turned up under the name of a new input.
     moved: Mutex<HashSet<u64>>,
-    has_warned: AtomicBool,
     /// Made when there is a first result to keep.
     own: Mutex<Option<Store>>,
     has_failed: AtomicBool,
@@ -57,7 +56,7 @@ fn fingerprint(puzzle: Option<&Puzzle>, source: &str, index: u64) -> u64 {
 impl Checkpoint<'_> {
     /// Reads the journals, oldest first. Nothing is removed from one but bytes that were read and found damaged.
     pub(super) fn index(&mut self, mut journals: Vec<(Header, PathBuf)>) {
-        journals.sort();
+        journals.sort_unstable();
         (self.journals.files, self.journals.entries, self.journals.moved) = Default::default();
         for (header, path) in journals {
             let owner = if let Header::Sound { owner, .. } = header { owner } else { 0 };
@@ -124,7 +123,7 @@ impl Checkpoint<'_> {
         is_new: bool,
         open: &mut Option<(u32, File)>,
     ) -> Option<(Row, Option<Grid>)> {
-        let Journals { entries, files, moved, has_warned, .. } = &self.journals;
+        let Journals { entries, files, moved, .. } = &self.journals;
         let fingerprint = (!entries.is_empty()).then(|| fingerprint(puzzle, source, index))?;
         let all = &entries[entries.partition_point(|entry| entry.fingerprint < fingerprint)..];
         let all = &all[..all.partition_point(|entry| entry.fingerprint == fingerprint)];
@@ -147,7 +146,6 @@ impl Checkpoint<'_> {
                 let kept = if (0..=2).any(|rank| latest_here(rank).is_some()) { Kept::Here } else { Kept::Elsewhere };
                 return Some((Row { index, restored: !is_of_this_run, kept, ..row }, answer));
             }
-            _ if has_warned.swap(true, Relaxed) => (),
             Ok(None) => _ = self.warn_damaged(path),
             Err(cause) => self.warn_unreadable(path, &cause),
         }
@@ -174,7 +172,7 @@ impl Checkpoint<'_> {
         let store = journal.take().map_or_else(|| Store::create(&path, self.run, &[]), Ok);
         if let Err(cause) = store.and_then(|store| journal.insert(store).append(label, &payload, durable)) {
             self.journals.has_failed.store(true, Relaxed);
-            (self.listener)(Event::Failure(&cannot_write(path.display(), cause).to_string()));
+            (self.listener)(Event::Failure(&cause.to_string()));
         }
     }
 }

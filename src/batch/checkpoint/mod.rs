@@ -17,8 +17,7 @@ pub(super) use snapshots::Snapshots;
 use store::Header;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{BatchError, Event, Job, Listener, Shard, cannot_write};
-use crate::formats::OutputFile;
+use super::{BatchError, Destination, Event, Job, Listener, Shard, cannot_write};
 
 /// A checkpoint folder that this process alone may write to, or it and the other tasks of a split.
 pub(super) struct Checkpoint<'a> {
@@ -40,8 +39,7 @@ impl<'a> Checkpoint<'a> {
     pub(super) fn open(root: &'a Path, job: &'a Job, listener: Listener<'a>) -> Result<Self, BatchError> {
         let folder = if job.shard == Shard::WHOLE { root.to_owned() } else { root.join(job.shard.tag("shard")) };
         // A lock may be left from a time when the folder still took new files.
-        let probe = fs::create_dir_all(&folder).and_then(|()| OutputFile::create(folder.join("probe")));
-        probe.map_err(|cause| cannot_write(folder.display(), cause))?;
+        Destination::prepare_folder(&folder)?;
         let run = (UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64) << 12 | u64::from(process::id() % 4096);
         let (journals, snapshots, locks) = Default::default();
         let mut checkpoint = Self { job, listener, root, folder, run, journals, snapshots, locks };
@@ -52,13 +50,11 @@ impl<'a> Checkpoint<'a> {
 
     fn lock(&mut self, name: &str, take: fn(&File) -> Result<(), TryLockError>) -> Result<(), BatchError> {
         let path = self.folder.join(name);
-        let file = File::options().create(true).read(true).append(true).open(&path);
-        file.map_err(TryLockError::Error).and_then(|file| take(self.locks.push_mut(file))).map_err(
-            |error| match error {
-                TryLockError::WouldBlock => BatchError::CheckpointInUse(self.folder.clone()),
-                TryLockError::Error(cause) => cannot_write(path.display(), cause).into(),
-            },
-        )
+        let file = File::options().create(true).read(true).append(true).open(&path).map_err(TryLockError::Error);
+        file.and_then(|file| take(self.locks.push_mut(file))).map_err(|error| match error {
+            TryLockError::WouldBlock => BatchError::CheckpointInUse(self.folder.clone()),
+            TryLockError::Error(cause) => cannot_write(path.display(), cause).into(),
+        })
     }
 
     /// Finds all that runs have left so far, this one included.

@@ -8,7 +8,7 @@ use std::{fs, mem};
 use super::Checkpoint;
 use super::record::{Record, take, take_version};
 use super::store::{self, Header, Store};
-use crate::batch::{Event, Row, cannot_write, row::Effort};
+use crate::batch::{Event, Row, row::Effort};
 use crate::engine::control::SearchState;
 use crate::solve::{Saved, Snapshot, Tag};
 use crate::{Grid, Method, Problem, Run};
@@ -38,7 +38,6 @@ pub(in crate::batch) struct Snapshots<'a> {
     own: PathBuf,
     /// In a split, this file tells the other tasks that the journal has what they are looking for.
     finished_mark: Option<PathBuf>,
-    has_failed: bool,
     /// When the first slice began, and how long after that the next save is due.
     schedule: Option<(Instant, Duration)>,
     pub(in crate::batch) past: Past,
@@ -94,7 +93,7 @@ impl<'a> Snapshots<'a> {
         let goal = if job.counts() { "count" } else { "solve" };
         let finished_mark =
             job.split.map(|_| folder.join(format!("{fingerprint:016x}.{goal}-{}.finished", job.wanted())));
-        Self { checkpoint, problem, fingerprint, own, finished_mark, has_failed: false, schedule: None, past }
+        Self { checkpoint, problem, fingerprint, own, finished_mark, schedule: None, past }
     }
 
     /// What to tell the user, if the states are those of another run.
@@ -133,13 +132,11 @@ impl<'a> Snapshots<'a> {
         effort.note_peak(self.problem.givens(), run.peak_bytes());
         let best = self.past.best.as_ref().map(|best| self.problem.givens().fills(best));
         let payload = postcard::to_allocvec(&Stored { wanted: self.past.wanted, effort, state: run.snapshot(), best });
-        let saved = Store::create(&self.own, self.fingerprint, &[(0, payload.expect("numbers encode"))]);
-        if saved.is_ok() {
-            let superseded = mem::replace(&mut self.past.taken_over, vec![self.own.clone()]);
-            superseded.iter().filter(|&path| *path != self.own).for_each(|path| drop(fs::remove_file(path)));
-        } else if let (Err(cause), false) = (saved, mem::replace(&mut self.has_failed, true)) {
-            (self.checkpoint.listener)(Event::Failure(&cannot_write(self.own.display(), cause).to_string()));
+        if let Err(failure) = Store::create(&self.own, self.fingerprint, &[(0, payload.expect("numbers encode"))]) {
+            return (self.checkpoint.listener)(Event::Failure(&failure.to_string()));
         }
+        let superseded = mem::replace(&mut self.past.taken_over, vec![self.own.clone()]);
+        superseded.iter().filter(|&path| *path != self.own).for_each(|path| drop(fs::remove_file(path)));
     }
 
     /// Once the journal was given the result. A file that cannot be removed does no harm: a result is looked for first.

@@ -9,7 +9,7 @@ use std::{fs::File, path::Path};
 use positioned_io::WriteAt;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::formats::OutputFile;
+use crate::batch::{Destination, cannot_write, destination::sync};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"MSUDOKU\n");
 pub(super) const VERSION: u64 = 3;
@@ -31,7 +31,7 @@ impl Header {
         Self::read(&mut File::open(path)?)
     }
 
-    fn read(file: &mut impl Read) -> io::Result<Self> {
+    fn read(file: &mut dyn Read) -> io::Result<Self> {
         let mut bytes = Vec::new();
         file.take(HEADER_BYTES).read_to_end(&mut bytes)?;
         bytes.resize(HEADER_BYTES as usize, 0);
@@ -81,9 +81,9 @@ pub(super) fn repair(path: &Path, owner: u64) -> io::Result<()> {
     Store::create(path, owner, &blocks).map(drop)
 }
 
-/// A file that this process writes.
+/// A file that this process writes. Its errors name it.
 pub(super) struct Store {
-    file: File,
+    out: Destination,
     owner: u64,
     length: u64,
 }
@@ -91,24 +91,21 @@ pub(super) struct Store {
 impl Store {
     /// Replaces the file at `path` in one step, by one that holds these blocks.
     pub(super) fn create(path: &Path, owner: u64, blocks: &[(u64, Vec<u8>)]) -> io::Result<Self> {
-        let length = HEADER_BYTES + blocks.iter().map(|(_, payload)| FRAME_BYTES + payload.len() as u64).sum::<u64>();
-        let mut draft = OutputFile::create(path)?;
-        draft.write_all(&header(owner, length))?;
-        for (label, payload) in blocks {
-            draft.write_all(&frame(*label, payload))?;
-            draft.write_all(payload)?;
-        }
-        draft.commit()?;
-        Ok(Self { file: File::options().write(true).open(path)?, owner, length })
+        let mut store = Self { out: Destination::open(Some(path))?, owner, length: HEADER_BYTES };
+        store.out.write_all(&header(owner, HEADER_BYTES))?;
+        blocks.iter().try_for_each(|(label, payload)| store.append(*label, payload, false))?;
+        store.out.publish(true).map(|()| store)
     }
 
     /// With `durable`, the block also survives a power cut.
     pub(super) fn append(&mut self, label: u64, payload: &[u8], durable: bool) -> io::Result<()> {
-        self.file.write_all_at(self.length, &frame(label, payload))?;
-        self.file.write_all_at(self.length + FRAME_BYTES, payload)?;
-        self.length += FRAME_BYTES + payload.len() as u64;
-        self.file.write_all_at(0, &header(self.owner, self.length))?;
-        if durable { OutputFile::sync(&self.file) } else { Ok(()) }
+        let (start, length, Destination { file, path, .. }) = (self.length, payload.len() as u64, &mut self.out);
+        self.length += FRAME_BYTES + length;
+        file.write_all_at(start, &to_bytes(&[label, 0, length, checksum_of([label, 0], payload)]))
+            .and_then(|()| file.write_all_at(start + FRAME_BYTES, payload))
+            .and_then(|()| file.write_all_at(0, &header(self.owner, self.length)))
+            .and_then(|()| if durable { sync(file) } else { Ok(()) })
+            .map_err(|cause| cannot_write(path.display(), cause))
     }
 }
 
@@ -116,10 +113,6 @@ fn header(owner: u64, length: u64) -> Vec<u8> {
     let mut bytes = to_bytes(&[MAGIC, VERSION, owner, length, 0, 0]);
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
     bytes
-}
-
-fn frame(label: u64, payload: &[u8]) -> Vec<u8> {
-    to_bytes(&[label, 0, payload.len() as u64, checksum_of([label, 0], payload)])
 }
 
 fn checksum_of(words: [u64; 2], payload: &[u8]) -> u64 {

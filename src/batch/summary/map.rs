@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::figures::numbers::time;
-use super::figures::svg::{Anchor, Point, Svg, text_width};
+use super::figures::svg::{Point, Svg, text_width};
 use super::figures::table::{Table, markdown_text};
 use super::groups::{By, Group, Key};
 use super::{ReportError, Summary, View, views::side_by_side};
@@ -97,18 +97,18 @@ impl Map<'_> {
         let height = (bottom + 64.0).max(TOP + GAP * (key.len() + 1) as f64);
         let mut svg = Svg::new((width, height), "Share solved, and median time");
         let y = |line: usize| TOP + TILE.1 * (line as f64 + 0.5);
-        svg.text((LEFT - 10.0, TOP - 16.0), Anchor::End, "Box (grid size)");
-        svg.text(((LEFT + right - GAP) / 2.0, bottom + 44.0), Anchor::Middle, "Cells blank");
+        svg.text((LEFT - 10.0, TOP - 16.0), "end", "Box (grid size)");
+        svg.text(((LEFT + right - GAP) / 2.0, bottom + 44.0), "middle", "Cells blank");
         for (line, size) in self.sizes.iter().enumerate() {
             let &Key::Box(side, _) = size else { continue };
-            svg.text((LEFT - 10.0, y(line)), Anchor::End, &format!("{} ({side}×{side})", size.label()));
+            svg.text((LEFT - 10.0, y(line)), "end", &format!("{} ({side}×{side})", size.label()));
         }
         for (run, name) in names.iter().enumerate() {
             let left = LEFT + panel * run as f64;
-            svg.text((left, TOP - 16.0), Anchor::Start, name);
+            svg.text((left, TOP - 16.0), "start", name);
             for (col, fraction) in self.fractions.iter().enumerate() {
                 let (x, (full, tall)) = (left + TILE.0 * (col as f64 + 0.5), (TILE.0 - 2.0, TILE.1 - 2.0));
-                svg.text((x, bottom + 16.0), Anchor::Middle, &fraction.label());
+                svg.text((x, bottom + 16.0), "middle", &fraction.label());
                 for (size, y) in self.sizes.iter().zip((0..).map(y)) {
                     let Some(group) = self.group(run, size, fraction) else { continue };
                     svg.patch((x, y), (full, tall), 0.0, UNSOLVED);
@@ -116,14 +116,14 @@ impl Map<'_> {
                         let part = (full * share_solved(group)).round();
                         svg.patch((x - (full - part) / 2.0, y), (part, tall), 0.0, key[tint].1);
                     }
-                    figures(group).zip([y - 8.0, y + 8.0]).for_each(|(it, y)| svg.text((x, y), Anchor::Middle, &it));
+                    figures(group).zip([y - 8.0, y + 8.0]).for_each(|(it, y)| svg.text((x, y), "middle", &it));
                 }
             }
         }
         for (line, (words, tint)) in key.iter().enumerate() {
             let y = TOP + GAP * (line as f64 + 0.5);
             svg.patch((right + 10.0, y), (20.0, 20.0), 0.0, tint);
-            svg.text((right + 28.0, y), Anchor::Start, words);
+            svg.text((right + 28.0, y), "start", words);
         }
         svg.finish()
     }

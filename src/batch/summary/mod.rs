@@ -1,7 +1,8 @@
 //! Tables, charts and merged rows from the reports of a [`Job`](super::Job), of any release.
 
 // `read` takes a file to rows, `groups` sums them up as they come, `runs` joins shards, and `views` and `map` show it.
-mod figures;
+#[doc(hidden)]
+pub mod figures;
 mod groups;
 mod map;
 mod merge;
@@ -9,7 +10,7 @@ mod read;
 mod runs;
 mod views;
 
-use std::{fs, io, path::PathBuf};
+use std::{io, path::Path, path::PathBuf};
 
 pub use groups::By;
 pub use merge::merge;
@@ -34,17 +35,8 @@ pub enum ReportError {
     Unwritable(#[from] io::Error),
 }
 
-/// The paths, with each folder replaced by the CSV files in it.
-pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, ReportError> {
-    let files_in = |folder: &PathBuf| {
-        let mut found = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-        found.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")));
-        found.sort();
-        if found.is_empty() { Err(io::Error::other("there is no .csv file in this folder")) } else { Ok(found) }
-    };
-    let lists = paths.iter().map(|path| match path.is_dir() {
-        true => files_in(path).map_err(|cause| ReportError::Unreadable(path.clone(), cause.to_string())),
-        false => Ok(vec![path.clone()]),
-    });
-    Ok(lists.collect::<Result<Vec<_>, _>>()?.concat())
+/// The paths, with each folder replaced by the CSV files in it. One that has none stays, and fails when it is read.
+pub fn files(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let is_csv = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+    super::Input::list_except(paths, &|path| path.is_dir() || !is_csv(path)).into_iter().map(|it| it.path).collect()
 }

@@ -35,6 +35,7 @@ pub(super) struct Row {
 /// Gives `take` each row in turn. Returns the number of the last line, if a kill cut that short.
 pub(super) fn rows(path: &Path, take: Take<'_>) -> Fallible<Option<u64>> {
     let mut file: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    (path == "-" || !path.is_dir()).then_some(()).ok_or("there is no .csv file in this folder")?;
     let (mut magic, mut start) = (Vec::new(), Vec::new());
     file.by_ref().take(4).read_to_end(&mut magic)?;
     if magic == b"PK\x03\x04" {

@@ -18,7 +18,7 @@ use monster_sudoku::explain::{ExplainError, Intersection, Verdict, Words};
 use monster_sudoku::formats::{Puzzle, ReadError, ReadErrorKind};
 use monster_sudoku::{House, Monitor, Options};
 
-use super::limits::LimitFlags;
+use super::LimitFlags;
 use super::reading::Notes;
 use super::{Exit, Failure, ReadFlags, Threads};
 use explanation::{Explanation, GAVE_UP, Status};

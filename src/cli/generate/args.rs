@@ -10,8 +10,8 @@ use monster_sudoku::formats::{Puzzle, ReadOptions};
 use monster_sudoku::{Difficulty, GenerateError, Generator, Options, Rules, Shape, Symmetry};
 use strum::{ParseError, VariantNames};
 
+use crate::cli::LimitFlags;
 use crate::cli::flags::RuleFlags;
-use crate::cli::limits::LimitFlags;
 use crate::cli::reading::Notes;
 use crate::cli::{Failure, OutputFlags, Threads};
 

@@ -1,6 +1,6 @@
 //! Line charts with a logarithmic value axis.
 
-use super::svg::{Anchor, Point, Svg, text_width};
+use super::svg::{Point, Svg, text_width};
 
 /// Okabe and Ito's colours, which stay apart under colour blindness, with grey for their faint yellow.
 const COLOURS: [&str; 8] = ["#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#000000", "#888888"];
@@ -12,34 +12,34 @@ const BOTTOM: f64 = 440.0;
 const KEY_STEP: f64 = 22.0;
 
 /// A place on the horizontal axis, and its label.
-pub(crate) type Tick = (f64, String);
+pub type Tick = (f64, String);
 
 /// Sets boxes out by the logarithm of their size, so that a power law is a straight line.
-pub(crate) fn box_tick(rows: usize, cols: usize) -> Tick {
+pub fn box_tick(rows: usize, cols: usize) -> Tick {
     (((rows * cols) as f64).ln(), if rows == cols { rows.to_string() } else { format!("{rows}x{cols}") })
 }
 
 /// Values must be above zero.
 #[derive(Default)]
-pub(crate) struct Series {
-    pub(crate) name: String,
-    pub(crate) points: Vec<(Tick, f64)>,
+pub struct Series {
+    pub name: String,
+    pub points: Vec<(Tick, f64)>,
     /// Work that was not finished, at what it had cost by then.
-    pub(crate) crosses: Vec<(Tick, f64)>,
+    pub crosses: Vec<(Tick, f64)>,
 }
 
-pub(crate) struct Chart<'a> {
-    pub(crate) title: &'a str,
-    pub(crate) x_title: &'a str,
-    pub(crate) y_title: &'a str,
-    pub(crate) y_label: fn(f64) -> String,
+pub struct Chart<'a> {
+    pub title: &'a str,
+    pub x_title: &'a str,
+    pub y_title: &'a str,
+    pub y_label: fn(f64) -> String,
     /// What a cross means.
-    pub(crate) cross: &'a str,
+    pub cross: &'a str,
 }
 
 impl Chart<'_> {
     /// `None` if there is nothing to draw.
-    pub(crate) fn svg(&self, series: &[Series]) -> Option<String> {
+    pub fn svg(&self, series: &[Series]) -> Option<String> {
         let marks = series.iter().flat_map(|each| each.points.iter().chain(&each.crosses));
         let mut ticks: Vec<&Tick> = marks.clone().map(|(tick, _)| tick).collect();
         ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -58,7 +58,7 @@ impl Chart<'_> {
 
         for value in (lowest..=highest).map(|decade| 10_f64.powi(decade)) {
             svg.line(&[(LEFT, y(value)), (RIGHT, y(value))], GRID_COLOUR, 1.0);
-            svg.text((LEFT - 8.0, y(value)), Anchor::End, &(self.y_label)(value));
+            svg.text((LEFT - 8.0, y(value)), "end", &(self.y_label)(value));
         }
         // From the right, so that the largest is labelled wherever labels would collide.
         let mut free_up_to = f64::INFINITY;
@@ -66,13 +66,13 @@ impl Chart<'_> {
             let (x, half) = (x(*place), text_width(label) / 2.0 + 2.0);
             if x + half <= free_up_to {
                 svg.line(&[(x, TOP), (x, BOTTOM)], GRID_COLOUR, 1.0);
-                svg.text((x, BOTTOM + 16.0), Anchor::Middle, label);
+                svg.text((x, BOTTOM + 16.0), "middle", label);
                 free_up_to = x - half;
             }
         }
         svg.line(&[(LEFT, TOP), (LEFT, BOTTOM), (RIGHT, BOTTOM)], "black", 1.0);
-        svg.text(((LEFT + RIGHT) / 2.0, BOTTOM + 42.0), Anchor::Middle, self.x_title);
-        svg.text((18.0, (TOP + BOTTOM) / 2.0), Anchor::Upright, &format!("{} (log scale)", self.y_title));
+        svg.text(((LEFT + RIGHT) / 2.0, BOTTOM + 42.0), "middle", self.x_title);
+        svg.upright_text((18.0, (TOP + BOTTOM) / 2.0), &format!("{} (log scale)", self.y_title));
 
         let placed = |marks: &[(Tick, f64)]| {
             let mut points: Vec<Point> = marks.iter().map(|((place, _), value)| (x(*place), y(*value))).collect();
@@ -94,7 +94,7 @@ impl Chart<'_> {
             cross(&mut svg, in_key(series.len()), 6.0, "#555555");
         }
         for (index, name) in key.into_iter().enumerate() {
-            svg.text((in_key(index).0 + 20.0, in_key(index).1), Anchor::Start, name);
+            svg.text((in_key(index).0 + 20.0, in_key(index).1), "start", name);
         }
         Some(svg.finish())
     }

@@ -1,9 +1,9 @@
-//! Tables and charts. The benchmarks compile this folder too, so it imports nothing from the crate around it.
+//! Tables and charts, shared with the benchmarks. They are no part of the library's interface.
 
-pub(crate) mod chart;
-pub(crate) mod numbers;
-pub(crate) mod svg;
-pub(crate) mod table;
+pub mod chart;
+pub mod numbers;
+pub(super) mod svg;
+pub mod table;
 
 /// A user's text without what could break a line, steer a terminal or spoil XML.
 fn printable(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-pub(crate) fn median(mut values: Vec<f64>) -> Option<f64> {
+pub fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
     Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
@@ -20,18 +20,18 @@ fn scaled(value: f64, units: [&str; 4]) -> String {
     format!("{} {}", trimmed(&digits(value / 1000_f64.powi(step as i32))), units[step])
 }
 
-pub(crate) fn time(seconds: f64) -> String {
+pub fn time(seconds: f64) -> String {
     if seconds == 0.0 { "0 s".to_owned() } else { scaled(seconds * 1e9, ["ns", "µs", "ms", "s"]) }
 }
 
-pub(crate) fn bytes(count: f64) -> String {
+pub fn bytes(count: f64) -> String {
     scaled(count, ["B", "kB", "MB", "GB"])
 }
 
-pub(crate) fn times(ratio: f64) -> String {
+pub fn times(ratio: f64) -> String {
     format!("{}×", digits(ratio))
 }
 
-pub(crate) fn percent(share: f64) -> String {
+pub fn percent(share: f64) -> String {
     format!("{}%", trimmed(&format!("{:.3}", share * 100.0)))
 }

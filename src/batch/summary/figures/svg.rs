@@ -12,16 +12,6 @@ pub(crate) fn text_width(text: &str) -> f64 {
     text.chars().map(|mark| if mark < '\u{1100}' { CHARACTER_WIDTH } else { 2.0 * CHARACTER_WIDTH }).sum()
 }
 
-/// Which part of a text stands at its point.
-#[derive(Clone, Copy)]
-pub(crate) enum Anchor {
-    Start,
-    Middle,
-    End,
-    /// The middle of text that reads upwards.
-    Upright,
-}
-
 pub(crate) struct Svg(String);
 
 impl Svg {
@@ -35,14 +25,16 @@ impl Svg {
         ))
     }
 
-    pub(crate) fn text(&mut self, (x, y): Point, anchor: Anchor, text: &str) {
-        let place = match anchor {
-            Anchor::Start => String::new(),
-            Anchor::Middle => " text-anchor=\"middle\"".to_owned(),
-            Anchor::End => " text-anchor=\"end\"".to_owned(),
-            Anchor::Upright => format!(" text-anchor=\"middle\" transform=\"rotate(-90 {x:.1} {y:.1})\""),
-        };
-        self.0 += &format!("<text x=\"{x:.1}\" y=\"{y:.1}\" dy=\"0.35em\"{place}>{}</text>\n", escaped(text));
+    /// The `anchor` is the part of the text that stands at the point: its `start`, `middle` or `end`.
+    pub(crate) fn text(&mut self, (x, y): Point, anchor: &str, text: &str) {
+        let text = escaped(text);
+        self.0 += &format!("<text x=\"{x:.1}\" y=\"{y:.1}\" dy=\"0.35em\" text-anchor=\"{anchor}\">{text}</text>\n");
+    }
+
+    pub(crate) fn upright_text(&mut self, (x, y): Point, text: &str) {
+        self.0 += "<g transform=\"rotate(-90)\">\n";
+        self.text((-y, x), "middle", text);
+        self.0 += "</g>\n";
     }
 
     pub(crate) fn line(&mut self, points: &[Point], colour: &str, width: f64) {
