@@ -8,7 +8,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 
-use super::{CELLS_PER_TASK, Cell, Grid, House, Rules, Shape, count_blanks, first_wrong};
+use super::{CELLS_PER_TASK, Cell, Grid, House, Problem, Rules, Shape, count_blanks};
 
 /// Columns checked together, so that each cache line of the grid is read once.
 const STRIP: usize = 32;
@@ -68,9 +68,9 @@ impl Grid {
     ///
     /// The clash reported is the first in the rows, then the columns, then the boxes.
     pub fn check(&self) -> Result<(), Clash> {
-        let broken_box = || self.broken_block(self.shape.boxes()?, House::Box);
-        let broken =
-            self.broken_block((1, self.shape.side()), House::Row).or_else(|| self.broken_column()).or_else(broken_box);
+        let broken = self.broken_block((1, self.shape.side())).map(House::Row);
+        let broken = broken.or_else(|| self.broken_column().map(House::Col));
+        let broken = broken.or_else(|| self.broken_block(self.shape.boxes()?).map(House::Box));
         broken.map_or(Ok(()), |house| Err(self.clash_in(house)))
     }
 
@@ -82,8 +82,14 @@ impl Grid {
         if self.is_small_answer_to(puzzle) {
             return Ok(());
         }
-        let is_wrong = |found, given| (found == 0) | ((given != 0) & (given != found));
-        let Some(index) = first_wrong(self.cells(), puzzle.cells(), is_wrong) else { return Ok(self.check()?) };
+        let wrong = first_hit(self.shape.area().div_ceil(CELLS_PER_TASK), CELLS_PER_TASK, 0, &|piece, _| {
+            let (start, end) = (piece * CELLS_PER_TASK, self.shape.area().min((piece + 1) * CELLS_PER_TASK));
+            let pairs = self.cells()[start..end].iter().zip(&puzzle.cells()[start..end]);
+            let mut verdicts = pairs.map(|(&found, &given)| (found == 0) | ((given != 0) & (given != found)));
+            let fails = verdicts.clone().fold(false, |any, wrong| any | wrong);
+            fails.then(|| start + verdicts.position(|wrong| wrong).unwrap_or(0))
+        });
+        let Some(index) = wrong else { return Ok(self.check()?) };
         let (cell, found, given) = (self.shape.cell_at(index), self.cells()[index], puzzle.cells()[index]);
         Err(if found == 0 { AnswerError::Blank(cell) } else { AnswerError::GivenChanged { cell, given, found } })
     }
@@ -98,20 +104,9 @@ impl Grid {
         }
     }
 
-    /// The first hit of `test` on `0..count`, where each call reads `cells_each` cells and gets `marks` spare bytes.
-    fn first_broken(
-        count: usize,
-        cells_each: usize,
-        marks: usize,
-        test: impl Fn(usize, &mut [u8]) -> Option<House> + Sync,
-    ) -> Option<House> {
-        let tasks = (0..count).into_par_iter().with_min_len(CELLS_PER_TASK.div_ceil(cells_each));
-        tasks.map_init(|| vec![0; marks], |marks, index| test(index, marks)).flatten_iter().min()
-    }
-
-    fn broken_column(&self) -> Option<House> {
+    fn broken_column(&self) -> Option<usize> {
         let side = self.shape.side();
-        Self::first_broken(side.div_ceil(STRIP), side * STRIP, (side + 1) * STRIP.min(side), |strip, marks| {
+        first_hit(side.div_ceil(STRIP), side * STRIP, (side + 1) * STRIP.min(side), &|strip, marks| {
             let (left, width) = (strip * STRIP, STRIP.min(side - strip * STRIP));
             let mut blanks = [0_u16; STRIP];
             for tile in self.cells().chunks(TILE * side) {
@@ -123,18 +118,15 @@ impl Grid {
                     tile[column..].iter().step_by(side).for_each(|&symbol| marks[usize::from(symbol)] = 1);
                 }
             }
-            let columns = marks.chunks_exact_mut(side + 1).zip(blanks).take(width).enumerate();
-            let broken = columns.filter_map(|(column, (marks, blanks))| {
-                (take_marks(marks) + usize::from(blanks) < side).then_some(House::Col(left + column))
-            });
-            broken.min()
+            let mut columns = marks.chunks_exact_mut(side + 1).zip(blanks).take(width);
+            Some(left + columns.position(|(marks, blanks)| take_marks(marks) + usize::from(blanks) < side)?)
         })
     }
 
     /// The first among the rows or the boxes, which are so many cells high and wide.
-    fn broken_block(&self, (height, width): (usize, usize), house: fn(usize) -> House) -> Option<House> {
+    fn broken_block(&self, (height, width): (usize, usize)) -> Option<usize> {
         let side = self.shape.side();
-        Self::first_broken(side, side, side + 1, |index, marks| {
+        first_hit(side, side, side + 1, &|index, marks| {
             let corner = index / height * height * side + index % height * width;
             let mut blanks = 0;
             for row in 0..height {
@@ -142,7 +134,7 @@ impl Grid {
                 cells.iter().for_each(|&symbol| marks[usize::from(symbol)] = 1);
                 blanks += count_blanks(cells);
             }
-            (take_marks(marks) + blanks < side).then_some(house(index))
+            (take_marks(marks) + blanks < side).then_some(index)
         })
     }
 
@@ -156,26 +148,43 @@ impl Grid {
         })
     }
 
+    /// Always a clash, so that a house that failed its test is never passed for want of a name.
+    fn clash_in(&self, house: House) -> Clash {
+        let (cells, corner) = (self.shape.cells_of(house), Cell { row: 0, col: 0 });
+        self.clashes_in(house, cells).next().unwrap_or(Clash { first: corner, second: corner, symbol: 0, house })
+    }
+
     #[inline]
     pub(super) fn check_extra_houses(&self, rules: &Rules) -> Result<(), Clash> {
         let mut houses = extra_houses(rules, self.shape).into_iter();
         houses.find_map(|(house, cells)| self.clashes_in(house, cells).next()).map_or(Ok(()), Err)
     }
+}
 
-    pub(super) fn clashes(&self, rules: &Rules) -> impl Iterator<Item = Clash> {
-        let kinds = [House::Row, House::Col, House::Box].into_iter().take(2 + usize::from(self.shape.has_boxes()));
-        let usual = kinds.flat_map(|kind| (0..self.shape.side()).map(kind));
-        let houses = usual.map(|house| (house, self.shape.cells_of(house).collect()));
-        houses.chain(extra_houses(rules, self.shape)).flat_map(|(house, cells)| self.clashes_in(house, cells))
+impl Problem<'_> {
+    /// Checks that no two givens clash under the rules.
+    pub fn check(&self) -> Result<(), Clash> {
+        self.givens().check().and_then(|()| self.givens().check_extra_houses(self.rules()))
     }
 
-    /// Always a clash, so that a house that failed its test is never passed for want of a name.
-    fn clash_in(&self, house: House) -> Clash {
-        let mut cells = self.shape.cells_of(house);
-        let (named, cell) =
-            (self.clashes_in(house, cells.clone()).next(), cells.next().unwrap_or(Cell { row: 0, col: 0 }));
-        named.unwrap_or(Clash { first: cell, second: cell, symbol: 0, house })
+    /// Every clash: those of the rows, the columns, the boxes and then any other houses.
+    pub fn clashes(&self) -> impl Iterator<Item = Clash> {
+        let shape = self.shape();
+        let kinds = [House::Row, House::Col, House::Box].into_iter().take(2 + usize::from(shape.has_boxes()));
+        let usual = kinds.flat_map(move |kind| (0..shape.side()).map(kind));
+        let houses = usual.map(move |house| (house, shape.cells_of(house).collect()));
+        let houses = houses.chain(extra_houses(self.rules(), shape));
+        houses.flat_map(|(house, cells)| self.givens().clashes_in(house, cells))
     }
+}
+
+/// A test of one piece of a grid, which gets spare bytes. It leaves them clear unless it has a hit.
+type Test<'a> = dyn Fn(usize, &mut [u8]) -> Option<usize> + Sync + 'a;
+
+/// The first hit among so many pieces of so many cells each.
+fn first_hit(pieces: usize, cells_each: usize, spare_bytes: usize, test: &Test<'_>) -> Option<usize> {
+    let tasks = (0..pieces).into_par_iter().with_min_len(CELLS_PER_TASK.div_ceil(cells_each));
+    tasks.map_init(|| vec![0; spare_bytes], |marks, piece| test(piece, marks)).flatten_iter().min()
 }
 
 /// The cells of each house that rules add. The solver goes the other way, from a cell to its houses.
@@ -236,25 +245,28 @@ fn take_marks(marks: &mut [u8]) -> usize {
 mod tests {
     use super::*;
     use crate::engine::rng::Rng;
-    use crate::testing::{dig, full_grid, share_a_house};
+    use crate::testing::ruled::{share_a_house, small_rules, solutions_under};
+    use crate::testing::{dig, full_grid};
 
     #[test]
     fn a_changed_cell_clashes_exactly_when_a_peer_holds_its_symbol() {
         let mut rng = Rng::new(1);
-        for (rows, cols) in [(2, 2), (2, 3), (3, 2), (3, 3), (7, 9), (13, 5), (3, 70)] {
-            let shape = Shape::new(rows, cols).unwrap();
-            for _ in 0..40 {
-                let mut grid = dig(&full_grid(shape, &mut rng), 0.7, &mut rng);
-                assert_eq!(grid.check(), Ok(()));
-                let (at, symbol) = (rng.below(shape.area()), rng.below(shape.side()) as u16 + 1);
-                grid.cells_mut()[at] = symbol;
-                let clashes = (0..shape.area())
-                    .any(|other| other != at && grid.cells()[other] == symbol && share_a_house(shape, at, other));
-                assert_eq!(grid.check().is_err(), clashes);
-                if let Err(clash) = grid.check() {
-                    assert_eq!(clash.symbol, symbol);
-                    assert!([clash.first, clash.second].contains(&shape.cell_at(at)));
-                }
+        let classic = [(2, 2), (2, 3), (3, 2), (3, 3), (7, 9), (13, 5), (3, 70)];
+        let classic = classic.map(|(rows, cols)| (Shape::new(rows, cols).unwrap(), Rules::Classic));
+        for (shape, rules) in small_rules().into_iter().chain(classic) {
+            let full = (rules == Rules::Classic).then(|| full_grid(shape, &mut rng));
+            let full = full.unwrap_or_else(|| solutions_under(&rules, &Grid::empty(shape), 1).remove(0));
+            for _ in 0..if shape.side() <= 9 { 300 } else { 40 } {
+                let mut grid = dig(&full, 0.7, &mut rng);
+                let (cell, symbol) = (shape.cell_at(rng.below(shape.area())), rng.below(shape.side()) as u16 + 1);
+                grid.set(cell, symbol).unwrap();
+                let is_peer = |other| other != cell && share_a_house(shape, &rules, cell, other);
+                let clashes = (0..shape.area()).any(|at| grid.cells()[at] == symbol && is_peer(shape.cell_at(at)));
+                let clash = Problem::from(&grid).with_rules(rules.clone()).unwrap().check().err();
+                let named = clash.map(|clash| (clash.symbol, [clash.first, clash.second].contains(&cell)));
+                assert_eq!(named, clashes.then_some((symbol, true)), "{rules}\n{grid}");
+                let changed = AnswerError::GivenChanged { cell, given: symbol, found: full[cell] };
+                assert_eq!(full.check_answer_to(&grid).err(), (symbol != full[cell]).then_some(changed));
             }
         }
     }
@@ -282,16 +294,13 @@ mod tests {
     }
 
     #[test]
-    fn an_answer_must_be_full_valid_and_true_to_the_givens() {
-        let grid = |text: &str| text.parse::<Grid>().unwrap();
-        let puzzle = grid("1000000000000000");
-        let verdict = |text| grid(text).check_answer_to(&puzzle).map_err(|error| error.to_string());
-        assert_eq!(verdict("1234341221434321"), Ok(()));
-        assert_eq!(verdict("1234341221434320"), Err("r4c4 is blank".into()));
-        assert_eq!(verdict("2134342112434312"), Err("r1c1 holds 2, but the puzzle gives 1".into()));
-        assert_eq!(verdict("1234234134124123"), Err("r1c2 and r2c1 both hold 2 in box b1".into()));
-        assert_eq!(verdict("1234341212343412"), Err("r1c1 and r3c1 both hold 1 in column c1".into()));
-        let unnamed = grid("1234341221434321").clash_in(House::Box(1)).to_string();
+    fn a_clash_in_an_answer_names_its_house() {
+        let problem = Problem::from(Grid::empty(Shape::new(2, 2).unwrap())).with_rules(Rules::X).unwrap();
+        let fault = |text: &str| problem.verify(&text.parse().unwrap()).unwrap_err().to_string();
+        assert_eq!(fault("1234234134124123"), "r1c2 and r2c1 both hold 2 in box b1");
+        assert_eq!(fault("1234341212343412"), "r1c1 and r3c1 both hold 1 in column c1");
+        assert_eq!(fault("1234341221434321"), "r2c2 and r3c3 both hold 4 in diagonal d1");
+        let unnamed = problem.givens().clash_in(House::Box(1)).to_string();
         assert_eq!(unnamed, "box b2 failed the check, though no repeated symbol can be named");
     }
 }

@@ -1,6 +1,5 @@
 //! Grids, their geometry and the rules they must keep.
 
-mod boxes;
 mod check;
 mod placement;
 mod problem;
@@ -76,7 +75,10 @@ impl Grid {
         if cells.len() != shape.area() {
             return Err(GridError::WrongLength { found: cells.len(), expected: shape.area() });
         }
-        if let Some(index) = first_wrong(&cells, &cells, |symbol, _| symbol > side as u16) {
+        // The maximum vectorises, and a search does not.
+        if usize::from(cells.iter().fold(0, |most, &symbol| symbol.max(most))) > side
+            && let Some(index) = cells.iter().position(|&symbol| usize::from(symbol) > side)
+        {
             return Err(GridError::SymbolOutOfRange { cell: shape.cell_at(index), symbol: cells[index], side });
         }
         Ok(Self::from_valid_cells(shape, cells))
@@ -174,6 +176,28 @@ impl Grid {
         next
     }
 
+    /// The same cells with square boxes if the side allows, and otherwise with the only boxes in which no givens clash.
+    /// The squarest are taken if they clash in all, or if one mistyped given would explain their clashes.
+    pub fn with_likely_boxes(self) -> Result<Self, GridError> {
+        let side = self.shape.side();
+        let squarest = Shape::with_side(side).next().ok_or(GridError::NoBoxes { side })?;
+        let grid = self.reshaped(squarest);
+        if squarest.box_rows() == squarest.box_cols() {
+            return Ok(grid);
+        }
+        let is_sound_without = |cell| {
+            let mut grid = grid.clone();
+            grid.set(cell, 0).is_ok() && grid.check().is_ok()
+        };
+        let is_no_slip = |clash: Clash| !is_sound_without(clash.first) && !is_sound_without(clash.second);
+        let mut fitting = Shape::with_side(side).filter(|&shape| grid.clone().reshaped(shape).check().is_ok());
+        match (fitting.next(), fitting.next()) {
+            (Some(one), Some(other)) => Err(GridError::AmbiguousBoxes { one, other }),
+            (Some(only), _) if grid.check().is_err_and(is_no_slip) => Ok(grid.reshaped(only)),
+            _ => Ok(grid),
+        }
+    }
+
     /// The same cells, in another shape of the same side.
     pub(crate) fn reshaped(self, shape: Shape) -> Self {
         Self { shape, ..self }
@@ -206,17 +230,6 @@ impl Index<Cell> for Grid {
     }
 }
 
-/// The first index at which a pair of cells is wrong. Each piece is tested without a branch, and only one that fails is
-/// read again. It then always yields an index, so that a second look can never clear it.
-fn first_wrong(a: &[u16], b: &[u16], is_wrong: impl Fn(u16, u16) -> bool + Sync) -> Option<usize> {
-    let pieces = a.par_chunks(CELLS_PER_TASK).zip(b.par_chunks(CELLS_PER_TASK)).enumerate();
-    pieces.find_map_first(|(piece, (a, b))| {
-        let verdicts = || a.iter().zip(b).map(|(&a, &b)| is_wrong(a, b));
-        let fails = verdicts().fold(false, |any, wrong| any | wrong);
-        fails.then(|| piece * CELLS_PER_TASK + verdicts().position(|wrong| wrong).unwrap_or(0))
-    })
-}
-
 /// Counts in 16-bit lanes, which vectorises four times wider than `count`; hence at most 65,535 cells.
 #[inline]
 fn count_blanks(cells: &[u16]) -> usize {
@@ -225,8 +238,6 @@ fn count_blanks(cells: &[u16]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
     use super::*;
 
     #[test]
@@ -249,14 +260,5 @@ mod tests {
         assert_eq!(grid.set(outside, 1), Err(GridError::CellOutOfRange { cell: outside, side: 4 }));
         assert_eq!((grid[cell], grid[(1, 2)], grid.get(cell), grid.get(outside)), (4, 4, Some(4), None));
         assert_eq!(grid.into_cells(), [0, 0, 0, 0, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
-    }
-
-    #[test]
-    fn the_first_wrong_cell_is_found_in_any_piece_and_a_failed_piece_is_never_cleared() {
-        let mut cells = vec![0; 3 * CELLS_PER_TASK];
-        (cells[CELLS_PER_TASK + 5], cells[2 * CELLS_PER_TASK]) = (1, 1);
-        assert_eq!(first_wrong(&cells, &cells, |symbol, _| symbol == 1), Some(CELLS_PER_TASK + 5));
-        let only_once = AtomicBool::new(true);
-        assert_eq!(first_wrong(&[0; 4], &[0; 4], |_, _| only_once.swap(false, Relaxed)), Some(0));
     }
 }

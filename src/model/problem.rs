@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{AnswerError, Cell, Clash, Grid, GridError, Placement, Rules, RulesError, Shape};
+use super::{AnswerError, Cell, Grid, GridError, Placement, Rules, RulesError, Shape};
 
 /// Houses, givens and excluded candidates: the one input to solving, counting, listing and verifying.
 ///
@@ -117,16 +117,6 @@ impl<'a> Problem<'a> {
         self.givens.check_range(cell, symbol, 1)?;
         self.conditions.excluded.insert(Placement::new(cell, symbol));
         Ok(())
-    }
-
-    /// Checks that no two givens clash under the rules.
-    pub fn check(&self) -> Result<(), Clash> {
-        self.givens.check().and_then(|()| self.givens.check_extra_houses(self.rules()))
-    }
-
-    /// Every clash: those of the rows, the columns, the boxes and then any other houses.
-    pub fn clashes(&self) -> impl Iterator<Item = Clash> {
-        self.givens.clashes(self.rules())
     }
 
     /// Checks that a grid is full, keeps every given, breaks no rule and holds no excluded candidate.

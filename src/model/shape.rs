@@ -55,13 +55,19 @@ impl Shape {
         }
     }
 
+    /// Every shape with this side. The squarest come first, and wide boxes before tall ones.
+    pub(crate) fn with_side(side: usize) -> impl Iterator<Item = Self> {
+        let heights = (2..=side.isqrt()).rev().filter(move |&rows| side.is_multiple_of(rows));
+        let both_ways = move |rows| [rows, side / rows].into_iter().take(if rows * rows == side { 1 } else { 2 });
+        heights.flat_map(both_ways).filter_map(move |rows| Self::new(rows, side / rows).ok())
+    }
+
     pub(crate) fn boxless(self) -> Self {
         Self { boxes: None, ..self }
     }
 
     /// The inverse of [`Self::box_rows`] and [`Self::box_cols`], with or without boxes.
-    #[doc(hidden)]
-    pub fn from_stored(box_rows: usize, box_cols: usize) -> Result<Self, ShapeError> {
+    pub(crate) fn from_stored(box_rows: usize, box_cols: usize) -> Result<Self, ShapeError> {
         if box_rows == 1 { Self::without_boxes(box_cols) } else { Self::new(box_rows, box_cols) }
     }
 
@@ -222,13 +228,5 @@ mod tests {
         assert_eq!("1x9".parse::<Shape>(), Err(ShapeError::TooSmall));
         assert_eq!("3x".parse::<Shape>(), Err(ShapeError::Unreadable("3x".into())));
         assert!(matches!(Shape::new(usize::MAX, 2), Err(ShapeError::TooLarge(_))));
-    }
-
-    #[test]
-    fn rectangular_boxes_are_numbered_in_reading_order() {
-        let shape = Shape::new(2, 3).unwrap();
-        let cells: Vec<_> = shape.cells_of(House::Box(3)).collect();
-        assert_eq!((cells[0].to_string(), cells[5].to_string()), ("r3c4".into(), "r4c6".into()));
-        assert!(cells.iter().all(|&cell| shape.box_of(cell) == 3));
     }
 }

@@ -25,20 +25,22 @@ pub(super) enum Reason {
 
 pub(super) struct HallSet {
     pub(super) pigeons: Vec<u32>,
-    /// That of its holes.
+    /// In order. All are of this kind.
+    pub(super) holes: Vec<u32>,
     pub(super) kind: usize,
     /// How many variables were false before it.
     pub(super) time: u32,
 }
 
+#[derive(Default)]
 pub(super) struct Deductions {
     pub(super) formula: Formula,
     /// A whole list whose variables are all false.
     pub(super) conflict: Option<u32>,
     /// For each variable, how many were false before it, or [`NONE`] while it is live.
     pub(super) false_at: Vec<u32>,
-    /// In that order.
-    pub(super) reasons: Vec<Reason>,
+    /// The false variables, in that order.
+    pub(super) trail: Vec<(u32, Reason)>,
     /// For each variable, the list in which it was the last, or [`NONE`].
     pub(super) true_by: Vec<u32>,
     pub(super) hall_sets: Vec<HallSet>,
@@ -59,19 +61,14 @@ impl Deductions {
     pub(super) fn new(formula: Formula, budget: &Budget) -> Result<Self, Limit> {
         let (variables, lists) = (formula.options.len(), formula.lists().len());
         let mut state = Self {
-            conflict: None,
             false_at: vec![NONE; variables],
-            reasons: Vec::new(),
             true_by: vec![NONE; variables],
-            hall_sets: Vec::new(),
             counts: formula.lists().map(|list| formula.members(list).len() as u32).collect(),
-            singles: VecDeque::new(),
             changed: MOST_PIGEONS.map(|_| Queue::empty(lists as u32)),
             holders: vec![NONE; lists * formula.kinds],
-            reached: Vec::new(),
             is_reached: vec![false; lists],
-            hall_memory: Vec::new(),
             formula,
+            ..Self::default()
         };
         state.formula.lists().for_each(|list| state.note_change(list));
         for step in 0.. {
@@ -99,9 +96,9 @@ impl Deductions {
         self.formula.members(list).iter().copied().filter(move |&variable| self.false_at[variable as usize] >= time)
     }
 
-    /// The lists that still have a choice.
+    /// The lists that still have a choice. After a conflict there are none.
     pub(super) fn open_lists(&self) -> impl Iterator<Item = u32> + Clone {
-        self.formula.lists().filter(|&list| self.counts[list as usize] > 1)
+        self.formula.lists().filter(|&list| self.conflict.is_none() && self.counts[list as usize] > 1)
     }
 
     /// The givens, and the variables that are true.
@@ -127,8 +124,8 @@ impl Deductions {
         for at in 0..self.formula.members(list).len() {
             let variable = self.formula.members(list)[at];
             if self.false_at[variable as usize] == NONE && !keep(self, variable) {
-                self.false_at[variable as usize] = self.reasons.len() as u32;
-                self.reasons.push(reason);
+                self.false_at[variable as usize] = self.trail.len() as u32;
+                self.trail.push((variable, reason));
                 for kind in 0..self.formula.kinds {
                     let list = self.formula.lists_of(variable)[kind];
                     if list != NONE {
@@ -161,16 +158,16 @@ impl Deductions {
         let own = lists.iter().position(|&other| other == list).unwrap_or_default();
         for kind in (0..self.formula.kinds).filter(|&kind| kind != own) {
             let Some(pigeons) = self.hall_set(list, own, kind, most) else { continue };
-            let (time, reason) = (self.reasons.len() as u32, Reason::Hall(self.hall_sets.len() as u32));
+            let (time, reason) = (self.trail.len() as u32, Reason::Hall(self.hall_sets.len() as u32));
             let variables = pigeons.iter().flat_map(|&pigeon| self.live_at(pigeon, NONE));
             let mut holes = Vec::from_iter(variables.map(|variable| self.formula.lists_of(variable)[kind]));
             holes.sort_unstable();
             holes.dedup();
-            for hole in holes {
+            for &hole in &holes {
                 self.retain(hole, reason, |state, other| pigeons.contains(&state.formula.lists_of(other)[own]));
             }
-            if self.reasons.len() as u32 > time {
-                self.hall_sets.push(HallSet { pigeons, kind, time });
+            if self.trail.len() as u32 > time {
+                self.hall_sets.push(HallSet { pigeons, holes, kind, time });
                 return self.note_change(list);
             }
         }
@@ -183,10 +180,8 @@ impl Deductions {
         let Self { formula, false_at, holders, reached, is_reached, .. } = self;
         let is_live = |variable: &u32| false_at.get(*variable as usize) == Some(&NONE);
         let live = |list: u32| formula.members(list).iter().copied().filter(is_live);
-        let hole = |variable: u32| match formula.lists_of(variable)[kind] {
-            NONE => None,
-            hole => Some(hole as usize * formula.kinds + own),
-        };
+        let slot = |hole: u32| (hole != NONE).then(|| hole as usize * formula.kinds + own);
+        let hole = |variable: u32| slot(formula.lists_of(variable)[kind]);
         let is_matched = live(start).any(|variable| hole(variable).is_some_and(|hole| holders[hole] == variable));
         reached.drain(..).for_each(|(pigeon, ..)| is_reached[pigeon as usize] = false);
         reached.push((start, 0, NONE));

@@ -82,8 +82,9 @@ impl<'a> Givens<'a> {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Formula {
-    /// What each variable stands for, by cell and then by symbol.
+    /// What each variable stands for.
     pub(super) options: Vec<Placement>,
     pub(super) kinds: usize,
     /// For each variable and kind, its list or [`NONE`].
@@ -93,7 +94,6 @@ pub(super) struct Formula {
     starts: Vec<u32>,
     members: Vec<u32>,
     /// Reserved for this and for all that later steps keep about its variables and lists.
-    pub(super) bytes: usize,
     _memory: Reservation,
 }
 
@@ -131,11 +131,8 @@ impl Formula {
         let mut add = |key: u32, list: &mut dyn Iterator<Item = Placement>| {
             let before = options.len();
             options.extend(list.take(longest + 1));
-            if options.len() > (before + longest).min(MOST_LOCAL_VARIABLES) {
-                options.truncate(before)
-            } else {
-                keys.push(key)
-            }
+            let is_short = options.len() <= (before + longest).min(MOST_LOCAL_VARIABLES);
+            if is_short { keys.push(key) } else { options.truncate(before) }
         };
         for (count, cell) in givens.blanks().enumerate() {
             let symbols = givens.left_to(cell);
@@ -158,7 +155,7 @@ impl Formula {
                 }
             }
         }
-        options.sort_unstable_by_key(|option| (option.row, option.col, option.symbol));
+        options.sort_unstable();
         options.dedup();
         Self::new(givens, options, keys, budget).map(Some)
     }
@@ -170,8 +167,7 @@ impl Formula {
     /// The lists whose keys are `whole` have all their variables among the `options`.
     fn new(givens: &Givens<'_>, options: Vec<Placement>, mut whole: Vec<u32>, budget: &Budget) -> Result<Self, Limit> {
         let (shape, kinds) = (givens.shape, givens.kinds);
-        let bytes = Self::size(givens, options.len(), whole.len());
-        let memory = budget.reserve(bytes)?;
+        let _memory = budget.reserve(Self::size(givens, options.len(), whole.len()))?;
         // A given that its own cell's candidates rule out leaves that cell an empty list.
         let excluded = givens.problem.conditions().excluded.iter();
         let held = excluded.filter(|option| givens.problem.givens()[option.cell()] == option.value());
@@ -199,7 +195,7 @@ impl Formula {
                 starts.push(members.len() as u32);
             }
         }
-        Ok(Self { options, kinds, lists_of, is_whole, starts, members, bytes, _memory: memory })
+        Ok(Self { options, kinds, lists_of, is_whole, starts, members, _memory })
     }
 
     pub(super) fn lists(&self) -> std::ops::Range<u32> {

@@ -90,53 +90,46 @@ impl Problem<'_> {
         options: &Options,
         files: [&mut dyn Write; 2],
     ) -> Result<Claim, ProveError> {
-        match prove(self, first, options, files) {
+        match self.try_proving(first, options, files) {
             Err(ProveError::Solver(CountError::GaveUp(limit))) => Ok(Claim::GaveUp(limit)),
             end => end,
         }
     }
-}
 
-fn prove(
-    problem: &Problem<'_>,
-    first: u16,
-    options: &Options,
-    files: [&mut dyn Write; 2],
-) -> Result<Claim, ProveError> {
-    let (problem, options) = &problem.clone().settled(options)?;
-    let budget = &Budget::new(options);
-    let givens = Givens::new(problem, budget)?;
-    let local =
-        Formula::of_short_lists(&givens, budget)?.map(|formula| Deductions::new(formula, budget)).transpose()?;
-    let deductions = match local.filter(|local| local.conflict.is_some()) {
-        Some(local) => local,
-        None => Deductions::new(Formula::whole(&givens, budget)?, budget)?,
-    };
-    let answer = if deductions.conflict.is_some() || problem.check().is_err() {
-        None
-    } else if deductions.open_lists().next().is_none() {
-        let answer = deductions.filled(problem.givens());
-        problem.verify(&answer).map_err(|cause| ProveError::Unsound(cause.to_string()))?;
-        Some(answer)
-    } else {
-        // The solver is much the quicker to find solutions, and a second one makes a proof needless.
-        let (left, seed) = (budget.options(), options.seed);
-        let memory_limit = left.memory_limit.map(|limit| limit.saturating_sub(deductions.formula.bytes as u64));
-        let mut found = problem.clone().solutions(&Options { memory_limit, seed, ..left })?;
-        match (found.next().transpose()?, found.next().transpose()?) {
-            (Some(answer), Some(other)) => return Ok(Claim::NotUnique(answer, other)),
-            (answer, _) => answer,
+    fn try_proving(&self, first: u16, options: &Options, files: [&mut dyn Write; 2]) -> Result<Claim, ProveError> {
+        let (problem, options) = &self.clone().settled(options)?;
+        let budget = &Budget::new(options);
+        let givens = Givens::new(problem, budget)?;
+        let local =
+            Formula::of_short_lists(&givens, budget)?.map(|formula| Deductions::new(formula, budget)).transpose()?;
+        let deductions = match local.filter(|local| local.conflict.is_some()) {
+            Some(local) => local,
+            None => Deductions::new(Formula::whole(&givens, budget)?, budget)?,
+        };
+        let answer = if deductions.conflict.is_some() || problem.check().is_err() {
+            None
+        } else if deductions.open_lists().next().is_none() {
+            let answer = deductions.filled(problem.givens());
+            problem.verify(&answer).map_err(|cause| ProveError::Unsound(cause.to_string()))?;
+            Some(answer)
+        } else {
+            // The solver is much the quicker to find solutions, and a second one makes a proof needless.
+            let mut found = problem.clone().solutions(&Options { seed: options.seed, ..budget.options() })?;
+            match (found.next().transpose()?, found.next().transpose()?) {
+                (Some(answer), Some(other)) => return Ok(Claim::NotUnique(answer, other)),
+                (answer, _) => answer,
+            }
+        };
+
+        let core = Core::new(&deductions, answer.as_ref(), budget)?;
+        let [mut cnf, mut drat] = files.map(|file| BufWriter::with_capacity(1 << 16, file));
+        core.write_formula(first, &mut cnf, budget)?;
+        core.write_lemmas(&mut drat, budget)?;
+        if !search::refute(&core, &mut drat, budget)? {
+            return Err(ProveError::Unsound("the formula has a solution that the solver did not find".to_owned()));
         }
-    };
-
-    let core = Core::new(&deductions, answer.as_ref(), budget)?;
-    let [mut cnf, mut drat] = files.map(|file| BufWriter::with_capacity(1 << 16, file));
-    core.write_formula(first, &mut cnf, budget)?;
-    core.write_lemmas(&mut drat, budget)?;
-    if !search::refute(&core, &mut drat, budget)? {
-        return Err(ProveError::Unsound("the formula has a solution that the solver did not find".to_owned()));
+        cnf.flush()?;
+        drat.write_all(b"0\n").and_then(|()| drat.flush())?;
+        Ok(answer.map_or(Claim::NoSolution, Claim::Unique))
     }
-    cnf.flush()?;
-    drat.write_all(b"0\n").and_then(|()| drat.flush())?;
-    Ok(answer.map_or(Claim::NoSolution, Claim::Unique))
 }

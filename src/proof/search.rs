@@ -12,6 +12,7 @@ use crate::engine::control::Budget;
 
 /// Simplification gains nothing on these formulas, and without it every lemma follows by unit propagation.
 const SWITCHED_OFF: [&str; 5] = ["inprocessing", "factor", "lucky", "walk", "bumpreason"];
+const TUNED: [(&str, i32); 2] = [("stabilizeonly", 1), ("scorefactor", 980)];
 /// The lemmas of so many conflicts wait in memory.
 const CONFLICTS_PER_CALL: i32 = 2000;
 const BYTES_PER_CLAUSE: usize = 160;
@@ -26,9 +27,7 @@ pub(super) fn refute(core: &Core<'_>, file: &mut impl Write, budget: &Budget) ->
     let _memory =
         budget.reserve(core.open_clauses().count() * BYTES_PER_CLAUSE + core.open_variables * BYTES_PER_VARIABLE)?;
     let (mut solver, lemmas) = (CaDiCal::new(), Rc::new(RefCell::new(Vec::new())));
-    for (name, value) in
-        SWITCHED_OFF.map(|name| (name, 0)).into_iter().chain([("stabilizeonly", 1), ("scorefactor", 980)])
-    {
+    for (name, value) in SWITCHED_OFF.map(|name| (name, 0)).into_iter().chain(TUNED) {
         solver.set(name, value);
     }
     solver.connect_proof_tracer1(Tracer(Rc::clone(&lemmas)), false, false);

@@ -19,7 +19,6 @@ pub(super) struct Core<'a> {
     /// The variables by number.
     variables: Vec<u32>,
     pub(super) open_variables: usize,
-    open_lists: Vec<u32>,
     is_used: Vec<bool>,
     /// Two variables of one list, by number, the higher first.
     pairs: Vec<[i32; 2]>,
@@ -27,17 +26,15 @@ pub(super) struct Core<'a> {
     answer: Option<Vec<u32>>,
     /// For each Hall set that is used, the variables that it is used to make false.
     removals: BTreeMap<u32, Vec<u32>>,
-    /// False variables whose reasons are wanted, and whether each has ever been.
-    pending: Vec<u32>,
+    /// For each variable, whether the proof needs the reason that it is false.
     is_wanted: Vec<bool>,
     _memory: Reservation,
 }
 
 impl<'a> Core<'a> {
     pub(super) fn new(deductions: &'a Deductions, answer: Option<&Grid>, budget: &Budget) -> Result<Self, ProveError> {
-        let formula = &deductions.formula;
-        let open_lists = Vec::from_iter(deductions.open_lists().filter(|_| deductions.conflict.is_none()));
-        let pairs: usize = open_lists.iter().map(|&list| deductions.live_at(list, NONE).count().pow(2) / 2).sum();
+        let (formula, open_lists) = (&deductions.formula, deductions.open_lists());
+        let pairs: usize = open_lists.clone().map(|list| deductions.live_at(list, NONE).count().pow(2) / 2).sum();
         if pairs > MOST_PAIRS {
             return Err(ProveError::TooLarge(MOST_PAIRS, "clauses for the search"));
         }
@@ -50,32 +47,31 @@ impl<'a> Core<'a> {
             numbers: vec![0; formula.options.len()],
             variables: Vec::new(),
             open_variables: 0,
-            open_lists: Vec::new(),
             is_used: vec![false; formula.lists().len()],
             pairs: Vec::new(),
-            answer: None,
+            answer,
             removals: BTreeMap::new(),
-            pending: Vec::new(),
             is_wanted: vec![false; formula.options.len()],
             _memory: budget.reserve(16 * pairs)?,
         };
-        for &list in &open_lists {
+        for list in open_lists.clone() {
             budget.check()?;
             core.use_pairs(&Vec::from_iter(deductions.live_at(list, NONE)));
         }
         core.open_variables = core.variables.len();
-        let placed = answer.iter().flatten().map(|&variable| deductions.true_by[variable as usize]);
-        for list in open_lists.iter().copied().chain(deductions.conflict).chain(placed.filter(|&list| list != NONE)) {
-            core.use_list(list, NONE);
-        }
-        for step in 0.. {
-            budget.poll(step)?;
-            let Some(variable) = core.pending.pop() else { break };
-            core.use_reason(variable);
+        let placed = core.answer.iter().flatten().map(|&variable| deductions.true_by[variable as usize]);
+        let placed = Vec::from_iter(placed.filter(|&list| list != NONE));
+        open_lists.chain(deductions.conflict).chain(placed).for_each(|list| core.use_list(list, NONE));
+        // A reason rests only on variables that were false before.
+        for (time, &(variable, reason)) in deductions.trail.iter().enumerate().rev() {
+            budget.poll(time)?;
+            if core.is_wanted[variable as usize] {
+                core.use_reason(variable, reason);
+            }
         }
         core.pairs.sort_unstable();
         core.pairs.dedup();
-        Ok(Self { open_lists, answer, ..core })
+        Ok(core)
     }
 
     fn number(&mut self, variable: u32) -> i32 {
@@ -100,33 +96,28 @@ impl<'a> Core<'a> {
         self.is_used[list as usize] = true;
         for &variable in self.deductions.formula.members(list) {
             self.number(variable);
-            if self.deductions.false_at[variable as usize] < time && !self.is_wanted[variable as usize] {
-                self.is_wanted[variable as usize] = true;
-                self.pending.push(variable);
-            }
+            self.is_wanted[variable as usize] |= self.deductions.false_at[variable as usize] < time;
         }
     }
 
-    fn use_reason(&mut self, variable: u32) {
+    fn use_reason(&mut self, variable: u32, reason: Reason) {
         let deductions = self.deductions;
-        match deductions.reasons[deductions.false_at[variable as usize] as usize] {
+        match reason {
             Reason::Rival(rival) => {
                 self.use_pairs(&[variable, rival]);
                 self.use_list(deductions.true_by[rival as usize], deductions.false_at[variable as usize]);
             }
             Reason::Hall(number) => {
-                let set = &deductions.hall_sets[number as usize];
-                let hole = |&variable: &u32| deductions.formula.lists_of(variable)[set.kind];
-                let mut live = Vec::from_iter(set.pigeons.iter().flat_map(|&list| deductions.live_at(list, set.time)));
+                let HallSet { pigeons, holes, kind, time } = &deductions.hall_sets[number as usize];
+                let hole_of = |variable| deductions.formula.lists_of(variable)[*kind];
+                let live = pigeons.iter().flat_map(|&list| deductions.live_at(list, *time));
+                let within = |hole| Vec::from_iter(live.clone().filter(|&other| hole_of(other) == hole));
                 if !self.removals.contains_key(&number) {
-                    set.pigeons.iter().for_each(|&pigeon| self.use_list(pigeon, set.time));
-                    live.sort_unstable_by_key(hole);
-                    let shared = live.chunk_by(|a, b| hole(a) == hole(b)).filter(|_| set.pigeons.len() > 1);
-                    shared.for_each(|variables| self.use_pairs(variables));
+                    pigeons.iter().for_each(|&pigeon| self.use_list(pigeon, *time));
+                    holes.iter().filter(|_| pigeons.len() > 1).for_each(|&hole| self.use_pairs(&within(hole)));
                 }
                 self.removals.entry(number).or_default().push(variable);
-                live.retain(|other| hole(other) == hole(&variable));
-                live.into_iter().for_each(|other| self.use_pairs(&[variable, other]));
+                within(hole_of(variable)).into_iter().for_each(|other| self.use_pairs(&[variable, other]));
             }
         }
     }
@@ -162,11 +153,13 @@ impl<'a> Core<'a> {
     /// Singles need no lemma, since a checker propagates units by itself.
     pub(super) fn write_lemmas(&self, file: &mut impl Write, budget: &Budget) -> Result<(), ProveError> {
         for (&number, removed) in &self.removals {
-            let mut proof = Pigeonhole::new(self, &self.deductions.hall_sets[number as usize]);
+            let HallSet { pigeons, holes, kind, time } = &self.deductions.hall_sets[number as usize];
+            let bit = |of| 1 << holes.partition_point(|&hole| hole < self.deductions.formula.lists_of(of)[*kind]);
+            let live = |&pigeon| self.deductions.live_at(pigeon, *time).map(|of| (self.literal(of), bit(of))).collect();
+            let mut proof = Pigeonhole { pigeons: pigeons.iter().map(live).collect(), derived: HashSet::new() };
             for &variable in removed {
                 budget.check()?;
-                let others = !proof.hole_of(variable);
-                proof.derive(proof.pigeons.len() - 1, others, file)?;
+                proof.derive(pigeons.len() - 1, !bit(variable), file)?;
                 write_clause(file, [-self.literal(variable)])?;
             }
         }
@@ -178,7 +171,7 @@ impl<'a> Core<'a> {
         let is_open = |number: &i32| *number as usize <= self.open_variables;
         let open =
             move |variables: &[u32]| Vec::from_iter(variables.iter().map(|&of| self.literal(of)).filter(is_open));
-        let lists = self.open_lists.iter().map(move |&list| open(self.deductions.formula.members(list)));
+        let lists = self.deductions.open_lists().map(move |list| open(self.deductions.formula.members(list)));
         let pairs = self.pairs.iter().take_while(move |pair| is_open(&pair[0])).map(|pair| vec![-pair[1], -pair[0]]);
         let answer = self.answer.iter().map(move |answer| open(answer).into_iter().map(|number| -number).collect());
         lists.chain(pairs).chain(answer)
@@ -186,33 +179,13 @@ impl<'a> Core<'a> {
 }
 
 /// A resolution proof that the pigeons of a Hall set fill its holes.
-struct Pigeonhole<'a> {
-    core: &'a Core<'a>,
-    kind: usize,
-    holes: Vec<u32>,
+struct Pigeonhole {
     /// The live variables of each, as a literal and a bit for its hole.
     pigeons: Vec<Vec<(i32, u64)>>,
     derived: HashSet<(usize, u64)>,
 }
 
-impl<'a> Pigeonhole<'a> {
-    fn new(core: &'a Core<'a>, set: &HallSet) -> Self {
-        let mut proof = Self { core, kind: set.kind, holes: Vec::new(), pigeons: Vec::new(), derived: HashSet::new() };
-        for &pigeon in &set.pigeons {
-            let live = core.deductions.live_at(pigeon, set.time);
-            let variables = live.map(|variable| (core.literal(variable), proof.hole_of(variable))).collect();
-            proof.pigeons.push(variables);
-        }
-        proof
-    }
-
-    fn hole_of(&mut self, variable: u32) -> u64 {
-        let hole = self.core.deductions.formula.lists_of(variable)[self.kind];
-        let at = self.holes.iter().position(|&known| known == hole).unwrap_or(self.holes.len());
-        self.holes.extend((at == self.holes.len()).then_some(hole));
-        1 << at
-    }
-
+impl Pigeonhole {
     /// Derives that one of the pigeons up to `last` is outside `holes`, which are fewer than they. If the last is in
     /// one of them, those before it have a hole less.
     fn derive(&mut self, last: usize, holes: u64, file: &mut impl Write) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! What a race is run on: all the cells that singles left, or one component of them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use crate::engine::control::{Budget, Limit};
 use crate::engine::cover::Cover;
@@ -26,7 +26,6 @@ pub(super) struct Part {
     pub(super) is_plain: bool,
     pub(super) has_extra_houses: bool,
     form: Form,
-    fingerprint: OnceLock<u64>,
 }
 
 enum Form {
@@ -40,14 +39,12 @@ impl Part {
         let (shape, cells, density) = (stalled.grid.shape(), stalled.board.blanks(), stalled.board.sampled_density());
         let (pairs, is_plain) = (stalled.board.sampled_pairs(), stalled.conditions.are_plain());
         let has_extra_houses = !stalled.conditions.rules.extra_kinds().is_empty();
-        let (form, fingerprint) = (Form::Whole(Arc::new(stalled), None), OnceLock::new());
-        Self { shape, cells, density, pairs, is_plain, has_extra_houses, form, fingerprint }
+        Self { shape, cells, density, pairs, is_plain, has_extra_houses, form: Form::Whole(Arc::new(stalled), None) }
     }
 
     pub(super) fn component(&self, cover: Cover) -> Self {
         let (cells, density, has_extra_houses) = (cover.cells(), cover.density(), cover.has_extras());
-        let (form, fingerprint) = (Form::Component(Arc::new(cover)), OnceLock::new());
-        Self { cells, density, has_extra_houses, form, fingerprint, ..*self }
+        Self { cells, density, has_extra_houses, form: Form::Component(Arc::new(cover)), ..*self }
     }
 
     /// The fraction of the grid that it covers.
@@ -107,9 +104,9 @@ impl Part {
 
     /// Names it in a checkpoint.
     pub(super) fn fingerprint(&self) -> u64 {
-        *self.fingerprint.get_or_init(|| match &self.form {
+        match &self.form {
             Form::Whole(stalled, _) => digest(&(stalled.grid.cells(), &stalled.conditions.excluded)) as u64,
             Form::Component(cover) => digest(&(cover.keys(), cover.options().as_flattened())) as u64,
-        })
+        }
     }
 }

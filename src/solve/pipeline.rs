@@ -47,7 +47,7 @@ impl Run<'_> {
         // An impossible part makes the others irrelevant, and counting one of those might never end.
         self.race_parts(Some(1), Phase::Search)?;
         if self.swaps.is_none() && !self.has_seen(wanted) {
-            self.job.budget.track(|tracker| tracker.phase = phase);
+            self.job.budget.track(|progress| progress.phase = phase);
             let doublings = u64::BITS - (wanted.unwrap_or(u64::MAX) - 1).leading_zeros();
             let swaps = self.find_swaps(doublings as usize).unwrap_or_default();
             // Swaps in separate components are no trouble, since their counts are multiplied.
@@ -56,16 +56,16 @@ impl Run<'_> {
                 swaps.len() >= COUNTLESS_SWAPS
                     && part.cell_indices().filter(starts_swap).nth(COUNTLESS_SWAPS - 1).is_some()
             };
-            self.job.budget.track(|tracker| {
-                tracker.offer_solutions(BigUint::from(1_u8) << swaps.len());
-                tracker.progress.too_many_to_count |= self.races.iter().any(is_countless);
+            self.job.budget.track(|progress| {
+                progress.offer_solutions(BigUint::from(1_u8) << swaps.len());
+                progress.too_many_to_count |= self.races.iter().any(is_countless);
             });
             self.swaps = Some(swaps);
         }
         if !self.has_seen(wanted) {
             self.race_parts(wanted, phase)?;
         }
-        self.job.budget.track(|tracker| tracker.offer_solutions(self.solutions_seen()));
+        self.job.budget.track(|progress| progress.offer_solutions(self.solutions_seen()));
         Ok(())
     }
 
@@ -89,7 +89,7 @@ impl Run<'_> {
         if self.stage == Stage::Structure {
             let part = Part::whole(Stalled { grid, board, conditions: conditions.clone() });
             let is_open = part.shape.side() >= COUNTLESS_SIDE && part.blanks() >= COUNTLESS_BLANKS;
-            budget.track(|tracker| tracker.progress.too_many_to_count |= is_open);
+            budget.track(|progress| progress.too_many_to_count |= is_open);
             let mut race = Race::new(part, job.share, job);
             race.enter(schedule::structure(&race.part, &job.options));
             self.races.push(race);
@@ -138,14 +138,14 @@ impl Run<'_> {
         let budget = self.job.budget.clone();
         let watch = |race: &Race| report(race, 0, (0, 1), &1_u8.into(), &budget);
         if let (Stage::Structure, [whole]) = (self.stage, &mut self.races[..]) {
-            budget.track(|tracker| tracker.phase = phase);
+            budget.track(|progress| progress.phase = phase);
             whole.run(wanted, Reach::Leads, &self.job, &watch)?;
             if whole.findings.settles(wanted) {
                 return Ok(());
             }
             self.divide()?;
         }
-        budget.track(|tracker| tracker.phase = phase);
+        budget.track(|progress| progress.phase = phase);
         self.job.budget = budget.scoped();
         let (job, was_paused) = (&self.job, AtomicBool::new(false));
         let watch: &(dyn Fn(&Race) + Sync) = if self.races.len() == 1 { &watch } else { &|_| () };
@@ -163,7 +163,6 @@ impl Run<'_> {
 
     /// Lists the options of a sparse grid, applies the stronger deductions and races its components in place of it.
     pub(super) fn divide(&mut self) -> Result<(), Halt> {
-        self.note_unsound();
         let (Stage::Structure, [whole], Some(proved)) = (self.stage, &mut self.races[..], &mut self.proved) else {
             return Ok(());
         };
@@ -171,7 +170,7 @@ impl Run<'_> {
             whole.record(archive, self.job.options.seed);
         }
         let (job, budget) = (&self.job, &self.job.budget);
-        budget.track(|tracker| tracker.phase = Phase::Deductions);
+        budget.track(|progress| progress.phase = Phase::Deductions);
         let Some(cover) = schedule::cover_to_divide(&mut whole.part, &job.options, budget) else {
             whole.enter(schedule::search(&whole.part, &job.options));
             self.stage = Stage::Whole;
@@ -190,12 +189,6 @@ impl Run<'_> {
             cover.write(deducer.live.placed(), Arc::make_mut(proved));
         }
         divided
-    }
-
-    /// Keeps the name of any method that was dropped for a result that failed its check.
-    pub(super) fn note_unsound(&mut self) {
-        self.unsound = self.unsound.or(self.races.iter().find_map(|race| race.unsound));
-        debug_assert_eq!(self.unsound, None, "a method gave a result that failed its check");
     }
 
     pub(super) fn proved(&self) -> &Grid {
@@ -270,29 +263,28 @@ impl Run<'_> {
     pub(super) fn best(&self) -> Option<Grid> {
         let has_guess = self.races.iter().any(|race| race.findings.examples.len() + race.findings.best.len() > 0);
         let _copy = self.job.budget.reserve(size_of_val(self.proved().cells())).ok()?;
-        has_guess
-            .then(|| self.guess())
-            .filter(|best| best.check().is_ok() && self.problem.conditions().check(best).is_ok())
+        let best = has_guess.then(|| self.guess())?;
+        (best.check().is_ok() && self.problem.conditions().check(&best).is_ok()).then_some(best)
     }
 }
 
 /// Tells the monitor of a race. It is one of some hard `parts`, and the rest have so many holes and solutions.
 fn report(race: &Race, other_holes: usize, parts: (usize, usize), others: &BigUint, budget: &Budget) {
     let Race { part, findings, .. } = race;
-    budget.track(|tracker| {
-        let ((method, headway), is_solved) = (race.leader().unzip(), findings.at_least > 0);
-        tracker.cells_left = other_holes + if is_solved { 0 } else { part.cells - findings.best.len() };
-        tracker.hard_band |= !is_solved && method.is_some_and(|method| schedule::is_in_hard_band(part, method));
-        tracker.progress.method = method.or(tracker.progress.method);
-        tracker.progress.too_many_to_count |= findings.at_least >= COUNTLESS;
+    budget.track(|progress| {
+        let (method, is_solved) = (race.leader().map(|leader| leader.method), findings.at_least > 0);
+        progress.cells_left = other_holes + if is_solved { 0 } else { part.cells - findings.best.len() };
+        progress.hard_band |= !is_solved && method.is_some_and(|method| schedule::is_in_hard_band(part, method));
+        progress.method = method.or(progress.method);
+        progress.too_many_to_count |= findings.at_least >= COUNTLESS;
         // Only stacks are alike enough for the time of some to predict that of the rest.
-        match headway.and_then(|headway| headway.pieces) {
-            _ if parts.1 > 1 => tracker.set_pieces(Some(parts), false),
-            pieces => tracker.set_pieces(pieces, matches!(method, Some(Method::Stacks | Method::Colouring))),
+        match race.leader().and_then(|leader| leader.headway().pieces) {
+            _ if parts.1 > 1 => progress.set_pieces(Some(parts), false),
+            pieces => progress.set_pieces(pieces, matches!(method, Some(Method::Stacks | Method::Colouring))),
         }
         if is_solved || !findings.best.is_empty() {
-            tracker.offer_holes(tracker.cells_left);
+            progress.offer_holes(progress.cells_left);
         }
-        tracker.offer_solutions(others * findings.at_least);
+        progress.offer_solutions(others * findings.at_least);
     });
 }

@@ -5,6 +5,7 @@
 //! and a race is just as correct when the pool is busy and only one thread turns up.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -16,7 +17,7 @@ use super::snapshot::{Archive, Tag};
 use super::start::start;
 use crate::engine::control::{Budget, Limit, Method, Options, SearchState, Share};
 use crate::engine::cover::Cover;
-use crate::methods::{Fills, Headway, Round, Setup, Step, Turn, anneal, side_by_side};
+use crate::methods::{Fills, Round, Setup, Step, Turn, anneal, side_by_side};
 use crate::model::Grid;
 
 /// Rounds grow with the work done, so that tables seldom move between caches.
@@ -42,12 +43,14 @@ pub(super) struct Job {
     pub(super) archive: Option<Archive>,
     /// From then on, a race returns between two rounds as if the time were up, and can be run again.
     pub(super) pause: Option<Instant>,
+    /// The first method that was dropped for a result that failed its check.
+    pub(super) unsound: OnceLock<Method>,
 }
 
 impl Job {
     pub(super) fn new(options: &Options) -> Self {
-        let (options, budget) = (options.clone(), Budget::new(options));
-        Self { options, budget, share: Share::ALL, is_listing: false, archive: None, pause: None }
+        let (options, budget, unsound) = (options.clone(), Budget::new(options), OnceLock::new());
+        Self { options, budget, share: Share::ALL, is_listing: false, archive: None, pause: None, unsound }
     }
 
     pub(super) fn check_pause(&self) -> Result<(), Limit> {
@@ -73,8 +76,6 @@ pub(super) struct Race {
     runners: Vec<Runner>,
     /// It outlasted the first look.
     pub(super) is_hard: bool,
-    /// A method that was dropped for a result that failed its check.
-    pub(super) unsound: Option<Method>,
     /// The work that each runner had when it was last recorded, or `None` if it has retired.
     ledger: BTreeMap<Tag, Option<u64>>,
     /// The value of `spent` at that time.
@@ -103,8 +104,8 @@ impl Race {
             let mut fitting = ledgers.filter(|(settings, _): &((u64, Share), _)| *settings == (seed, share));
             ledger = fitting.next().map_or(ledger, |(_, ledger)| ledger);
         }
-        let (runners, is_hard, unsound, recorded, spent) = Default::default();
-        Self { part, findings, share, runners, is_hard, unsound, ledger, recorded, refusal: Limit::NoMethod, spent }
+        let (runners, is_hard, recorded, spent) = Default::default();
+        Self { part, findings, share, runners, is_hard, ledger, recorded, refusal: Limit::NoMethod, spent }
     }
 
     /// A race for each component of its cover, the smallest first. Its answer stays the first example of each.
@@ -144,14 +145,15 @@ impl Race {
             let placements = self.part.cell_indices().zip(fills.iter().copied()).collect();
             archive.add_solution(SearchState { placements, ..SearchState::default() });
         }
+        let part = self.part.fingerprint();
         for runner in &self.runners {
             self.ledger.insert(runner.tag(), Some(runner.spent));
             if let Some(state) = runner.search.as_ref().and_then(|search| search.save()) {
-                archive.replace(&self.part, runner.tag(), state);
+                archive.replace(part, runner.tag(), state);
             }
         }
         let ledger = postcard::to_allocvec(&((seed, self.share), &self.ledger));
-        archive.replace(&self.part, Tag::LEDGER, ledger.unwrap_or_default());
+        archive.replace(part, Tag::LEDGER, ledger.unwrap_or_default());
     }
 
     /// Writes the next solution of its list into `grid`. After the last, it writes the first again and returns false.
@@ -193,11 +195,10 @@ impl Race {
         }
     }
 
-    /// The method that has most of the time, and how far it has come.
-    pub(super) fn leader(&self) -> Option<(Method, Headway)> {
+    /// The runner that has most of the time.
+    pub(super) fn leader(&self) -> Option<&Runner> {
         let busiest = || self.runners.iter().max_by_key(|runner| runner.spent);
-        let leader = self.runners.iter().find(|runner| runner.is_leading()).or_else(busiest)?;
-        Some((leader.method, leader.search.as_ref().map(|search| search.headway()).unwrap_or_default()))
+        self.runners.iter().find(|runner| runner.is_leading()).or_else(busiest)
     }
 
     /// False if no runner could take part.
@@ -225,16 +226,13 @@ impl Race {
         let (mut grants, may_recur) = (Vec::new(), reach == Reach::Leads || self.runners.len() > 1);
         for place in order {
             match (free > 0).then(|| self.prepare(place, wanted, job)) {
-                Some(Ok(width)) => {
-                    grants.push((place, width.clamp(1, free)));
-                    free -= width.clamp(1, free);
-                }
-                Some(Err(limit)) => self.gather(place, (Err(limit), 0, Vec::new()), may_recur),
+                Some(Ok(width)) => free -= grants.push_mut((place, width.clamp(1, free))).1,
+                Some(Err(limit)) => self.gather(place, (Err(limit), 0, Vec::new()), may_recur, job),
                 None => break,
             }
         }
         for (place, end) in self.take_turns(&grants, &Round::new(allowance, &job.budget)).into_iter().flatten() {
-            self.gather(place, end, may_recur);
+            self.gather(place, end, may_recur, job);
         }
         if self.runners.extract_if(.., |runner| runner.has_left).filter(|runner| runner.search.is_some()).count() > 0 {
             self.feed_starved();
@@ -312,13 +310,12 @@ impl Race {
         })
     }
 
-    fn gather(&mut self, place: usize, (step, work, solutions): TurnEnd, may_recur: bool) {
+    fn gather(&mut self, place: usize, (step, work, solutions): TurnEnd, may_recur: bool, job: &Job) {
         let (runner, findings) = (&mut self.runners[place], &mut self.findings);
-        let method = runner.method;
+        let (method, headway) = (runner.method, runner.headway());
         (runner.spent, self.spent) = (runner.spent + work.max(1), self.spent + work);
         let is_sound = solutions.into_iter().all(|fills| findings.offer(fills, method, &self.part, may_recur))
             && (method.only_guesses() || findings.tally(runner.found(), step == Ok(Step::Exhausted), method));
-        let headway = runner.search.as_ref().map(|search| search.headway()).unwrap_or_default();
         let is_nearer = |holes| findings.at_least == 0 && holes + findings.best.len() < self.part.cells;
         if let Some(search) = runner.search.as_ref().filter(|_| headway.holes.is_some_and(is_nearer)) {
             findings.best = search.best();
@@ -326,7 +323,7 @@ impl Race {
         let is_answered = method.only_guesses() && findings.at_least > 0;
         let is_shared = self.share != Share::ALL && headway.pieces.is_some() && !is_answered;
         match step {
-            _ if !is_sound => (self.unsound, runner.has_left) = (self.unsound.or(Some(method)), true),
+            _ if !is_sound => (_, runner.has_left) = (job.unsound.set(method), true),
             // The end of a round interrupts as a limit does. A real limit is met before the next round.
             Ok(Step::Paused) | Err(Limit::Stopped | Limit::Time) => (),
             Ok(Step::Retired) if is_shared => self.refusal = Limit::ShareDone,
@@ -336,10 +333,8 @@ impl Race {
                 runner.has_left = true;
             }
             Err(Limit::Memory) => runner.is_starved = true,
-            Err(limit) => {
-                self.refusal = if self.refusal == Limit::NoMethod { limit } else { self.refusal };
-                runner.has_left = true;
-            }
+            Err(limit) if self.refusal == Limit::NoMethod => (self.refusal, runner.has_left) = (limit, true),
+            Err(_) => runner.has_left = true,
         }
     }
 

@@ -100,7 +100,8 @@ impl<'a> Run<'a> {
         let end = self.find(wanted, phase);
         // A clash outranks a limit.
         let end = if self.stage == Stage::Fresh && self.problem.check().is_err() { Err(Halt::NoSolution) } else { end };
-        self.note_unsound();
+        self.unsound = self.job.unsound.get().copied();
+        debug_assert_eq!(self.unsound, None, "a method gave a result that failed its check");
         if end == Err(Limit::Time.into()) && self.job.check_pause().is_err() && self.job.budget.check().is_ok() {
             return None;
         }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::snapshot::Tag;
 use crate::engine::control::Method;
-use crate::methods::{Search, Tally};
+use crate::methods::{Headway, Search, Tally};
 
 pub(super) struct Runner {
     pub(super) method: Method,
@@ -31,19 +31,8 @@ impl Runner {
     pub(super) const NINE: u8 = 1;
 
     pub(super) fn new(method: Method, lead: u64, share: f32, delay: f64) -> Self {
-        let tally = Tally::new(0, u64::MAX);
-        Self {
-            method,
-            variant: 0,
-            lead,
-            share,
-            delay,
-            search: None,
-            tally,
-            spent: 0,
-            is_starved: false,
-            has_left: false,
-        }
+        let (tally, (variant, search, spent, is_starved, has_left)) = (Tally::new(0, u64::MAX), Default::default());
+        Self { method, variant, lead, share, delay, search, tally, spent, is_starved, has_left }
     }
 
     pub(super) fn tag(&self) -> Tag {
@@ -56,6 +45,10 @@ impl Runner {
 
     pub(super) fn found(&self) -> u64 {
         self.tally.found.load(Relaxed)
+    }
+
+    pub(super) fn headway(&self) -> Headway {
+        self.search.as_ref().map(|search| search.headway()).unwrap_or_default()
     }
 
     /// Solutions for each unit of work.

@@ -44,8 +44,8 @@ impl Tag {
 /// What earlier runs left, and what this one has recorded in its place.
 #[derive(Debug, Default)]
 pub(super) struct Archive {
-    /// By first cell and size.
-    solutions: BTreeMap<(u32, usize), Vec<SearchState>>,
+    /// By first cell.
+    solutions: BTreeMap<u32, Vec<SearchState>>,
     /// The tasks of a split run each leave their own.
     saved: BTreeMap<(u64, Tag), Vec<Vec<u8>>>,
 }
@@ -60,18 +60,16 @@ impl Archive {
     }
 
     pub(super) fn snapshot(&self) -> Snapshot {
-        let mut saved = Vec::new();
-        for (&(part, tag), all) in &self.saved {
-            saved.extend(all.iter().map(|bytes| Saved { part, tag, bytes: bytes.clone() }));
-        }
+        let all = self.saved.iter().flat_map(|(&name, all)| all.iter().map(move |bytes| (name, bytes.clone())));
+        let saved = all.map(|((part, tag), bytes)| Saved { part, tag, bytes }).collect();
         Snapshot { proved: Vec::new(), solutions: self.solutions.values().flatten().cloned().collect(), saved }
     }
 
     /// The fillings that start at one of a part's cells.
     pub(super) fn fillings<'a>(&'a self, part: &'a Part) -> impl Iterator<Item = &'a SearchState> {
-        let last = self.solutions.last_key_value().map(|(&(cell, _), _)| cell);
-        let cells = part.cell_indices().take_while(move |&cell| Some(cell) <= last);
-        cells.flat_map(|cell| self.solutions.range((cell, 0)..=(cell, usize::MAX))).flat_map(|(_, found)| found)
+        let last = self.solutions.keys().next_back();
+        let cells = part.cell_indices().take_while(move |cell| Some(cell) <= last);
+        cells.filter_map(|cell| self.solutions.get(&cell)).flatten()
     }
 
     pub(super) fn saved(&self, part: &Part, tag: Tag) -> &[Vec<u8>] {
@@ -81,13 +79,13 @@ impl Archive {
 
     pub(super) fn add_solution(&mut self, solution: SearchState) {
         if let Some(&(first_cell, _)) = solution.placements.first() {
-            add(self.solutions.entry((first_cell, solution.placements.len())).or_default(), solution);
+            add(self.solutions.entry(first_cell).or_default(), solution);
         }
     }
 
     /// A search has taken up all that was saved for it, so its own state stands for that too.
-    pub(super) fn replace(&mut self, part: &Part, tag: Tag, bytes: Vec<u8>) {
-        self.saved.insert((part.fingerprint(), tag), vec![bytes]);
+    pub(super) fn replace(&mut self, part: u64, tag: Tag, bytes: Vec<u8>) {
+        self.saved.insert((part, tag), vec![bytes]);
     }
 }
 

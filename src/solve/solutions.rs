@@ -98,7 +98,7 @@ impl Iterator for Solutions<'_> {
             Err(Halt::NoSolution) => None,
             Err(Halt::GaveUp(limit)) => Some(Err(limit.into())),
         };
-        self.run.note_unsound();
+        debug_assert_eq!(self.run.job.unsound.get(), None, "a method gave a result that failed its check");
         self.has_ended = !matches!(next, Some(Ok(_)));
         next
     }

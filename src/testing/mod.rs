@@ -51,9 +51,8 @@ pub(crate) fn nine(text: &str) -> Grid {
 /// A full, valid grid: a pattern, stirred by swapping pairs of lines along one of their cycles.
 pub(crate) fn full_grid(shape: Shape, rng: &mut Rng) -> Grid {
     let (height, width, side) = (shape.box_rows(), shape.box_cols(), shape.side());
-    let mut names: Vec<u16> = (1..=side as u16).collect();
-    rng.shuffle(&mut names);
-    let pattern = |index: usize| names[(index / side % height * width + index / side / height + index % side) % side];
+    let names = rng.permutation(1..side + 1);
+    let pattern = |at: usize| names[(at / side % height * width + at / side / height + at % side) % side] as u16;
     let mut grid = Grid::from_cells(shape, (0..shape.area()).map(pattern).collect()).unwrap();
     (0..20 * side).for_each(|round| swap_lines(&mut grid, round % 2 == 0, rng));
     grid
@@ -101,21 +100,12 @@ pub(crate) fn small_puzzles(seed: u64, count: usize) -> Vec<(Grid, Vec<Grid>)> {
     puzzles.take(count).collect()
 }
 
-pub(crate) fn share_a_house(shape: Shape, a: usize, b: usize) -> bool {
-    let (a, b) = (shape.cell_at(a), shape.cell_at(b));
-    a.row == b.row || a.col == b.col || shape.box_of(a) == shape.box_of(b)
-}
-
 /// The symbols that no cell in the row, column or box of this one holds.
 pub(crate) fn naive_candidates(grid: &Grid, at: usize) -> Vec<u16> {
-    let (height, width, side) = (grid.shape().box_rows(), grid.shape().box_cols(), grid.shape().side());
-    let (row, col, cells) = (at / side, at % side, grid.cells());
-    let corner = row / height * height * side + col / width * width;
+    let (shape, side) = (grid.shape(), grid.shape().side());
     let mut taken = vec![false; side + 1];
-    for step in 0..side {
-        for peer in [row * side + step, step * side + col, corner + step / width * side + step % width] {
-            taken[usize::from(cells[peer])] = true;
-        }
+    for house in Rules::Classic.houses_of(shape, shape.cell_at(at)) {
+        shape.cells_of(house).for_each(|peer| taken[usize::from(grid[peer])] = true);
     }
     (1..=side as u16).filter(|&symbol| !taken[usize::from(symbol)]).collect()
 }

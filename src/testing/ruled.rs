@@ -1,7 +1,7 @@
 //! The naive enumerator under every kind of rules. It defines their houses afresh.
 
 use crate::engine::rng::Rng;
-use crate::model::{Grid, Problem, Regions, Rules, Shape};
+use crate::model::{Cell, Grid, Problem, Regions, Rules, Shape};
 
 /// Small shapes under each of the rules, with a prime side and regions that do not touch among them.
 pub(crate) fn small_rules() -> Vec<(Shape, Rules)> {
@@ -25,23 +25,23 @@ pub(crate) fn small_rules() -> Vec<(Shape, Rules)> {
     ]
 }
 
+pub(crate) fn share_a_house(shape: Shape, rules: &Rules, a: Cell, b: Cell) -> bool {
+    let (side, pitch) = (shape.side(), shape.side().isqrt() + 1);
+    let in_box = |cell: Cell| (cell.row / shape.box_rows(), cell.col / shape.box_cols());
+    let window = |Cell { row, col }| (row % pitch > 0 && col % pitch > 0).then_some((row / pitch, col / pitch));
+    let are_diagonal = a.row == a.col && b.row == b.col || a.row + a.col == side - 1 && b.row + b.col == side - 1;
+    a.row == b.row
+        || a.col == b.col
+        || rules.has_boxes() && in_box(a) == in_box(b)
+        || rules.has_diagonals() && are_diagonal
+        || rules.has_windows() && window(a).is_some() && window(a) == window(b)
+        || rules.regions().is_some_and(|of| of.cells()[a.row * side + a.col] == of.cells()[b.row * side + b.col])
+}
+
 /// For each cell, the others that cannot hold its symbol.
 fn peers(shape: Shape, rules: &Rules) -> Vec<Vec<usize>> {
-    let (side, size) = (shape.side(), shape.box_rows());
-    let window = |line: usize| (!line.is_multiple_of(side.isqrt() + 1)).then_some(line / (side.isqrt() + 1));
-    let see_each_other = |a: usize, b: usize| {
-        let ((row, col), (other_row, other_col)) = ((a / side, a % side), (b / side, b % side));
-        let share_a_box = row / size == other_row / size && col / shape.box_cols() == other_col / shape.box_cols();
-        let own_window = window(row).zip(window(col));
-        row == other_row
-            || col == other_col
-            || rules.has_boxes() && share_a_box
-            || rules.has_diagonals()
-                && (row == col && other_row == other_col || row + col == side - 1 && other_row + other_col == side - 1)
-            || rules.has_windows() && own_window.is_some() && own_window == window(other_row).zip(window(other_col))
-            || rules.regions().is_some_and(|regions| regions.cells()[a] == regions.cells()[b])
-    };
-    (0..side * side).map(|a| (0..side * side).filter(|&b| a != b && see_each_other(a, b)).collect()).collect()
+    let are_peers = |a, b| a != b && share_a_house(shape, rules, shape.cell_at(a), shape.cell_at(b));
+    (0..shape.area()).map(|a| (0..shape.area()).filter(|&b| are_peers(a, b)).collect()).collect()
 }
 
 pub(crate) fn has_a_clash(grid: &Grid, rules: &Rules) -> bool {

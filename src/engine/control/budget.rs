@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use super::monitor::Tracker;
-use super::{Monitor, Options, available_memory};
+use super::{Monitor, Options, Progress, available_memory};
 
 /// Without a stated limit, this much is taken on trust: asking the system costs more than a small solve.
 const ALWAYS_AVAILABLE: u64 = 32 << 20;
@@ -47,7 +46,7 @@ pub(crate) struct Budget {
     scopes: Vec<Arc<AtomicBool>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Memory {
     limit: OnceLock<u64>,
     used: AtomicU64,
@@ -55,7 +54,7 @@ struct Memory {
 }
 
 /// Bytes counted against a budget until this is dropped.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[must_use]
 pub(crate) struct Reservation {
     memory: Arc<Memory>,
@@ -65,12 +64,9 @@ pub(crate) struct Reservation {
 impl Budget {
     pub(crate) fn new(options: &Options) -> Self {
         let limit = options.memory_limit.map(OnceLock::from).unwrap_or_default();
-        Self {
-            deadline: options.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
-            monitor: options.monitor.clone(),
-            memory: Arc::new(Memory { limit, used: AtomicU64::new(0), peak: AtomicU64::new(0) }),
-            scopes: Vec::new(),
-        }
+        let memory = Arc::new(Memory { limit, ..Memory::default() });
+        let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        Self { deadline, monitor: options.monitor.clone(), memory, scopes: Vec::new() }
     }
 
     /// No time limit, and the memory of the machine.
@@ -102,12 +98,9 @@ impl Budget {
     #[inline]
     pub(crate) fn check(&self) -> Result<(), Limit> {
         if self.monitor.iter().map(|monitor| &monitor.stop).chain(&self.scopes).any(|flag| flag.load(Relaxed)) {
-            Err(Limit::Stopped)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Err(Limit::Time)
-        } else {
-            Ok(())
+            return Err(Limit::Stopped);
         }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) { Err(Limit::Time) } else { Ok(()) }
     }
 
     /// Checks at every so many steps of a loop.
@@ -120,16 +113,15 @@ impl Budget {
         let reservation = Reservation { memory: Arc::clone(&self.memory), bytes: bytes as u64 };
         let used = self.memory.used.fetch_add(reservation.bytes, Relaxed) + reservation.bytes;
         let on_trust = used <= ALWAYS_AVAILABLE && self.memory.limit.get().is_none();
-        if on_trust || used <= *self.memory.limit.get_or_init(available_memory) {
-            self.memory.peak.fetch_max(used, Relaxed);
-            Ok(reservation)
-        } else {
-            Err(Limit::Memory)
+        if !on_trust && used > *self.memory.limit.get_or_init(available_memory) {
+            return Err(Limit::Memory);
         }
+        self.memory.peak.fetch_max(used, Relaxed);
+        Ok(reservation)
     }
 
     /// Tells the monitor, if there is one.
-    pub(crate) fn track(&self, news: impl FnOnce(&mut Tracker)) {
+    pub(crate) fn track(&self, news: impl FnOnce(&mut Progress)) {
         self.monitor.as_ref().inspect(|monitor| monitor.track(news));
     }
 

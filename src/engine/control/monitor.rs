@@ -48,25 +48,19 @@ pub struct Progress {
     pub solutions: BigUint,
     /// The grid plainly has more solutions than can be counted one by one.
     pub too_many_to_count: bool,
+    pub(crate) phase: Phase,
+    pub(crate) cells_left: usize,
+    pub(crate) hard_band: bool,
+    /// The times above are worked out from these two when it is read.
+    fewest_at: Option<Instant>,
+    pace: Option<Pace>,
 }
 
 /// Watches and stops one solve from another thread. Clones share their state.
 #[derive(Clone, Debug, Default)]
 pub struct Monitor {
     pub(super) stop: Arc<AtomicBool>,
-    tracker: Arc<Mutex<Tracker>>,
-}
-
-/// What a solve has told its monitor.
-#[derive(Debug, Default)]
-pub(crate) struct Tracker {
-    pub(crate) phase: Phase,
-    pub(crate) cells_left: usize,
-    pub(crate) hard_band: bool,
-    /// Its times are worked out when it is read.
-    pub(crate) progress: Progress,
-    fewest_at: Option<Instant>,
-    pace: Option<Pace>,
+    progress: Arc<Mutex<Progress>>,
 }
 
 impl Monitor {
@@ -82,47 +76,47 @@ impl Monitor {
 
     /// What the solve is doing now.
     pub fn phase(&self) -> Phase {
-        self.track(|tracker| tracker.phase)
+        self.track(|progress| progress.phase)
     }
 
     /// Cells still open. During local search, those that the current guess leaves open.
     pub fn cells_left(&self) -> usize {
-        self.track(|tracker| tracker.cells_left)
+        self.track(|progress| progress.cells_left)
     }
 
     /// Whether the puzzle lies where no known method is likely to finish.
     pub fn in_hard_band(&self) -> bool {
-        self.track(|tracker| tracker.hard_band)
+        self.track(|progress| progress.hard_band)
     }
 
     /// How far the search has come. It can still be read once the call has returned.
     pub fn progress(&self) -> Progress {
-        self.track(|tracker| Progress {
-            since_fewest: tracker.fewest_at.map_or(Duration::ZERO, |when| when.elapsed()),
-            time_left: tracker.pace.and_then(|pace| pace.time_left(Instant::now())),
-            ..tracker.progress.clone()
+        self.track(|progress| Progress {
+            since_fewest: progress.fewest_at.map_or(Duration::ZERO, |when| when.elapsed()),
+            time_left: progress.pace.and_then(|pace| pace.time_left(Instant::now())),
+            ..progress.clone()
         })
     }
 
-    pub(crate) fn track<T>(&self, news: impl FnOnce(&mut Tracker) -> T) -> T {
-        news(&mut self.tracker.lock().unwrap_or_else(PoisonError::into_inner))
+    pub(crate) fn track<T>(&self, news: impl FnOnce(&mut Progress) -> T) -> T {
+        news(&mut self.progress.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
-impl Tracker {
+impl Progress {
     pub(crate) fn offer_holes(&mut self, holes: usize) {
-        if self.progress.fewest_holes.is_none_or(|fewest| holes < fewest) {
-            (self.progress.fewest_holes, self.fewest_at) = (Some(holes), Some(Instant::now()));
+        if self.fewest_holes.is_none_or(|fewest| holes < fewest) {
+            (self.fewest_holes, self.fewest_at) = (Some(holes), Some(Instant::now()));
         }
     }
 
     pub(crate) fn offer_solutions(&mut self, at_least: BigUint) {
-        self.progress.solutions = at_least.max(std::mem::take(&mut self.progress.solutions));
+        self.solutions = at_least.max(std::mem::take(&mut self.solutions));
     }
 
     /// The time of some pieces predicts that of the rest only if they `are_alike`.
     pub(crate) fn set_pieces(&mut self, pieces: Option<(usize, usize)>, are_alike: bool) {
-        self.progress.pieces = pieces;
+        self.pieces = pieces;
         self.pace = pieces.filter(|_| are_alike).map(|(done, all)| Pace::updated(self.pace, done, all, Instant::now()));
     }
 }

@@ -36,8 +36,8 @@ impl Deducer {
     pub(crate) fn new(cover: Arc<Cover>, strength: Strength, budget: &Budget) -> Result<Self, Limit> {
         let _memory = budget.reserve(9 * cover.options().len() + 128 * cover.cells())?;
         let matching = Matching::new(&cover);
-        let (constraints, houses) =
-            (Queue::full(cover.cells() as u32..cover.constraints().end), Queue::full(matching.houses()));
+        let constraints = Queue::full(cover.cells() as u32..cover.constraints().end);
+        let houses = Queue::full(0..matching.houses.len() as u32);
         Ok(Self { live: Live::new(cover), strength, constraints, houses, matching, queued_to: 0, work: 0, _memory })
     }
 
@@ -99,7 +99,7 @@ impl Deducer {
                 if self.live.is_open(constraint) {
                     self.constraints.push(constraint);
                 }
-                self.houses.push(self.matching.house_of(constraint));
+                self.houses.push(self.matching.house_of[constraint as usize]);
             };
             // Without boxes, their constraints repeat those of the rows.
             let usual = ROW..BOX + usize::from(self.live.cover().shape().has_boxes());

@@ -12,9 +12,9 @@ use crate::model::{EXTRA, KINDS};
 pub(super) struct Matching {
     cells: usize,
     /// The constraints of each house.
-    houses: Vec<Range<u32>>,
+    pub(super) houses: Vec<Range<u32>>,
     /// The house of each constraint, and its matched option. Entries for cells are unused.
-    house_of: Vec<u32>,
+    pub(super) house_of: Vec<u32>,
     option_of: Vec<u32>,
     /// At `kind × cells + cell`: the constraint matched to the cell in its house of that kind.
     holder: Vec<u32>,
@@ -32,15 +32,6 @@ impl Matching {
         }
         let holder = vec![NONE; cells * if cover.has_extras() { KINDS } else { EXTRA }];
         Self { cells, houses, house_of, option_of: vec![NONE; cover.keys().len()], holder, graph: Graph::default() }
-    }
-
-    pub(super) fn houses(&self) -> Range<u32> {
-        0..self.houses.len() as u32
-    }
-
-    #[inline]
-    pub(super) fn house_of(&self, constraint: u32) -> u32 {
-        self.house_of[constraint as usize]
     }
 
     /// Removes the options of a house that no perfect matching uses, and returns the work done.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use bitvec::vec::BitVec;
 
+#[derive(Default)]
 pub(crate) struct Queue {
     order: VecDeque<u32>,
     queued: BitVec,

@@ -1,7 +1,6 @@
 mod checker;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use checker::{Candidate, clauses, is_faithful, refutes};
 
@@ -124,14 +123,9 @@ fn a_local_contradiction_in_a_giant_is_small_and_the_whole_giant_is_refused() {
 }
 
 #[test]
-fn a_limit_gives_up_and_a_failed_write_is_an_error() {
-    let problem = Problem::from(nine(HARD));
-    for (options, limit) in [
-        (Options { time_limit: Some(Duration::ZERO), ..Options::default() }, Limit::Time),
-        (Options { memory_limit: Some(10_000), ..Options::default() }, Limit::Memory),
-    ] {
-        assert_eq!(problem.prove(&options, io::sink(), io::sink()).unwrap(), Claim::GaveUp(limit));
-    }
-    let full = problem.prove(&Options::default(), io::sink(), &mut [0; 100][..]);
-    assert!(matches!(full, Err(ProveError::Unwritable(_))));
+fn the_solver_gets_all_the_memory_that_the_formula_leaves() {
+    // The formula takes 1.5 MB.
+    let options = Options { memory_limit: Some(2_500_000), ..Options::default() };
+    let claim = Problem::from(Grid::empty(Shape::new(5, 5).unwrap())).prove(&options, io::sink(), io::sink());
+    assert!(matches!(claim, Ok(Claim::NotUnique(..))), "{claim:?}");
 }

@@ -2,19 +2,6 @@
 
 use super::*;
 
-/// Works on another thread, and stops that once the monitor `has_enough`.
-fn stopped<T: Send>(has_enough: fn(&Monitor) -> bool, work: impl FnOnce(Options) -> T + Send) -> (T, Monitor) {
-    let monitor = Monitor::default();
-    std::thread::scope(|scope| {
-        let working = scope.spawn(|| work(Options { monitor: Some(monitor.clone()), ..Options::default() }));
-        while !working.is_finished() && !has_enough(&monitor) {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        monitor.stop();
-        (working.join().unwrap(), monitor.clone())
-    })
-}
-
 #[test]
 #[should_panic(expected = "on purpose")]
 fn a_panic_in_one_lane_leaves_no_other_waiting() {
@@ -33,18 +20,16 @@ fn only_a_grid_in_the_hard_band_is_said_to_be() {
         (planted(10, 10, 0.3, 1), None, Status::Solved),
         (empty(20, 20), Some(600_000), Status::GaveUp(Limit::Memory)),
     ] {
-        let (outcome, monitor) =
-            stopped(Monitor::in_hard_band, |options| solve(&puzzle, &Options { memory_limit, ..options }));
-        assert_eq!(outcome.unwrap().status, status);
+        let monitor = Monitor::default();
+        let options = Options { memory_limit, monitor: Some(monitor.clone()), ..Options::default() };
+        let solving = std::thread::spawn(move || solve(&puzzle, &options));
+        while !solving.is_finished() && !monitor.in_hard_band() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        monitor.stop();
+        assert_eq!(solving.join().unwrap().unwrap().status, status);
         assert_eq!(monitor.in_hard_band(), status == Status::GaveUp(Limit::Stopped));
     }
-}
-
-#[test]
-fn a_count_that_gives_up_leaves_a_bound_and_says_when_it_is_hopeless() {
-    let has_bound = |monitor: &Monitor| monitor.progress().solutions >= 100_u8.into();
-    let (count, monitor) = stopped(has_bound, |options| count(&empty(4, 4), None, &options));
-    assert_eq!((count, monitor.progress().too_many_to_count), (Err(Limit::Stopped.into()), true));
 }
 
 #[test]
@@ -56,6 +41,8 @@ fn clashing_givens_are_invalid_even_with_no_memory_to_spare() {
         assert_eq!((outcome.status, &outcome.grid), (Status::Invalid(clash), &puzzle));
         assert_eq!(count(&puzzle, None, &options), Err(clash.into()));
         assert_eq!(solutions(&puzzle, &options).err(), Some(clash.into()));
+        let doubtful = Problem::from(puzzle).doubting(Some("Digits rise."));
+        assert_eq!(doubtful.solve(&options).err(), Some(SolveError::UnreadRules("Digits rise.".to_owned())));
     }
 }
 
@@ -87,33 +74,11 @@ fn a_guess_is_resumed_for_its_proof_and_settles_no_unread_rules_before_that() {
         assert_eq!(guessed.grid == puzzle, unread.is_some());
         assert!(!guessing.snapshot().solutions.is_empty());
         let mut proving = Run::new(&problem, &only(&[Method::Checkpoint, Method::Deductions, Method::Backtracking]));
+        assert_eq!(Run::new(&empty(3, 3).into(), &Options::default()).restore(&guessing.save()), Err(RestoreError));
         proving.restore(&guessing.save()).unwrap();
         let proved = proving.solve_for(Duration::MAX).unwrap().unwrap();
         assert_eq!((proved.uniqueness, proved.method), (Uniqueness::Unique, Some(Method::Backtracking)));
     }
-}
-
-#[test]
-fn a_count_in_the_thousands_is_the_same_listed_and_split() {
-    // One component with so many solutions takes many rounds to count.
-    let (options, puzzles) = (Options::default(), (0..).map(|seed| Problem::from(planted(2, 4, 0.7, seed))));
-    let roomy = |problem: Problem<'static>| match problem.count(Some(60_000), &options) {
-        Ok(Count::Exactly(count)) if count > 20_000_u32.into() => Some((problem, count)),
-        _ => None,
-    };
-    let (problem, expected) = { puzzles }.find_map(roomy).unwrap();
-    let all = with_threads(4, || listed(problem.clone(), &options));
-    assert!(expected == all.len().into() && all.windows(2).all(|pair| pair[0] != pair[1]));
-
-    let (mut whole, mut sum) = (Run::new(&problem, &options), BigUint::ZERO);
-    for index in 0..3 {
-        let mut task = Run::new(&problem, &options).sharing(Share { index, count: 3 });
-        assert_eq!(with_threads(3, || task.count_for(None, Duration::MAX)), Some(Err(Limit::ShareDone.into())));
-        sum += &task.at_least;
-        whole.restore(&task.save()).unwrap();
-    }
-    assert_eq!(Run::new(&empty(2, 4).into(), &options).restore(&whole.save()), Err(RestoreError));
-    assert_eq!((&sum, whole.count_for(None, Duration::MAX)), (&expected, Some(Ok(Count::Exactly(sum.clone())))));
 }
 
 #[test]

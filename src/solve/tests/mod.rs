@@ -4,8 +4,6 @@ mod race;
 mod schedule;
 mod verdicts;
 
-use num_bigint::BigUint;
-
 use super::*;
 use crate::engine::control::{Limit, Monitor, Share};
 use crate::engine::rng::Rng;
@@ -25,10 +23,4 @@ fn planted(rows: usize, cols: usize, blanks: f32, seed: u64) -> Grid {
 /// Every method but these.
 fn all_but(kept: &[Method]) -> Vec<Method> {
     Method::ALL.iter().copied().filter(|method| !kept.contains(method)).collect()
-}
-
-fn listed(problem: Problem<'_>, options: &Options) -> Vec<Grid> {
-    let mut all: Vec<Grid> = problem.solutions(options).unwrap().map(Result::unwrap).collect();
-    all.sort_by(|a, b| a.cells().cmp(b.cells()));
-    all
 }

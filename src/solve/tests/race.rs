@@ -59,7 +59,7 @@ fn a_wrong_guess_and_a_proof_from_a_method_that_only_guesses_are_both_rejected()
     let mut race = race(&puzzle, vec![guess, runner(Method::Pattern, Once(|_: &Budget| Err(Halt::NoSolution)))], &job);
     assert_eq!(race.run(1, Reach::All, &job, &|_| ()), Err(Limit::NoMethod));
     assert!(race.findings.examples.is_empty() && !race.findings.exhausted);
-    assert_eq!(race.unsound, Some(Method::Reinforcement));
+    assert_eq!(job.unsound.get(), Some(&Method::Reinforcement));
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::setting::generate::{Difficulty, Generator};
-use crate::testing::ruled::has_a_clash;
-use crate::testing::{share_a_house, swap_lines};
+use crate::testing::ruled::{has_a_clash, share_a_house};
+use crate::testing::swap_lines;
 
 /// The answer, which must be by `method`. One thread makes that repeatable.
 fn solved(puzzle: &Grid, rules: &Rules, without: Vec<Method>, method: Method) -> Grid {
@@ -102,12 +102,12 @@ fn swap_symbols(grid: &mut Grid, rng: &mut Rng) {
     let (shape, start) = (grid.shape(), rng.below(grid.shape().area()));
     // Symbols from one column of a box of the pattern do not reach every cell of the two.
     let pair = [start, (start + shape.side() * 2) % shape.area()].map(|at| grid.cells()[at]);
-    let mut others: Vec<usize> =
-        (0..shape.area()).filter(|&at| at != start && pair.contains(&grid.cells()[at])).collect();
+    let mut others = Vec::from_iter((0..shape.area()).filter(|&at| at != start && pair.contains(&grid.cells()[at])));
     let mut pending = vec![start];
     while let Some(at) = pending.pop() {
         grid.cells_mut()[at] ^= pair[0] ^ pair[1];
-        pending.extend(others.extract_if(.., |&mut other| share_a_house(shape, at, other)));
+        let is_peer = |other: &mut _| share_a_house(shape, &Rules::Classic, shape.cell_at(at), shape.cell_at(*other));
+        pending.extend(others.extract_if(.., is_peer));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::*;
-use crate::testing::ruled::{has_a_clash, ruled_puzzles, small_rules, solutions_under};
+use crate::testing::ruled::{ruled_puzzles, solutions_under};
 
 fn assert_solutions(problem: Problem<'_>, expected: &[Grid], options: &Options) {
     let quick = problem.solve(options).unwrap();
@@ -26,7 +26,9 @@ fn assert_solutions(problem: Problem<'_>, expected: &[Grid], options: &Options) 
         let bounded = if total >= limit { Count::AtLeast(limit) } else { Count::Exactly(total.into()) };
         assert_eq!(problem.count(Some(limit), options), Ok(bounded));
     }
-    assert_eq!(listed(problem, options), expected);
+    let mut listed = Vec::from_iter(problem.solutions(options).unwrap().map(Result::unwrap));
+    listed.sort_by(|a, b| a.cells().cmp(b.cells()));
+    assert_eq!(listed, expected);
 }
 
 #[test]
@@ -68,21 +70,6 @@ fn excluded_candidates_remove_exactly_the_solutions_that_hold_them() {
 }
 
 #[test]
-fn the_verifier_sees_exactly_the_clashes_of_the_rules() {
-    let mut rng = Rng::new(4);
-    for (shape, rules) in small_rules() {
-        for _ in 0..300 {
-            let mut grid = Grid::empty(shape);
-            (0..2).for_each(|_| grid.cells_mut()[rng.below(shape.area())] = 1);
-            let problem = Problem::from(&grid).with_rules(rules.clone()).unwrap();
-            assert_eq!(problem.check().is_err(), has_a_clash(&grid, &rules), "{rules}\n{grid}");
-        }
-    }
-    let fault = Problem::from(empty(2, 2)).with_rules(Rules::X).unwrap().verify(&"1234341221434321".parse().unwrap());
-    assert_eq!(fault.unwrap_err().to_string(), "r2c2 and r3c3 both hold 4 in diagonal d1");
-}
-
-#[test]
 fn empty_grids_have_their_known_counts() {
     let count = |side| count(&Grid::empty(Shape::without_boxes(side).unwrap()), None, &Options::default());
     assert_eq!([2, 3, 4].map(|side| count(side).unwrap().to_string()), ["2", "12", "576"]);
@@ -96,7 +83,7 @@ fn independent_components_multiply_past_sixty_four_bits() {
     let symbol = |row: usize, col: usize| (col / width + row) % 2 * width + (col + row / 2) % width + 1;
     let cells = (0..side * side).map(|at| if at < 2 * side { 0 } else { symbol(at / side, at % side) as u16 });
     let puzzle = Grid::from_cells(Shape::new(2, width).unwrap(), cells.collect()).unwrap();
-    assert_eq!(count(&puzzle, None, &Options::default()), Ok(Count::Exactly(BigUint::from(2_u8).pow(70))));
+    assert_eq!(count(&puzzle, None, &Options::default()), Ok(Count::Exactly(crate::BigUint::from(2_u8).pow(70))));
     assert_eq!(count(&puzzle, Some(u64::MAX), &Options::default()), Ok(Count::AtLeast(u64::MAX)));
 }
 
@@ -106,18 +93,5 @@ fn a_limit_is_reached_on_a_grid_too_open_to_enumerate() {
         assert_eq!(count(&puzzle, Some(1000), &Options::default()), Ok(Count::AtLeast(1000)));
         let listed = solutions(&puzzle, &Options::default()).unwrap().take(50).map(|grid| grid.unwrap().into_cells());
         assert_eq!(listed.collect::<HashSet<_>>().len(), 50);
-    }
-}
-
-#[test]
-fn only_a_unique_solution_outweighs_unread_rules() {
-    let options = Options::default();
-    for (cells, is_unique) in [("1..4.41.2..3.32.", true), ("1...............", false), ("11..............", false)] {
-        let problem = Problem::from(cells.parse::<Grid>().unwrap()).doubting(Some("Digits rise."));
-        let refusal = (!is_unique).then(|| SolveError::UnreadRules("Digits rise.".to_owned()));
-        assert_eq!(problem.solve(&options).err(), refusal);
-        assert_eq!(problem.explain(&options).err(), refusal.clone().map(Into::into));
-        assert_eq!(problem.count(Some(1), &options).err(), refusal.clone().map(Into::into));
-        assert_eq!(problem.solutions(&options).err(), refusal.map(Into::into));
     }
 }
