@@ -86,7 +86,7 @@ impl Output {
             // Only a grid that will be written may settle the size of those that stand for the gaps before it.
             entry.check_fit(wanted, &self.options)?;
             for (source, index) in mem::take(&mut self.early_gaps) {
-                self.keep_place(Some(entry.shape()), &source, index)?;
+                self.keep_place(Some(entry), &source, index)?;
             }
         }
         self.writer.as_mut().map_or(Ok(()), |writer| writer.switch_to(wanted).and_then(|()| writer.write(entry)))?;
@@ -109,7 +109,7 @@ impl Output {
         Ok(())
     }
 
-    fn keep_place(&mut self, next: Option<Shape>, source: &str, index: u64) -> Result<(), WriteError> {
+    fn keep_place(&mut self, next: Option<&Entry>, source: &str, index: u64) -> Result<(), WriteError> {
         match self.writer.as_mut().map_or(Ok(()), |writer| writer.write_gap(next, source, index)) {
             Err(WriteError::DoesNotFit(_)) => self.is_out_of_step = true,
             kept => kept?,

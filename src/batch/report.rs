@@ -8,7 +8,7 @@ use std::{path::Path, time::Duration};
 
 use super::{Batch, Destination, Round, Row, Shard, Tally, Verdict};
 use super::{checkpoint::Checkpoint, paths::is_replaceable, plan::Plan, row::Cost};
-use crate::{BigUint, explain::Technique};
+use crate::{BigUint, explain::Technique, formats::text_cell};
 
 /// The columns that reports of every release start with.
 const FIRST_COLUMNS: &str = "source,index,name,box_rows,box_cols,blanks,status,unique,method,\
@@ -191,8 +191,4 @@ fn rules_cell(row: &Row) -> impl Display {
 fn seconds(time: Duration) -> impl Display {
     let time = time.saturating_add(Duration::from_nanos(500));
     fmt::from_fn(move |f| write!(f, "{}.{:06}", time.as_secs(), time.subsec_micros()))
-}
-
-pub(super) fn text_cell(text: &str) -> String {
-    String::from_utf8_lossy(&crate::formats::text_cell(text)).into_owned()
 }

@@ -9,7 +9,7 @@ use monster_sudoku::batch::{Destination, Input, check_paths, puzzle_label};
 use monster_sudoku::{AnswerError, CountError, Options, Puzzle};
 
 use super::quantities::parse_time;
-use super::reading::Puzzles;
+use super::reading::{Notes, puzzles};
 use super::{Exit, Failure, ReadFlags, Threads};
 
 #[derive(clap::Args, Debug)]
@@ -55,11 +55,10 @@ type Checked = Result<Exit, Failure>;
 fn check_puzzles(args: &Args, inputs: &[Input], limits: &Options, out: &mut dyn Write) -> Checked {
     let mut exit = Exit::Success;
     for input in inputs {
-        let (source, mut puzzles) = (input.name(), Puzzles::open(input, &args.read.options()).zip(1..).peekable());
-        while let Some((puzzle, index)) = puzzles.next() {
-            let label = label(&source, index, puzzle.as_ref());
-            let is_alone = args.suspects && inputs.len() == 1 && index == 1 && puzzles.peek().is_none();
-            exit = exit.max(match settled(puzzle, &label, limits) {
+        let mut puzzles = settled(input, args, limits).enumerate().peekable();
+        while let Some((before, (label, puzzle))) = puzzles.next() {
+            let is_alone = args.suspects && inputs.len() == 1 && before == 0 && puzzles.peek().is_none();
+            exit = exit.max(match puzzle {
                 Ok(puzzle) if args.suspects => list_suspects(&puzzle, &label, is_alone, limits, out)?,
                 Err(exit) if args.suspects => exit,
                 puzzle => tell(puzzle.map(|puzzle| faults(&puzzle, None, args.all)), &label, out)?,
@@ -71,15 +70,17 @@ fn check_puzzles(args: &Args, inputs: &[Input], limits: &Options, out: &mut dyn 
 
 fn check_answers(args: &Args, inputs: &[Input], posed: &Input, limits: &Options, out: &mut dyn Write) -> Checked {
     let (mut options, mut exit, source) = (args.read.options(), Exit::Success, posed.name());
-    let labelled = |(puzzle, index): (Option<_>, _)| (label(&source, index, puzzle.as_ref()), puzzle);
-    let puzzles = Puzzles::open(posed, &options).zip(1..).map(labelled);
-    let mut puzzles = puzzles.map(|(label, puzzle)| settled(puzzle, &label, limits)).peekable();
+    let mut puzzles = settled(posed, args, limits).map(|(_, puzzle)| puzzle).peekable();
     // The puzzle for the next grid, and how many have had one.
     let (mut puzzle, mut answered, serves_all) = (puzzles.next(), 0, puzzles.peek().is_none());
     options.solutions = true;
     for input in inputs {
-        let (name, mut answers, earlier) = (input.name(), Puzzles::open(input, &options), answered);
-        while let Some(answer) = answers.next_answering(puzzle.iter().flatten().next()) {
+        let (name, mut notes, earlier) = (input.name(), Notes::on(input), answered);
+        let mut reader = input.open(&options);
+        let mut failure = reader.as_ref().err().cloned().map(Err);
+        let mut next =
+            |puzzle: Option<&Puzzle>| failure.take().or_else(|| reader.as_mut().ok()?.next_answering(puzzle));
+        while let Some(answer) = next(puzzle.iter().flatten().next()).map(|found| notes.tell(found)) {
             let label = label(&name, answered - earlier + 1, answer.as_ref());
             let posed = puzzle.as_ref().ok_or_else(|| format!("{label}: {source} has only {answered} puzzles"))?;
             let found = posed.as_ref().map_err(|&exit| exit).and_then(|it| Ok((it, answer.ok_or(Exit::Error)?)));
@@ -96,16 +97,24 @@ fn label(source: &str, index: u64, puzzle: Option<&Puzzle>) -> String {
     puzzle_label(source, index, puzzle.and_then(|puzzle| puzzle.name.as_deref()))
 }
 
-/// A puzzle that was read, and whose rules are all known.
-fn settled(puzzle: Option<Puzzle>, label: &str, limits: &Options) -> Result<Puzzle, Exit> {
-    let mut puzzle = puzzle.ok_or(Exit::Error)?;
-    let Err(error) = puzzle.settle_rules(limits) else { return Ok(puzzle) };
-    if let CountError::GaveUp(limit) = error {
-        say!("{label}: gave-up: {limit} before it was known whether the words about its rules matter");
-        return Err(Exit::GaveUp);
-    }
-    say!("error: {label}: {error}");
-    Err(Exit::Error)
+/// Each puzzle with its label, if it was read and all of its rules are known.
+fn settled(input: &Input, args: &Args, limits: &Options) -> impl Iterator<Item = (String, Result<Puzzle, Exit>)> {
+    let source = input.name();
+    puzzles(input, &args.read.options()).map(move |(puzzle, index)| {
+        let label = label(&source, index, puzzle.as_ref());
+        let settled = puzzle.ok_or(Exit::Error).and_then(|mut puzzle| match puzzle.settle_rules(limits) {
+            Ok(()) => Ok(puzzle),
+            Err(CountError::GaveUp(limit)) => {
+                say!("{label}: gave-up: {limit} before it was known whether the words about its rules matter");
+                Err(Exit::GaveUp)
+            }
+            Err(error) => {
+                say!("error: {label}: {error}");
+                Err(Exit::Error)
+            }
+        });
+        (label, settled)
+    })
 }
 
 /// Prints the verdict on a grid.

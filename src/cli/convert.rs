@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use monster_sudoku::batch::{Input, Job, Output, puzzle_label};
-use monster_sudoku::formats::{Entry, WriteError};
+use monster_sudoku::formats::{Entry, Format, WriteError};
 use monster_sudoku::{MAX_SIDE, Options, Puzzle, for_each_in_order};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::reading::Puzzles;
+use super::reading::puzzles;
 use super::{Exit, Failure, OutputFlags, ReadFlags, Threads, finish_output};
 
 /// The time for showing that words which were not understood as rules do not matter, and need not be passed on.
@@ -67,6 +67,9 @@ pub(super) fn run(args: &Args) -> Result<Exit, Failure> {
 fn convert(input: &Input, args: &Args, seen: &mut HashSet<u128>, output: &mut Output) -> Result<bool, Failure> {
     let (mut is_whole, mut last_refusal, mut repeats, mut failure) = (true, String::new(), 0_u64, None);
     let (source, mut limits, known) = (input.name(), Options::default(), seen.len());
+    let format = args.output.to.or_else(|| Format::from_path(args.output.output.as_ref()?));
+    let mut options = args.read.options();
+    options.without_columns = !matches!(format, Some(Format::Jsonl | Format::Records));
     limits.time_limit = Some(SETTLING);
     let label = |index, puzzle: &Puzzle| puzzle_label(&source, index, puzzle.name.as_deref());
     let prepare = |mut puzzle: Puzzle, index, limits: &Options| -> Result<_, Failure> {
@@ -103,7 +106,7 @@ fn convert(input: &Input, args: &Args, seen: &mut HashSet<u128>, output: &mut Ou
     };
     // Only the forms are worth several threads, and those are of 9×9s.
     for_each_in_order(
-        Puzzles::open(input, &args.read.options()).zip(1..),
+        puzzles(input, &options),
         if args.canonical || args.distinct { 9 } else { MAX_SIDE },
         &limits,
         |(puzzle, index), limits| (puzzle.map(|puzzle| prepare(puzzle, index, limits)), index),

@@ -34,7 +34,7 @@ impl ReadFlags {
     pub(super) fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         (options.shape, options.first_symbol, options.layout) = (self.shape, self.first_symbol, self.layout);
-        (options.rules, options.regions, options.memory_map) = (self.rules.rules.clone(), self.rules.regions(), true);
+        (options.rules, options.regions) = (self.rules.rules.clone(), self.rules.regions());
         options
     }
 }

@@ -1,7 +1,7 @@
 //! Reading that tells the user what the reader assumed.
 
 use monster_sudoku::batch::Input;
-use monster_sudoku::formats::{Puzzle, ReadError, ReadOptions, Reader};
+use monster_sudoku::formats::{Puzzle, ReadError, ReadOptions};
 
 /// The notes that one input has drawn so far.
 pub(super) struct Notes {
@@ -23,35 +23,15 @@ impl Notes {
             }
         }
     }
-}
 
-/// The puzzles of an input, with `None` for each bad one. Prints the errors and the notes.
-pub(super) struct Puzzles {
-    reader: Result<Reader, Option<ReadError>>,
-    notes: Notes,
-}
-
-impl Puzzles {
-    pub(super) fn open(input: &Input, options: &ReadOptions) -> Self {
-        Self { reader: input.open(options).map_err(Some), notes: Notes::on(input) }
-    }
-
-    /// The next grid, as an answer to `puzzle` if there is one.
-    pub(super) fn next_answering(&mut self, puzzle: Option<&Puzzle>) -> Option<Option<Puzzle>> {
-        let found = match (&mut self.reader, puzzle) {
-            (Ok(reader), Some(_)) => reader.next_answering(puzzle)?,
-            (Ok(reader), None) => reader.next()?,
-            (Err(failure), _) => Err(failure.take()?),
-        };
-        let found = found.inspect_err(|error| say!("error: {error}")).ok();
-        Some(found.inspect(|found| self.notes.add(found, |note| say!("{note}"))))
+    /// Prints the error or the notes.
+    pub(super) fn tell(&mut self, found: Result<Puzzle, ReadError>) -> Option<Puzzle> {
+        found.inspect_err(|error| say!("error: {error}")).ok().inspect(|it| self.add(it, |note| say!("{note}")))
     }
 }
 
-impl Iterator for Puzzles {
-    type Item = Option<Puzzle>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.next_answering(None)
-    }
+/// The puzzles of an input and their places from 1, with `None` for each bad one.
+pub(super) fn puzzles(input: &Input, options: &ReadOptions) -> impl Iterator<Item = (Option<Puzzle>, u64)> + use<> {
+    let mut notes = Notes::on(input);
+    input.puzzles(options).map(move |found| notes.tell(found)).zip(1..)
 }

@@ -17,7 +17,7 @@ pub use check::{AnswerError, Clash};
 pub(crate) use placement::{BOX, CELL, COL, Placement, ROW};
 pub(crate) use problem::Conditions;
 pub use problem::Problem;
-pub(crate) use puzzle::{Column, Declared, Details, Spelling, by_name};
+pub(crate) use puzzle::{Column, Declared, Details, Spelling};
 pub use puzzle::{FirstSymbol, Format, Puzzle, Symbols, UnknownName};
 pub(crate) use rules::{EXTRA, KINDS};
 pub use rules::{Regions, Rules, RulesError};

@@ -1,14 +1,19 @@
-//! Unwraps gzip and decodes text.
+//! Reads files, unwraps gzip and decodes text.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::GzDecoder;
+use positioned_io::ReadAt;
+use rayon::prelude::*;
 
-use super::{ReadError, ReadErrorKind, Result, limits, malformed};
+use super::{ReadError, Result, limits, malformed};
 
 pub(super) type Stream = Box<dyn Read + Send>;
+
+const BYTES_PER_TASK: usize = 1 << 18;
 
 const FOREIGN: [(&[u8], &str); 7] = [
     (b"\x89PNG", "a PNG picture"),
@@ -20,8 +25,8 @@ const FOREIGN: [(&[u8], &str); 7] = [
     (b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it first"),
 ];
 
-/// The first bytes inside any layers of gzip, and a stream that starts with them. A packed `file` is forgotten.
-pub(super) fn unpack(mut input: Stream, file: &mut Option<File>) -> Result<(Vec<u8>, Stream)> {
+/// The first bytes inside any layers of gzip, and a stream that starts with them.
+pub(super) fn unpack(mut input: Stream) -> Result<(Vec<u8>, Stream)> {
     for _ in 0..=limits::GZIP_DEPTH {
         let head = read_head(&mut input)?;
         input = Box::new(Cursor::new(head.clone()).chain(input));
@@ -31,7 +36,7 @@ pub(super) fn unpack(mut input: Stream, file: &mut Option<File>) -> Result<(Vec<
             return Ok((head, input));
         }
         let member = Some(GzDecoder::new(BufReader::with_capacity(1 << 16, input)));
-        (input, *file) = (Box::new(Unpacked { member, total: 0 }), None);
+        input = Box::new(Unpacked { member, total: 0 });
     }
     Err(limits::passed("layers of gzip", limits::GZIP_DEPTH))
 }
@@ -73,23 +78,35 @@ pub(super) fn read_some(input: &mut Stream, buffer: &mut [u8]) -> io::Result<usi
     }
 }
 
-pub(super) fn truncated() -> ReadError {
-    let kind = ReadErrorKind::Io(io::ErrorKind::UnexpectedEof);
-    ReadError::new(kind, "the file was truncated while it was being read").ending()
+pub(super) fn open(path: &Path) -> io::Result<Stream> {
+    let mut file = File::open(path)?;
+    Ok(match file.metadata()? {
+        found if found.is_file() => Box::new(Whole { position: file.stream_position()?, length: found.len(), file }),
+        _ => Box::new(file),
+    })
 }
 
-/// A file whose end is an error if it comes early, since a list cut between two lines looks complete.
-pub(super) struct Whole {
-    pub(super) file: File,
-    pub(super) length: u64,
+/// A plain file, whose large blocks are read in parallel. An early end is an error, since a list cut between two lines
+/// looks complete.
+struct Whole {
+    file: File,
+    position: u64,
+    length: u64,
 }
 
 impl Read for Whole {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.file.read(buffer)? {
-            0 if self.file.metadata()?.len() < self.length => Err(truncated().into()),
-            count => Ok(count),
+        let known = self.length.saturating_sub(self.position).min(buffer.len() as u64) as usize;
+        let read = |(task, part)| self.file.read_exact_at(self.position + (task * BYTES_PER_TASK) as u64, part);
+        // The cause of a failure shows when one thread tries again.
+        let is_read = known > BYTES_PER_TASK
+            && buffer[..known].par_chunks_mut(BYTES_PER_TASK).enumerate().all(|part| read(part).is_ok());
+        let count = if is_read { known } else { self.file.read_at(self.position, buffer)? };
+        if count == 0 && self.file.metadata()?.len() < self.length {
+            return Err(io::Error::other("the file was truncated while it was being read"));
         }
+        self.position += count as u64;
+        Ok(count)
     }
 }
 

@@ -4,7 +4,7 @@ use super::{ReadError, ReadErrorKind, ReadOptions, Result};
 use crate::machine::available_memory;
 use crate::model::{MAX_SIDE, ShapeError};
 
-/// Bytes in a line of text, or between two commas of JSON. NumPy's widest row of the largest grid takes 0.4 MB.
+/// Bytes in a line of text, or in a string or gap of JSON. NumPy's widest row of the largest grid takes 0.4 MB.
 pub(super) const LINE: usize = 4 << 20;
 /// Lines in a row that hold no cells, which is twice the height of a spreadsheet.
 pub(super) const IDLE_LINES: usize = 1 << 21;
@@ -14,7 +14,6 @@ pub(super) const PROSE_LINES: usize = 50_000;
 pub(super) const IDLE_BYTES: usize = 64 << 20;
 /// Bytes that come out of a gzip stream.
 pub(super) const UNPACKED: u64 = 16 << 30;
-/// Layers of gzip.
 pub(super) const GZIP_DEPTH: usize = 3;
 /// Arrays and objects inside one another.
 pub(super) const JSON_DEPTH: usize = 16;
@@ -33,6 +32,9 @@ pub(super) const XLSX_FILE: u64 = 256 << 20;
 /// Cells in the used range of a sheet.
 pub(super) const XLSX_CELLS: usize = 1 << 25;
 
+/// What may be taken between two looks at the memory limit.
+pub(super) const STEP: usize = 1 << 20;
+
 pub(super) fn check_side(side: usize) -> Result<()> {
     if side > MAX_SIDE { Err(too_large(ShapeError::TooLarge(side))) } else { Ok(()) }
 }
@@ -49,7 +51,7 @@ pub(super) fn out_of_memory() -> ReadError {
     ReadError::new(ReadErrorKind::OutOfMemory, "the grid does not fit in the memory limit").ending()
 }
 
-pub(super) fn too_large(cause: impl ToString) -> ReadError {
+fn too_large(cause: impl ToString) -> ReadError {
     ReadError::new(ReadErrorKind::TooLarge, cause).ending()
 }
 

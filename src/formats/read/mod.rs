@@ -18,31 +18,25 @@ mod tokens;
 
 use std::io::Read;
 use std::path::Path;
-use std::str::FromStr;
 
 pub use error::{ReadError, ReadErrorKind};
 use error::{Result, ambiguous, malformed, quoted, unsupported};
+use strum::{EnumString, VariantNames};
 use tables::{Draft, Source};
 pub(super) use tokens::said::is_read_as_rules;
 
-use crate::model::{FirstSymbol, Format, Grid, Puzzle, Regions, Rules, Shape, UnknownName, by_name};
+use crate::model::{FirstSymbol, Format, Grid, Puzzle, Regions, Rules, Shape, UnknownName};
 
 /// What a line of sixteen characters, or of any other length that could be either, stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = UnknownName, parse_err_fn = UnknownName::among::<Self>)]
 #[non_exhaustive]
 pub enum Layout {
     /// One row of a grid.
     Grid,
     /// A whole puzzle.
     Line,
-}
-
-impl FromStr for Layout {
-    type Err = UnknownName;
-
-    fn from_str(word: &str) -> Result<Self, UnknownName> {
-        by_name(word, &[("grid", Self::Grid), ("line", Self::Line)])
-    }
 }
 
 /// What the user knows of the input. The default leaves everything to its content.
@@ -64,9 +58,8 @@ pub struct ReadOptions {
     pub rules: Option<Rules>,
     /// The regions of every puzzle, in place of its boxes or its map.
     pub regions: Option<Regions>,
-    /// Whether to memory-map the text of a giant file, on Unix, which is faster. The first mapping installs a `SIGBUS`
-    /// handler, which turns a file truncated meanwhile into an error and leaves other faults to the handler before it.
-    pub memory_map: bool,
+    /// Whether to leave out the other columns of a table, which only `jsonl` and `records` write. That is faster.
+    pub without_columns: bool,
 }
 
 /// The puzzles of one input, in order. After a bad puzzle it goes on with the next where it can.
@@ -76,56 +69,50 @@ pub struct ReadOptions {
 pub struct Reader {
     name: String,
     options: ReadOptions,
-    /// Absent once the input has ended or is beyond repair.
-    source: Option<Box<dyn Source>>,
+    source: Box<dyn Source>,
     /// What was read in search of a map of regions, and is none.
     ahead: Option<Result<Option<Draft>>>,
     started: bool,
+    /// Whether the input is used up or beyond repair.
+    has_ended: bool,
 }
 
 impl Reader {
     /// Opens a file or a named pipe. The content decides how it is read, never the name.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        Self::new(&path.as_ref().display().to_string(), tables::open_file(path.as_ref(), options), options)
+        let name = path.as_ref().display().to_string();
+        let input = container::open(path.as_ref()).map_err(|error| ReadError::from(error).in_input(&name))?;
+        Self::from_read(&name, input, options)
     }
 
     /// Reads a stream. `name` stands for it in messages.
     pub fn from_read(name: &str, input: impl Read + Send + 'static, options: &ReadOptions) -> Result<Self> {
-        Self::new(name, tables::open(Box::new(input), None, options), options)
-    }
-
-    fn new(name: &str, source: Result<Box<dyn Source>>, options: &ReadOptions) -> Result<Self> {
-        let source = Some(source.map_err(|error| error.in_input(name))?);
-        Ok(Self { name: name.to_owned(), options: options.clone(), source, ahead: None, started: false })
+        let source = tables::open(Box::new(input), options).map_err(|error| error.in_input(name))?;
+        Ok(Self { name: name.into(), options: options.clone(), source, ahead: None, started: false, has_ended: false })
     }
 
     /// The next grid. If it has the side of `puzzle`, it is read with that puzzle's symbols, box and rules.
     pub fn next_answering(&mut self, puzzle: Option<&Puzzle>) -> Option<Result<Puzzle>> {
-        let (source, started) = (self.source.as_deref_mut()?, std::mem::replace(&mut self.started, true));
-        let found = match self.ahead.take().unwrap_or_else(|| source.next_draft(&self.options)) {
-            Ok(Some(mut draft)) => puzzles::join_map(&mut draft, source, &self.options).and_then(|ahead| {
-                self.ahead = ahead;
-                puzzles::finish(&mut draft, &self.options, puzzle)
-            }),
-            Ok(None) if started => {
-                self.source = None;
-                return None;
-            }
-            Ok(None) => Err(malformed("no puzzle was found in it").ending()),
-            Err(error) => Err(error),
-        };
-        self.source.take_if(|_| found.as_ref().is_err_and(|error| error.is_final));
+        let (source, options) = (Some(&mut *self.source).filter(|_| !self.has_ended)?, &self.options);
+        let started = std::mem::replace(&mut self.started, true);
+        let next = self.ahead.take().unwrap_or_else(|| source.next_draft(options)).transpose();
+        self.has_ended = next.is_none();
+        let next = next.or_else(|| (!started).then(|| Err(malformed("no puzzle was found in it"))))?;
+        let found = next.and_then(|mut draft| {
+            self.ahead = puzzles::join_map(&mut draft, source, options)?;
+            puzzles::finish(&mut draft, options, puzzle)
+        });
+        self.has_ended |= found.as_ref().is_err_and(|error| error.is_final);
         Some(found.map_err(|error| error.in_input(&self.name)))
     }
 
     /// The next puzzle, if it is a 9×9 that nothing needs to be settled about.
     #[inline]
     fn next_plain(&mut self) -> Option<Puzzle> {
-        let ReadOptions { shape, first_symbol: None, rules: None, regions: None, .. } = self.options else {
-            return None;
-        };
-        let nine = Shape::new(3, 3).ok().filter(|&nine| self.ahead.is_none() && shape.is_none_or(|it| it == nine))?;
-        let grid = Grid::from_valid_cells(nine, self.source.as_mut()?.next_plain_nine()?);
+        let (ReadOptions { shape, first_symbol, rules, regions, .. }, nine) = (&self.options, Shape::new(3, 3).ok()?);
+        let is_open = first_symbol.is_none() && rules.is_none() && regions.is_none() && shape.unwrap_or(nine) == nine;
+        let source = Some(&mut self.source).filter(|_| is_open && self.ahead.is_none() && !self.has_ended)?;
+        let grid = Grid::from_valid_cells(nine, source.next_plain_nine()?);
         let (name, symbols, declared, details) = Default::default();
         Some(Puzzle { grid, name, symbols, format: Format::Line, declared, details })
     }
@@ -150,6 +137,6 @@ impl std::fmt::Debug for Reader {
 
 /// The first map of regions in a file: a square of any labels, in any format that a puzzle may have.
 pub fn read_regions(path: impl AsRef<Path>) -> Result<Regions> {
-    let source = tables::open_file(path.as_ref(), &ReadOptions::default());
-    source.and_then(puzzles::first_map).map_err(|error| error.in_input(&path.as_ref().display().to_string()))
+    let Reader { name, source, .. } = Reader::open(path, &ReadOptions::default())?;
+    puzzles::first_map(source).map_err(|error| error.in_input(&name))
 }

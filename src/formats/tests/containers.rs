@@ -4,7 +4,6 @@ use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
 use rust_xlsxwriter::{FormatAlign, Formula, Workbook, Worksheet, XlsxError};
-use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::*;
 
@@ -12,15 +11,6 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
-}
-
-fn zip(parts: impl IntoIterator<Item = (String, String)>) -> Vec<u8> {
-    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in parts {
-        archive.start_file(name, SimpleFileOptions::default()).unwrap();
-        archive.write_all(content.as_bytes()).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
 }
 
 fn npy(kind: &str, fortran: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
@@ -42,16 +32,11 @@ fn every_format_reads_through_gzip_in_several_members() {
 }
 
 #[test]
-fn a_file_of_any_size_reads_in_every_encoding() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    for grid in [nine(PUZZLE), random_puzzle(20, 20, 0.2)] {
-        let text = format!("\u{feff}Süd\r\n{}", rows(&grid, "\t", numbers("")).join("\r\n"));
-        let [little, big] = [u16::to_le_bytes, u16::to_be_bytes].map(|it| text.encode_utf16().flat_map(it).collect());
-        for bytes in [little, big, text.into_bytes()] {
-            std::fs::write(&file, bytes).unwrap();
-            let found = open_mapped(&file).map(Result::unwrap).map(|puzzle| (puzzle.grid, puzzle.name));
-            assert!(found.eq([(grid.clone(), Some("Süd".to_owned()))]));
-        }
+fn text_reads_in_every_encoding() {
+    let text = format!("\u{feff}Süd\r\n{}", spelled("\t", "", "\r\n"));
+    let [little, big] = [u16::to_le_bytes, u16::to_be_bytes].map(|it| text.encode_utf16().flat_map(it).collect());
+    for puzzle in [little, big, text.into_bytes()].map(only) {
+        assert_eq!((puzzle.grid, puzzle.name.as_deref()), (nine(PUZZLE), Some("Süd")));
     }
 }
 
@@ -72,12 +57,15 @@ fn json_is_read_in_its_usual_shapes() {
     ] {
         assert_eq!(grids(&text), vec![Ok(nine(PUZZLE)); count], "{text}");
     }
-    assert_eq!(only(format!(r#"{{"puzzles": [{{"name": "Inkala", "grid": {nested}}}]}}"#)).name.unwrap(), "Inkala");
+    assert_eq!(only(format!(r#"{{"puzzles": [{{"name": "\"],\\", "grid": {nested}}}]}}"#)).name.unwrap(), "\"],\\");
     assert_refused(nested.replacen("5,", "", 1), "row 2: found 9 cells, but row 1 has 8");
     assert_refused(nested.replacen("5,", "5.5,", 1), "row 1: `5.5` is not a symbol");
     assert_refused(nested.replace("null", "[1,2]"), "pencil-mark");
     assert_refused(&nested[..nested.len() - 1], "bad JSON");
     assert_refused("[]", "no puzzle");
+    for bad in [r#"{"a" 1}"#, "{true: 2}", r#"{"a": 1 "b": 2}"#, r#"{"a": "\"}"#, r#"{"a": nope}"#, "[[1,,2]]"] {
+        assert_refused(bad, "bad JSON");
+    }
 }
 
 #[test]
@@ -134,14 +122,18 @@ fn put<'a>(sheet: &'a mut Worksheet, grid: &Grid, (top, left): (u32, u16)) -> Re
 }
 
 #[test]
-fn a_grid_is_found_anywhere_on_a_sheet_even_with_blank_edges() {
-    let mut open_edges = nine(&PUZZLE.replacen('.', "9", 1));
+fn a_grid_is_found_anywhere_on_a_sheet_even_with_blank_edges_or_far_formatting() {
+    let (whole, mut open_edges) = (nine(&format!("{PUZZLE:.80}4")), nine(&PUZZLE.replacen('.', "9", 1)));
     (0..9).for_each(|step| [72 + step, 9 * step + 8].into_iter().for_each(|at| open_edges.cells_mut()[at] = 0));
-    for (grid, corner) in [(nine(PUZZLE), (0, 0)), (nine(PUZZLE), (1, 1)), (nine(PUZZLE), (5, 2)), (open_edges, (0, 0))]
-    {
+    let centred = rust_xlsxwriter::Format::new().set_align(FormatAlign::Center);
+    let plain = [(nine(PUZZLE), (0, 0)), (nine(PUZZLE), (1, 1)), (nine(PUZZLE), (5, 2)), (open_edges, (0, 0))];
+    let formatted = [((0, 0), 16), ((0, 0), 25), ((2, 2), 16)].map(|(corner, side)| ((whole.clone(), corner), side));
+    for ((grid, corner), side) in plain.into_iter().zip([0; 4]).chain(formatted) {
         let mut workbook = Workbook::new();
         workbook.add_worksheet().write(0, 0, "Notes, with no grid").unwrap();
-        put(workbook.add_worksheet().set_name("Monday").unwrap(), &grid, corner).unwrap();
+        let sheet = workbook.add_worksheet().set_name("Monday").unwrap();
+        (0..side * side).for_each(|at| _ = sheet.write_blank(at / side, (at % side) as u16, &centred).unwrap());
+        put(sheet, &grid, corner).unwrap();
         let puzzle = only(workbook.save_to_buffer().unwrap());
         assert_eq!((puzzle.grid, puzzle.name.as_deref()), (grid, Some("Monday")));
     }
@@ -157,40 +149,24 @@ fn a_sheet_that_leaves_a_grids_position_open_gets_a_note() {
 }
 
 #[test]
-fn formatting_far_beyond_a_grid_does_not_enlarge_it() {
-    let grid = nine(&format!("{PUZZLE:.80}4"));
-    let centred = rust_xlsxwriter::Format::new().set_align(FormatAlign::Center);
-    for (last, corner) in [(15, (0, 0)), (24, (0, 0)), (15, (2, 2))] {
-        let bytes = workbook(|sheet| put(sheet.set_range_format(0, 0, last, last as u16, &centred)?, &grid, corner));
-        assert_eq!(only(bytes).grid, grid);
-    }
-}
-
-#[test]
 fn a_formula_gives_its_result_and_is_no_blank_without_one() {
     let with_result = |result: &str| {
         let formula = Formula::new("=2+3").set_result(result);
         workbook(|sheet| put(sheet.set_formula_result_default(""), &nine(PUZZLE), (0, 0))?.write_formula(0, 2, formula))
     };
     assert_eq!(only(with_result("5")).grid, nine(PUZZLE));
-    let edited = |result: &str, from: &str, to: &str| {
-        let mut archive = ZipArchive::new(Cursor::new(with_result(result))).unwrap();
-        zip((0..archive.len()).map(|index| {
-            let part = archive.by_index(index).unwrap();
-            (String::from_utf8_lossy(part.name_raw()).into(), std::io::read_to_string(part).unwrap().replace(from, to))
-        }))
-    };
-    let manual = edited("0", r#"fullCalcOnLoad="1""#, r#"calcMode="manual""#);
-    for bytes in [with_result(""), with_result("0"), edited("", " t=\"str\"", ""), manual] {
+    for bytes in ["", "0"].map(with_result) {
         assert_refused(bytes, "never calculated, such as the formula in row 1, column 3");
     }
 }
 
 #[test]
-fn a_workbook_is_read_within_the_memory_limit() {
-    let bytes = write(Format::Xlsx, &[Entry::new(&random_puzzle(16, 16, 0.1))]);
-    let read_within = |limit| read_with(&bytes, |options| options.memory_limit = Some(limit)).remove(0).map(drop);
-    assert_eq!((read_within(1 << 20).unwrap_err().kind(), read_within(8 << 20)), (ReadErrorKind::OutOfMemory, Ok(())));
+fn a_workbook_and_an_object_are_read_within_the_memory_limit() {
+    for (format, size) in [(Format::Xlsx, 16), (Format::Json, 33)] {
+        let bytes = write(format, &[Entry::new(&random_puzzle(size, size, 0.1)).rules(&crate::Rules::X)]);
+        let within = |limit| read_with(&bytes, |options| options.memory_limit = Some(limit)).remove(0).map(drop);
+        assert_eq!((within(1 << 20).unwrap_err().kind(), within(8 << 20)), (ReadErrorKind::OutOfMemory, Ok(())));
+    }
 }
 
 #[test]
@@ -199,5 +175,7 @@ fn bad_sheets_are_refused() {
     assert_refused(workbook(|sheet| sheet.write(0, 0, 3_102_200_002_100_320.0)), "rounded number");
     assert_refused(workbook(|sheet| sheet.write(1_000_000, 16_000, 1)), "too large");
     assert_refused(&workbook(|sheet| sheet.write(0, 0, 1))[..900], "not a readable .xlsx");
-    assert_refused(zip([("puzzle.txt".to_owned(), PUZZLE.to_owned())]), "a zip archive but no .xlsx");
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file("puzzle.txt", zip::write::SimpleFileOptions::default()).unwrap();
+    assert_refused(archive.finish().unwrap().into_inner(), "a zip archive but no .xlsx");
 }

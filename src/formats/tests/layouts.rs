@@ -196,14 +196,19 @@ fn lists_and_tables_give_the_puzzle_and_its_name() {
 }
 
 #[test]
-fn giants_read_alike_from_a_mapped_file_and_a_stream_on_any_threads() {
-    let (grid, file) = (random_puzzle(20, 20, 0.2), tempfile::NamedTempFile::new().unwrap());
+fn giants_are_read_from_a_file_or_a_stream_and_written_on_any_threads() {
+    let (grid, file) = (random_puzzle(24, 24, 0.2), tempfile::NamedTempFile::new().unwrap());
     let kinds = [("plain", ",", "0"), ("crlf", ";", ""), ("pandas", ",", "0"), ("ruled", " ", "."), ("cr", "\t", "-1")];
     for ((kind, separator, blank), threads) in kinds.into_iter().zip([1, 2, 6, 16, 3]) {
         let one = dress(kind, &rows(&grid, separator, numbers(blank)), separator);
         let text = format!("{one}\n\n{one}");
         std::fs::write(&file, &text).unwrap();
-        let found = with_threads(threads, || Vec::from_iter(open_mapped(&file).chain(read(&text))));
+        let found = with_threads(threads, || Vec::from_iter(open(&file).chain(read(&text))));
         assert!(found.iter().map(|puzzle| &puzzle.as_ref().unwrap().grid).eq([&grid; 4]), "{kind}");
+        let written = with_threads(threads, || write(Format::Csv, &[Entry::new(&grid)]));
+        assert!(written == (rows(&grid, ",", numbers("0")).join("\n") + "\n").as_bytes());
+    }
+    for format in [Format::Grid, Format::Json, Format::Npy] {
+        assert!(only(write(format, &[Entry::new(&grid)])).grid == grid, "{format}");
     }
 }

@@ -28,8 +28,8 @@ fn read(bytes: impl AsRef<[u8]>) -> Vec<Result<Puzzle, ReadError>> {
     read_with(bytes, |_| ())
 }
 
-fn open_mapped(path: impl AsRef<std::path::Path>) -> Reader {
-    Reader::open(path, &ReadOptions { memory_map: true, ..ReadOptions::default() }).unwrap()
+fn open(path: impl AsRef<std::path::Path>) -> Reader {
+    Reader::open(path, &ReadOptions::default()).unwrap()
 }
 
 /// The grids of an input, with the message in place of each error.

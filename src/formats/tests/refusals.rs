@@ -92,19 +92,20 @@ fn text_past_a_limit_is_refused_without_reading_on() {
     assert_refused("0,".repeat(16_640) + "0\n", "a side of 16641 is above the largest");
     assert_refused("0 ".repeat(16_385), "a side of 16385 is above the largest");
     assert_refused("Some prose\n".repeat(50_001) + PUZZLE, "lines of prose");
-    for (byte, words) in [(b'1', "bytes of a line"), (b'\n', "text without a puzzle"), (b'[', "nested too deeply")] {
+    for (byte, words) in [(b'1', "bytes of a line"), (b'\n', "text without a puzzle"), (b'[', "levels of JSON")] {
         let found = Vec::from_iter(Reader::from_read("input", std::io::repeat(byte), &ReadOptions::default()).unwrap());
         assert!(matches!(&found[..], [Err(error)] if error.to_string().contains(words)), "{found:?}");
     }
 }
 
 #[test]
-fn a_list_that_is_truncated_between_lines_ends_in_an_error() {
+fn a_list_or_a_giant_that_is_truncated_between_lines_ends_in_an_error() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, format!("{PUZZLE}\n").repeat(5000)).unwrap();
-    let reader = open_mapped(&file);
-    file.as_file().set_len(82 * 3000).unwrap();
-    let found: Vec<_> = reader.collect();
-    assert_eq!(found.iter().flatten().count(), 3000);
-    assert!(found[3000].as_ref().unwrap_err().to_string().contains("truncated"));
+    for (line, puzzles) in [(format!("{PUZZLE}\n"), 1500), ("0,".repeat(1599) + "0\n", 0)] {
+        std::fs::write(&file, line.repeat(1600)).unwrap();
+        let reader = open(&file);
+        file.as_file().set_len(1500 * line.len() as u64).unwrap();
+        let found: Vec<_> = reader.collect();
+        assert!(matches!(&found[puzzles..], [Err(error)] if error.to_string().contains("truncated")));
+    }
 }

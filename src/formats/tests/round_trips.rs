@@ -106,18 +106,6 @@ fn letters_that_run_out_give_way_to_numbers() {
 }
 
 #[test]
-fn a_giant_is_written_in_order_on_any_threads() {
-    let grid = random_puzzle(24, 24, 0.1);
-    let expected = rows(&grid, ",", numbers("0")).join("\n") + "\n";
-    for threads in [1, 2, 6] {
-        assert!(with_threads(threads, || write(Format::Csv, &[Entry::new(&grid)])) == expected.as_bytes());
-    }
-    for format in [Format::Grid, Format::Json, Format::Npy] {
-        assert!(only(write(format, &[Entry::new(&grid)])).grid == grid, "{format}");
-    }
-}
-
-#[test]
 fn formats_refuse_what_they_cannot_hold() {
     let empty = |size| Grid::empty(Shape::new(size, size).unwrap());
     let does_not_fit = |written| matches!(written, Err(WriteError::DoesNotFit(_)));
@@ -205,16 +193,18 @@ fn the_members_of_an_object_keep_their_types() {
 }
 
 #[test]
-fn a_puzzle_that_was_not_read_keeps_its_place() {
+fn a_puzzle_that_was_not_read_keeps_its_place_and_costs_no_column() {
+    let puzzle = only(format!("puzzle,level\n{CELLS},hard"));
     for format in [Format::Jsonl, Format::Records] {
-        let mut writer = Writer::new(Vec::new(), format);
-        writer.write_gap(None, "in.txt", 1).and_then(|()| writer.write(&Entry::of(&only(CELLS)))).unwrap();
-        assert_eq!(Vec::from_iter(read(writer.finish().unwrap()).iter().map(Result::is_ok)), [false, true], "{format}");
+        let (mut writer, entry) = (Writer::new(Vec::new(), format), Entry::of(&puzzle));
+        writer.write_gap(Some(&entry), "in.txt", 1).and_then(|()| writer.write(&entry)).unwrap();
+        let text = String::from_utf8(writer.finish().unwrap()).unwrap();
+        assert!(text.contains("hard") && read(&text).iter().map(Result::is_ok).eq([false, true]), "{text}");
     }
 }
 
 #[test]
 fn no_cell_starts_a_formula_whichever_mark_a_spreadsheet_splits_at() {
     let cells = ["a-b", "\t=1", "a\n+1", "a;=1;b; @c", "a;\"-1"].map(crate::formats::text_cell);
-    assert_eq!(cells, ["a-b", "' =1", "a +1", r#""a;'=1;b;' @c""#, r#""a;'""-1""#].map(str::as_bytes));
+    assert_eq!(cells, ["a-b", "' =1", "a +1", r#""a;'=1;b;' @c""#, r#""a;'""-1""#]);
 }

@@ -1,7 +1,7 @@
 //! Files that state their rules, or have candidates in their cells.
 
 use super::*;
-use crate::model::{Cell, Regions, Rules};
+use crate::model::{Regions, Rules};
 
 fn as_classic(text: &str) -> Puzzle {
     read_with(text, |options| options.rules = Some(Rules::Classic)).remove(0).unwrap()
@@ -128,19 +128,10 @@ fn diagonals_and_regions_may_come_one_from_the_file_and_one_from_the_user() {
 }
 
 #[test]
-fn candidates_are_read_and_written_as_a_line_and_as_a_grid() {
-    let grid = nine(PUZZLE);
-    let marks = |(at, &symbol): (usize, &u16)| match (at, symbol) {
-        (0, _) => "1.......9".to_owned(),
-        (_, 0) => "123456789".to_owned(),
-        _ => (1..=9).map(|digit| if digit == symbol { digit.to_string() } else { ".".into() }).collect(),
-    };
-    let line: String = grid.cells().iter().enumerate().map(marks).collect();
-    let (puzzle, mut expected) = (only(&line), crate::Problem::from(&grid));
-    (2..=8).for_each(|symbol| expected.exclude(Cell { row: 0, col: 0 }, symbol).unwrap());
-    assert_eq!(puzzle.problem(), expected);
-    for format in [Format::Line, Format::Grid] {
-        assert_eq!(only(write(format, &[Entry::of(&puzzle)])).problem(), expected);
-    }
-    assert!(text(Format::Csv, &[Entry::of(&puzzle)]).starts_with("# candidates: r1c1=1,9\n0,0,5,"));
+fn candidates_are_read_from_the_cells_of_a_line_and_stated_in_csv() {
+    let puzzle = only(format!("1.......9..3......{}", "123456789".repeat(78) + "12......."));
+    let csv = text(Format::Csv, &[Entry::of(&puzzle)]);
+    assert!(csv.starts_with("# candidates: r1c1=1,9\n# candidates: r9c9=1,2\n0,3,0,"), "{csv}");
+    assert!(text(Format::Line, &[Entry::of(&puzzle)]).starts_with("1.......9..3......123456789"));
+    assert_eq!(only(write(Format::Grid, &[Entry::of(&puzzle)])).problem(), puzzle.problem());
 }

@@ -10,12 +10,8 @@ fn data(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(path)
 }
 
-fn open(path: &str) -> Vec<Puzzle> {
-    open_mapped(data(path)).map(Result::unwrap).collect()
-}
-
 fn puzzles(name: &str) -> Vec<Puzzle> {
-    open(&format!("formats/{name}"))
+    open(data("formats").join(name)).map(Result::unwrap).collect()
 }
 
 /// The start of a file's name, and the number and the boxes of its puzzles, unless it is one 9×9.
@@ -62,8 +58,8 @@ fn every_real_file_is_read_or_refused_as_expected() {
 #[ignore = "reads ../shared"]
 fn real_files_have_the_expected_cells_names_and_solutions() {
     let first = |name| puzzles(name).remove(0);
-    assert!(first("giant--36x36_1.txt").grid == open("giants/forum-36.csv")[0].grid);
-    assert!(first("giant--hn_singles400x400.txt").grid == open("giants/kociemba-400.csv")[0].grid);
+    assert!(first("giant--36x36_1.txt").grid == first("../giants/forum-36.csv").grid);
+    assert!(first("giant--hn_singles400x400.txt").grid == first("../giants/kociemba-400.csv").grid);
     let twins = ["numpy--fortran.npy", "numpy--savetxt.txt", "pandas--default.csv", "pandas--nan.csv"];
     for name in twins.into_iter().chain(["qqwing--readable.txt"]) {
         assert_eq!(first(name).grid, first("qqwing--puzzles.csv").grid, "{name}");
@@ -84,6 +80,6 @@ fn real_lists_give_a_puzzle_for_each_line() {
     for path in ["nine/17-clue.txt", "nine/counts.txt", "nine/hardest-1106.txt", "nine/top1465.txt", "edge-cases.csv"] {
         let text = fs::read_to_string(data(path)).unwrap();
         let lines = text.lines().filter(|line| line.starts_with(|first: char| first == '.' || first.is_ascii_digit()));
-        assert_eq!(open(path).len(), lines.count(), "{path}");
+        assert_eq!(open(data(path)).map(Result::unwrap).count(), lines.count(), "{path}");
     }
 }

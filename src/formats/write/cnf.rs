@@ -5,7 +5,9 @@
 
 use std::io::{self, Write};
 
-use super::{Entry, WriteError};
+use bitvec::vec::BitVec;
+
+use super::{Entry, WriteError, entry::cells};
 use crate::model::{Cell, Conditions, House, Placement};
 
 /// Candidates in a formula, which then takes several gigabytes of text.
@@ -17,14 +19,14 @@ pub(super) fn write(out: &mut dyn Write, entry: &Entry<'_>) -> Result<(), WriteE
     let (shape, name) = (entry.shape(), entry.variant().unwrap_or_else(|| "Sudoku".to_owned()));
     let boxes = if shape.has_boxes() { format!(" with boxes of {shape}") } else { String::new() };
     let title = format!("c {name} of side {}{boxes}", shape.side());
-    let conditions = &entry.marks.cloned().unwrap_or(Conditions { rules: entry.rules.clone(), ..Default::default() });
+    let conditions = Conditions { rules: entry.rules.clone(), excluded: entry.excluded().clone() };
     if let Err(clash) = entry.grid.check().map_err(Into::into).and_then(|()| conditions.check(entry.grid)) {
         return Ok(write!(out, "{title}\nc The puzzle is invalid: {clash}\np cnf 1 2\n1 0\n-1 0\n")?);
     }
-    let (candidates, mut blanks, mut count) = (Candidates::of(entry), Vec::new(), 0);
+    let (candidates, mut blanks, mut count) = (&candidates_in(entry), Vec::new(), 0);
     for at in (0..shape.area()).filter(|&at| entry.grid.cells()[at] == 0) {
         blanks.push((at as u32, count as i32 + 1));
-        count += candidates.of_blank(&(at as u32, 0)).len();
+        count += candidates(&(at as u32, 0)).len();
         if count > MAX_CANDIDATES {
             let reason = format!("`cnf` takes at most {MAX_CANDIDATES} candidates, and this puzzle has more");
             return Err(WriteError::DoesNotFit(reason));
@@ -32,59 +34,37 @@ pub(super) fn write(out: &mut dyn Write, entry: &Entry<'_>) -> Result<(), WriteE
     }
     writeln!(out, "{title}\nc A line `c var V ROW COLUMN SYMBOL` says what V places when true; all count from 1.")?;
     writeln!(out, "c Givens have no variable. Variables above {count} are auxiliary.")?;
-    for (cell, symbol, variable) in blanks.iter().flat_map(|blank| candidates.of_blank(blank)) {
+    for (cell, symbol, variable) in blanks.iter().flat_map(candidates) {
         writeln!(out, "c var {variable} {} {} {symbol}", cell.row + 1, cell.col + 1)?;
     }
     let mut counted = Formula { variables: count as i32, clauses: 0, out: None };
-    counted.encode(&candidates, &mut blanks)?;
+    counted.encode(entry, candidates, &mut blanks)?;
     writeln!(out, "p cnf {} {}", counted.variables, counted.clauses)?;
-    Ok(Formula { variables: count as i32, clauses: 0, out: Some(out) }.encode(&candidates, &mut blanks)?)
+    Ok(Formula { variables: count as i32, clauses: 0, out: Some(out) }.encode(entry, candidates, &mut blanks)?)
 }
 
 /// A cell's index, and the first of its variables.
 type Blank = (u32, i32);
 
-struct Candidates<'a> {
-    entry: &'a Entry<'a>,
-    /// For each kind of house and each house, a bit for each symbol that is given in it.
-    given: Vec<Vec<u64>>,
-}
+/// Lists the candidates of a blank, each with its variable.
+type Candidates<'a> = &'a dyn Fn(&Blank) -> Vec<(Cell, u16, i32)>;
 
-impl<'a> Candidates<'a> {
-    fn of(entry: &'a Entry<'a>) -> Self {
-        let (shape, side) = (entry.shape(), entry.shape().side());
-        let mut given = vec![vec![0; side / 64 + 1]; 6 * side];
-        for (at, &symbol) in entry.grid.cells().iter().enumerate().filter(|(_, symbol)| **symbol != 0) {
-            for house in entry.rules.houses_of(shape, shape.cell_at(at)) {
-                given[number_of(house, side)][usize::from(symbol) / 64] |= 1 << (symbol % 64);
-            }
-        }
-        Self { entry, given }
+fn candidates_in(entry: &Entry<'_>) -> impl Fn(&Blank) -> Vec<(Cell, u16, i32)> {
+    let (shape, side) = (entry.shape(), entry.shape().side());
+    let number = move |(_, letter, index): (_, char, usize)| "rcbdwj".find(letter).unwrap_or_default() * side + index;
+    let houses = move |cell| entry.rules.houses_of(shape, cell).map(House::spelling).map(number);
+    // A bit for each symbol that a house lacks. Bit 0 is cleared by its blanks.
+    let mut lacking: Vec<BitVec> = vec![BitVec::repeat(true, side + 1); 6 * side];
+    for cell in cells(0..side, 0..side) {
+        houses(cell).for_each(|house| lacking[house].set(entry.grid[cell].into(), false));
     }
-
-    /// Each with its variable.
-    fn of_blank(&self, &(at, first): &Blank) -> Vec<(Cell, u16, i32)> {
-        let Entry { rules, marks, .. } = self.entry;
-        let (shape, side, mut found) = (self.entry.shape(), self.entry.shape().side(), Vec::new());
+    move |&(at, first)| {
         let cell = shape.cell_at(at as usize);
-        let houses = Vec::from_iter(rules.houses_of(shape, cell).map(|house| &self.given[number_of(house, side)]));
-        for word in 0..=side / 64 {
-            let mut free = !houses.iter().fold(0, |given, house| given | house[word]);
-            while let Some(symbol) = (free != 0).then(|| 64 * word as u16 + free.trailing_zeros() as u16) {
-                let is_excluded = || marks.is_some_and(|marks| marks.excluded.contains(&Placement::new(cell, symbol)));
-                if (1..=side as u16).contains(&symbol) && !is_excluded() {
-                    found.push((cell, symbol, first + found.len() as i32));
-                }
-                free &= free - 1;
-            }
-        }
-        found
+        let left: BitVec = houses(cell).fold(BitVec::repeat(true, side + 1), |left, house| left & &lacking[house]);
+        let symbols = left.iter_ones().map(|symbol| symbol as u16);
+        let symbols = symbols.filter(|&symbol| !entry.excluded().contains(&Placement::new(cell, symbol)));
+        symbols.zip(first..).map(|(symbol, variable)| (cell, symbol, variable)).collect()
     }
-}
-
-fn number_of(house: House, side: usize) -> usize {
-    let (_, letter, index) = house.spelling();
-    "rcbdwj".find(letter).unwrap_or_default() * side + index
 }
 
 /// A symbol, the houses that it would be placed in, and the variable that says so.
@@ -98,10 +78,10 @@ struct Formula<'a> {
 }
 
 impl Formula<'_> {
-    fn encode(&mut self, candidates: &Candidates<'_>, blanks: &mut [Blank]) -> io::Result<()> {
-        let (shape, rules) = (candidates.entry.shape(), candidates.entry.rules);
+    fn encode(&mut self, entry: &Entry, candidates: Candidates, blanks: &mut [Blank]) -> io::Result<()> {
+        let (shape, rules) = (entry.shape(), entry.rules);
         for blank in &*blanks {
-            self.exactly_one(&Vec::from_iter(candidates.of_blank(blank).iter().map(|&(.., variable)| variable)))?;
+            self.exactly_one(&Vec::from_iter(candidates(blank).iter().map(|&(.., variable)| variable)))?;
         }
         // Bands, stacks, and then the extra houses one by one. Without boxes, a band is one row.
         let (height, width) = shape.boxes().unwrap_or((1, 1));
@@ -117,7 +97,7 @@ impl Formula<'_> {
             };
             blanks.sort_unstable_by_key(|blank| (group(blank), blank.0));
             for blanks in blanks.chunk_by(|a, b| group(a) == group(b)).filter(|blanks| group(&blanks[0]).is_some()) {
-                let options = blanks.iter().flat_map(|blank| candidates.of_blank(blank));
+                let options = blanks.iter().flat_map(candidates);
                 let mut places = Vec::from_iter(options.map(|(cell, symbol, it)| (symbol, houses(cell), it)));
                 if kind < 2 && shape.has_boxes() {
                     self.merge_segments(&mut places)?;

@@ -1,8 +1,9 @@
 //! One grid on its way out.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::model::{Cell, Conditions, Format, Grid, House, Placement, Puzzle, Rules, Shape, Symbols};
+use crate::model::{Cell, Format, Grid, House, Placement, Puzzle, Rules, Shape, Symbols};
 
 /// A puzzle to write, or a grid that answers it in full or in part.
 #[derive(Clone, Copy, Debug)]
@@ -17,18 +18,9 @@ pub struct Entry<'a> {
     pub(super) is_last: bool,
     pub(super) is_bare: bool,
     pub(super) rules: &'a Rules,
-    /// Those of a puzzle with candidates in its cells.
-    pub(super) marks: Option<&'a Conditions>,
-    pub(super) facts: Facts<'a>,
-}
-
-/// What records and books tell about a puzzle.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Facts<'a> {
     pub(super) place: Option<(&'a str, u64)>,
-    pub(super) status: Option<&'a str>,
-    pub(super) is_unique: Option<bool>,
-    pub(super) method: Option<&'a str>,
+    /// Its status, whether it is unique, and the method.
+    pub(super) outcome: (Option<&'a str>, Option<bool>, Option<&'a str>),
     pub(super) solution: Option<&'a Grid>,
     pub(super) rating: Option<f32>,
 }
@@ -37,9 +29,8 @@ impl<'a> Entry<'a> {
     /// The puzzle itself, with all of its meaning.
     #[inline]
     pub fn of(puzzle: &'a Puzzle) -> Self {
-        let marks = puzzle.details.as_ref().map(|details| &details.conditions).filter(|it| !it.excluded.is_empty());
-        let entry = Self::new(&puzzle.grid).symbols(puzzle.symbols).name(puzzle.name.as_deref()).rules(puzzle.rules());
-        Self { puzzle: Some(puzzle), marks, ..entry }
+        let entry = Self::new(&puzzle.grid).symbols(puzzle.symbols).rules(puzzle.rules());
+        Self { puzzle: Some(puzzle), name: puzzle.name.as_deref(), ..entry }
     }
 
     /// A full or partial answer to a puzzle. In the puzzle's own format, it says only what the puzzle's input said.
@@ -51,9 +42,10 @@ impl<'a> Entry<'a> {
     /// A grid in numbers from 1, under the rules that its shape implies.
     #[inline]
     pub fn new(grid: &'a Grid) -> Self {
-        let (puzzle, givens, symbols, name, note, is_last, is_bare, marks, facts) = Default::default();
+        let (puzzle, givens, symbols, name, note, is_last, is_bare, place, outcome, solution, rating) =
+            Default::default();
         let rules = if grid.shape().has_boxes() { &Rules::Classic } else { &Rules::Latin };
-        Self { grid, puzzle, givens, symbols, name, note, is_last, is_bare, rules, marks, facts }
+        Self { grid, puzzle, givens, symbols, name, note, is_last, is_bare, rules, place, outcome, solution, rating }
     }
 
     /// The rules, which must suit the grid's shape.
@@ -72,11 +64,6 @@ impl<'a> Entry<'a> {
         Self { symbols: symbols.reaching(self.grid.shape().side()), ..self }
     }
 
-    /// The name, for the formats that have room for one.
-    pub fn name(self, name: impl Into<Option<&'a str>>) -> Self {
-        Self { name: name.into(), ..self }
-    }
-
     /// What follows ` # ` in `line`, and the name in `pdf`.
     pub fn note(self, note: impl Into<Option<&'a str>>) -> Self {
         Self { note: note.into(), ..self }
@@ -84,23 +71,22 @@ impl<'a> Entry<'a> {
 
     /// The input and the place in it from 1, for a record.
     pub fn source(self, source: &'a str, index: u64) -> Self {
-        Self { facts: Facts { place: Some((source, index)), ..self.facts }, ..self }
+        Self { place: Some((source, index)), ..self }
     }
 
     /// How solving it ended, for a record: the words of a report, and whether it has only one solution.
     pub fn outcome(self, status: &'a str, is_unique: Option<bool>, method: Option<&'a str>) -> Self {
-        Self { facts: Facts { status: Some(status), is_unique, method, ..self.facts }, ..self }
+        Self { outcome: (Some(status), is_unique, method), ..self }
     }
 
     /// A solution that goes with the puzzle, for a record and for the back of a book.
     pub fn solution(self, solution: &'a Grid) -> Self {
-        let solution = Some(solution).filter(|solution| solution.shape() == self.shape());
-        Self { facts: Facts { solution, ..self.facts }, ..self }
+        Self { solution: Some(solution).filter(|solution| solution.shape() == self.shape()), ..self }
     }
 
     /// Its rating, for a book.
     pub fn rating(self, rating: impl Into<Option<f32>>) -> Self {
-        Self { facts: Facts { rating: rating.into(), ..self.facts }, ..self }
+        Self { rating: rating.into(), ..self }
     }
 
     /// Promises that no grid follows, which spares `npy` and `json` a copy of their only one.
@@ -124,10 +110,16 @@ impl<'a> Entry<'a> {
         (*self.rules != Rules::Classic).then(|| self.rules.title())
     }
 
+    /// What the candidates in the puzzle's cells rule out.
+    #[inline]
+    pub(super) fn excluded(&self) -> &'a BTreeSet<Placement> {
+        static NONE: BTreeSet<Placement> = BTreeSet::new();
+        self.puzzle.and_then(|puzzle| puzzle.details.as_ref()).map_or(&NONE, |details| &details.conditions.excluded)
+    }
+
     /// The symbols that the marks of a cell leave it.
     pub(super) fn unmarked(&self, cell: Cell) -> impl Iterator<Item = u16> {
-        let is_left = move |symbol| self.marks.is_none_or(|it| !it.excluded.contains(&Placement::new(cell, symbol)));
-        (1..=self.shape().side() as u16).filter(move |&symbol| is_left(symbol))
+        (1..=self.shape().side() as u16).filter(move |&it| !self.excluded().contains(&Placement::new(cell, it)))
     }
 
     /// The same for a blank, and otherwise its symbol.

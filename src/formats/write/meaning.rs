@@ -65,6 +65,7 @@ impl Entry<'_> {
     }
 
     /// Those that still matter, as they do not to a full answer.
+    #[inline]
     pub(super) fn unread_rules(&self) -> Option<&str> {
         self.puzzle?.unread_rules().filter(|_| !self.is_full_answer())
     }
@@ -75,8 +76,7 @@ impl Entry<'_> {
 
     /// The blanks that lack some candidate, and the cells that hold one that is ruled out.
     pub(super) fn marked_cells(&self) -> impl Iterator<Item = Cell> {
-        let excluded = self.marks.iter().flat_map(|marks| &marks.excluded);
-        let matter = excluded.filter(|option| [0, option.value()].contains(&self.grid[option.cell()]));
+        let matter = self.excluded().iter().filter(|option| [0, option.value()].contains(&self.grid[option.cell()]));
         BTreeSet::from_iter(matter.map(|option| option.cell())).into_iter()
     }
 

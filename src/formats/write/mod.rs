@@ -13,14 +13,14 @@ mod xlsx;
 
 use std::io::{self, BufWriter, Seek, Write};
 use std::num::NonZeroUsize;
-use std::str::FromStr;
 
 pub use entry::Entry;
 use entry::Origin;
 pub(crate) use records::text_cell;
+use strum::{EnumString, VariantNames};
 use tempfile::SpooledTempFile;
 
-use crate::model::{Format, Grid, Shape, Symbols, UnknownName, by_name};
+use crate::model::{Format, Grid, Shape, Symbols, UnknownName};
 
 /// Bytes that wait in memory for the end of the output, before they move to a temporary file.
 const SPOOL: usize = 1 << 20;
@@ -34,7 +34,9 @@ const PDF_CELLS: usize = 1 << 22;
 const RECORD_SIDE: usize = 700;
 
 /// The size of a page.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = UnknownName, parse_err_fn = UnknownName::among::<Self>)]
 #[non_exhaustive]
 pub enum Paper {
     /// 210 by 297 mm.
@@ -42,14 +44,6 @@ pub enum Paper {
     A4,
     /// 8½ by 11 inches.
     Letter,
-}
-
-impl FromStr for Paper {
-    type Err = UnknownName;
-
-    fn from_str(word: &str) -> Result<Self, UnknownName> {
-        by_name(word, &[("a4", Self::A4), ("letter", Self::Letter)])
-    }
 }
 
 /// How to write, besides the format.
@@ -173,13 +167,14 @@ impl<W: Write> Writer<W> {
             Format::Csv | Format::Grid => kept.text.grid(out, entry, format, written)?,
             Format::Line => kept.text.line(out, entry)?,
             Format::Json => kept.text.json(out, entry, written)?,
-            Format::Jsonl | Format::Records => kept.records.write(out, entry, format, false)?,
+            Format::Jsonl => kept.records.object(out, entry)?,
+            Format::Records => kept.records.row(out, entry, entry)?,
             Format::Npy => kept.array.push(out, entry, written)?,
             Format::Xlsx => {
                 #[cfg(feature = "excel")]
                 kept.book.get_or_insert_with(xlsx::Book::new).push(entry)?;
             }
-            Format::Pdf => kept.document.push(out, entry, options)?,
+            Format::Pdf => kept.document.push(out, entry, *options)?,
             Format::Png => png::write(out, entry)?,
             Format::Cnf => cnf::write(out, entry)?,
         }
@@ -208,14 +203,15 @@ impl<W: Write> Writer<W> {
     }
 
     /// Keeps the place of a puzzle that has no result, by an empty grid like the one before it or else the `next`.
-    pub(crate) fn write_gap(&mut self, next: Option<Shape>, source: &str, index: u64) -> Result<(), WriteError> {
-        let format = self.format;
-        let like = self.latest.or(next).filter(|shape| format == Format::Npy || shape.side() <= LARGEST_PLACEHOLDER);
+    pub(crate) fn write_gap(&mut self, next: Option<&Entry>, source: &str, index: u64) -> Result<(), WriteError> {
+        let (format, like) = (self.format, self.latest.or(next.map(Entry::shape)));
+        let like = like.filter(|shape| format == Format::Npy || shape.side() <= LARGEST_PLACEHOLDER);
         let empty = Grid::empty(like.map_or_else(|| Shape::new(2, 2), Ok).map_err(io::Error::other)?);
         let entry = Entry::new(&empty).givens(&empty).source(source, index).outcome("error", None, None);
         match format {
             Format::Line => Ok(self.out.write_all(b" # error\n")?),
-            Format::Jsonl | Format::Records => Ok(self.kept.records.write(&mut self.out, &entry, format, true)?),
+            Format::Jsonl => Ok(self.kept.records.object(&mut self.out, &entry)?),
+            Format::Records => Ok(self.kept.records.row(&mut self.out, &entry, next.unwrap_or(&entry))?),
             _ if format.holds_many() => self.write_any(&entry),
             _ => Err(WriteError::DoesNotFit(format!("a `{format}` file holds one puzzle"))),
         }

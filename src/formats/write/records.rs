@@ -19,33 +19,29 @@ type Field<'a> = (Cow<'a, str>, Value, Option<&'a Grid>);
 
 #[derive(Default)]
 pub(super) struct Records {
-    /// Those of the CSV, which its first record settles.
     headings: Vec<String>,
-    /// A column that came later.
+    /// A column that came too late for the headings.
     pub(super) left_out: Option<String>,
     speller: Speller,
 }
 
 impl Records {
-    /// A gap is the record of a puzzle that could not be read.
-    pub(super) fn write(&mut self, out: &mut dyn Write, entry: &Entry, format: Format, is_gap: bool) -> io::Result<()> {
-        let mut fields = fields(entry, is_gap);
-        if format == Format::Jsonl {
-            fields.retain(|(key, value, _)| !value.is_null() || !RARE.contains(&&**key));
-            for (at, (key, value, grid)) in fields.iter().enumerate() {
-                write!(out, "{}{}:", if at == 0 { '{' } else { ',' }, Value::from(&**key))?;
-                match grid {
-                    Some(grid) => self.cells(out, entry, grid, true)?,
-                    None => write!(out, "{value}")?,
-                }
-            }
-            return out.write_all(b"}\n");
+    pub(super) fn object(&mut self, out: &mut dyn Write, entry: &Entry) -> io::Result<()> {
+        let is_needed = |(key, value, _): &Field| !value.is_null() || !RARE.contains(&&**key);
+        for (at, (key, value, grid)) in fields(entry).into_iter().filter(is_needed).enumerate() {
+            write!(out, "{}{}:", if at == 0 { '{' } else { ',' }, Value::from(key))?;
+            if let Some(grid) = grid { self.cells(out, entry, grid, true) } else { write!(out, "{value}") }?;
         }
+        out.write_all(b"}\n")
+    }
+
+    /// The columns are those of the `first` puzzle that could be read, even if a gap comes before it.
+    pub(super) fn row(&mut self, out: &mut dyn Write, entry: &Entry, first: &Entry) -> io::Result<()> {
         if self.headings.is_empty() {
-            self.headings = fields.iter().map(|(key, ..)| key.to_string()).collect();
-            let cells = Vec::from_iter(self.headings.iter().map(|heading| text_cell(heading)));
-            out.write_all(&cells.join(&b',')).and_then(|()| writeln!(out))?;
+            self.headings = fields(first).into_iter().map(|(key, ..)| key.into_owned()).collect();
+            writeln!(out, "{}", Vec::from_iter(self.headings.iter().map(|heading| text_cell(heading))).join(","))?;
         }
+        let mut fields = fields(entry);
         for at in 0..self.headings.len() {
             out.write_all(if at == 0 { b"" } else { b"," })?;
             let Some(place) = fields.iter().position(|(key, ..)| *key == self.headings[at]) else { continue };
@@ -54,7 +50,7 @@ impl Records {
                 (key, Value::Bool(truth), _) if key == "unique" => out.write_all(if truth { b"yes" } else { b"no" })?,
                 (key, ..) if key == "unique" => out.write_all(b"unknown")?,
                 (_, Value::Null, _) => {}
-                (_, Value::String(text), _) => out.write_all(&text_cell(&text))?,
+                (_, Value::String(text), _) => out.write_all(text_cell(&text).as_bytes())?,
                 (_, value, _) => write!(out, "{value}")?,
             }
         }
@@ -75,22 +71,25 @@ impl Records {
     }
 }
 
-fn fields<'a>(entry: &Entry<'a>, is_gap: bool) -> Vec<Field<'a>> {
-    let (facts, parts) = (entry.facts, Declared { boxes: true, rules: true, ..entry.parts_to_state(Format::Jsonl) });
+fn fields<'a>(entry: &Entry<'a>) -> Vec<Field<'a>> {
+    let Entry { place, outcome: (status, is_unique, method), solution, .. } = *entry;
+    let is_gap = entry.puzzle.is_none() && status == Some("error");
+    let parts = Declared { boxes: true, rules: true, ..entry.parts_to_state(Format::Jsonl) };
     let mut statements = if is_gap { Vec::new() } else { joined(entry.statements(parts, Format::Jsonl)) };
     let mut value = |key| match key {
-        "source" => facts.place.map(|(source, _)| source).into(),
-        "index" => facts.place.map(|(_, index)| index).into(),
+        "source" => place.map(|(source, _)| source).into(),
+        "index" => place.map(|(_, index)| index).into(),
         "name" => entry.name.into(),
-        "status" => facts.status.into(),
-        "unique" => facts.is_unique.into(),
-        "method" => facts.method.into(),
+        "status" => status.into(),
+        "unique" => is_unique.into(),
+        "method" => method.into(),
         _ => statements.iter_mut().find(|it| it.0 == key).map(|it| std::mem::take(&mut it.1)).into(),
     };
-    let is_solved = facts.status.is_none_or(|status| status == "solved");
     let grid = |key| match key {
         "puzzle" if !is_gap => entry.puzzle.map(|it| &it.grid).or(entry.givens).or(Some(entry.grid)),
-        "solution" if is_solved => facts.solution.or(entry.is_full_answer().then_some(entry.grid)),
+        "solution" if matches!(status, None | Some("solved")) => {
+            solution.or(entry.is_full_answer().then_some(entry.grid))
+        }
         _ => None,
     };
     let mut fields: Vec<Field> = USUAL.into_iter().chain(RARE).map(|key| (key.into(), value(key), grid(key))).collect();
@@ -122,7 +121,7 @@ fn value_of(column: &Column) -> Value {
 }
 
 /// A user's text on one line, quoted where CSV needs it, and marked where a spreadsheet would take it for a formula.
-pub(crate) fn text_cell(text: &str) -> Vec<u8> {
+pub(crate) fn text_cell(text: &str) -> String {
     let guard = |part: &str| {
         let start = part.trim_start_matches(|mark: char| mark.is_whitespace() || mark == '"');
         let is_number = || part.parse::<f64>().is_ok_and(f64::is_finite);
@@ -130,5 +129,5 @@ pub(crate) fn text_cell(text: &str) -> Vec<u8> {
     };
     // Spreadsheets in some locales start a cell at each semicolon, even within these quotes.
     let text = text.replace(char::is_control, " ").split(';').map(guard).collect::<Vec<_>>().join(";");
-    if text.contains([',', '"', ';']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }.into_bytes()
+    if text.contains([',', '"', ';']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }

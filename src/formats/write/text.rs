@@ -8,7 +8,7 @@ use tempfile::SpooledTempFile;
 
 use super::meaning::joined;
 use super::{Entry, SPOOL, pass_on};
-use crate::model::{CELLS_PER_TASK, Declared, FirstSymbol, Format, Grid, Puzzle, Rules, Spelling, Symbols};
+use crate::model::{CELLS_PER_TASK, Declared, FirstSymbol, Format, Grid, Rules, Spelling, Symbols};
 
 /// Turns cells into text.
 #[derive(Default)]
@@ -116,14 +116,8 @@ pub(super) struct Text {
 
 impl Text {
     /// A grid in `csv` or `grid`, after an empty line and comments for what is to be said of it.
-    pub(super) fn grid(
-        &mut self,
-        out: &mut dyn Write,
-        entry: &Entry,
-        format: Format,
-        written: usize,
-    ) -> io::Result<()> {
-        out.write_all(if written > 0 { b"\n" } else { b"" })?;
+    pub(super) fn grid(&mut self, out: &mut dyn Write, entry: &Entry, format: Format, index: usize) -> io::Result<()> {
+        out.write_all(if index > 0 { b"\n" } else { b"" })?;
         let (mut parts, shape) = (entry.parts_to_state(format), entry.shape());
         // A frame shows the boxes.
         parts.boxes &= format == Format::Csv || entry.shows_marks(format);
@@ -158,7 +152,7 @@ impl Text {
     #[inline]
     pub(super) fn plain(&self, entry: &Entry<'_>) -> Option<[u8; 82]> {
         let cells: &[u16; 81] = entry.grid.cells().try_into().ok()?;
-        let is_plain = entry.marks.is_none() && entry.note.or(entry.puzzle.and_then(Puzzle::unread_rules)).is_none();
+        let is_plain = entry.excluded().is_empty() && entry.note.or(entry.unread_rules()).is_none();
         let has_defaults = *entry.rules == Rules::Classic && entry.symbols == Symbols::default();
         (is_plain && has_defaults && entry.shape().has_boxes() && self.standing == Declared::default()).then(|| {
             let mut line = [b'\n'; 82];

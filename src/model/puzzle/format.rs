@@ -1,13 +1,15 @@
 //! The names of the formats.
 
 use std::path::Path;
-use std::str::FromStr;
 
-use strum::{Display, IntoStaticStr, VariantArray};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 /// A way of writing grids.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "lowercase")]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray, EnumString, VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = UnknownName, parse_err_fn = UnknownName::among::<Self>)]
 #[non_exhaustive]
 pub enum Format {
     /// One row a line, in numbers, with an empty line between grids.
@@ -37,22 +39,21 @@ pub enum Format {
 
 /// A word that is not one of an option's values.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{found}` is not one of {expected}")]
+#[error("`{found}` is not one of {}", expected.join(", "))]
 pub struct UnknownName {
     found: String,
-    expected: String,
+    expected: &'static [&'static str],
 }
 
-/// Looks a word up in any letter case.
-pub(crate) fn by_name<T: Copy>(word: &str, names: &[(&str, T)]) -> Result<T, UnknownName> {
-    let known = names.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
-    let expected = || Vec::from_iter(names.iter().map(|&(name, _)| name)).join(", ");
-    known.map(|&(_, value)| value).ok_or_else(|| UnknownName { found: word.to_owned(), expected: expected() })
+impl UnknownName {
+    pub(crate) fn among<T: VariantNames>(found: &str) -> Self {
+        Self { found: found.to_owned(), expected: T::VARIANTS }
+    }
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = Self::VARIANTS;
+    pub const ALL: &[Self] = <Self as VariantArray>::VARIANTS;
 
     /// The format that a file's extension names. `.txt` names none, since it suits several.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
@@ -60,7 +61,7 @@ impl Format {
         if extension.eq_ignore_ascii_case("ndjson") { Some(Self::Jsonl) } else { extension.parse().ok() }
     }
 
-    /// The word that [`FromStr`] reads.
+    /// The word that [`str::parse`] reads.
     pub fn name(self) -> &'static str {
         self.into()
     }
@@ -82,13 +83,5 @@ impl Format {
     /// Whether a file can hold more than one grid.
     pub fn holds_many(self) -> bool {
         !matches!(self, Self::Png | Self::Cnf)
-    }
-}
-
-impl FromStr for Format {
-    type Err = UnknownName;
-
-    fn from_str(word: &str) -> Result<Self, UnknownName> {
-        by_name(word, &Self::ALL.iter().map(|&format| (format.name(), format)).collect::<Vec<_>>())
     }
 }

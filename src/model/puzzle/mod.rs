@@ -5,7 +5,6 @@ mod symbols;
 
 use std::sync::Arc;
 
-pub(crate) use format::by_name;
 pub use format::{Format, UnknownName};
 pub(crate) use symbols::Spelling;
 pub use symbols::{FirstSymbol, Symbols};

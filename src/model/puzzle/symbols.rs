@@ -1,29 +1,24 @@
 //! How a puzzle spells its symbols.
 
-use std::str::FromStr;
+use strum::{EnumString, VariantNames};
 
-use super::format::{UnknownName, by_name};
+use super::UnknownName;
 use crate::model::Clash;
 
 /// The symbol that comes first in a puzzle's alphabet, with its value as a base-36 digit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, EnumString, VariantNames)]
+#[strum(ascii_case_insensitive, parse_err_ty = UnknownName, parse_err_fn = UnknownName::among::<Self>)]
 #[non_exhaustive]
 pub enum FirstSymbol {
     /// `0` is a symbol, as in `0-F`.
+    #[strum(to_string = "0")]
     Zero = 0,
     /// `0` is a blank, as in `1-9` or `1-9A-G`.
     #[default]
+    #[strum(to_string = "1")]
     One = 1,
     /// Letters alone, as in `A-Y`.
     A = 10,
-}
-
-impl FromStr for FirstSymbol {
-    type Err = UnknownName;
-
-    fn from_str(word: &str) -> Result<Self, UnknownName> {
-        by_name(word, &[("0", Self::Zero), ("1", Self::One), ("A", Self::A)])
-    }
 }
 
 /// How symbols past 9 are spelled.

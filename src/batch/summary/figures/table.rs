@@ -1,7 +1,7 @@
 //! A table for a terminal, as Markdown or as CSV. In each, a cell is only ever text.
 
 use super::printable;
-use crate::batch::report::text_cell;
+use crate::formats::text_cell;
 
 /// The header, and then the rows.
 pub struct Table(Vec<Vec<String>>);

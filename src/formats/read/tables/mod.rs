@@ -6,11 +6,7 @@ mod text;
 #[cfg(feature = "excel")]
 mod xlsx;
 
-use std::fs::File;
-use std::io::{Cursor, Read};
-use std::path::Path;
-
-use super::container::{self, Stream, Whole};
+use super::container::{self, Stream};
 use super::lines::Lines;
 use super::tokens::{Said, Token, sides, token};
 use super::{Layout, ReadError, ReadOptions, Result, ambiguous, malformed};
@@ -27,19 +23,10 @@ pub(super) trait Source: Send {
     }
 }
 
-pub(super) fn open_file(path: &Path, options: &ReadOptions) -> Result<Box<dyn Source>> {
-    let file = File::open(path)?;
-    let Some(length) = Some(file.metadata()?).filter(|found| found.is_file()).map(|found| found.len()) else {
-        return open(Box::new(file), None, options);
-    };
-    let mappable = options.memory_map.then(|| file.try_clone()).transpose()?;
-    open(Box::new(Whole { file, length }), mappable, options)
-}
-
-/// Tells the formats apart by their first bytes. `file`, if given, is what `input` reads, and shares its position.
+/// Tells the formats apart by their first bytes.
 #[cfg_attr(not(feature = "excel"), expect(unused_variables))]
-pub(super) fn open(input: Stream, mut file: Option<File>, options: &ReadOptions) -> Result<Box<dyn Source>> {
-    let (raw_head, input) = container::unpack(input, &mut file)?;
+pub(super) fn open(input: Stream, options: &ReadOptions) -> Result<Box<dyn Source>> {
+    let (raw_head, input) = container::unpack(input)?;
     Ok(match raw_head[..] {
         #[cfg(feature = "excel")]
         [b'P', b'K', 3, 4, ..] => Box::new(xlsx::Xlsx::open(input, options)?),
@@ -47,12 +34,8 @@ pub(super) fn open(input: Stream, mut file: Option<File>, options: &ReadOptions)
         [b'P', b'K', 3, 4, ..] => return Err(super::unsupported("reading a workbook needs the `excel` feature")),
         _ if raw_head.starts_with(npy::MAGIC) => Box::new(npy::Npy::new(input)),
         _ => match container::decode(input)? {
-            (head, rest) if json::is_json(&head) => Box::new(json::Json::new(Box::new(Cursor::new(head).chain(rest)))),
-            (head, rest) => {
-                // A map bypasses the decoder, so it serves only where that changes nothing.
-                file.take_if(|_| !raw_head.ends_with(&head));
-                Box::new(text::Text::new(Lines::new(head, rest, file)))
-            }
+            (head, rest) if json::is_json(&head) => Box::new(json::Json::new(Lines::new(head, rest))),
+            (head, rest) => Box::new(text::Text::new(Lines::new(head, rest))),
         },
     })
 }

@@ -11,9 +11,6 @@ use crate::formats::read::tokens::{EMPTY, Said, packed, sides, token, words};
 use crate::formats::read::{ReadError, ReadOptions, Result, limits, malformed};
 use crate::model::{Format, Shape};
 
-/// Bytes taken between two looks at the memory limit.
-const STEP: usize = 1 << 20;
-
 pub(super) struct Xlsx {
     workbook: calamine::Xlsx<Cursor<Vec<u8>>>,
     /// Bytes that `workbook` holds.
@@ -45,7 +42,7 @@ fn damaged(error: impl std::fmt::Display) -> ReadError {
 impl Xlsx {
     pub(super) fn open(mut input: Stream, options: &ReadOptions) -> Result<Self> {
         let mut bytes = Vec::new();
-        while input.by_ref().take(STEP as u64).read_to_end(&mut bytes)? > 0 {
+        while input.by_ref().take(limits::STEP as u64).read_to_end(&mut bytes)? > 0 {
             if bytes.len() as u64 > limits::XLSX_FILE {
                 return Err(limits::passed("the bytes of a workbook", limits::XLSX_FILE));
             }
@@ -76,7 +73,7 @@ impl Xlsx {
             malformed(format!("its formulas were never calculated, such as the formula in {place}; {way_out}"))
         };
         let mut reader = self.workbook.worksheet_cells_reader(name).map_err(damaged)?;
-        let (mut cells, mut allowed) = (Cells::default(), STEP);
+        let (mut cells, mut allowed) = (Cells::default(), limits::STEP);
         let (mut first_zero, mut first_empty, mut has_results) = (None, None, false);
         while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
             // Programs that write formulas leave nothing or 0 for a spreadsheet to work out. That is no blank.
@@ -91,7 +88,7 @@ impl Xlsx {
             if cells.values.len() > limits::XLSX_CELLS || cells.text.len() as u64 > limits::XLSX_SHEETS {
                 return Err(limits::passed("the cells of a sheet", limits::XLSX_CELLS));
             } else if cells.memory() > allowed {
-                allowed = cells.memory() + STEP;
+                allowed = cells.memory() + limits::STEP;
                 limits::check_memory(self.memory + allowed, options)?;
             }
         }
@@ -162,7 +159,6 @@ fn check_parts(archive: &mut zip::ZipArchive<Cursor<Vec<u8>>>) -> Result<usize> 
     Ok(others.0 as usize)
 }
 
-/// Those of one sheet.
 #[derive(Default)]
 struct Cells {
     /// The row and the column of each value, and its place in `text`.

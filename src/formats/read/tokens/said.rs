@@ -7,7 +7,7 @@ use super::packed::{self, trim_gaps};
 use super::variants::{Phrase, Variant, is_code_or_prose, may_name_a_variant};
 use super::{Token, token, words};
 use crate::formats::read::{ReadError, unsupported};
-use crate::model::{Column, Rules, Shape, Symbols};
+use crate::model::{Rules, Shape, Symbols};
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Said {
@@ -124,13 +124,12 @@ impl Said {
     }
 
     /// Takes the other fields of a row or an object. Where a key states the rules, most text beside it is only data.
-    pub(crate) fn add_columns(&mut self, columns: &[Column]) {
-        let texts = columns.iter().filter(|column| !column.is_literal || &*column.heading == "box");
-        let others = texts.filter(|column| !self.declare(&column.heading, column.value.as_bytes()));
-        let others: Vec<_> = others.filter(|column| may_name_a_variant(column.value.as_bytes())).collect();
+    pub(crate) fn add_columns<'a>(&mut self, columns: impl Iterator<Item = (&'a str, &'a [u8])>) {
+        let titles: Vec<_> =
+            columns.filter(|(key, text)| !self.declare(key, text) && may_name_a_variant(text)).collect();
         let is_keyed = self.rules.is_keyed;
-        for column in others.into_iter().filter(|column| !is_keyed || &*column.heading == "title") {
-            self.rules.add_title(column.value.as_bytes());
+        for (_, text) in titles.into_iter().filter(|&(key, _)| !is_keyed || key == "title") {
+            self.rules.add_title(text);
         }
     }
 

@@ -36,20 +36,15 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub(super) fn push(
-        &mut self,
-        out: &mut dyn Write,
-        entry: &Entry,
-        options: &WriteOptions,
-    ) -> Result<(), WriteError> {
+    pub(super) fn push(&mut self, out: &mut dyn Write, entry: &Entry, options: WriteOptions) -> Result<(), WriteError> {
         self.puzzles += 1;
         self.size = if options.paper == Paper::Letter { [612.0, 792.0] } else { [595.0, 842.0] };
         let name = entry.name.map_or_else(|| format!("Puzzle {}", self.puzzles), str::to_owned);
         let title = |parts: &[Option<&str>]| parts.iter().flatten().fold(name.clone(), |title, it| title + " · " + it);
-        let (variant, rating) = (entry.variant(), entry.facts.rating.map(|rating| format!("rating {rating:.1}")));
+        let (variant, rating) = (entry.variant(), entry.rating.map(|rating| format!("rating {rating:.1}")));
         let about = [variant.as_deref(), rating.as_deref(), entry.note, entry.unread_rules()];
         let per_page = options.per_page.map_or(1, |it| it.get());
-        let (puzzle, answer) = match (entry.givens, entry.facts.solution) {
+        let (puzzle, answer) = match (entry.givens, entry.solution) {
             _ if !options.answers => return Ok(self.add(out, FRONT, entry, &title(&about), per_page)?),
             (Some(givens), _) => (Entry { grid: givens, ..*entry }, *entry),
             (None, Some(solution)) => (*entry, Entry { grid: solution, givens: Some(entry.grid), ..*entry }),
@@ -114,13 +109,10 @@ impl Document {
         let Some((mut page, ..)) = self.open[part].take() else { return Ok(()) };
         let heading = (part == BACK).then(|| ("Answers".into(), [self.size[0] / 2.0, self.size[1] - MARGIN + 12.0]));
         centre(page.set_fill_gray(0.0), BOLD, 13.0, heading);
-        self.add_drawing(out, page).map(|id| self.pages[part].push(id))
-    }
-
-    fn add_drawing(&mut self, out: &mut dyn Write, drawing: Content) -> io::Result<Ref> {
         let mut packed = ZlibEncoder::new(Vec::new(), Compression::fast());
-        let packed = packed.write_all(&drawing.finish()).and_then(|()| packed.finish())?;
-        self.add_object(out, |chunk, id| _ = chunk.stream(id, &packed).filter(Filter::FlateDecode))
+        let packed = packed.write_all(&page.finish()).and_then(|()| packed.finish())?;
+        let drawing = self.add_object(out, |chunk, id| _ = chunk.stream(id, &packed).filter(Filter::FlateDecode));
+        drawing.map(|id| self.pages[part].push(id))
     }
 
     fn add_object(&mut self, out: &mut dyn Write, build: impl FnOnce(&mut Chunk, Ref)) -> io::Result<Ref> {

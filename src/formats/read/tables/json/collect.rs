@@ -27,7 +27,8 @@ pub(super) fn collect(node: Node, options: &ReadOptions) -> Found {
 fn from_object(mut members: Vec<(String, Node)>, options: &ReadOptions) -> Result<Found> {
     let is_ours = words::is_record(members.iter().map(|(key, _)| key.as_str()));
     let (columns, mut said) = (Vec::from_iter(members.iter().filter_map(column)), Said::default());
-    said.add_columns(&columns);
+    let texts = columns.iter().filter(|column| !column.is_literal || &*column.heading == "box");
+    said.add_columns(texts.map(|column| (&*column.heading, column.value.as_bytes())));
     members.retain(|(key, _)| !is_ours || ["puzzle", "solution", "regions"].contains(&key.as_str()));
     add_flags(&mut said, &members);
     let maps = members.extract_if(.., |(key, node)| key.to_lowercase().contains("region") && node.may_hold_puzzles());

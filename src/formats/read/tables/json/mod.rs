@@ -4,15 +4,13 @@ mod collect;
 mod node;
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Read};
 
 use collect::collect;
 use node::Node;
-use serde_json::{Deserializer, error::Category};
 
 use super::{Draft, Source};
-use crate::formats::read::container::{self, Stream};
-use crate::formats::read::tokens::split;
+use crate::formats::read::lines::{Lines, Span};
+use crate::formats::read::tokens::{Token, split, token};
 use crate::formats::read::{ReadError, ReadOptions, Result, limits, malformed};
 
 /// A section title such as `[Puzzle]` also starts with a bracket, and so does an array that Python has printed.
@@ -30,93 +28,116 @@ pub(super) fn is_json(head: &[u8]) -> bool {
 }
 
 /// Reads values until the input ends, which also covers JSON Lines. The outermost array is read an item at a time.
+///
+/// Only scalars go through the library, which could neither stop inside an array nor forgive the comma that source code
+/// has after its last row.
 pub(super) struct Json {
-    input: BufReader<Spaced>,
+    input: Lines,
     /// Inside the outermost array, how many items have been read.
     items: Option<usize>,
+    /// Of the value in hand, in cells or their equal in memory.
+    size: usize,
     ready: VecDeque<Result<Draft>>,
     count: usize,
 }
 
+fn bad(cause: impl std::fmt::Display) -> ReadError {
+    // The library counts lines from the start of the scalar, which would mislead.
+    malformed(format!("bad JSON: {}", cause.to_string().split(" at line ").next().unwrap_or_default()))
+}
+
 impl Json {
-    pub(super) fn new(input: Stream) -> Self {
-        let input = BufReader::with_capacity(1 << 16, Spaced { input, since_comma: 0 });
-        Self { input, items: None, ready: VecDeque::new(), count: 0 }
+    pub(super) fn new(input: Lines) -> Self {
+        Self { input, items: None, size: 0, ready: VecDeque::new(), count: 0 }
     }
 
     fn peek(&mut self) -> Result<Option<u8>> {
-        while self.input.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
-            self.input.consume(1);
-        }
-        Ok(self.input.buffer().first().copied())
+        self.input.take_until(|byte| !byte.is_ascii_whitespace())?;
+        Ok(self.input.buffered().first().copied())
     }
 
     /// Takes a mark if it comes next.
     fn accept(&mut self, mark: u8) -> Result<bool> {
-        Ok(self.peek()?.filter(|&next| next == mark).inspect(|_| self.input.consume(1)).is_some())
+        Ok((self.peek()? == Some(mark)).then(|| self.input.take(Span { bytes: 1, lines: 0 })).is_some())
     }
 
-    fn value(&mut self) -> Result<Node> {
-        let mut bare = Vec::new();
-        // The parser would swallow the byte that ends a number.
-        while let Some(&byte) = self.input.fill_buf()?.first().filter(|byte| !b"[]{},\"".contains(byte)) {
-            bare.push(byte);
-            self.input.consume(1);
+    /// Moves to the next item of an array or an object, or else past its end.
+    fn has_item(&mut self, is_first: bool, closing: u8) -> Result<bool> {
+        let is_parted = is_first || self.accept(b',')?;
+        match self.peek()? {
+            Some(next) if next == closing => self.accept(closing).map(|_| false),
+            Some(_) if is_parted => Ok(true),
+            Some(_) => Err(bad(format_args!("expected `,` or `{}`", char::from(closing)))),
+            None => Err(bad("an array or an object is never closed")),
         }
-        let mut parser = Deserializer::from_slice(&bare);
-        let parsed = match bare.is_empty() {
-            true => Node::parse(&mut Deserializer::from_reader(&mut self.input)),
-            false => Node::parse(&mut parser).and_then(|node| parser.end().map(|()| node)),
+    }
+
+    fn scalar(&mut self, is_member: bool) -> Result<Node> {
+        let (mut is_quoted, mut is_escaped) = (false, false);
+        let text = self.input.take_until(|byte| {
+            (is_quoted, is_escaped) = (is_quoted ^ (byte == b'"' && !is_escaped), byte == b'\\' && !is_escaped);
+            !is_quoted && matches!(byte, b'[' | b']' | b'{' | b'}' | b',' | b':' | ..=b' ')
+        })?;
+        match token::of_field(text).filter(|&cell| cell <= token::LARGEST_NUMBER && !is_member) {
+            Some(cell) => Ok(Node::Cell(cell)),
+            None if text.is_empty() => Err(bad("expected a value")),
+            None => Ok(Node::of_scalar(serde_json::from_slice(text).map_err(bad)?, is_member)),
+        }
+    }
+
+    fn value(&mut self, depth: usize, is_member: bool, options: &ReadOptions) -> Result<Node> {
+        let node = match self.peek()? {
+            Some(b'[' | b'{') if depth == limits::JSON_DEPTH => Err(limits::passed("levels of JSON", depth))?,
+            Some(b'[') if self.accept(b'[')? => {
+                let mut array = Node::Row(Vec::new());
+                while self.has_item(array.is_empty(), b']')? {
+                    array.push(self.value(depth + 1, false, options)?)?;
+                }
+                array.with_long_cells()
+            }
+            Some(b'{') if self.accept(b'{')? => {
+                let mut members = Vec::new();
+                while self.has_item(members.is_empty(), b'}')? {
+                    let (Node::Text(key), true) = (self.value(depth + 1, true, options)?, self.accept(b':')?) else {
+                        return Err(bad("expected a key in quotes, and `:`"));
+                    };
+                    members.push((key, self.value(depth + 1, true, options)?));
+                }
+                Node::Object(members)
+            }
+            _ => self.scalar(is_member)?,
         };
-        // The parser counts lines from the start of the item, which would mislead.
-        let cause = |error: serde_json::Error| error.to_string().split(" at line ").take(1).collect::<String>();
-        parsed.map_err(|error| match error.classify() {
-            Category::Io => io::Error::from(error).into(),
-            // The only errors of content are those of the limits.
-            Category::Data => limits::too_large(cause(error)),
-            _ => malformed(format!("bad JSON: {}", cause(error))),
-        })
-    }
-
-    /// The next item of the outermost array, while that is open.
-    fn next_item(&mut self) -> Result<Option<Node>> {
-        let Some(items) = self.items.take() else { return Ok(None) };
-        // Source code often has a comma after the last row.
-        let is_parted = items == 0 || self.accept(b',')?;
-        if self.accept(b']')? {
-            return Ok(None);
-        } else if self.peek()?.is_none() {
-            return Err(malformed("bad JSON: the outermost array is never closed"));
+        let before = self.size;
+        self.size += if let Node::Cell(_) = node { 1 } else { size_of::<Node>() + node.text().map_or(0, str::len) };
+        if self.size > limits::CELLS + limits::JSON_ITEMS {
+            return Err(limits::passed("the cells of one value", limits::CELLS));
+        } else if self.size / limits::STEP > before / limits::STEP {
+            // The rows, and then the grid that grows from them.
+            limits::check_memory(3 * size_of::<Token>() * self.size, options)?;
         }
-        self.items = Some(items + 1);
-        let item = if is_parted { self.value() } else { Err(malformed("bad JSON: expected `,` or `]`")) };
-        item.map(Some).map_err(|error| error.at("item", items + 1))
+        Ok(node)
     }
 
     /// Reads a value, or the items of the outermost array up to one that is whole. Cells and rows wait for that.
     fn advance(&mut self, options: &ReadOptions) -> Result<()> {
+        let (mut parts, mut whole, count) = (Node::Row(Vec::new()), None, self.count);
+        self.size = 0;
         if self.items.is_none() && !self.accept(b'[')? {
-            let (value, count) = (self.value(), self.count);
-            let value = value.map_err(|error| if count > 0 { error.at("after grid", count) } else { error })?;
-            self.ready.extend(collect(value, options));
-            return Ok(());
+            let value = self.value(1, false, options);
+            whole = Some(value.map_err(|error| if count > 0 { error.at("after grid", count) } else { error })?);
         }
-        self.items.get_or_insert(0);
-        let mut parts = Node::Row(Vec::new());
-        let whole = loop {
-            match self.next_item()? {
-                Some(part) if !part.is_whole() => parts.push(part).map_err(limits::too_large)?,
-                whole => break whole,
+        while whole.is_none() {
+            let items = self.items.take().unwrap_or(0);
+            let at_item = |error: ReadError| error.at("item", items + 1);
+            if !self.has_item(items == 0, b']').map_err(at_item)? {
+                break;
             }
-            let Node::List(rows) = &parts else { continue };
-            let Some(Node::Row(row)) = rows.last() else { continue };
-            if rows.len() * row.len() > limits::CELLS {
-                return Err(limits::passed("cells", limits::CELLS));
-            } else if rows.len().is_multiple_of(256) {
-                // The rows, and then the grid that is made of them.
-                limits::check_memory(3 * size_of_val(&row[..]) * (rows.len() + 256), options)?;
+            self.items = Some(items + 1);
+            match self.value(1, false, options).map_err(at_item)? {
+                item if item.is_whole() => whole = Some(item),
+                part => parts.push(part)?,
             }
-        };
+        }
         let values = Some(parts).filter(|parts| !parts.is_empty()).into_iter().chain(whole);
         self.ready.extend(values.flat_map(|value| collect(value, options)));
         Ok(())
@@ -131,23 +152,5 @@ impl Source for Json {
         let Some(draft) = self.ready.pop_front() else { return Ok(None) };
         self.count += 1;
         Ok(Some(Draft { place: ("grid", self.count), ..draft.map_err(|error| error.at("grid", self.count))? }))
-    }
-}
-
-/// Refuses a string or a stretch of spaces that would never end.
-struct Spaced {
-    input: Stream,
-    since_comma: usize,
-}
-
-impl Read for Spaced {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = container::read_some(&mut self.input, buffer)?;
-        let boundary = memchr::memrchr3(b',', b']', b'}', &buffer[..count]);
-        self.since_comma = boundary.map_or(self.since_comma + count, |at| count - at);
-        if self.since_comma > limits::LINE {
-            return Err(limits::passed("the bytes of one JSON string or gap", limits::LINE).into());
-        }
-        Ok(count)
     }
 }

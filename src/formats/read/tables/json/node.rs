@@ -1,6 +1,6 @@
 //! JSON values as far as puzzles need them.
 
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 
 use crate::formats::read::tokens::packed::{self, is_spelled_out, resembles_a_puzzle, spell_number};
 use crate::formats::read::tokens::{Token, split, token};
@@ -19,9 +19,18 @@ pub(super) enum Node {
 }
 
 impl Node {
-    /// Reads one value from inside the outermost array.
-    pub(super) fn parse<'de, D: de::Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
-        Seed { depth: 1, is_member: false, cells: &std::cell::Cell::new(0) }.deserialize(parser)
+    pub(super) fn of_scalar(value: Value, is_member: bool) -> Self {
+        // A member's number that is too long for its digits to be kept may have been a puzzle.
+        let number = value.as_f64().filter(|number| !is_member || value.is_f64() && number.abs() >= 1e15);
+        // In quotes, "1234" is more likely a row than a number, and the grid around it will tell.
+        let cell = |text: &str| token::of_field(text.trim().as_bytes()).filter(|_| text.len() < 4 && !is_member);
+        match (value, number) {
+            (_, Some(number)) => token::of_number(number).map_or_else(|| Self::Text(spell_number(number)), Self::Cell),
+            (Value::String(text), _) => cell(&text).map_or(Self::Text(text), Self::Cell),
+            (literal, _) if is_member => Self::Literal(literal.to_string()),
+            (Value::Null, _) => Self::Cell(token::DOT),
+            (truth, _) => Self::Text(truth.to_string()),
+        }
     }
 
     pub(super) fn text(&self) -> Option<&str> {
@@ -89,7 +98,7 @@ impl Node {
     }
 
     /// Reads long strings as cells too, unless they are as long as the array, like the rows of a grid.
-    fn with_long_cells(self) -> Self {
+    pub(super) fn with_long_cells(self) -> Self {
         let Self::List(items) = &self else { return self };
         let cell = |item: &Self| match item {
             Self::Cell(cell) => Some(*cell),
@@ -101,102 +110,15 @@ impl Node {
     }
 
     /// Adds an item to an array.
-    pub(super) fn push(&mut self, item: Self) -> Result<(), String> {
+    pub(super) fn push(&mut self, item: Self) -> Result<()> {
         match (&mut *self, item) {
             (Self::Row(cells), Self::Cell(cell)) if cells.len() < limits::JSON_ITEMS => cells.push(cell),
             (Self::Row(cells), item) if cells.len() < limits::JSON_ITEMS => {
                 *self = Self::List(cells.drain(..).map(Self::Cell).chain([item]).collect());
             }
             (Self::List(items), item) if items.len() < limits::JSON_ITEMS => items.push(item),
-            _ => return Err(format!("too large: the limit on the items of an array is {}", limits::JSON_ITEMS)),
+            _ => return Err(limits::passed("the items of an array", limits::JSON_ITEMS)),
         }
         Ok(())
-    }
-}
-
-/// Builds a [`Node`] within the limits.
-#[derive(Clone, Copy)]
-struct Seed<'a> {
-    depth: usize,
-    is_member: bool,
-    /// The size of the whole value so far, in cells or their equal in memory.
-    cells: &'a std::cell::Cell<usize>,
-}
-
-impl Seed<'_> {
-    fn inner<E: de::Error>(self) -> Result<Self, E> {
-        if self.depth == limits::JSON_DEPTH {
-            return Err(E::custom(format_args!("nested too deeply: the limit is {} levels", limits::JSON_DEPTH)));
-        }
-        Ok(Self { depth: self.depth + 1, is_member: false, ..self })
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Seed<'_> {
-    type Value = Node;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, parser: D) -> Result<Node, D::Error> {
-        let node = parser.deserialize_any(self)?;
-        let size = if let Node::Cell(_) = node { 1 } else { size_of::<Node>() + node.text().map_or(0, str::len) };
-        self.cells.update(|cells| cells + size);
-        if self.cells.get() > limits::CELLS + limits::JSON_ITEMS {
-            return Err(de::Error::custom(format!("too large: the limit on one value is {} cells", limits::CELLS)));
-        }
-        Ok(node)
-    }
-}
-
-impl<'de> Visitor<'de> for Seed<'_> {
-    type Value = Node;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("a JSON value")
-    }
-
-    fn visit_unit<E>(self) -> Result<Node, E> {
-        Ok(if self.is_member { Node::Literal("null".to_owned()) } else { Node::Cell(token::DOT) })
-    }
-
-    fn visit_bool<E>(self, value: bool) -> Result<Node, E> {
-        Ok(if self.is_member { Node::Literal } else { Node::Text }(value.to_string()))
-    }
-
-    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Node, E> {
-        if self.is_member { Ok(Node::Literal(number.to_string())) } else { self.visit_f64(number as f64) }
-    }
-
-    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Node, E> {
-        if self.is_member { Ok(Node::Literal(number.to_string())) } else { self.visit_f64(number as f64) }
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Node, E> {
-        // A number too long for its digits to be kept may have been a puzzle.
-        if self.is_member && number.abs() < 1e15 {
-            return Ok(Node::Literal(format!("{number:?}")));
-        }
-        Ok(token::of_number(number).map_or_else(|| Node::Text(spell_number(number)), Node::Cell))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Node, E> {
-        let cell = token::of_field(text.trim().as_bytes());
-        // In quotes, "1234" is more likely a row than a number, and the grid around it will tell.
-        Ok(cell.filter(|_| text.len() < 4 && !self.is_member).map_or_else(|| Node::Text(text.to_owned()), Node::Cell))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Node, A::Error> {
-        let (mut array, inner) = (Node::Row(Vec::new()), self.inner()?);
-        while let Some(item) = items.next_element_seed(inner)? {
-            array.push(item).map_err(de::Error::custom)?;
-        }
-        Ok(array.with_long_cells())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Node, A::Error> {
-        let (mut members, inner) = (Vec::new(), self.inner()?);
-        while let Some(key) = entries.next_key::<String>()? {
-            self.cells.set(self.cells.get() + size_of::<Node>() + key.len());
-            members.push((key, entries.next_value_seed(Self { is_member: true, ..inner })?));
-        }
-        Ok(Node::Object(members))
     }
 }

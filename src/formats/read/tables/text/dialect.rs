@@ -1,7 +1,7 @@
 //! How the rows of one grid are written: recognising that from the first two, and parsing a row so written.
 
 use crate::formats::read::tokens::{DOT, EMPTY, Field, Split, Token, numbers, packed, sides, split, token};
-use crate::formats::read::{Result, limits, malformed, quoted};
+use crate::formats::read::{Result, malformed, quoted};
 use crate::model::Shape;
 use crate::simd::Simd;
 
@@ -18,12 +18,9 @@ pub(super) struct Dialect {
     pub(super) width: usize,
     /// Whether each row starts with a label such as `r1`.
     is_labelled: bool,
-    /// Whether each starts with a border.
     pub(super) is_framed: bool,
     /// The number of groups that borders divide a row into.
     pub(super) groups: usize,
-    /// The length of a typical line.
-    pub(super) bytes: usize,
 }
 
 impl Dialect {
@@ -64,9 +61,7 @@ impl Dialect {
     /// Fills `row`, which is `width` long, or says how it differs from line `first`. `scratch` is only reused space.
     pub(super) fn parse(&self, line: &[u8], row: &mut [Token], scratch: &mut Vec<u8>, first: usize) -> Result<()> {
         let has_words = || malformed(format!("the row has letters that are not symbols at a side of {}", self.width));
-        if line.len() > limits::LINE {
-            return Err(has_words());
-        } else if !self.is_labelled && numbers::parse(Simd::best(), self.split, line, row, scratch) {
+        if !self.is_labelled && numbers::parse(Simd::best(), self.split, line, row, scratch) {
             return Ok(());
         }
         let line = split::tidy(line);
@@ -125,14 +120,8 @@ impl<'a> Reading<'a> {
     fn new(split: Split, line: &'a [u8]) -> Self {
         let fields = split.fields(line);
         let cells: Vec<_> = fields.iter().filter_map(|field| token::of_field(field)).collect();
-        Self {
-            split,
-            line,
-            width: fields.len(),
-            fields,
-            filled: cells.iter().filter(|&&it| it != EMPTY).count(),
-            cells,
-        }
+        let filled = cells.iter().filter(|&&token| token != EMPTY).count();
+        Self { split, line, width: fields.len(), fields, cells, filled }
     }
 
     fn is_all_cells(&self) -> bool {
@@ -168,7 +157,7 @@ impl<'a> Reading<'a> {
         let boxes = Vec::from_iter(split::groups(line.trim_ascii(), if is_spaced { b" \t" } else { b"|!" }));
         let is_even = boxes.len() > 1 && boxes.iter().all(|inside| split.fields(inside).len() * boxes.len() == width);
         let groups = if is_even { boxes.len() } else { 1 };
-        Dialect { split, width, is_labelled: false, is_framed: line.starts_with(b"|"), groups, bytes: line.len() }
+        Dialect { split, width, is_labelled: false, is_framed: line.starts_with(b"|"), groups }
     }
 
     /// The dialect of a row of cells. Where blanks have a mark of their own, empty fields are only spacing.

@@ -118,12 +118,14 @@ impl Header {
         let originals = if original.is_empty() { Vec::new() } else { self.split.fields(original) };
         let texts = if originals.len() == fields.len() { &originals } else { &fields };
         let name = [Role::Name, Role::Id].into_iter().find_map(|role| texts.get(self.with_role(role)?));
-        let (mut said, mut columns) = (Said::default(), Vec::with_capacity(texts.len() - 1));
-        for (at, field) in texts.iter().enumerate().filter(|&(at, _)| at != column) {
+        let (mut said, mut columns) = (Said::default(), Vec::new());
+        let others = texts.iter().enumerate().filter(|&(at, _)| at != column);
+        said.add_columns(others.clone().map(|(at, text)| (self.headings.get(at).map_or("", |it| &**it), &**text)));
+        // Records are written back as records unless another format is asked for.
+        for (at, field) in others.take_while(|_| !options.without_columns || self.format == Format::Records) {
             let heading = self.headings.get(at).cloned().unwrap_or_else(|| format!("column {}", at + 1).into());
             columns.push(Column { heading, value: words::text(field).into(), is_literal: false });
         }
-        said.add_columns(&columns);
         let checked = packed::check_digits(word, &mut (0..fields.len()).map(field), after_nine);
         let draft = checked.and_then(|()| if packed::is_spelled_out(word) { spelled_out(word) } else { flat(word) });
         let name = name.and_then(|name| words::name(name));

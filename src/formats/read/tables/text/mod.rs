@@ -11,7 +11,7 @@ mod run;
 use dialect::Dialect;
 use list::List;
 pub(super) use list::flat;
-use preamble::{Preamble, Prose};
+use preamble::Preamble;
 use run::Run;
 
 use super::{Draft, Sample, Source};
@@ -30,7 +30,6 @@ pub(super) struct Text {
     list: List,
     run: Option<Run>,
     preamble: Preamble,
-    prose: Prose,
     /// Choices that are reported with the next puzzle.
     assumed: Vec<String>,
     has_yielded: bool,
@@ -39,15 +38,15 @@ pub(super) struct Text {
 /// A tidy line that has not been taken yet.
 struct Ahead {
     text: Vec<u8>,
-    /// The line as it came, unless that is ASCII.
+    /// The line as it came, if that differs.
     original: Vec<u8>,
     through: Span,
 }
 
 impl Ahead {
     fn new(line: &[u8], through: Span) -> Self {
-        let original = if line.is_ascii() { Vec::new() } else { line.to_vec() };
-        Self { text: split::tidy(line).into_owned(), original, through }
+        let text = split::tidy(line).into_owned();
+        Self { original: if text == line { Vec::new() } else { line.to_vec() }, text, through }
     }
 }
 
@@ -60,13 +59,12 @@ impl Source for Text {
     }
 
     fn next_draft(&mut self, options: &ReadOptions) -> Result<Option<Draft>> {
-        while self.run.is_some() || !self.lines.is_at_end()? {
+        while self.run.is_some() || !self.lines.buffered().is_empty() || self.lines.peek(Span::default())?.is_some() {
             let dialect = self.run.as_ref().map(|run| run.dialect);
             let found = if dialect.is_some() { self.next_of_run(options) } else { self.read_line(options) };
             let Some(draft) = found.transpose() else { continue };
             self.has_yielded = true;
             let mut draft = if self.preamble.is_silent() { draft } else { self.preamble.apply(draft, dialect) }?;
-            self.prose.alike = None;
             draft.assumed.append(&mut self.assumed);
             return Ok(Some(draft));
         }
@@ -83,12 +81,12 @@ pub(super) fn spelled_out(text: &[u8]) -> Result<Draft> {
 
 impl Text {
     pub(super) fn new(lines: Lines) -> Self {
-        let (list, run, preamble, prose, assumed, has_yielded) = Default::default();
-        Self { lines, list, run, preamble, prose, assumed, has_yielded }
+        let (list, run, preamble, assumed, has_yielded) = Default::default();
+        Self { lines, list, run, preamble, assumed, has_yielded }
     }
 
     pub(super) fn of_bytes(text: Vec<u8>) -> Self {
-        Self::new(Lines::new(text, Box::new(std::io::empty()), None))
+        Self::new(Lines::new(text, Box::new(std::io::empty())))
     }
 
     fn next_of_run(&mut self, options: &ReadOptions) -> Result<Option<Draft>> {
@@ -214,7 +212,7 @@ impl Text {
             self.list.note_heading(&line.text);
             self.preamble.note_text(&line.text, number)?;
             self.lines.skip(line.through)?;
-            self.prose.note(&line.text, number)?;
+            self.preamble.watch_for_grid(&line.text).map_err(|error| error.at("line", number))?;
         }
         Ok(None)
     }
@@ -247,7 +245,7 @@ impl Text {
     }
 
     fn start_run(&mut self, dialect: Dialect, may_be_blank: bool) {
-        self.run = Some(Run::new(dialect, self.lines.number, may_be_blank, self.prose.above(self.lines.number)));
+        self.run = Some(Run::new(dialect, self.lines.number, may_be_blank, self.preamble.above(self.lines.number)));
         self.list = List::default();
     }
 

@@ -15,6 +15,8 @@ pub(super) struct Preamble {
     is_said_of_all: bool,
     /// The line directly under the last grid, where `cat` would start another file.
     seam: Option<usize>,
+    /// What [`near_row`] found in each of the latest lines of text, and how many they are.
+    alike: Option<((usize, String), usize)>,
 }
 
 #[derive(Default)]
@@ -33,6 +35,8 @@ pub(super) struct Block {
     /// Whether the latest line broke off, so that a name on the next is no title.
     is_mid_sentence: bool,
     prose_lines: usize,
+    /// The number of the latest of those, and its start for a message.
+    latest: Option<(usize, String)>,
 }
 
 impl Block {
@@ -53,7 +57,7 @@ impl Block {
 
 impl Preamble {
     pub(super) fn is_silent(&self) -> bool {
-        self.fresh.is_none() && self.standing.is_none()
+        self.fresh.is_none() && self.standing.is_none() && self.alike.is_none()
     }
 
     pub(super) fn block_at(&mut self, number: usize) -> &mut Block {
@@ -62,7 +66,7 @@ impl Preamble {
 
     pub(super) fn note_text(&mut self, line: &[u8], number: usize) -> Result<()> {
         let block = self.block_at(number);
-        block.prose_lines += 1;
+        (block.prose_lines, block.latest) = (block.prose_lines + 1, Some((number, quoted(line.trim_ascii()))));
         if block.prose_lines > limits::PROSE_LINES {
             return Err(limits::passed("lines of prose without a puzzle", limits::PROSE_LINES).at("line", number));
         } else if let Some(sizes) = sizes(line).filter(|sizes| block.sizes.len() + sizes.len() <= 3) {
@@ -92,6 +96,21 @@ impl Preamble {
         Ok(())
     }
 
+    /// Fails once for each block of lines that are rows with the same unknown mark, so that no grid is lost in silence.
+    pub(super) fn watch_for_grid(&mut self, line: &[u8]) -> Result<()> {
+        let (row, before) = (near_row(&words::text(line)), self.alike.take());
+        let count = before.filter(|(other, _)| row.as_ref() == Some(other)).map_or(1, |(_, count)| count + 1);
+        self.alike = row.map(|row| (row, count));
+        let Some(((_, mark), SMALLEST_SIDE)) = &self.alike else { return Ok(()) };
+        let cause = format!("this line and those above look like a grid, but {}", quoted(mark.as_bytes()));
+        Err(malformed(cause + " is not a symbol, a blank or a border"))
+    }
+
+    /// The line directly above line `number`, if it was passed over.
+    pub(super) fn above(&mut self, number: usize) -> Option<String> {
+        self.fresh.as_mut()?.latest.take().filter(|(latest, _)| latest + 1 == number).map(|(_, text)| text)
+    }
+
     /// Applies the preamble to the puzzle that follows it. A title names one from a `run`, but not a line of a list.
     pub(super) fn apply(&mut self, draft: Result<Draft>, run: Option<Dialect>) -> Result<Draft> {
         let Block { first_line, mut said, title, sizes, order, is_heading, .. } = self.fresh.take().unwrap_or_default();
@@ -104,7 +123,7 @@ impl Preamble {
             if title.is_none() && seam == first_line.or(Some(draft.place_of(0).1 - frame)) {
                 standing = doubted(standing, said.shape.or(draft.stated_shape).is_none().then_some(draft.side));
             }
-            self.seam = draft.lines.last().map(|line| line + frame + 1);
+            (self.seam, self.alike) = (draft.lines.last().map(|line| line + frame + 1), None);
         }
         if said.rules.are_named() {
             standing.rules = SaidRules::default();
@@ -150,33 +169,6 @@ fn doubted(standing: Said, side: Option<usize>) -> Said {
 fn sizes(line: &[u8]) -> Option<Vec<usize>> {
     let numbers = split::groups(split::without_comment(line), b" \t,;xX\"").take(4);
     numbers.map(|number| str::from_utf8(number).ok()?.parse().ok()).collect()
-}
-
-/// Watches the lines that are passed over, so that no grid is lost among them without a word.
-#[derive(Default)]
-pub(super) struct Prose {
-    /// The number of the latest line, and its start for a message.
-    latest: Option<(usize, String)>,
-    /// What [`near_row`] found in each of the lines since the last puzzle or other text, and how many they are.
-    pub(super) alike: Option<((usize, String), usize)>,
-}
-
-impl Prose {
-    /// Fails once for each block of lines that are rows with the same unknown mark.
-    pub(super) fn note(&mut self, line: &[u8], number: usize) -> Result<()> {
-        self.latest = Some((number, quoted(line.trim_ascii())));
-        let (row, before) = (near_row(&words::text(line)), self.alike.take());
-        let count = before.filter(|(other, _)| row.as_ref() == Some(other)).map_or(1, |(_, count)| count + 1);
-        self.alike = row.map(|row| (row, count));
-        let Some(((_, mark), SMALLEST_SIDE)) = &self.alike else { return Ok(()) };
-        let cause = format!("this line and those above look like a grid, but {}", quoted(mark.as_bytes()));
-        Err(malformed(cause + " is not a symbol, a blank or a border").at("line", number))
-    }
-
-    /// The line directly above line `number`, if it was passed over.
-    pub(super) fn above(&mut self, number: usize) -> Option<String> {
-        self.latest.take().filter(|(latest, _)| latest + 1 == number).map(|(_, text)| text)
-    }
 }
 
 /// The width of a line that would be a row but for one mark, such as an unknown blank or border, and that mark.

@@ -6,7 +6,7 @@ mod window;
 use window::Window;
 
 use super::Dialect;
-use crate::formats::read::lines::{self, Lines, Span};
+use crate::formats::read::lines::{BLOCK, Lines, Span};
 use crate::formats::read::tables::{Draft, Sample, oblong};
 use crate::formats::read::tokens::{EMPTY, Kind, Split, Token, packed, sides, split, token};
 use crate::formats::read::{Layout, ReadError, ReadOptions, Result, limits};
@@ -62,8 +62,8 @@ impl Run {
         if layout == Layout::Line {
             return Ok(self.next_flat(lines)?.map(|draft| Draft { assumed, ..draft }));
         }
-        let mapped = (width * self.dialect.bytes).min(lines::LARGEST_MAP);
-        limits::check_memory(width * width * size_of::<Token>() + mapped, options)?;
+        // The cells, and a block of their text.
+        limits::check_memory(width * width * size_of::<Token>() + BLOCK.min(4 * width * width), options)?;
         self.read_past_margin(lines, width + 2)?;
         if self.rows.iter().any(|row| row.is_bare) {
             self.read_past_margin(lines, 2 * width + 2)?;
@@ -176,7 +176,7 @@ impl Run {
                 _ => break,
             };
             count = count.saturating_sub(is_row.into());
-            lines.move_past((span, is_row))?;
+            lines.move_past(span, is_row)?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{FIRST_ROWS, Row, Run};
 use crate::formats::read::Result;
-use crate::formats::read::lines::{self, Lines, Span};
+use crate::formats::read::lines::{BLOCK, Lines, Span};
 use crate::formats::read::tokens::{EMPTY, Kind, Said, Token, split, token};
 use crate::model::CELLS_PER_TASK;
 
@@ -80,46 +80,42 @@ impl Run {
                 larger[..self.cells().len()].copy_from_slice(self.cells());
                 self.tokens = larger;
             }
-            let (bytes, first_line) = ((goal - self.rows.len()) * (self.dialect.bytes + 2), lines.number);
-            lines.with_block(bytes + bytes / 8, &mut |block| self.read_block(block, first_line, goal))?;
+            self.read_block(lines, goal)?;
         }
         Ok(())
     }
 
-    fn read_block(&mut self, block: &[u8], first_line: usize, goal: usize) -> (Span, bool) {
-        let (dialect, known, mut used) = (self.dialect, self.rows.len(), Span::default());
-        // Each new row, with the span before it.
-        let mut texts = Vec::new();
-        self.is_complete = block.is_empty();
-        for end in lines::line_ends(block) {
-            let line = block[used.bytes..end].strip_suffix(b"\n").unwrap_or(&block[used.bytes..end]);
-            let line = line.strip_suffix(b"\r").unwrap_or(line);
-            let kind = split::kind(line);
-            self.is_complete = self.rows.len() < goal && kind == Kind::Comment && says_anything(line);
-            if self.is_complete || self.rows.len() == goal {
-                break;
-            }
+    fn read_block(&mut self, lines: &mut Lines, goal: usize) -> Result<()> {
+        let (dialect, known, first_line, mut used) = (self.dialect, self.rows.len(), lines.number, Span::default());
+        let says_anything = |comment: &[u8]| {
+            let mut said = Said::default();
+            said.add_line(comment);
+            said != Said::default()
+        };
+        // The span before each new row, and its length.
+        let mut places = Vec::new();
+        while self.rows.len() < goal && used.bytes < BLOCK {
+            let next = lines.peek(used)?.map(|(line, through)| (line, split::kind(line), through));
+            let next = next.filter(|&(line, kind, _)| kind != Kind::Comment || !says_anything(line));
+            self.is_complete = next.is_none();
+            let Some((line, kind, through)) = next else { break };
             let is_row = kind == Kind::Content || kind == Kind::Bare && dialect.bare_row(line).is_some();
             let after_gap = std::mem::replace(&mut self.after_gap, !is_row);
             if is_row {
                 self.rows.push(Row { line: first_line + used.lines, after_gap, is_bare: kind == Kind::Bare });
-                texts.push((line, used));
+                places.push((used, line.len()));
             }
-            used = Span { bytes: end, lines: used.lines + 1 };
+            used = through;
         }
-        let rows = self.tokens[known * dialect.width..].par_chunks_mut(dialect.width).zip(&texts);
-        let rows = rows.with_min_len(CELLS_PER_TASK.div_ceil(2 * dialect.width));
-        let parsed = rows.map_init(Vec::new, |scratch, (row, (line, _))| dialect.parse(line, row, scratch, 0).is_ok());
+        let (block, rows) = (lines.buffered(), self.tokens[known * dialect.width..].par_chunks_mut(dialect.width));
+        let rows = rows.zip(&places).with_min_len(CELLS_PER_TASK.div_ceil(2 * dialect.width));
+        let parsed = rows.map_init(Vec::new, |scratch, (row, &(before, length))| {
+            dialect.parse(&block[before.bytes..][..length], row, scratch, 0).is_ok()
+        });
         if let Some(failed) = parsed.collect::<Vec<_>>().iter().position(|is_row| !is_row) {
-            (used, self.after_gap, self.is_complete) = (texts[failed].1, self.rows[known + failed].after_gap, true);
+            (used, self.after_gap, self.is_complete) = (places[failed].0, self.rows[known + failed].after_gap, true);
             self.rows.truncate(known + failed);
         }
-        (used, self.rows[known..].iter().any(|row| !row.is_bare))
+        lines.move_past(used, self.rows[known..].iter().any(|row| !row.is_bare))
     }
-}
-
-fn says_anything(comment: &[u8]) -> bool {
-    let mut said = Said::default();
-    said.add_line(comment);
-    said != Said::default()
 }

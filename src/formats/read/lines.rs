@@ -1,20 +1,11 @@
 //! The lines of a text, with lookahead. They end in LF, CRLF or CR.
 
-#[cfg(unix)]
-mod mapping;
-
-use std::fs::File;
-
-use rayon::prelude::*;
-
 use super::container::{self, Stream};
 use super::{Result, limits};
 
 const READ_SIZE: usize = 1 << 16;
-/// Mapped pages count as resident, so a giant is mapped a part at a time.
-pub(crate) const LARGEST_MAP: usize = 64 << 20;
-const LARGEST_READ: usize = 4 << 20;
-const BYTES_PER_TASK: usize = 1 << 18;
+/// The text of a giant that is held at once. It is still in cache when it is parsed.
+pub(crate) const BLOCK: usize = 4 << 20;
 
 /// An amount of text, from the start of a line to the start of another.
 #[derive(Clone, Copy, Default)]
@@ -23,14 +14,8 @@ pub(crate) struct Span {
     pub(crate) lines: usize,
 }
 
-/// Takes whole lines. Returns the span that it used, and whether that held cells.
-pub(crate) type Work<'a> = &'a mut dyn FnMut(&[u8]) -> (Span, bool);
-
 pub(crate) struct Lines {
     input: Stream,
-    /// What `input` reads, if it is a plain file that may be mapped.
-    #[cfg_attr(not(unix), expect(dead_code))]
-    file: Option<File>,
     buffer: Vec<u8>,
     /// The unread part of the buffer.
     start: usize,
@@ -44,19 +29,14 @@ pub(crate) struct Lines {
 
 impl Lines {
     /// `head` is what has been read from `input` already.
-    pub(crate) fn new(head: Vec<u8>, input: Stream, file: Option<File>) -> Self {
-        let end = head.len();
-        Self { input, file, buffer: head, start: 0, end, is_exhausted: false, number: 1, idle: Span::default() }
+    pub(crate) fn new(head: Vec<u8>, input: Stream) -> Self {
+        Self { input, start: 0, end: head.len(), buffer: head, is_exhausted: false, number: 1, idle: Span::default() }
     }
 
     /// What has arrived and is unread.
     #[inline]
     pub(crate) fn buffered(&self) -> &[u8] {
         &self.buffer[self.start..self.end]
-    }
-
-    pub(crate) fn is_at_end(&mut self) -> Result<bool> {
-        Ok(self.start == self.end && self.peek(Span::default())?.is_none())
     }
 
     /// The line that follows `skipped`, without its ending, and the span that includes it.
@@ -100,52 +80,36 @@ impl Lines {
         Ok(())
     }
 
-    /// Shows `work` whole lines of about `wanted` bytes in all, or none at the end of the input.
-    pub(crate) fn with_block(&mut self, wanted: usize, work: Work<'_>) -> Result<()> {
-        #[cfg(unix)]
-        if let Some(file) = &self.file
-            && let Some(used) = mapping::show(file, self.end - self.start, wanted, work)?
-        {
-            let moved = self.move_past(used);
-            (self.start, self.end, self.is_exhausted) = (0, 0, false);
-            return moved;
-        }
-        let wanted = wanted.min(LARGEST_READ);
-        while self.end - self.start < wanted && !self.is_exhausted {
-            self.read_more()?;
-        }
-        let inside_last_line = Span { bytes: wanted.min(self.end - self.start).saturating_sub(1), lines: 0 };
-        let length = self.peek(inside_last_line)?.map_or(0, |(_, span)| span.bytes);
-        self.move_past(work(&self.buffered()[..length]))
-    }
-
-    pub(crate) fn move_past(&mut self, (span, has_cells): (Span, bool)) -> Result<()> {
+    pub(crate) fn move_past(&mut self, span: Span, has_cells: bool) -> Result<()> {
         has_cells.then(|| self.take(span)).map_or_else(|| self.skip(span), Ok)
     }
 
+    /// Takes the bytes before the first that `ends` them, whatever the lines.
+    #[inline]
+    pub(crate) fn take_until(&mut self, mut ends: impl FnMut(u8) -> bool) -> Result<&[u8]> {
+        let mut length = 0;
+        loop {
+            let found = self.buffered()[length..].iter().position(|&byte| ends(byte));
+            length = found.map_or(self.end - self.start, |at| length + at);
+            if length > limits::LINE {
+                return Err(limits::passed("the bytes of one string or gap", limits::LINE));
+            } else if found.is_some() || self.is_exhausted {
+                self.start += length;
+                return Ok(&self.buffer[self.start - length..self.start]);
+            }
+            self.read_more()?;
+        }
+    }
+
+    /// The buffer grows with the lookahead, so that a giant comes in whole blocks.
     fn read_more(&mut self) -> Result<()> {
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
         }
-        if self.buffer.len() < self.end + READ_SIZE {
-            self.buffer.resize(self.end + READ_SIZE, 0);
-        }
+        self.buffer.resize((2 * self.end).min(BLOCK).max(self.end + READ_SIZE).max(self.buffer.len()), 0);
         let count = container::read_some(&mut self.input, &mut self.buffer[self.end..])?;
         (self.end, self.is_exhausted) = (self.end + count, count == 0);
         Ok(())
     }
-}
-
-/// Where each line of a block ends, its ending included.
-pub(crate) fn line_ends(block: &[u8]) -> Vec<usize> {
-    let ends_in = |(task, part): (usize, _)| {
-        let endings = memchr::memchr2_iter(b'\n', b'\r', part).map(move |at| task * BYTES_PER_TASK + at + 1);
-        endings.filter(|&end| block[end - 1] == b'\n' || block.get(end) != Some(&b'\n'))
-    };
-    let mut ends: Vec<_> = block.par_chunks(BYTES_PER_TASK).enumerate().flat_map_iter(ends_in).collect();
-    if ends.last().copied().unwrap_or(0) < block.len() {
-        ends.push(block.len());
-    }
-    ends
 }
