@@ -3,6 +3,9 @@
 //! Blanks are lowest, so columns and stacks that are blank in every row so far come first, and their order is left
 //! open until a row tells them apart. That keeps the search to a few hundred steps.
 
+use std::array::from_fn;
+
+use super::bits;
 use crate::model::{Grid, Problem, Puzzle, Rules, Symbols};
 
 /// The orders of one, two and three things that stand at the end of three.
@@ -67,32 +70,26 @@ struct Search {
 }
 
 fn minlex(cells: &[u16]) -> Vec<u16> {
-    let mut searches = [(9, 1), (1, 9)].map(|(down, across)| {
-        let rows: [[u8; 9]; 9] =
-            std::array::from_fn(|row| std::array::from_fn(|col| cells[row * down + col * across] as u8));
-        let givens = rows.map(|row| row.iter().rev().fold(0, |bits, &symbol| bits << 1 | u16::from(symbol != 0)));
-        Search { rows, givens, best: [u64::MAX; 9] }
-    });
-    let mut best = [u64::MAX; 9];
-    best[0] = searches.iter().flat_map(|search| search.givens).map(as_first_row).min().unwrap_or(u64::MAX);
+    let views: [[[u8; 9]; 9]; 2] =
+        [(9, 1), (1, 9)].map(|(down, across)| from_fn(|row| from_fn(|col| cells[row * down + col * across] as u8)));
     let has_every_symbol = |row: &[u8; 9]| row.iter().fold(0, |bits, symbol| bits | 1 << symbol) == 0o1776;
-    let is_full = searches.iter().flat_map(|search| &search.rows).all(has_every_symbol);
-    for search in &mut searches {
-        search.best = best;
-        if is_full {
-            search.choose_two_rows();
-        } else {
-            let stacks = [[0, 1, 2], [3, 4, 5], [6, 7, 8]];
-            search.choose_row(0, &Choice { stacks, open: 0o777, taken: 0, names: 0, named: 0 });
+    let (mut best, is_full) = ([u64::MAX; 9], views.iter().flatten().all(has_every_symbol));
+    best[0] = views.iter().flatten().map(as_first_row).fold(u64::MAX, u64::min);
+    for rows in views {
+        let givens = rows.map(|row| row.iter().rev().fold(0, |bits, &symbol| bits << 1 | u16::from(symbol != 0)));
+        let (mut search, stacks) = (Search { rows, givens, best }, [[0, 1, 2], [3, 4, 5], [6, 7, 8]]);
+        match is_full {
+            true => search.choose_two_rows(),
+            false => search.choose_row(0, &Choice { stacks, open: 0o777, taken: 0, names: 0, named: 0 }),
         }
         best = search.best;
     }
     (0..81).map(|at| (best[at / 9] >> (32 - at % 9 * 4) & 15) as u16).collect()
 }
 
-/// The least that a row with givens in these columns can be on top, unless it repeats a symbol.
-fn as_first_row(givens: u16) -> u64 {
-    let mut counts = [0, 3, 6].map(|first| u64::from((givens >> first & 7).count_ones()));
+/// The least that a row can be on top, unless it repeats a symbol.
+fn as_first_row(row: &[u8; 9]) -> u64 {
+    let mut counts = [0, 3, 6].map(|first| row[first..first + 3].iter().map(|&it| u64::from(it != 0)).sum::<u64>());
     counts.sort_unstable();
     let add = |(row, named), count| (row << 12 | (0x123 + 0x111 * named) >> (12 - 4 * count), named + count);
     counts.into_iter().fold((0, 0), add).0
@@ -162,10 +159,7 @@ impl Search {
     fn choose_row(&mut self, depth: usize, choice: &Choice) {
         let bands = [0o7, 0o70, 0o700].into_iter().filter(|band| band & !choice.taken != 0);
         let begun = bands.clone().find(|band| band & choice.taken != 0);
-        let mut rows = begun.unwrap_or(0o777) & !choice.taken;
-        while rows != 0 {
-            let row = rows.trailing_zeros() as usize;
-            rows &= rows - 1;
+        for row in bits((begun.unwrap_or(0o777) & !choice.taken).into()) {
             self.choose_stack::<0>(depth, row, &Choice { taken: choice.taken | 1 << row, ..*choice }, 0);
         }
     }
@@ -192,8 +186,7 @@ impl Search {
             for order in &ORDERS[..FACTORIALS[open - still_open]] {
                 let (mut next, mut text) = (*choice, start);
                 next.stacks[place] = next.stacks[PLACE];
-                next.stacks[PLACE] =
-                    std::array::from_fn(|at| stack[if at < open { order[at + 3 - open] + open - 3 } else { at }]);
+                next.stacks[PLACE] = from_fn(|at| stack[if at < open { order[at + 3 - open] + open - 3 } else { at }]);
                 for col in next.stacks[PLACE] {
                     let shift = 4 * symbols[usize::from(col)];
                     let is_new = u64::from(shift != 0 && next.names >> shift & 15 == 0);
@@ -229,7 +222,7 @@ mod tests {
     fn naive(cells: &[u16]) -> Vec<u16> {
         let lines = |mut code: usize| {
             let [groups, within @ ..] = [(); 4].map(|()| (ORDERS[code % 6], code /= 6).0);
-            std::array::from_fn::<_, 9, _>(|at| 3 * groups[at / 3] + within[at / 3][at % 3])
+            from_fn::<_, 9, _>(|at| 3 * groups[at / 3] + within[at / 3][at % 3])
         };
         let (orders, mut best) = (Vec::from_iter((0..1296).map(lines)), vec![10; 81]);
         for (rows, (down, across)) in orders.iter().flat_map(|rows| [(rows, (9, 1)), (rows, (1, 9))]) {

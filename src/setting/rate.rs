@@ -2,13 +2,30 @@
 
 use std::collections::BTreeMap;
 
+use strum::{EnumString, VariantNames};
+
 use super::explain::{Ending, Expert, Explainer, LARGEST_RATED_SIDE, Score, Technique};
-use super::generate::Difficulty;
 use super::solve_repeatably;
 use crate::engine::control::{Budget, Limit, Method, Options};
 use crate::methods::nine::NODE_COST;
 use crate::model::{Grid, Problem};
 use crate::solve::{CountError, SolveError, Status, Uniqueness};
+
+/// The hardest method that a puzzle needs: it is solved with this and those before, and not without this.
+/// Levels are ordered from the easiest, and print as and parse from their names in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[non_exhaustive]
+pub enum Difficulty {
+    /// Naked and hidden singles.
+    Singles,
+    /// Pointing and claiming.
+    Intersections,
+    /// Naked and hidden pairs, triples and quads.
+    Subsets,
+    /// Trial and error: the methods before it run out, even with subsets of any size.
+    Search,
+}
 
 /// The result of [`Problem::rate`].
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -204,3 +204,14 @@ fn a_workbook_has_an_index_and_the_candidates_before_each_step() {
     sandbox.run("explain large.csv -o large.xlsx").exits(2).says("up to 25×25");
     assert!(!sandbox.path("large.xlsx").exists());
 }
+
+#[test]
+fn the_memory_limit_covers_the_reading_and_a_workbook() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --box 5 --seed 1 -o p.csv").exits(0);
+    sandbox.run("explain p.csv -o all.xlsx --memory-limit 60M").exits(3).says("fewer --steps");
+    sandbox.run("explain p.csv -o some.xlsx --memory-limit 60M --steps 3").exits(0);
+    sandbox.write("giant.csv", format!("{}0\n", "0,".repeat(3599)).repeat(3600));
+    sandbox.run("explain giant.csv --memory-limit 30M -o steps.txt").exits(3).says("memory");
+    assert!(!sandbox.path("steps.txt").exists(), "only a puzzle that was read gets a file");
+}

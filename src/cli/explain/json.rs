@@ -31,14 +31,10 @@ pub(super) fn probe(source: &Source, found: &Intersection, after: &Explanation, 
     write!(out, r#""box": "{in_box}", "shared_cells": {shared}, "in_shared": {in_shared}, "#)?;
     let [in_line, in_box] = [&found.in_rest_of_line, &found.in_rest_of_box].map(|cells| array(cells, cell));
     write!(out, r#""in_rest_of_line": {in_line}, "in_rest_of_box": {in_box}"#)?;
-    let status = match &found.verdict {
-        Verdict::Removes(step) => write!(out, r#", "step": {{{}}}"#, fields(step, &after.words)).map(|()| "removes")?,
-        Verdict::AlreadyPlaced(_) => "already-placed",
-        Verdict::PossibleOnBothSides => "possible-on-both-sides",
-        Verdict::NothingLeft => "nothing-left",
-        Verdict::NoPlace(_) => "no-place",
-    };
-    close(status, &after.words.probe(found, steps)[4], out)
+    if let Verdict::Removes(step) = &found.verdict {
+        write!(out, r#", "step": {{{}}}"#, fields(step, &after.words))?;
+    }
+    close((&found.verdict).into(), &after.words.probe(found, steps)[4], out)
 }
 
 pub(super) fn refusal(source: &Source, status: &str, message: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -87,10 +83,6 @@ fn fact(Fact { candidate: Candidate { cell, symbol }, holds }: &Fact, f: &mut fm
 }
 
 fn array<T>(items: &[T], show: fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result) -> impl Display {
-    fmt::from_fn(move |f| {
-        f.write_str("[")?;
-        items.first().map(|first| show(first, f)).transpose()?;
-        items.iter().skip(1).try_for_each(|item| f.write_str(", ").and_then(|()| show(item, f)))?;
-        f.write_str("]")
-    })
+    let shown = items.iter().map(move |item| fmt::from_fn(move |f| show(item, f)));
+    fmt::from_fn(move |f| f.debug_list().entries(shown.clone()).finish())
 }

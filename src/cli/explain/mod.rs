@@ -1,27 +1,36 @@
 //! The `explain` command.
 
-mod explanation;
 mod json;
 mod page;
-mod picture;
 mod workbook;
 
-use std::io::{BufWriter, IntoInnerError, Write};
+use std::io::{self, BufWriter, IntoInnerError, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
-use monster_sudoku::batch::{Destination, Input, check_paths};
-use monster_sudoku::explain::{ExplainError, Intersection, Verdict, Words};
+use monster_sudoku::batch::{Destination, Input, check_paths, spare_memory};
+use monster_sudoku::explain::{Ending, ExplainError, Explainer, Intersection, Step, Verdict, Words};
 use monster_sudoku::formats::{Puzzle, ReadError, ReadErrorKind};
-use monster_sudoku::{House, Monitor, Options};
+use monster_sudoku::{Cell, House, Limit, Monitor, Options};
 
 use super::LimitFlags;
 use super::reading::Notes;
 use super::{Exit, Failure, ReadFlags, Threads};
-use explanation::{Explanation, GAVE_UP, Status};
+
+/// How long steps may wait in the buffer when they come slowly.
+const FLUSH_EVERY: Duration = Duration::from_millis(100);
+
+/// A workbook is held whole, and takes up to this much for each cell of each sheet.
+const BYTES_PER_DRAWN_CELL: u64 = 1024;
+
+/// Its name in JSON, and its exit code.
+type Status = (&'static str, Exit);
+const ERROR: Status = ("error", Exit::Error);
+const GAVE_UP: Status = ("gave-up", Exit::GaveUp);
 
 #[derive(clap::Args, Debug)]
 pub(super) struct Args {
@@ -61,6 +70,8 @@ enum Form {
     #[value(alias = "htm")]
     Html,
 }
+
+type Reading = Result<Puzzle, ReadError>;
 
 /// Where a puzzle came from.
 struct Source {
@@ -102,7 +113,7 @@ pub(super) fn run(args: &Args, stop: &Arc<AtomicBool>) -> Result<Exit, Failure> 
             let name = source.name.as_ref().map(|name| format!(" ({})", name.escape_debug())).unwrap_or_default();
             writeln!(out, "{}== {place}{name} ==", if done == 0 { "" } else { "\n" })?;
         }
-        exit = exit.max(match args.start(puzzle, &options) {
+        exit = exit.max(match args.start(puzzle, form, options.clone()) {
             Ok(mut explanation) => args.explain(&source, &mut explanation, form, &mut out)?,
             Err(((status, exit), cause)) => {
                 let sentence = format!("{status}: {cause}");
@@ -159,9 +170,10 @@ impl Args {
     }
 
     /// Every puzzle of an input, or that of `--index`. An error that ends the input before that one takes its place.
-    fn puzzles_in(&self, input: &Input) -> Box<dyn Iterator<Item = (Source, Result<Puzzle, ReadError>)>> {
-        let (file, mut notes) = (input.name(), Notes::on(input));
-        let all = input.puzzles(&self.read.options()).zip(1..).map(move |(puzzle, index)| {
+    fn puzzles_in(&self, input: &Input) -> Box<dyn Iterator<Item = (Source, Reading)>> {
+        let (file, mut notes, mut read) = (input.name(), Notes::on(input), self.read.options());
+        read.memory_limit = self.limits.options().memory_limit.map(|limit| spare_memory(limit, 0));
+        let all = input.puzzles(&read).zip(1..).map(move |(puzzle, index)| {
             let read = puzzle.as_ref().ok().inspect(|puzzle| notes.add(puzzle, |note| say!("{note}")));
             let (name, place) = (read.and_then(|puzzle| puzzle.name.clone()), format!("{file}, puzzle {index}"));
             (Source { file: file.clone(), index, name, place }, puzzle)
@@ -171,18 +183,27 @@ impl Args {
     }
 
     /// The error says why a puzzle has no steps.
-    fn start(&self, puzzle: Result<Puzzle, ReadError>, options: &Options) -> Result<Explanation, (Status, String)> {
+    fn start(&self, puzzle: Reading, form: Form, mut options: Options) -> Result<Explanation, (Status, String)> {
         let puzzle = puzzle.map_err(|error| match error.kind() {
             ReadErrorKind::OutOfMemory => (GAVE_UP, error.to_string()),
-            _ => (("error", Exit::Error), error.to_string()),
+            _ => (ERROR, error.to_string()),
         })?;
-        let explainer = puzzle.problem().explain(options).map_err(|error| match error {
+        let (givens, most_steps) =
+            (puzzle.givens(), self.steps.unwrap_or(if self.probe.is_some() { 0 } else { u64::MAX }));
+        let (side, area) = (givens.shape().side(), givens.shape().area());
+        options.memory_limit = options.memory_limit.map(|limit| spare_memory(limit, area));
+        let book = || most_steps.min(givens.blanks() as u64) * area as u64 * BYTES_PER_DRAWN_CELL;
+        if form == Form::Xlsx && side > 25 {
+            return Err((ERROR, "a workbook explains grids up to 25×25; use --to text, json or html".into()));
+        } else if form == Form::Xlsx && self.probe.is_none() && options.memory_limit.is_some_and(|it| it < book()) {
+            return Err((GAVE_UP, "the workbook would pass the memory limit; ask for fewer --steps".into()));
+        }
+        let explainer = puzzle.problem().explain(&options).map_err(|error| match error {
             ExplainError::Invalid(clash) => (("invalid", Exit::Rejected), puzzle.describe(&clash)),
             ExplainError::GaveUp(limit) => (GAVE_UP, limit.to_string()),
-            _ => (("error", Exit::Error), error.to_string()),
+            _ => (ERROR, error.to_string()),
         })?;
-        let words = Words::new((1..=puzzle.givens().shape().side() as u16).map(|symbol| puzzle.symbols.label(symbol)));
-        let most_steps = self.steps.unwrap_or(if self.probe.is_some() { 0 } else { u64::MAX });
+        let words = Words::new((1..=side as u16).map(|symbol| puzzle.symbols.label(symbol)));
         Ok(Explanation { puzzle, explainer, words, most_steps })
     }
 
@@ -199,9 +220,6 @@ impl Args {
     }
 
     fn explain(&self, source: &Source, it: &mut Explanation, form: Form, out: &mut dyn Write) -> Result<Exit, Failure> {
-        if form == Form::Xlsx && it.side() > 25 {
-            return Err("a workbook explains grids up to 25×25; use --to text, json or html".into());
-        }
         let finding = self.probe(it)?;
         match (form, finding.as_ref().map(|finding| (finding, it.words.probe(finding, it.explainer.steps())))) {
             (Form::Text, None) => it.write_text(out)?,
@@ -219,5 +237,58 @@ impl Args {
             say!("{}: {}", source.place, it.words.ending(&it.explainer));
         }
         Ok(if let Some(Verdict::NoPlace(_)) = finding.map(|it| it.verdict) { exit.max(Exit::Rejected) } else { exit })
+    }
+}
+
+struct Explanation {
+    puzzle: Puzzle,
+    explainer: Explainer,
+    words: Words,
+    most_steps: u64,
+}
+
+impl Explanation {
+    fn side(&self) -> usize {
+        self.puzzle.givens().shape().side()
+    }
+
+    fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
+        let side = self.side();
+        (0..side * side).map(move |at| Cell { row: at / side, col: at % side })
+    }
+
+    fn houses_of(&self, cell: Cell) -> Vec<House> {
+        self.puzzle.rules().houses_of(self.puzzle.givens().shape(), cell).collect()
+    }
+
+    fn next_step(&mut self) -> Option<Step> {
+        (self.explainer.steps() < self.most_steps).then(|| self.explainer.next())?
+    }
+
+    fn status(&self) -> Status {
+        match self.explainer.ending() {
+            None => ("stopped", Exit::Success),
+            Some(Ending::Solved) => ("solved", Exit::Success),
+            Some(Ending::NoCandidate(_) | Ending::NoPlace(..) | Ending::Refuted) => ("no-solution", Exit::Rejected),
+            Some(Ending::GaveUp(limit)) if limit != Limit::Work => GAVE_UP,
+            Some(_) => ("needs-search", Exit::Success),
+        }
+    }
+
+    /// One step a line, with its chains indented below.
+    fn write_text(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let mut flushed = Instant::now();
+        while let Some(step) = self.next_step() {
+            let (number, words) = (self.explainer.steps(), &self.words);
+            writeln!(out, "{number}. {}: {}, so {}", step.technique, words.reason(&step), words.effect(&step))?;
+            words.chains(&step.chains).iter().try_for_each(|(line, _)| writeln!(out, "    {line}"))?;
+            if flushed.elapsed() > FLUSH_EVERY {
+                flushed = out.flush().map(|()| Instant::now())?;
+            }
+        }
+        let Self { explainer, words, .. } = self;
+        writeln!(out, "{}{}", if explainer.steps() > 0 { "\n" } else { "" }, words.ending(explainer))?;
+        words.hardest(explainer).iter().try_for_each(|hardest| writeln!(out, "{hardest}"))?;
+        explainer.tally().iter().try_for_each(|(technique, count)| writeln!(out, "  {technique:<28}{count:>9}"))
     }
 }

@@ -12,7 +12,7 @@ mod symbol;
 use ndarray::s;
 use rayon::prelude::*;
 
-pub(super) use lines::window_band;
+pub(crate) use lines::window_band;
 use lines::{Lines, Runs};
 use symbol::Symbol;
 

@@ -13,7 +13,6 @@ mod basic;
 mod expert;
 mod probe;
 mod step;
-mod suspects;
 mod technique;
 #[cfg(test)]
 mod tests;
@@ -22,11 +21,11 @@ mod words;
 use std::collections::BTreeMap;
 
 use basic::Position;
+pub use basic::suspects::{Suspect, Suspects};
 pub(crate) use expert::Expert;
 pub use probe::{Intersection, ProbeError, Verdict};
 use step::listed;
 pub use step::{Because, Candidate, Chain, Fact, Link, Step};
-pub use suspects::{Suspect, Suspects};
 pub use technique::{Score, Technique};
 pub use words::Words;
 
@@ -55,13 +54,11 @@ pub enum Ending {
     NotUnique(Cell),
     /// No technique applies, and search shows that there is no solution.
     Refuted,
-    /// The chains of a grid above 9×9 have used up the work that they get when there is no time limit.
-    OutOfWork,
     /// This cell has no candidate, so there is no solution.
     NoCandidate(Cell),
     /// This house has no place for this symbol, so there is no solution.
     NoPlace(House, u16),
-    /// A limit came first.
+    /// A limit came first. [`Limit::Work`] is that of the chains of a grid above 9×9, when there is no time limit.
     GaveUp(Limit),
 }
 
@@ -159,8 +156,7 @@ impl Explainer {
         }
         match (found, self.unless_solved.unwrap_or(Ending::NeedsSearch)) {
             (Ok(Some(step)), _) => Ok(step),
-            (Err(Limit::Work), Ending::NeedsSearch) => Err(Ending::OutOfWork),
-            (Ok(None) | Err(Limit::Work), ending) => Err(ending),
+            (Ok(None), ending) | (Err(Limit::Work), ending @ (Ending::Refuted | Ending::NotUnique(_))) => Err(ending),
             (Err(limit), _) => Err(Ending::GaveUp(limit)),
         }
     }

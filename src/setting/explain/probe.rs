@@ -31,7 +31,8 @@ pub struct Intersection {
 }
 
 /// What an intersection removes, or why it removes nothing.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Verdict {
     /// Pointing or claiming applies.
     Removes(Step),

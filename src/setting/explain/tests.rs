@@ -265,8 +265,7 @@ fn limits_end_the_steps_and_leave_a_lower_bound() {
     ] {
         let (mut explainer, rating) = (problem.explain(&options).unwrap(), problem.rate(&options).unwrap());
         explainer.by_ref().for_each(drop);
-        let ending = if limit == Limit::Work { Ending::OutOfWork } else { Ending::GaveUp(limit) };
-        assert_eq!(explainer.ending(), Some(ending));
+        assert_eq!(explainer.ending(), Some(Ending::GaveUp(limit)));
         assert_eq!((rating.status, rating.uniqueness), (Status::GaveUp(limit), Uniqueness::Unique));
         assert!(rating.rating >= Some(Score(least)), "{rating:?}");
     }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::{Because, Chain, Ending, Explainer, Fact, Intersection, Link, Step, Technique, Verdict};
 use super::{listed, sorted_set};
-use crate::model::Cell;
+use crate::{engine::control::Limit, model::Cell};
 
 /// Puts explanations into English, with symbols as their puzzle spells them.
 #[derive(Clone, Debug)]
@@ -96,7 +96,7 @@ impl Words {
             Some(Ending::NoPlace(house, symbol)) => refuted(format!("{house} has no place for {}", self.label(symbol))),
             Some(Ending::Refuted) => refuted("logic runs out, and search shows that every way on fails".into()),
             Some(Ending::NeedsSearch) => stuck("search is needed"),
-            Some(Ending::OutOfWork) => stuck("search is needed, or else a time limit under which chains can go on"),
+            Some(Ending::GaveUp(Limit::Work)) => stuck("search is needed, or else a time limit for chains to go on"),
             Some(Ending::NotUnique(cell)) => stuck(&format!("search is needed, since two solutions differ at {cell}")),
             Some(Ending::GaveUp(limit)) => format!("Gave up after {steps}, with {left} blank: {limit}."),
         }

@@ -3,21 +3,21 @@
 //! A puzzle that misses gets a few clues back and is dug again, in another order. The result replaces it unless it
 //! misses by more. That walk reaches rare puzzles far sooner than fresh grids do, which are drawn only when it stalls.
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use super::digging::{Digging, Save, Saved};
+use super::digging::Digging;
 use super::minimal::INSTANT_UP_TO;
-use super::{Difficulty, Generated, Generator, Holes, Symmetry, solution, under};
-use crate::engine::control::{Budget, Limit, Options};
-use crate::engine::rng::Rng;
-use crate::model::{Grid, Rules};
+use super::singles::RANDOM_ORDER_UP_TO;
+use super::{Difficulty, Generator, Holes, Symmetry, under};
+use crate::engine::control::{Limit, Options};
+use crate::engine::cover::{CELL, Cover, Deducer, Strength};
+use crate::engine::{rng::Rng, singles::Halt};
+use crate::model::{Grid, Placement, Rules};
 use crate::setting::explain::{Expert, Score};
 
 /// Orbits that are put back for a step of the walk, and the steps without a gain after which a new grid is drawn.
 const PUT_BACK: usize = 3;
 const PATIENCE: usize = 100;
-/// Ranges may be out of reach, so they get this long if there is no time limit.
-const TIME_FOR_RANGES: Duration = Duration::from_secs(30);
 /// Too many or too few clues outweigh the wrong level, and that any rating.
 const CLUE_MISS: usize = 1000;
 /// The miss of a puzzle that is too hard, since its rating is not worked out.
@@ -25,62 +25,23 @@ const TOO_HARD: usize = 20;
 /// The most that a puzzle which singles solve can rate.
 const SINGLES: Score = Score(23);
 
-/// Under a checkpoint, the dig to go on from if there is one, and how to save it.
-type Kept<'a> = Option<(Option<Saved>, Save<'a>)>;
-
-impl Generator {
-    pub(super) fn make(&self, seed: u64, index: u64, options: &Options, kept: Kept<'_>) -> Result<Generated, Limit> {
-        let (saved, save) = kept.unzip();
-        let time_limit = options.time_limit.or(self.has_ranges().then_some(TIME_FOR_RANGES));
-        let (watched, mut rng) = (Budget::new(&Options { time_limit, ..options.clone() }), Rng::stream(seed, index));
-        let _grids = watched.reserve(self.bytes_for_a_puzzle() + save.map_or(0, |_| 5 * self.shape.area()))?;
-        let saved = saved.flatten().map_or_else(|| self.begin(&mut rng, &watched), Ok)?;
-        let mut digging = Digging::new(self, saved, &watched, save);
-        let reached = match self.holes {
-            Holes::Random(share) => {
-                digging.blank_at_random(share, &mut rng);
-                Ok(true)
-            }
-            _ => digging.finish(&mut Rng::stream(!seed, index)),
-        };
-        let Digging { puzzle, solution, .. } = digging;
-        Ok(Generated { puzzle, solution, is_as_asked: reached == Ok(true), limit: reached.err() })
-    }
-
-    fn begin(&self, rng: &mut Rng, budget: &Budget) -> Result<Saved, Limit> {
-        let Some((start, solution)) = self.start.as_deref() else {
-            budget.check()?;
-            let solution = solution::full_grid(self.shape, &self.rules, rng, budget)?;
-            return Ok((solution.parallel_clone(), solution, Default::default(), Default::default()));
-        };
-        let mut puzzle = Grid::empty(self.shape);
-        for given in (0..self.shape.area()).filter(|&at| start.cells()[at] != 0) {
-            self.symmetry.orbit(self.shape, given).for_each(|at| puzzle.cells_mut()[at] = solution.cells()[at]);
-        }
-        Ok((solution.parallel_clone(), puzzle, Default::default(), Default::default()))
-    }
-
-    /// A level may be out of reach, so a walk has an end.
-    fn most_steps(&self) -> usize {
-        let is_classic = self.rules == Rules::Classic;
-        match self.shape.side() {
-            side if side >= 6 && self.has_ranges() => usize::MAX,
-            // Every level is known to occur here, though one is rare.
-            6 if is_classic && self.symmetry == Symmetry::None && self.start.is_none() => usize::MAX,
-            // About a second's.
-            ..=6 if is_classic => 20_000,
-            ..=6 => 5_000,
-            side if side > INSTANT_UP_TO && self.start.is_some() => 20,
-            _ => 100_000,
-        }
-    }
-}
-
 impl Digging<'_> {
     /// False if the steps run out.
     pub(super) fn walk(&mut self, rng: &mut Rng) -> Result<bool, Limit> {
         let (generator, mut best, mut idle) = (self.generator, None::<(usize, Grid)>, 0);
-        for _ in 0..generator.most_steps() {
+        let is_classic = generator.rules == Rules::Classic;
+        // A level may be out of reach, so the walk has an end.
+        let most_steps = match self.shape().side() {
+            side if side >= 6 && generator.has_ranges() => usize::MAX,
+            // Every level is known to occur here, though one is rare.
+            6 if is_classic && generator.symmetry == Symmetry::None && generator.start.is_none() => usize::MAX,
+            // About a second's.
+            ..=6 if is_classic => 20_000,
+            ..=6 => 5_000,
+            side if side > INSTANT_UP_TO && generator.start.is_some() => 20,
+            _ => 100_000,
+        };
+        for _ in 0..most_steps {
             self.dig(rng)?;
             let known = best.as_ref().filter(|(_, puzzle)| *puzzle == self.puzzle);
             let miss = known.map_or_else(|| self.miss(), |&(miss, _)| Ok(miss))?;
@@ -122,6 +83,18 @@ impl Digging<'_> {
         }
     }
 
+    /// Makes the holes for which methods up to `level` prove that the solution is still unique. A large puzzle is left
+    /// as soon as it has that level and few enough clues.
+    pub(super) fn dig_to_level(&mut self, level: Difficulty, rng: &mut Rng) -> Result<(), Limit> {
+        let (is_large, (_, most)) = (self.shape().side() > RANDOM_ORDER_UP_TO, self.generator.clue_range());
+        if self.is_fresh {
+            self.dig_singles(rng)?;
+        }
+        self.thin(rng, &|digging, first| {
+            Ok(digging.grade(Some(first), level)?.map(|grade| is_large && grade == level && digging.clues <= most))
+        })
+    }
+
     /// Makes only the holes that leave a puzzle unique and not too hard. After the quick dig, it stops once in range.
     fn dig_to_rating(&mut self, (easiest, hardest): (Score, Score), rng: &mut Rng) -> Result<(), Limit> {
         let ((fewest, most), allows_singles) = (self.generator.clue_range(), hardest >= SINGLES);
@@ -152,6 +125,49 @@ impl Digging<'_> {
         }
         let Some((easiest, hardest)) = generator.rating else { return Ok(0) };
         Ok(self.score_up_to(hardest)?.map_or(TOO_HARD, |score| easiest.0.saturating_sub(score.0).into()))
+    }
+
+    /// The level of a puzzle that had one solution before it lost an orbit, if methods up to `level` prove that it
+    /// still has. One that needs a subset of more than four lies between two levels.
+    pub(super) fn grade(&self, lost: Option<u32>, level: Difficulty) -> Result<Option<Difficulty>, Limit> {
+        let (budget, (grid, board)) = (&self.budget, self.after_singles()?);
+        if board.blanks() == 0 {
+            return Ok(Some(Difficulty::Singles));
+        }
+        let problem = under(&self.generator.rules, &grid);
+        let cover = Arc::new(Cover::new(&grid, &board, problem.conditions(), budget)?);
+        let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Singles, budget)?;
+        let is_consistent = |deducer: &mut Deducer| match deducer.settle(budget) {
+            Err(Halt::GaveUp(limit)) => Err(limit),
+            settled => Ok(settled.is_ok()),
+        };
+        for (strength, grade) in [
+            (Strength::Singles, Difficulty::Singles),
+            (Strength::Intersections, Difficulty::Intersections),
+            (Strength::Subsets, Difficulty::Subsets),
+        ] {
+            deducer.strength = strength;
+            let is_solved = is_consistent(&mut deducer)? && deducer.live.placed().count() == cover.cells();
+            if is_solved || level == grade {
+                let quads_do = || problem.basic_steps(&Options::default()).is_ok_and(|mut it| it.level().is_some());
+                return Ok((is_solved && (grade != Difficulty::Subsets || quads_do())).then_some(grade));
+            }
+        }
+        // A second solution would have to differ at a lost clue. Unlike a full search, trying only the other symbols
+        // there takes bounded time at any size.
+        let (fixpoint, lost) = (deducer.live.trail().len(), lost.into_iter().flat_map(|first| self.orbit(first)));
+        let clues = lost.map(|at| Placement::new(self.shape().cell_at(at), self.solution.cells()[at]));
+        for clue in clues.filter_map(|clue| cover.option_for(clue)) {
+            let options = deducer.live.options_of(cover.options()[clue as usize][CELL]);
+            for rival in Vec::from_iter(options.filter(|&option| option != clue)) {
+                deducer.live.place(rival);
+                if is_consistent(&mut deducer)? {
+                    return Ok(None);
+                }
+                deducer.undo_to(fixpoint);
+            }
+        }
+        Ok(Some(Difficulty::Search))
     }
 
     /// The rating of the puzzle, unless that is above `ceiling`.

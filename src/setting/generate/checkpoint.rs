@@ -15,7 +15,7 @@ use super::{Generated, Generator};
 use crate::engine::control::{Limit, Options};
 use crate::model::Grid;
 
-/// A file is this, the checksum of the rest, and a [`Saved`](super::digging::Saved).
+/// A file is this, the checksum of the rest, and the solution, the puzzle, the needed orbits and the stage.
 const HEADING: &[u8] = b"monster-sudoku dig 1\n";
 
 /// A folder in which a [`Generator`] keeps its digs, so that a later run goes on with them.

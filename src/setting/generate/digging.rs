@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Generator, Symmetry};
-use crate::engine::control::{Budget, Limit};
+use super::{Generated, Generator, Holes, Symmetry, solution};
+use crate::engine::control::{Budget, Limit, Options};
 use crate::engine::rng::Rng;
 use crate::engine::singles::{Board, Halt};
 use crate::model::{Grid, Shape};
@@ -18,12 +18,16 @@ use crate::model::{Grid, Shape};
 const SAVE_GAP: (Duration, u32) = (Duration::from_secs(1), 20);
 /// Smaller puzzles are dug in less time than it takes to report on them.
 const REPORTED_FROM: usize = 10;
+/// Ranges may be out of reach, so once there is a full grid they get this long if there is no time limit.
+const TIME_FOR_RANGES: Duration = Duration::from_secs(30);
 /// The number of the stage after the last.
 const FINISHED: u32 = u32::MAX;
 
 /// The solution, the puzzle, [`Digging::needed`] and the stage.
-pub(super) type Saved = (Grid, Grid, BTreeSet<u32>, Stage);
-pub(super) type Save<'a> = &'a (dyn Fn(&Digging<'_>) + Sync);
+type Saved = (Grid, Grid, BTreeSet<u32>, Stage);
+type Save<'a> = &'a (dyn Fn(&Digging<'_>) + Sync);
+/// Under a checkpoint, the dig to go on from if there is one, and how to save it.
+type Kept<'a> = Option<(Option<Saved>, Save<'a>)>;
 type Dig<'a, 'b> = &'a dyn Fn(&mut Digging<'b>, &mut Rng) -> Result<(), Limit>;
 /// Sees the puzzle without an orbit. It says `None` if that must go back, and otherwise whether to stop.
 type Judge<'a> = &'a dyn Fn(&Digging<'_>, u32) -> Result<Option<bool>, Limit>;
@@ -62,12 +66,15 @@ pub(super) struct Stage {
     pub(super) draft: Vec<[u16; 2]>,
 }
 
-impl<'a> Digging<'a> {
-    pub(super) fn new(generator: &'a Generator, saved: Saved, watched: &'a Budget, save: Option<Save<'a>>) -> Self {
-        let (solution, puzzle, needed, stage) = saved;
-        Self {
-            generator,
-            clues: generator.shape.area() - puzzle.blanks(),
+impl Generator {
+    pub(super) fn make(&self, seed: u64, index: u64, options: &Options, kept: Kept<'_>) -> Result<Generated, Limit> {
+        let ((saved, save), watched, mut rng) = (kept.unzip(), &Budget::new(options), Rng::stream(seed, index));
+        let _grids = watched.reserve(self.bytes_for_a_puzzle() + save.map_or(0, |_| 5 * self.shape.area()))?;
+        let (solution, puzzle, needed, stage) = saved.flatten().map_or_else(|| self.begin(&mut rng, watched), Ok)?;
+        let time_limit = watched.options().time_limit.or(self.has_ranges().then_some(TIME_FOR_RANGES));
+        let mut digging = Digging {
+            generator: self,
+            clues: self.shape.area() - puzzle.blanks(),
             puzzle,
             solution,
             floor: 0,
@@ -76,13 +83,35 @@ impl<'a> Digging<'a> {
             stage,
             stages_begun: 0,
             is_fresh: true,
-            budget: Budget::new(&watched.options()),
+            budget: Budget::new(&Options { time_limit, ..watched.options() }),
             watched,
             save,
             save_at: save.map(|_| Instant::now() + SAVE_GAP.0),
+        };
+        let mut reached = Ok(true);
+        match self.holes {
+            Holes::Random(share) => digging.blank_at_random(share, &mut rng),
+            _ if digging.stage.number == FINISHED => (),
+            _ => reached = digging.finish(&mut Rng::stream(!seed, index)),
         }
+        let Digging { puzzle, solution, .. } = digging;
+        Ok(Generated { puzzle, solution, is_as_asked: reached == Ok(true), limit: reached.err() })
     }
 
+    pub(super) fn begin(&self, rng: &mut Rng, budget: &Budget) -> Result<Saved, Limit> {
+        let Some((start, solution)) = self.start.as_deref() else {
+            let solution = budget.check().and_then(|()| solution::full_grid(self.shape, &self.rules, rng, budget))?;
+            return Ok((solution.parallel_clone(), solution, BTreeSet::new(), Stage::default()));
+        };
+        let mut puzzle = Grid::empty(self.shape);
+        for given in (0..self.shape.area()).filter(|&at| start.cells()[at] != 0) {
+            self.symmetry.orbit(self.shape, given).for_each(|at| puzzle.cells_mut()[at] = solution.cells()[at]);
+        }
+        Ok((solution.parallel_clone(), puzzle, BTreeSet::new(), Stage::default()))
+    }
+}
+
+impl<'a> Digging<'a> {
     pub(super) fn shape(&self) -> Shape {
         self.generator.shape
     }
@@ -91,11 +120,8 @@ impl<'a> Digging<'a> {
         self.generator.start.as_ref().is_none_or(|start| start.0.blanks() == 0)
     }
 
-    /// Digs, unless that was finished before the state was saved. Then saves a slow result, or what could go on.
-    pub(super) fn finish(&mut self, rng: &mut Rng) -> Result<bool, Limit> {
-        if self.stage.number == FINISHED {
-            return Ok(true);
-        }
+    /// Digs, and then saves a slow result, or what could go on.
+    fn finish(&mut self, rng: &mut Rng) -> Result<bool, Limit> {
         let (first_due, reached) = (self.save_at, self.walk(rng));
         if reached == Ok(true) {
             (self.stage.number, self.save_at) = (FINISHED, first_due.filter(|&due| due < Instant::now()));
@@ -201,7 +227,7 @@ impl<'a> Digging<'a> {
     }
 
     /// Digs to a share of blanks, or as nearly as the orbits allow. Every such set of holes is as likely as any other.
-    pub(super) fn blank_at_random(&mut self, share: f64, rng: &mut Rng) {
+    fn blank_at_random(&mut self, share: f64, rng: &mut Rng) {
         self.floor = self.shape().area() - (share * self.shape().area() as f64).round() as usize;
         if self.generator.symmetry != Symmetry::None {
             return self.orbits(rng).into_iter().for_each(|first| _ = self.blank(first));

@@ -3,9 +3,7 @@
 mod attempts;
 mod checkpoint;
 mod digging;
-mod exchange;
 mod layers;
-mod levels;
 mod minimal;
 mod singles;
 mod solution;
@@ -17,13 +15,13 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub use checkpoint::DigCheckpoint;
-pub use levels::Difficulty;
 pub use symmetry::Symmetry;
 
 use self::GenerateError::Impossible;
 use crate::engine::control::{Budget, Limit, Options};
 use crate::model::{Clash, Conditions, Grid, Problem, Rules, RulesError, Shape};
 use crate::setting::explain::{LARGEST_RATED_SIDE, Score};
+pub use crate::setting::rate::Difficulty;
 use crate::solve::{Status, Uniqueness};
 
 /// The largest side for levels above singles, where each hole tried costs a solve and few reach the level.
@@ -131,7 +129,7 @@ impl Generator {
     }
 
     /// Makes only puzzles with this many clues. Call it once the rules and the symmetry are set. A range may be out of
-    /// reach, so a puzzle gets 30 seconds unless there is a time limit.
+    /// reach, so digging gets 30 seconds unless there is a time limit.
     pub fn with_clues(self, clues: RangeInclusive<usize>) -> Result<Self, GenerateError> {
         Self { clues: Some(clues.into_inner()), ..self }.checked()
     }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::under;
 use crate::engine::control::{Budget, Limit, Options};
 use crate::engine::rng::Rng;
+use crate::methods::windoku::window_band;
 use crate::model::{CELLS_PER_TASK, Grid, Rules, Shape};
 use crate::setting::solve_repeatably;
 use crate::solve::Status;
@@ -43,7 +44,7 @@ pub(super) fn full_grid(shape: Shape, rules: &Rules, rng: &mut Rng, budget: &Bud
     }
     // The bands and the stacks, or all lines together if there are no boxes. Windows divide them further.
     let (side, size) = (shape.side(), shape.side().isqrt());
-    let divided = |group, line| if rules.has_windows() { group * size + windows_crossed(size, line) } else { group };
+    let divided = |group, line| if rules.has_windows() { group * size + window_band(size, line) } else { group };
     let (rows, cols) = shape.boxes().unwrap_or((side, side));
     let groups = [rows, cols].map(|lines| (0..side).map(|line| divided(line / lines, line)).collect());
     loop {
@@ -53,11 +54,6 @@ pub(super) fn full_grid(shape: Shape, rules: &Rules, rng: &mut Rng, budget: &Bud
             return Ok(grid);
         }
     }
-}
-
-/// Which row or column of windows a line crosses. The lines between the windows come last.
-fn windows_crossed(size: usize, line: usize) -> usize {
-    if line.is_multiple_of(size + 1) { size - 1 } else { line / (size + 1) }
 }
 
 /// A symbol is two digits, each from a small Latin square: one by the band and the column's place in its stack, and one
@@ -70,8 +66,7 @@ fn windoku_pattern(shape: Shape, rng: &mut Rng, budget: &Budget) -> Result<Grid,
     let mut cells = Vec::with_capacity(shape.area());
     for row in 0..side {
         budget.check()?;
-        let digits =
-            (0..side).map(|col| (high[(row / size, col % size)], low[(row % size, windows_crossed(size, col))]));
+        let digits = (0..side).map(|col| (high[(row / size, col % size)], low[(row % size, window_band(size, col))]));
         cells.extend(digits.map(|(high, low)| symbols[usize::from(high - 1) * size + usize::from(low - 1)] as u16));
     }
     Ok(Grid::from_valid_cells(shape, cells))

@@ -4,8 +4,7 @@
 //! the problem excludes or steps have removed. They are never listed, so memory follows the cells however many
 //! candidates there are. Constraints go by their [keys](crate::model::Shape::constraint_key).
 
-mod agenda;
-mod blame;
+pub(super) mod suspects;
 mod techniques;
 
 use std::collections::{BTreeSet, HashMap};
@@ -69,20 +68,16 @@ impl Position {
         Ok(this)
     }
 
-    /// Lists their cells, and tells their open constraints from the others.
+    /// Lists their cells, and marks the constraints of theirs that givens meet.
     fn open_extra_houses(&mut self) {
         let shape = self.grid.shape();
-        self.removed.resize(shape.side(), BTreeSet::new());
+        (self.removed, self.at_least) = (vec![BTreeSet::new(); shape.side()], vec![0; self.constraints() as usize]);
         for (kind, at) in self.rules.extra_kinds().flat_map(|kind| (0..shape.area()).map(move |at| (kind, at))) {
-            if let Some(house) = self.rules.extra_house_at(shape, kind, shape.cell_at(at)) {
-                self.extra_houses.entry((kind, house)).or_default().push(shape.cell_at(at));
+            let Some(house) = self.rules.extra_house_at(shape, kind, shape.cell_at(at)) else { continue };
+            self.extra_houses.entry((kind, house)).or_default().push(shape.cell_at(at));
+            if let Some(symbol) = self.grid.cells()[at].checked_sub(1) {
+                self.at_least[shape.constraint_key(kind, house, symbol.into()) as usize] = MET;
             }
-        }
-        self.at_least = vec![MET; self.constraints() as usize];
-        for (&(kind, house), cells) in &self.extra_houses {
-            let symbols = &mut self.at_least[shape.constraint_key(kind, house, 0) as usize..][..shape.side()];
-            symbols.fill(0);
-            cells.iter().filter_map(|&cell| self.grid[cell].checked_sub(1)).for_each(|at| symbols[at as usize] = MET);
         }
     }
 
@@ -155,12 +150,11 @@ impl Position {
         if (key as usize) < EXTRA * self.grid.shape().area() {
             return self.board.visit_if_open(key, unless_gone);
         }
-        let ((kind, house, symbol), is_open) = (self.grid.shape().constraint_parts(key), !self.is_met(key));
-        if is_open {
-            let places = self.extra_houses[&(kind, house)].iter().map(|&cell| Placement::new(cell, symbol as u16 + 1));
-            places.filter(|&candidate| self.board.allows(candidate)).all(unless_gone);
-        }
-        is_open
+        let (kind, house, symbol) = self.grid.shape().constraint_parts(key);
+        let Some(cells) = self.extra_houses.get(&(kind, house)).filter(|_| !self.is_met(key)) else { return false };
+        let places = cells.iter().map(|&cell| Placement::new(cell, symbol as u16 + 1));
+        places.filter(|&candidate| self.board.allows(candidate)).all(unless_gone);
+        true
     }
 
     /// Whether an option of the board is removed, or ruled out by an extra house.

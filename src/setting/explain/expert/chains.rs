@@ -27,15 +27,13 @@ struct Hop {
     constraint: u16,
 }
 
-type Arrive<'a, T> = &'a dyn Fn(Vec<Hop>) -> Option<T>;
-
 /// The hops of a grid, and room to search them.
 struct Hops<'a> {
     search: Search<'a>,
-    through: Range<usize>,
+    skipped: usize,
     hops: Vec<Hop>,
     /// Those of each candidate.
-    ranges: Vec<(u32, u32)>,
+    ranges: Vec<Range<usize>>,
     /// For each candidate, the latest search that reached it, and the latest whose start it is a rival of.
     stamps: Vec<[u32; 2]>,
     searches: u32,
@@ -46,52 +44,51 @@ struct Hops<'a> {
 impl Search<'_> {
     /// The easiest cycle or forcing chain.
     pub(super) fn chain(self) -> Found {
-        let mut best = None::<((usize, usize), Step)>;
+        let (mut best, mut least) = (None, (usize::MAX, 0));
         let rank = |base, facts| (base + length_rating(facts), facts);
         // With the tenths that a cycle and a forcing chain start above the easiest.
         for (through, base, forcing_base) in [(HOUSES, 0, 1), (CELLS, 0, 1), (BOTH, 5, 5)] {
-            // The most hops that would be an improvement, for a chain of twice as many facts and `more`.
-            let reach = |best: &Option<(_, _)>, base, more: usize| match best {
-                Some((best, _)) => (1_usize..).take_while(|hops| rank(base, 2 * hops + more) < *best).count(),
-                None => usize::MAX,
-            };
-            let (mut for_cycle, mut for_chain) = (reach(&best, base, 0), reach(&best, forcing_base, 2));
-            if for_cycle < 2 {
-                continue;
-            }
-            let mut hops = Hops::new(self, through.clone());
+            let Some(mut hops) = (rank(base, 4) < least).then(|| Hops::new(self, through.clone())) else { continue };
             for start in self.all() {
-                // A cycle has a direction in which all is true, and a chain rules out only what is false.
-                let (truth, mut found) = (self.truth(start), Vec::new());
                 self.spend(hops.tree.len() + 1)?;
-                if truth != Some(false)
-                    && let Some((path, victims)) = hops.cycle(start, for_cycle)
+                let fact = |holds| self.statement(start, holds);
+                // A cycle has a direction in which all is true, and a chain rules out only what is false.
+                if self.truth(start) != Some(false)
+                    && self.layout.memberships(start, 0).any(|(constraint, _)| is_pair(self.masks[constraint]))
+                    && let Some(path) = hops.explore(start, false, &|hops| rank(base, 2 * hops) < least)
                 {
+                    least = rank(base, 2 * path.len());
                     let deciding: Vec<_> = path.iter().flat_map(|hop| [hop.rival.into(), hop.forced.into()]).collect();
-                    let (rank, fact) = (rank(base, 2 * path.len()), self.statement(start, true));
-                    let reason = format!(
-                        "the chain returns to \"{fact}\", so it is all true or all false, and either way it rules out \
-                         the same candidates"
-                    );
-                    let step = self.step(Technique::BidirectionalCycle, rank.0, &deciding, &victims, reason);
-                    found.push((rank, Step { chains: vec![self.chain_along(start, &path)], ..step }));
+                    let so = "so it is all true or all false, and either way it rules out the same candidates";
+                    let (reason, gone) = (format!("the chain returns to \"{}\", {so}", fact(true)), self.beside(&path));
+                    let step = self.step(Technique::BidirectionalCycle, least.0, &deciding, &gone, reason);
+                    best = Some(Step { chains: vec![self.chain_along(start, &path)], ..step });
                 }
-                if truth != Some(true)
+                if self.truth(start) != Some(true)
                     && through != CELLS
-                    && let Some(path) = hops.explore(start, for_chain, true, &Some)
+                    && let Some(path) = hops.explore(start, true, &|hops| rank(forcing_base, 2 * hops + 2) < least)
                 {
-                    let (rank, fact) = (rank(forcing_base, 2 * path.len() + 2), |holds| self.statement(start, holds));
+                    least = rank(forcing_base, 2 * path.len() + 2);
                     let reason = format!("if {}, it follows that {}", fact(true), fact(false));
-                    let step = self.step(Technique::ForcingChain, rank.0, &[start], &[start], reason);
-                    found.push((rank, Step { chains: vec![self.chain_along(start, &path)], ..step }));
-                }
-                if !found.is_empty() {
-                    best = best.into_iter().chain(found).min_by_key(|(rank, _)| *rank);
-                    (for_cycle, for_chain) = (reach(&best, base, 0), reach(&best, forcing_base, 2));
+                    let step = self.step(Technique::ForcingChain, least.0, &[start], &[start], reason);
+                    best = Some(Step { chains: vec![self.chain_along(start, &path)], ..step });
                 }
             }
         }
-        Ok(best.map(|(_, step)| step))
+        Ok(best)
+    }
+
+    /// The candidates outside a cycle that see both one that it forces and one that it rules out.
+    fn beside(self, cycle: &[Hop]) -> Vec<usize> {
+        let ends = cycle.iter().map(|hop| [hop.rival, hop.forced].map(|it| self.layout.parts(it.into())));
+        let mut victims = Vec::new();
+        for [_, (cell, symbol)] in ends.clone() {
+            for [(other, _), _] in ends.clone().filter(|[rival, _]| rival.1 == symbol) {
+                self.seeing(symbol, [cell, other].into_iter(), &mut victims);
+            }
+        }
+        victims.retain(|&victim| ends.clone().flatten().all(|(cell, _)| cell != self.layout.parts(victim).0));
+        victims
     }
 
     /// A cycle or a refutation, link by link.
@@ -111,7 +108,7 @@ impl Search<'_> {
         let (mut hops, mut lemmas, technique) = (Hops::new(self, BOTH), Vec::new(), Technique::ForcingChain);
         for victim in self.all().filter(|&victim| self.truth(victim) != Some(true)) {
             self.spend(hops.tree.len() + 1)?;
-            let Some(path) = hops.explore(victim, usize::MAX, true, &Some) else { continue };
+            let Some(path) = hops.explore(victim, true, &|_| true) else { continue };
             let grounds = path.iter().map(|hop| hop.constraint.into()).collect();
             let chains = Vec::from_iter(root.map(|root| root.chain_along(victim, &path)));
             lemmas.push(Lemma { victim, technique, grounds, weight: 2 * path.len() + 2, chains });
@@ -121,71 +118,54 @@ impl Search<'_> {
 }
 
 impl<'a> Hops<'a> {
-    fn new(search: Search<'a>, through: Range<usize>) -> Self {
-        let (layout, skipped, candidates) = (search.layout, through.start, search.layout.side.pow(3));
-        // First the hops by their rival, and for each constraint its candidates that are the rival of one.
-        let (mut exits, mut by_rival) = (Vec::<Hop>::new(), vec![(0, 0); candidates]);
-        let mut linked = vec![0; search.masks.len()];
-        for rival in search.all() {
-            let (own, listed) = (layout.memberships(rival, skipped), exits.len());
-            for (constraint, mask) in own.clone().take(through.len()).filter(|it| is_pair(search.masks[it.0])) {
-                let forced = layout.member(constraint, search.masks[constraint] & !mask) as u16;
-                if exits[listed..].iter().all(|hop| hop.forced != forced) {
-                    exits.push(Hop { rival: rival as u16, forced, constraint: constraint as u16 });
-                }
-            }
-            if exits.len() > listed {
-                by_rival[rival] = (listed as u32, exits.len() as u32);
-                own.for_each(|(constraint, mask)| linked[constraint] |= mask);
-            }
+    fn new(search @ Search { layout, masks, .. }: Search<'a>, through: Range<usize>) -> Self {
+        let (skipped, candidates) = (through.start, layout.side.pow(3));
+        let (mut hops, mut ranges, mut listed_for) = (Vec::new(), vec![0..0; candidates], vec![usize::MAX; candidates]);
+        let pairs = |rival| layout.memberships(rival, skipped).take(through.len()).filter(|it| is_pair(masks[it.0]));
+        // For each constraint, its candidates that are the rival of some hop.
+        let mut linked = vec![0; masks.len()];
+        for rival in search.all().filter(|&rival| pairs(rival).next().is_some()) {
+            layout.memberships(rival, skipped).for_each(|(constraint, mask)| linked[constraint] |= mask);
         }
-        let (mut hops, mut ranges) = (Vec::with_capacity(8 * exits.len()), vec![(0, 0); candidates]);
-        let mut listed_for = vec![u16::MAX; candidates];
         for start in search.all() {
-            let listed = hops.len() as u32;
-            for (constraint, mask) in layout.memberships(start, skipped) {
-                for rival in layout.members(constraint, linked[constraint] & !mask) {
-                    if std::mem::replace(&mut listed_for[rival], start as u16) != start as u16 {
-                        let exits = &exits[by_rival[rival].0 as usize..by_rival[rival].1 as usize];
-                        hops.extend(exits.iter().filter(|hop| usize::from(hop.forced) != start));
-                    }
+            let listed = hops.len();
+            let rivals = layout.memberships(start, skipped).flat_map(|(it, own)| layout.members(it, linked[it] & !own));
+            rivals.filter(|&rival| std::mem::replace(&mut listed_for[rival], start) != start).for_each(|rival| {
+                for (constraint, mask) in pairs(rival) {
+                    let forced = layout.member(constraint, masks[constraint] & !mask);
+                    let hop = Hop { rival: rival as u16, forced: forced as u16, constraint: constraint as u16 };
+                    hops.extend((forced != start).then_some(hop));
                 }
-            }
-            ranges[start] = (listed, hops.len() as u32);
+            });
+            ranges[start] = listed..hops.len();
         }
-        Self { search, through, hops, ranges, stamps: vec![[0; 2]; candidates], searches: 0, tree: Vec::new() }
+        Self { search, skipped, hops, ranges, stamps: vec![[0; 2]; candidates], searches: 0, tree: Vec::new() }
     }
 
-    /// Searches up to `reach` hops from a candidate. `arrive` is given each path that leads back to the start or, if
-    /// `is_refuting`, to a rival of it.
-    fn explore<T>(&mut self, start: usize, reach: usize, is_refuting: bool, arrive: Arrive<'_, T>) -> Option<T> {
-        let (search, (first, last)) = (self.search, self.ranges[start]);
-        if first == last {
-            return None;
-        }
+    /// The shortest path from a candidate to a rival of it or, unless `is_refuting`, back to itself with something to
+    /// remove. `is_short` says how many hops are worth taking.
+    fn explore(&mut self, start: usize, is_refuting: bool, is_short: &dyn Fn(usize) -> bool) -> Option<Vec<Hop>> {
         self.searches += 1;
-        let stamp = self.searches;
-        for (constraint, _) in search.layout.memberships(start, self.through.start).filter(|_| is_refuting) {
+        let (search, stamp) = (self.search, self.searches);
+        for (constraint, _) in search.layout.memberships(start, self.skipped).filter(|_| is_refuting) {
             search.members(constraint).for_each(|rival| self.stamps[rival][1] = stamp);
         }
         self.stamps[start] = [stamp, if is_refuting { 0 } else { stamp }];
         self.tree.clear();
         self.tree.push((Hop { forced: start as u16, ..Hop::default() }, 0));
-        let (mut level, mut depth) = (0..1, 0);
-        while depth < reach && !level.is_empty() {
+        let (mut level, mut depth) = (0..1, 1);
+        while !level.is_empty() && is_short(depth) {
             for at in level.clone() {
-                let (first, last) = self.ranges[usize::from(self.tree[at].0.forced)];
-                for &hop in &self.hops[first as usize..last as usize] {
+                for &hop in &self.hops[self.ranges[usize::from(self.tree[at].0.forced)].clone()] {
                     let [reached, goal] = &mut self.stamps[usize::from(hop.forced)];
                     if *goal == stamp {
                         let back = successors(Some((hop, at)), |&(_, at)| (at != 0).then(|| self.tree[at]));
                         let mut path: Vec<_> = back.map(|(hop, _)| hop).collect();
                         path.reverse();
-                        if let Some(found) = arrive(path) {
-                            return Some(found);
+                        if is_refuting || !search.beside(&path).is_empty() {
+                            return Some(path);
                         }
-                    } else if *reached != stamp {
-                        *reached = stamp;
+                    } else if std::mem::replace(reached, stamp) != stamp {
                         self.tree.push((hop, at));
                     }
                 }
@@ -193,23 +173,5 @@ impl<'a> Hops<'a> {
             (level, depth) = (level.end..self.tree.len(), depth + 1);
         }
         None
-    }
-
-    /// The shortest way back to a candidate that removes something, and what it removes: the candidates outside it that
-    /// see both one that it forces and one that it rules out.
-    fn cycle(&mut self, start: usize, reach: usize) -> Option<(Vec<Hop>, Vec<usize>)> {
-        let (search, layout) = (self.search, self.search.layout);
-        let is_linked = layout.memberships(start, 0).any(|(constraint, _)| is_pair(search.masks[constraint]));
-        self.explore(start, if is_linked { reach } else { 0 }, false, &|path| {
-            let ends = |hop: &Hop| [hop.rival, hop.forced].map(|it| layout.parts(it.into()));
-            let mut victims = Vec::new();
-            for [_, (cell, symbol)] in path.iter().map(ends) {
-                for [(other, _), _] in path.iter().map(ends).filter(|[rival, _]| rival.1 == symbol) {
-                    search.seeing(symbol, [cell, other].into_iter(), &mut victims);
-                }
-            }
-            victims.retain(|&victim| path.iter().flat_map(ends).all(|(cell, _)| cell != layout.parts(victim).0));
-            (!victims.is_empty()).then_some((path, victims))
-        })
     }
 }

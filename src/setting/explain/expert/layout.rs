@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Candidate, Fact, sorted_set};
+use super::{Candidate, Fact, bits, sorted_set};
 use crate::model::{House, Rules, Shape};
 
 pub(super) struct Layout {
@@ -129,6 +129,12 @@ impl Layout {
         self.overlaps[house * self.houses.len() + other]
     }
 
+    /// The other houses that hold all of some places.
+    pub(super) fn around(&self, house: usize, places: u64) -> impl Iterator<Item = usize> {
+        let homes = self.homes[self.cell_in(house, lowest(places))].iter().copied();
+        homes.filter(move |&other| other != house && places & !self.overlap(house, other) == 0)
+    }
+
     pub(super) fn remove(&self, candidate: usize, masks: &mut [u64]) {
         self.memberships(candidate, 0).for_each(|(constraint, mask)| masks[constraint] &= !mask);
     }
@@ -145,15 +151,6 @@ impl Layout {
     pub(super) fn fact(&self, candidate: usize, holds: bool) -> Fact {
         Fact { candidate: self.candidate(candidate), holds }
     }
-}
-
-/// The set bits, lowest first.
-pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| lowest(mask))?;
-        mask &= mask - 1;
-        Some(bit)
-    })
 }
 
 pub(super) fn lowest(mask: u64) -> usize {

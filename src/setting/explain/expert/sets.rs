@@ -119,10 +119,9 @@ impl Search<'_> {
     fn intersections(self, house: usize, visit: Visit) -> bool {
         let layout = self.layout;
         self.in_house(house).iter().enumerate().filter(|(_, places)| has_several(**places)).any(|(symbol, &places)| {
-            layout.homes[layout.cell_in(house, lowest(places))].iter().any(|&other| {
+            layout.around(house, places).any(|other| {
                 let [base, cover] = [house, other].map(|house| layout.constraint(house, symbol));
-                places & !layout.overlap(house, other) == 0
-                    && self.masks[cover] & !layout.overlap(other, house) != 0
+                self.masks[cover] & !layout.overlap(other, house) != 0
                     && visit(Lock { bases: vec![base], covers: vec![cover] })
             })
         })

@@ -20,81 +20,73 @@ struct Paths<'a> {
     symbol: usize,
     length: usize,
     links: Vec<StrongLink>,
-    /// Each link that can follow another, with the house that joins them; and where those of each link start.
-    joints: Vec<(usize, usize)>,
-    starts: Vec<usize>,
+    /// For each link, those that can follow it, with the house that joins them.
+    joints: Vec<Vec<(usize, usize)>>,
     /// Links, each with the house that joins it to the one before.
     path: Vec<(usize, usize)>,
-    best: Option<Step>,
+    best: &'a mut Option<Step>,
 }
 
 impl Search<'_> {
     /// The easiest step with this many links, and among those the one that removes most.
     pub(super) fn strong_links(self, length: usize) -> Found {
-        let (links, joints, starts, path) = Default::default();
-        let mut paths = Paths { search: self, symbol: 0, length, links, joints, starts, path, best: None };
+        let (layout, mut best) = (self.layout, None);
         for symbol in bits(self.expert.changed[self.rank]) {
-            self.spend(2 * self.layout.area)?;
-            paths.list_links(symbol);
+            self.spend(2 * layout.area)?;
+            let links = self.list_links(symbol);
+            let joints_of = |link: &StrongLink| {
+                let has_others = |&joint: &usize| self.places(joint, symbol) & !layout.overlap(joint, link.house) != 0;
+                let mut joints = Vec::new();
+                for joint in layout.around(link.house, link.to).filter(has_others) {
+                    let meeting =
+                        links.iter().zip(0..).filter(|(it, _)| it.from & !layout.overlap(it.house, joint) == 0);
+                    joints.extend(meeting.filter(|it| self.are_apart(symbol, link, it.0)).map(|(_, at)| (at, joint)));
+                }
+                joints
+            };
+            let (joints, best) = (links.iter().map(joints_of).collect(), &mut best);
+            let mut paths = Paths { search: self, symbol, length, links, joints, path: Vec::new(), best };
             (0..paths.links.len()).for_each(|first| paths.extend((first, paths.links[first].house)));
         }
-        Ok(paths.best)
+        Ok(best)
+    }
+
+    fn list_links(self, symbol: usize) -> Vec<StrongLink> {
+        let (layout, mut links) = (self.layout, Vec::<StrongLink>::with_capacity(4 * self.layout.side));
+        for house in (0..layout.houses.len()).filter(|&house| has_several(self.places(house, symbol))) {
+            let (places, listed) = (self.places(house, symbol), links.len());
+            // A line that holds all the places of a box stands for it.
+            if !layout.lines.contains(&house) && layout.around(house, places).any(|it| layout.lines.contains(&it)) {
+                continue;
+            }
+            let groups =
+                layout.homes[layout.cell_in(house, lowest(places))].iter().map(|&it| layout.overlap(house, it));
+            for (from, to) in groups.map(|group| (places & group, places & !group)).filter(|&(_, to)| to != 0) {
+                if layout.around(house, to).next().is_some() && links[listed..].iter().all(|link| link.from != from) {
+                    links.extend([StrongLink { house, from, to }, StrongLink { house, from: to, to: from }]);
+                }
+            }
+        }
+        links
+    }
+
+    /// Whether their houses share no place for the symbol.
+    fn are_apart(self, symbol: usize, link: &StrongLink, other: &StrongLink) -> bool {
+        self.places(link.house, symbol) & self.layout.overlap(link.house, other.house) == 0
     }
 }
 
 impl Paths<'_> {
-    fn list_links(&mut self, symbol: usize) {
-        let (search, layout) = (self.search, self.search.layout);
-        let homes = |house, places| layout.homes[layout.cell_in(house, lowest(places))].iter().copied();
-        let around = |house, places| {
-            homes(house, places).filter(move |&it| it != house && places & !layout.overlap(house, it) == 0)
-        };
-        self.symbol = symbol;
-        self.links.clear();
-        for house in (0..layout.houses.len()).filter(|&house| has_several(search.places(house, symbol))) {
-            let (places, listed) = (search.places(house, symbol), self.links.len());
-            // A line that holds all the places of a box stands for it.
-            if !layout.lines.contains(&house) && around(house, places).any(|it| layout.lines.contains(&it)) {
-                continue;
-            }
-            let groups = homes(house, places).map(|other| places & layout.overlap(house, other));
-            for (from, to) in groups.map(|from| (from, places & !from)).filter(|&(_, to)| to != 0) {
-                if around(house, to).next().is_some() && self.links[listed..].iter().all(|link| link.from != from) {
-                    self.links.extend([StrongLink { house, from, to }, StrongLink { house, from: to, to: from }]);
-                }
-            }
-        }
-        self.joints.clear();
-        self.starts.clear();
-        for link in &self.links {
-            self.starts.push(self.joints.len());
-            let has_others = |&joint: &usize| search.places(joint, symbol) & !layout.overlap(joint, link.house) != 0;
-            for joint in around(link.house, link.to).filter(has_others) {
-                for (at, next) in self.links.iter().enumerate() {
-                    if next.from & !layout.overlap(next.house, joint) == 0 && self.are_apart(link.house, next.house) {
-                        self.joints.push((at, joint));
-                    }
-                }
-            }
-        }
-        self.starts.push(self.joints.len());
-    }
-
-    /// Whether two houses share no place for the symbol.
-    fn are_apart(&self, house: usize, other: usize) -> bool {
-        self.search.places(house, self.symbol) & self.search.layout.overlap(house, other) == 0
-    }
-
     fn extend(&mut self, (link, joint): (usize, usize)) {
         // Each chain is weighed from one of its ends only.
         let is_reversed = self.path.len() + 1 == self.length && link < self.path[0].0;
-        let mut earlier = self.path.iter().rev().skip(1).map(|&(used, _)| self.links[used].house);
-        if is_reversed || !earlier.all(|used| self.are_apart(self.links[link].house, used)) {
+        let mut earlier = self.path.iter().rev().skip(1).map(|&(used, _)| &self.links[used]);
+        if is_reversed || !earlier.all(|used| self.search.are_apart(self.symbol, &self.links[link], used)) {
             return;
         }
         self.path.push((link, joint));
         if self.path.len() < self.length {
-            (self.starts[link]..self.starts[link + 1]).for_each(|at| self.extend(self.joints[at]));
+            (0..self.joints[link].len()).for_each(|at| self.extend(self.joints[link][at]));
         } else {
             self.weigh(link);
         }
@@ -104,7 +96,7 @@ impl Paths<'_> {
     fn weigh(&mut self, last: usize) {
         let (search, layout, path) = (self.search, self.search.layout, &self.path);
         let links = || path.iter().map(|&(link, _)| self.links[link]);
-        let closing = self.joints[self.starts[last]..self.starts[last + 1]].iter().find(|joint| joint.0 == path[0].0);
+        let closing = self.joints[last].iter().find(|joint| joint.0 == path[0].0);
         // In a loop, every two ends that meet are the outer ends of some such chain.
         let mut victims = Vec::new();
         for at in 0..if closing.is_some() { path.len() } else { 1 } {
@@ -122,8 +114,8 @@ impl Paths<'_> {
         let crossing = has(|house| matches!(house, House::Row(_))) && has(|house| matches!(house, House::Col(_)));
         let is_plain = links().all(|link| is_single(link.from) && is_single(link.to) && link.house < layout.lines.end);
         let harder = if is_plain { usize::from(boxes) + usize::from(crossing) } else { 3 };
-        if self.search.outranks(harder, &victims, &self.best) {
-            self.best = Some(self.step(harder, &victims, closing.is_some()));
+        if self.search.outranks(harder, &victims, self.best) {
+            *self.best = Some(self.step(harder, &victims, closing.is_some()));
         }
     }
 

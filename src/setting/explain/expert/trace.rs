@@ -189,14 +189,12 @@ impl Trace {
 
     /// Some nodes and all that they rest on, latest first.
     fn ancestors(&self, targets: &[usize]) -> impl Iterator<Item = usize> {
-        let mut pending = vec![0_u64; self.nodes.len().div_ceil(64)];
-        targets.iter().for_each(|&at| pending[at / 64] |= 1 << (at % 64));
+        let mut is_needed = vec![false; targets.iter().max().map_or(0, |last| last + 1)];
+        targets.iter().for_each(|&at| is_needed[at] = true);
         std::iter::from_fn(move || {
-            while pending.pop_if(|word| *word == 0).is_some() {}
-            let at = 64 * pending.len().checked_sub(1)? + pending.last()?.ilog2() as usize;
-            pending[at / 64] ^= 1 << (at % 64);
-            self.parents(at).iter().for_each(|&parent| pending[parent as usize / 64] |= 1 << (parent % 64));
-            Some(at)
+            is_needed.truncate(is_needed.iter().rposition(|&it| it)?);
+            self.parents(is_needed.len()).iter().for_each(|&parent| is_needed[parent as usize] = true);
+            Some(is_needed.len())
         })
     }
 

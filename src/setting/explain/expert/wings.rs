@@ -6,18 +6,14 @@ use super::{Found, LARGEST_RATED_SIDE, Search, Step, Technique, bits, count, is_
 impl Search<'_> {
     /// The easiest wing of this many cells, and among those the one that removes most.
     pub(super) fn wing(self, size: usize) -> Found {
-        let (layout, mut near, mut best) = (self.layout, Vec::new(), None);
+        let (layout, mut best) = (self.layout, None);
         let bivalue: Vec<_> = (0..layout.area).filter(|&cell| is_pair(self.masks[cell])).collect();
         for house in (0..layout.houses.len()).filter(|&house| count(self.blanks(house)) >= size) {
             self.spend(layout.area)?;
             let masks = &mut [0; LARGEST_RATED_SIDE][..layout.side];
             masks.iter_mut().enumerate().for_each(|(place, mask)| *mask = self.masks[layout.cell_in(house, place)]);
-            let sees_a_symbol = |&&cell: &&usize| {
-                let places = bits(self.masks[cell]).map(|symbol| self.places(house, symbol));
-                places.clone().all(|places| places != 0) && places.clone().any(|it| it & layout.seen(cell, house) != 0)
-            };
-            near.clear();
-            near.extend(bivalue.iter().filter(sees_a_symbol));
+            let all = masks.iter().fold(0, |all, mask| all | mask);
+            let near = Vec::from_iter(bivalue.iter().copied().filter(|&cell| self.masks[cell] & !all == 0));
             choose(masks, size - 1, size, 0, &mut |places, symbols| {
                 for &cell in near.iter().filter(|&&cell| self.masks[cell] & !symbols == 0) {
                     let unseen = places & !layout.seen(cell, house);
@@ -50,28 +46,19 @@ impl Search<'_> {
         let near = |cell: usize, word: usize| near[cell * words + word];
         let cells_of = |word: usize, mask| bits(mask).map(move |bit| small[64 * word + bit]);
         let blanks: Vec<_> = (0..layout.area).filter(|&cell| (0..words).any(|word| near(cell, word) != 0)).collect();
-        let mut excluders = Vec::new();
-        let mut attempt = |cells: &[usize]| {
-            let common = |word| cells.iter().fold(u64::MAX, |common, &cell| common & near(cell, word));
-            excluders.clear();
-            (0..words).for_each(|word| excluders.extend(cells_of(word, common(word))));
-            (excluders.len() >= 2).then(|| self.exclusion(cells, &excluders)).flatten()
-        };
+        let common = |cells: &[usize], word| cells.iter().fold(u64::MAX, |common, &cell| common & near(cell, word));
+        let see_two = |cells: &[usize]| (0..words).map(|word| count(common(cells, word))).sum::<usize>() >= 2;
+        let excluders = |cells: &[usize]| Vec::from_iter((0..words).flat_map(|it| cells_of(it, common(cells, it))));
+        let attempt = |cells: &[usize]| see_two(cells).then(|| self.exclusion(cells, &excluders(cells)))?;
         for (at, &second) in blanks.iter().enumerate() {
             self.spend(size * size * at / 4)?;
-            for &first in &blanks[..at] {
-                if (0..words).map(|word| count(near(first, word) & near(second, word))).sum::<usize>() < 2 {
-                    continue;
-                }
+            let found = blanks[..at].iter().filter(|&&first| see_two(&[first, second])).find_map(|&first| {
                 let thirds = (0..words).flat_map(|word| cells_of(word, near(first, word) | near(second, word)));
                 let mut thirds = thirds.filter(|&third| third != first && third != second);
-                let found = match size {
-                    2 => attempt(&[first, second]),
-                    _ => thirds.find_map(|third| attempt(&[first, second, third])),
-                };
-                if found.is_some() {
-                    return Ok(found);
-                }
+                if size == 2 { attempt(&[first, second]) } else { thirds.find_map(|it| attempt(&[first, second, it])) }
+            });
+            if found.is_some() {
+                return Ok(found);
             }
         }
         Ok(None)
@@ -120,18 +107,15 @@ impl Search<'_> {
             let left = excluders.iter().map(|&cell| self.masks[cell] & !taken);
             left.fold(u64::MAX, |spare, left| if left == 0 { 0 } else { spare & !rivals(is_single(left), left) })
         };
-        for first in bits(self.masks[cells[0]]).map(|symbol| 1 << symbol) {
-            let mut seconds = self.masks[cells[1]] & !rivals(sees[0], first) & spare(first);
-            if let Some(&third) = cells.get(2) {
-                for second in bits(seconds).map(|symbol| 1 << symbol) {
-                    let thirds =
-                        self.masks[third] & !rivals(sees[1], first) & !rivals(sees[2], second) & spare(first | second);
-                    possible[2] |= thirds;
-                    seconds &= !rivals(thirds == 0, second);
+        // A pair gets a third cell, with a symbol of its own.
+        let masks = [0, 1, 2].map(|at| cells.get(at).map_or(1 << 63, |&cell| self.masks[cell]));
+        for first in bits(masks[0]).map(|symbol| 1 << symbol) {
+            for second in bits(masks[1] & !rivals(sees[0], first) & spare(first)).map(|symbol| 1 << symbol) {
+                let thirds = masks[2] & !rivals(sees[1], first) & !rivals(sees[2], second) & spare(first | second);
+                if thirds != 0 {
+                    possible = [possible[0] | first, possible[1] | second, possible[2] | thirds];
                 }
             }
-            possible[1] |= seconds;
-            possible[0] |= rivals(seconds != 0, first);
         }
         cells.iter().zip(possible).find(|&(&cell, possible)| self.masks[cell] != possible)?;
         let victims = Vec::from_iter(cells.iter().zip(possible).flat_map(|(&cell, it)| self.in_cell(cell, !it)));
