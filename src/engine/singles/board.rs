@@ -43,6 +43,15 @@ pub(super) enum Constraint {
 }
 
 impl Constraint {
+    #[inline(always)]
+    pub(super) fn kind(self) -> usize {
+        match self {
+            Self::Cell { .. } => CELL,
+            Self::Line { direction, .. } => ROW + direction,
+            Self::Box { .. } => BOX,
+        }
+    }
+
     /// The option so many bits further on in a word of this constraint.
     #[inline(always)]
     fn advance(self, first: Placement, bits: usize) -> Placement {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::board::{Board, COLS, Constraint, ROWS};
 use super::kernels::{Ones, tally_common};
-use super::rivals::Rivals;
+use super::rivals::{Offsets, Rivals};
 use super::{Contradiction, Halt};
 use crate::engine::control::{Budget, Limit, Reservation};
 use crate::model::{Grid, Placement};
@@ -27,12 +27,13 @@ const LINES_PER_TASK: usize = 64;
 /// placement share its symbol, so this keeps their counts together. The place of a count is its *slot*.
 pub(super) struct Counters {
     counts: Vec<AtomicU8>,
-    to_recount: Vec<u32>,
+    offsets: Offsets,
     _memory: Reservation,
 }
 
 impl Counters {
-    pub(super) fn new(board: &Board, budget: &Budget) -> Result<Self, Limit> {
+    /// They come with the slots of the constraints that have less than two options.
+    pub(super) fn new(board: &Board, budget: &Budget) -> Result<(Self, Vec<u32>), Limit> {
         let (side, area) = (board.shape.side(), board.shape.area());
         let memory = budget.reserve(4 * area)?;
         let mut counts = vec![0; 4 * area];
@@ -48,21 +49,22 @@ impl Counters {
             }
             few
         });
-        let to_recount = few.collect::<Vec<_>>().concat();
+        let few = few.collect::<Vec<_>>().concat();
         budget.check()?;
-        Ok(Self { counts: counts.into_iter().map(AtomicU8::new).collect(), to_recount, _memory: memory })
+        let counts = counts.into_iter().map(AtomicU8::new).collect();
+        Ok((Self { counts, offsets: Offsets::new(board), _memory: memory }, few))
     }
 
     /// Places singles until there are none, or until `pays(frontier, blanks)` is false. Returns whether some may be left.
     pub(super) fn follow(
-        mut self,
+        self,
+        mut frontier: Vec<u32>,
         board: &mut Board,
         grid: &mut Grid,
         budget: &Budget,
         pays: &dyn Fn(usize, usize) -> bool,
     ) -> Result<bool, Halt> {
-        let (mut frontier, mut fallen) = (std::mem::take(&mut self.to_recount), Vec::new());
-        let (mut rivals, mut is_exact) = (Rivals::new(board), true);
+        let (mut rivals, mut fallen, mut is_exact) = (Rivals::default(), Vec::new(), true);
         while !frontier.is_empty() && pays(frontier.len(), board.blanks) {
             budget.check()?;
             if frontier.len() >= WIDE && board.outgrows_cache() {
@@ -70,16 +72,17 @@ impl Counters {
                 continue;
             }
             for slots in frontier.chunks(BATCH) {
-                vectorised!(simd => {
+                vectorised!(_ => {
                     for &slot in slots {
-                        if let Some(single) = self.recount(slot, board)? {
-                            board.place_option(single, grid);
-                            rivals.add(simd, board, single, true);
+                        if let Some((single, kind)) = self.recount(slot, board)? {
+                            board.place_but_for_box(single, grid);
+                            rivals.add(board, &self.offsets, single, kind);
+                            board.close_box(single);
                         }
                     }
-                    self.lower(rivals.take_slots(simd), &mut fallen);
                     Ok::<_, Contradiction>(())
                 })?;
+                self.lower(&mut rivals, &mut fallen);
             }
             frontier.clear();
             frontier.append(&mut fallen);
@@ -103,50 +106,49 @@ impl Counters {
         });
         let (mut singles, side) = (singles.collect::<Result<Vec<_>, Contradiction>>()?.concat(), board.shape.side());
         let (cells, index) = (grid.cells_mut(), |at: &Placement| at.line(ROWS) * side + at.line(COLS));
-        singles.iter().for_each(|at| prefetch(&cells[index(at)..][..1]));
-        singles.retain(|at| std::mem::replace(&mut cells[index(at)], at.symbol + 1) != at.symbol + 1);
+        singles.iter().for_each(|(at, _)| prefetch(&cells[index(at)..][..1]));
+        singles.retain(|(at, _)| std::mem::replace(&mut cells[index(at)], at.symbol + 1) != at.symbol + 1);
         let fallen = singles.par_chunks(BATCH).map_init(
-            || Rivals::new(board),
+            Rivals::default,
             |rivals, singles| {
                 let mut fallen = Vec::new();
-                vectorised!(simd => {
-                    for (index, &single) in singles.iter().enumerate() {
-                        if let Some(next) = singles.get(index + 1) {
+                vectorised!(_ => {
+                    for (index, &(single, kind)) in singles.iter().enumerate() {
+                        if let Some((next, _)) = singles.get(index + 1) {
                             let (row, col, symbol) = (next.line(ROWS), next.line(COLS), next.symbol.into());
                             board.prefetch_options(Constraint::Cell { row, col });
                             board.prefetch_options(Constraint::Line { direction: ROWS, line: row, symbol });
                             board.prefetch_options(Constraint::Line { direction: COLS, line: col, symbol });
                         }
-                        rivals.add(simd, board, single, false);
+                        rivals.add(board, &self.offsets, single, kind);
                     }
-                    self.lower(rivals.take_slots(simd), &mut fallen);
                 });
+                self.lower(rivals, &mut fallen);
                 fallen
             },
         );
         let fallen = fallen.collect::<Vec<_>>().concat();
-        board.place(&[singles], cells).map(|_| fallen)
+        board.place(&[singles.iter().map(|&(at, _)| at).collect()], cells).map(|_| fallen)
     }
 
-    /// Returns the option of a constraint that is open and has one.
+    /// Returns the option of a constraint that is open and has one, with the kind of the constraint.
     #[inline(always)]
-    fn recount(&self, slot: u32, board: &Board) -> Result<Option<Placement>, Contradiction> {
+    fn recount(&self, slot: u32, board: &Board) -> Result<Option<(Placement, usize)>, Contradiction> {
         let constraint = board.constraint_at(slot);
         if board.is_open(constraint) {
             match board.count_options(constraint, u8::MAX.into()) {
                 (0, _) => return Err(Contradiction),
-                (1, single) => return Ok(Some(single)),
+                (1, single) => return Ok(Some((single, constraint.kind()))),
                 (count, _) => self.counts[slot as usize].store(count as u8, Relaxed),
             }
         }
         Ok(None)
     }
 
-    /// Lowers counts by one, and lists those that fall to 1.
-    #[inline(always)]
-    fn lower(&self, slots: &[u32], fallen: &mut Vec<u32>) {
+    /// Lowers the counts of these rivals by one, and lists those that fall to 1.
+    fn lower(&self, rivals: &mut Rivals, fallen: &mut Vec<u32>) {
         let counts = &self.counts[..];
-        for slots in slots.chunks(64) {
+        vectorised!(simd => for slots in rivals.take_slots(simd, &self.offsets).chunks(64) {
             // No branch and no address depends on a count, so many are loaded at once.
             let mut were_two = 0;
             for &slot in slots.iter().rev() {
@@ -155,7 +157,7 @@ impl Counters {
                 were_two = 2 * were_two + u64::from(count == 2);
             }
             fallen.extend(Ones(were_two).map(|bit| slots[bit]));
-        }
+        });
     }
 }
 
@@ -203,23 +205,34 @@ impl Board {
     #[inline(always)]
     fn count_symbol(&self, symbol: usize, counts: &mut [u8], few: &mut Vec<u32>) {
         let (side, first, [_, cols]) = (self.shape.side(), self.first_slot_of(symbol), &self.axes);
+        let mut lines = [(0, 0); 64];
         for (direction, axis) in self.axes.iter().enumerate() {
-            for line in axis.lines_in(self.lines[direction].lacking.set(symbol)) {
-                let (mut count, boxes) = (0, 2 * side + axis.group_of(line) * cols.groups);
-                self.visit_line(
-                    [direction, line, symbol],
-                    #[inline(always)]
-                    |word, bits| {
-                        count += bits.count_ones();
-                        if direction == ROWS {
-                            let in_box = &mut counts[boxes + cols.group_of_word(word)];
-                            *in_box = in_box.saturating_add(bits.count_ones() as u8);
+            let places = self.lines[1 - direction].lacking.set(symbol);
+            for (word, &lacking) in self.lines[direction].lacking.set(symbol).iter().enumerate() {
+                let (top, group) = (axis.first_line_of(word), axis.group_of_word(word));
+                let blanks = self.lines[direction].blanks.sets(top, axis.lines_of(word).len());
+                // Where each open line's blanks start, and its count. They all meet the same boxes.
+                let lines = &mut lines[..lacking.count_ones() as usize];
+                lines.iter_mut().zip(Ones(lacking)).for_each(|(line, bit)| *line = (bit * places.len(), 0));
+                for (high, &open) in self.open_boxes(direction, group, symbol).iter().enumerate() {
+                    for other in Ones(open).map(|other| 64 * high + other) {
+                        let mut in_box = 0;
+                        for (start, count) in &mut *lines {
+                            let options = (blanks[*start + other] & places[other]).count_ones();
+                            (*count, in_box) = (*count + options, in_box + options);
                         }
-                        true
-                    },
-                );
-                counts[direction * side + line] = count.min(u8::MAX.into()) as u8;
-                few.extend((count < 2).then_some((first + direction * side + line) as u32));
+                        if direction == ROWS {
+                            let count = &mut counts[2 * side + group * cols.groups + cols.group_of_word(other)];
+                            *count = count.saturating_add(in_box.min(u8::MAX.into()) as u8);
+                        }
+                    }
+                }
+                for (&(_, count), slot) in lines.iter().zip(Ones(lacking).map(|bit| direction * side + top + bit)) {
+                    counts[slot] = count.min(u8::MAX.into()) as u8;
+                    if count < 2 {
+                        few.push((first + slot) as u32);
+                    }
+                }
             }
         }
         for band in (0..self.axes[ROWS].groups).filter(|_| self.shape.has_boxes()) {

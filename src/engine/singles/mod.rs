@@ -34,7 +34,7 @@ const BLANKS_PER_CACHED_FOLLOW: usize = 20;
 /// A tile costs a sweep as much as this many blanks, and so do this many cells of the grid while counters are made.
 const BLANKS_PER_TILE: usize = 40;
 const CELLS_PER_BLANK: usize = 8;
-/// Counters go on until a sweep would be this many times cheaper, since they are lost by it.
+/// On a board that outgrows the cache, counters go on until a sweep would be this many times cheaper, since they are lost by it.
 const HYSTERESIS: usize = 4;
 
 /// A constraint has no option left, so the puzzle has no solution.
@@ -85,9 +85,10 @@ impl Board {
                 wasted < blanks / 2 + area / CELLS_PER_BLANK
             })?;
             // Short of memory, sweeps alone still get there.
-            if goes_on && let Ok(counters) = Counters::new(self, budget) {
-                let pays = |frontier, blanks| frontier * follow_cost < HYSTERESIS * sweep_cost(blanks);
-                goes_on = counters.follow(self, grid, budget, &pays)?;
+            if goes_on && let Ok((counters, frontier)) = Counters::new(self, budget) {
+                let is_cached = !self.outgrows_cache();
+                let pays = |frontier, blanks| is_cached || frontier * follow_cost < HYSTERESIS * sweep_cost(blanks);
+                goes_on = counters.follow(frontier, self, grid, budget, &pays)?;
             }
         }
         Ok(())

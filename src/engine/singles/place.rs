@@ -25,21 +25,35 @@ enum Target<'a> {
 
 impl Board {
     /// Places a live option in the board and in `grid`, which it was built from.
-    #[inline(always)]
     pub(crate) fn place_option(&mut self, at: Placement, grid: &mut Grid) {
+        self.place_but_for_box(at, grid);
+        self.close_box(at);
+    }
+
+    /// After it, the scans of the option's lines still pass through its box, and find its rivals there.
+    #[inline(always)]
+    pub(super) fn place_but_for_box(&mut self, at: Placement, grid: &mut Grid) {
         let (lines, symbol) = ([at.line(ROWS), at.line(COLS)], usize::from(at.symbol));
+        let bits = [self.axes[ROWS].bit_of(lines[ROWS]), self.axes[COLS].bit_of(lines[COLS])];
+        self.box_missing.clear(self.box_of(lines[ROWS], lines[COLS]), symbol);
+        for (direction, tables) in self.lines.iter_mut().enumerate() {
+            tables.missing.clear(lines[direction], symbol);
+            tables.lacking.clear(symbol, bits[direction]);
+            tables.blanks.clear(lines[direction], bits[1 - direction]);
+        }
         grid.cells_mut()[lines[ROWS] * self.shape.side() + lines[COLS]] = at.symbol + 1;
         self.blanks -= 1;
-        self.box_missing.clear(self.box_of(lines[ROWS], lines[COLS]), symbol);
-        for direction in [ROWS, COLS] {
-            let (along, across, first_bit) =
-                (&self.axes[direction], &self.axes[1 - direction], 64 * self.box_set_words(direction));
-            let (line, crossing, tables) = (lines[direction], lines[1 - direction], &mut self.lines[direction]);
-            tables.missing.clear(line, symbol);
-            tables.lacking.clear(symbol, along.bit_of(line));
-            tables.blanks.clear(line, across.bit_of(crossing));
-            for word in across.words_of(across.group_of(crossing)).filter(|_| self.shape.has_boxes()) {
-                tables.open_boxes.clear(symbol, first_bit * along.group_of(line) + word);
+    }
+
+    #[inline(always)]
+    pub(super) fn close_box(&mut self, at: Placement) {
+        if self.shape.has_boxes() {
+            let groups = [self.axes[ROWS].group_of(at.line(ROWS)), self.axes[COLS].group_of(at.line(COLS))];
+            for direction in 0..2 {
+                let first = 64 * self.box_set_words(direction) * groups[direction];
+                for word in self.axes[1 - direction].words_of(groups[1 - direction]) {
+                    self.lines[direction].open_boxes.clear(at.symbol.into(), first + word);
+                }
             }
         }
     }

@@ -1,109 +1,103 @@
-//! The options that placements have removed, and the [counters](super::counters) that each must lower.
+//! The options that placements remove, and the [counters](super::counters) that each must lower.
 
 use fearless_simd::{Simd, prelude::*, u32x4};
 
 use super::board::{Board, COLS, Constraint, ROWS};
-use super::kernels::make_room;
-use crate::model::Placement;
+use super::kernels::{make_room, visit_common};
+use crate::model::{BOX, CELL, COL, Placement, ROW};
 
 /// The slots of the three constraints of a rival that it does not share with the placement, and a spare lane.
 type Slots = [u32; 4];
 
-/// The buffers have room to spare, so that they are written without a branch.
-#[derive(Default)]
-pub(super) struct Rivals {
-    /// For each direction and word of crossing lines, what it adds to the slots of a line's first option.
-    offsets: [Vec<Slots>; 2],
-    /// The bits of a word of options, and its place in `steps`.
-    runs: Vec<(u64, usize)>,
-    /// The slots of the option at bit 0, and how far they move with each bit.
-    steps: Vec<[Slots; 2]>,
-    length: usize,
-    most_runs: usize,
-    slots: Vec<u32>,
+/// What a word of options adds to the slots of the first option of its constraint.
+pub(super) struct Offsets {
+    /// For the words of a cell, a row and a column, and then for those of a box in every row of the grid.
+    slots: Vec<Slots>,
+    starts: [usize; 4],
+    /// How far the slots move with each bit, in those four.
+    steps: [Slots; 4],
+    most_words: usize,
+}
+
+impl Offsets {
+    pub(super) fn new(board: &Board) -> Self {
+        let (side, [rows, cols]) = (board.shape.side(), &board.axes);
+        let cell = Vec::from_iter((0..side).step_by(64).map(|symbol| [3 * side * symbol; 3]));
+        let [row, col] = [(cols, 1, 1), (rows, side, cols.groups)].map(|(axis, cells, boxes)| {
+            let offset = |word| [cells * axis.first_line_of(word), axis.first_line_of(word), boxes * axis.group_of_word(word)];
+            Vec::from_iter((0..axis.words()).map(offset))
+        });
+        let lefts = (0..cols.lines_per_group).step_by(64).filter(|_| board.shape.has_boxes());
+        let in_box = Vec::from_iter((0..side).flat_map(|row| lefts.clone().map(move |col| [row * side + col, col, row])));
+        let starts = [0, cell.len(), cell.len() + row.len(), cell.len() + row.len() + col.len()];
+        Self {
+            most_words: starts[3] + in_box.len() / rows.groups,
+            slots: [cell, row, col, in_box].into_iter().flatten().map(slots).collect(),
+            starts,
+            steps: [[3 * side; 3], [1, 1, 0], [side, 1, 0], [1, 1, 0]].map(slots),
+        }
+    }
 }
 
 #[inline(always)]
-fn slots<S: Simd>(simd: S, [a, b, c]: [usize; 3]) -> u32x4<S> {
-    u32x4::load_array(simd, [a as u32, b as u32, c as u32, 0])
+fn slots([a, b, c]: [usize; 3]) -> Slots {
+    [a as u32, b as u32, c as u32, 0]
+}
+
+/// The buffers have room to spare, so that they are written without a branch.
+#[derive(Default)]
+pub(super) struct Rivals {
+    /// For each constraint of each placement, the slots of its first option.
+    origins: Vec<Slots>,
+    /// The bits of a word of options, and the numbers of its origin and its offset in the halves of another.
+    runs: Vec<[u64; 2]>,
+    length: usize,
+    slots: Vec<u32>,
 }
 
 impl Rivals {
-    pub(super) fn new(board: &Board) -> Self {
-        let (side, [rows, cols]) = (board.shape.side(), &board.axes);
-        let offsets = [(cols, 1, 1), (rows, side, cols.groups)].map(|(crossing, cells, boxes)| {
-            let offset = |word| {
-                [
-                    crossing.first_line_of(word) * cells,
-                    crossing.first_line_of(word),
-                    crossing.group_of_word(word) * boxes,
-                    0,
-                ]
-            };
-            (0..crossing.words()).map(|word| offset(word).map(|slot| slot as u32)).collect()
-        });
-        let most_runs = side.div_ceil(64) + rows.words() + cols.words() + rows.lines_per_group * cols.words_per_group;
-        Self { offsets, most_runs, ..Self::default() }
-    }
-
-    /// Takes an option that has just been placed, or else is about to be.
+    /// Takes a single whose box is still open, and the kind of a constraint in which it has no rival. If the single is
+    /// still on the board, some options are listed twice.
     #[inline(always)]
-    pub(super) fn add<S: Simd>(&mut self, simd: S, board: &Board, placed: Placement, is_placed: bool) {
+    pub(super) fn add(&mut self, board: &Board, offsets: &Offsets, placed: Placement, alone_in: usize) {
         let (side, [rows, cols]) = (board.shape.side(), &board.axes);
         let (row, col, symbol) = (placed.line(ROWS), placed.line(COLS), usize::from(placed.symbol));
         let (band, stack, first) = (rows.group_of(row), cols.group_of(col), board.first_slot_of(symbol));
-        let end = self.length + self.most_runs;
-        make_room(&mut self.runs, end);
-        make_room(&mut self.steps, end);
-        let (runs, steps, mut length) = (&mut self.runs[..end], &mut self.steps[..end], self.length);
-        let mut add = |bits: u64, first: u32x4<S>, step: u32x4<S>| {
-            (runs[length], steps[length]) = ((bits, length), [first.to_array(), step.to_array()]);
+        let (houses, left, origin) = (board.first_slot_of(0), stack * cols.lines_per_group, self.origins.len());
+        self.origins.extend([
+            slots([houses + row, houses + side + col, houses + 2 * side + band * cols.groups + stack]),
+            slots([row * side, first + side, first + 2 * side + band * cols.groups]),
+            slots([col, first, first + 2 * side + stack]),
+            slots([left, first + side + left, first]),
+        ]);
+        make_room(&mut self.runs, self.length + offsets.most_words);
+        let (runs, mut length) = (&mut self.runs[..], self.length);
+        let tag = |kind: usize| ((origin + kind) << 32 | offsets.starts[kind]) as u64;
+        let mut add = |tag: u64, word: usize, bits: u64| {
+            runs[length] = [bits, tag + word as u64];
             length += usize::from(bits != 0);
+            true
         };
-        let ([a, b, c], step) = (board.houses_of(row, col), u32x4::splat(simd, 3 * side as u32));
-        let mut in_cell =
-            slots(simd, [row, side + col, 2 * side + band * cols.groups + stack]) + board.first_slot_of(0) as u32;
-        for ((a, b), c) in a[..side.div_ceil(64)].iter().zip(b).zip(c) {
-            add(a & b & c, in_cell, step);
-            in_cell += step << 6;
-        }
-        let along_row = slots(simd, [1, 1, 0]);
-        let in_row = slots(simd, [row * side, first + side, first + 2 * side + band * cols.groups]);
-        let in_col = slots(simd, [col, first, first + 2 * side + stack]);
-        for direction in [ROWS, COLS] {
-            let (line, group, start, step) = match direction {
-                ROWS => (row, stack, in_row, along_row),
-                _ => (col, band, in_col, slots(simd, [side, 1, 0])),
-            };
-            let offsets = &self.offsets[direction][..];
-            board.visit_line(
-                [direction, line, symbol],
-                #[inline(always)]
-                |word, bits| {
-                    add(bits, start + u32x4::load_array_ref(simd, &offsets[word]), step);
-                    true
-                },
-            );
-            // The line's words no longer include those of the box, which has closed.
-            let (blanks, places) =
-                (board.lines[direction].blanks.set(line), board.lines[1 - direction].lacking.set(symbol));
-            for word in board.axes[1 - direction].words_of(group).filter(|_| is_placed && board.shape.has_boxes()) {
-                add(blanks[word] & places[word], start + u32x4::load_array_ref(simd, &offsets[word]), step);
+        let [in_cell, in_row, in_col, in_box] = [tag(CELL), tag(ROW), tag(COL), tag(BOX)];
+        if alone_in != CELL && board.outgrows_cache() {
+            visit_common(board.houses_of(row, col), #[inline(always)] |first, bits| add(in_cell, first / 64, bits));
+        } else if alone_in != CELL {
+            let [a, b, c] = board.houses_of(row, col).map(|set| &set[..offsets.starts[ROW]]);
+            for word in 0..a.len() {
+                add(in_cell, word, a[word] & b[word] & c[word]);
             }
         }
-        if board.shape.has_boxes() {
-            let (start, down) = (slots(simd, [0, first + side, first]), slots(simd, [side, 0, 1]));
+        if alone_in != ROW {
+            board.visit_line([ROWS, row, symbol], #[inline(always)] |word, bits| add(in_row, word, bits));
+        }
+        if alone_in != COL {
+            board.visit_line([COLS, col, symbol], #[inline(always)] |word, bits| add(in_col, word, bits));
+        }
+        if alone_in != BOX && board.shape.has_boxes() {
             board.visit_runs(
                 Constraint::Box { band, stack, symbol },
                 #[inline(always)]
-                |at, bits| {
-                    // The lines have listed the rivals that they share with the box.
-                    let own_col = 1_u64.unbounded_shl(placed.col.wrapping_sub(at.col).into());
-                    let bits =
-                        if is_placed { bits } else { bits & !own_col & u64::from(at.row != placed.row).wrapping_neg() };
-                    add(bits, start + along_row * u32::from(at.col) + down * u32::from(at.row), along_row);
-                    true
-                },
+                |at, bits| add(in_box, at.line(ROWS) * cols.words_per_group + (at.line(COLS) - left) / 64, bits),
             );
         }
         self.length = length;
@@ -111,20 +105,22 @@ impl Rivals {
 
     /// Three for each option. It takes the first option of each run, and puts what is left of the run at the end.
     #[inline(always)]
-    pub(super) fn take_slots<S: Simd>(&mut self, simd: S) -> &[u32] {
+    pub(super) fn take_slots<S: Simd>(&mut self, simd: S, offsets: &Offsets) -> &[u32] {
         let mut end = std::mem::take(&mut self.length);
-        let options: usize = self.runs[..end].iter().map(|(bits, _)| bits.count_ones() as usize).sum();
+        let options: usize = self.runs[..end].iter().map(|[bits, _]| bits.count_ones() as usize).sum();
         make_room(&mut self.runs, options + 1);
         make_room(&mut self.slots, 3 * options + 1);
-        let (runs, steps, slots) = (&mut self.runs[..=options], &self.steps[..], &mut self.slots[..=3 * options]);
+        let (runs, slots) = (&mut self.runs[..=options], &mut self.slots[..=3 * options]);
+        let (origins, steps, offsets) = (&self.origins[..], &offsets.steps, &offsets.slots[..]);
         for option in 0..options {
-            let (bits, run) = runs[option];
-            runs[end] = (bits & (bits - 1), run);
+            let [bits, tag] = runs[option];
+            runs[end] = [bits & (bits - 1), tag];
             end += usize::from(bits & (bits - 1) != 0);
-            let [first, step] = &steps[run];
-            let here = u32x4::load_array_ref(simd, first) + u32x4::load_array_ref(simd, step) * bits.trailing_zeros();
-            here.store_slice(&mut slots[3 * option..][..4]);
+            let (origin, load) = ((tag >> 32) as usize, |slots| u32x4::load_array_ref(simd, slots));
+            let first = load(&origins[origin]) + load(&offsets[tag as u32 as usize]);
+            (first + load(&steps[origin % 4]) * bits.trailing_zeros()).store_slice(&mut slots[3 * option..][..4]);
         }
+        self.origins.clear();
         &slots[..3 * options]
     }
 }

@@ -14,11 +14,13 @@ fn fixpoint(puzzle: &Grid, way: usize) -> Result<Grid, Halt> {
         _ if board.blanks() == 0 => (),
         0 => board.place_singles(&mut grid, &budget)?,
         1 => assert!(!board.sweep(grid.cells_mut(), &budget, &mut |_, _| true)?),
-        _ if Counters::new(&board, &budget)?.follow(&mut board, &mut grid, &budget, &|_, _| true)? => {
-            assert!(board.outgrows_cache());
-            board.place_singles(&mut grid, &budget)?;
+        _ => {
+            let (counters, frontier) = Counters::new(&board, &budget)?;
+            if counters.follow(frontier, &mut board, &mut grid, &budget, &|_, _| true)? {
+                assert!(board.outgrows_cache());
+                board.place_singles(&mut grid, &budget)?;
+            }
         }
-        _ => (),
     }
     let tables = |board: &mut Board| {
         let lines = board.lines.iter_mut();
