@@ -9,12 +9,12 @@ use super::naked::Band;
 use super::table::Table;
 use crate::engine::control::{Budget, Limit};
 use crate::model::Grid;
-use crate::simd::vectorised;
+use crate::simd::{prefetch, vectorised};
 
 /// Columns read together: one cache line of each row.
 const STRIP: usize = 32;
-/// Rows of a strip that stay in the nearest cache while its columns are marked one by one.
-const TILE: usize = 128;
+/// Rows of a strip that are fetched before their turn.
+const AHEAD: usize = 12;
 /// Cells in the smallest piece of a grid that is worth handing to another thread.
 const CELLS_PER_TASK: usize = 1 << 15;
 
@@ -62,15 +62,25 @@ impl Board {
             });
         });
         let cols = Table::build(side, words, STRIP, &|left, sets| {
-            let mut marks = vec![0; sets.len() / words * (side + 1)];
-            for tile in cells.chunks(TILE * side) {
-                for (column, marks) in (left..).zip(marks.chunks_exact_mut(side + 1)) {
-                    tile[column..].iter().step_by(side).for_each(|&symbol| marks[usize::from(symbol)] = 1);
+            // For each symbol, the columns that have it.
+            let (mut columns, width) = (vec![0_u32; side + 1], sets.len() / words);
+            for start in (left..cells.len()).step_by(side) {
+                prefetch(cells.get(start + AHEAD * side..start + AHEAD * side + 2 * STRIP).unwrap_or_default());
+                let mut mark = |row: &[u16]| (0..row.len()).for_each(|col| columns[usize::from(row[col])] |= 1 << col);
+                match cells[start..][..width].as_array::<STRIP>() {
+                    Some(whole) => mark(whole),
+                    None => mark(&cells[start..][..width]),
                 }
             }
-            vectorised!(_ => for (set, marks) in sets.chunks_exact_mut(words).zip(marks.chunks_exact_mut(side + 1)) {
-                take_unmarked(marks, set);
-            });
+            for (block, columns) in columns[1..].chunks(64 * LANES).enumerate() {
+                let mut matrix = Matrix::EMPTY;
+                columns
+                    .iter()
+                    .enumerate()
+                    .for_each(|(symbol, &bits)| matrix.0[symbol % 64][symbol / 64] = (!bits).into());
+                vectorised!(simd => matrix.transpose_narrow(simd, STRIP));
+                sets.chunks_exact_mut(words).zip(matrix.0).for_each(|(set, row)| set.as_chunks_mut().0[block] = row);
+            }
         });
         // A house that repeats a symbol lacks more symbols than it has blanks.
         let open = blanks.count_ones();
@@ -145,7 +155,11 @@ pub(super) fn symbol_words(side: usize) -> usize {
 /// A byte for each symbol, since a plain store is cheaper than updating a bit.
 #[inline(always)]
 fn mark(cells: &[u16], marks: &mut [u8]) {
-    cells.iter().for_each(|&symbol| marks[usize::from(symbol)] = 1);
+    let (fours, rest) = cells.as_chunks::<4>();
+    for four in fours {
+        four.iter().for_each(|&symbol| marks[usize::from(symbol)] = 1);
+    }
+    rest.iter().for_each(|&symbol| marks[usize::from(symbol)] = 1);
 }
 
 /// Writes the set of symbols that have no mark, and clears the marks.

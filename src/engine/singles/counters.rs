@@ -108,25 +108,22 @@ impl Counters {
         let (cells, index) = (grid.cells_mut(), |at: &Placement| at.line(ROWS) * side + at.line(COLS));
         singles.iter().for_each(|(at, _)| prefetch(&cells[index(at)..][..1]));
         singles.retain(|(at, _)| std::mem::replace(&mut cells[index(at)], at.symbol + 1) != at.symbol + 1);
-        let fallen = singles.par_chunks(BATCH).map_init(
-            Rivals::default,
-            |rivals, singles| {
-                let mut fallen = Vec::new();
-                vectorised!(_ => {
-                    for (index, &(single, kind)) in singles.iter().enumerate() {
-                        if let Some((next, _)) = singles.get(index + 1) {
-                            let (row, col, symbol) = (next.line(ROWS), next.line(COLS), next.symbol.into());
-                            board.prefetch_options(Constraint::Cell { row, col });
-                            board.prefetch_options(Constraint::Line { direction: ROWS, line: row, symbol });
-                            board.prefetch_options(Constraint::Line { direction: COLS, line: col, symbol });
-                        }
-                        rivals.add(board, &self.offsets, single, kind);
+        let fallen = singles.par_chunks(BATCH).map_init(Rivals::default, |rivals, singles| {
+            let mut fallen = Vec::new();
+            vectorised!(_ => {
+                for (index, &(single, kind)) in singles.iter().enumerate() {
+                    if let Some((next, _)) = singles.get(index + 1) {
+                        let (row, col, symbol) = (next.line(ROWS), next.line(COLS), next.symbol.into());
+                        board.prefetch_options(Constraint::Cell { row, col });
+                        board.prefetch_options(Constraint::Line { direction: ROWS, line: row, symbol });
+                        board.prefetch_options(Constraint::Line { direction: COLS, line: col, symbol });
                     }
-                });
-                self.lower(rivals, &mut fallen);
-                fallen
-            },
-        );
+                    rivals.add(board, &self.offsets, single, kind);
+                }
+            });
+            self.lower(rivals, &mut fallen);
+            fallen
+        });
         let fallen = fallen.collect::<Vec<_>>().concat();
         board.place(&[singles.iter().map(|&(at, _)| at).collect()], cells).map(|_| fallen)
     }

@@ -141,7 +141,7 @@ impl Matrix {
         for square in 0..rows.min(64) / (2 * SIZE) {
             for upper in 2 * SIZE * square..2 * SIZE * square + SIZE {
                 let swapped = swap(SIZE, self.row(simd, upper), self.row(simd, upper + SIZE));
-                (self.0[upper], self.0[upper + SIZE]) = (swapped.0.to_array(), swapped.1.to_array());
+                (self.0[upper], self.0[upper + SIZE]) = (swapped[0].to_array(), swapped[1].to_array());
             }
         }
     }
@@ -150,27 +150,29 @@ impl Matrix {
     #[inline(always)]
     fn swap_small_squares<S: Simd>(&mut self, simd: S, rows: usize) {
         for eight in self.0[..rows].as_chunks_mut::<8>().0 {
-            let mut rows = [u64x4::splat(simd, 0); 8];
-            // Plain ranges are unrolled under every build profile.
+            let [a, b, c, d, e, f, g, h] = *eight;
+            let [a, b, c, d] = [load(simd, a), load(simd, b), load(simd, c), load(simd, d)];
+            let [e, f, g, h] = [load(simd, e), load(simd, f), load(simd, g), load(simd, h)];
+            // A loop over the pairs is not always unrolled, and then takes twice as long.
+            let [[a, e], [b, f], [c, g], [d, h]] = [swap(4, a, e), swap(4, b, f), swap(4, c, g), swap(4, d, h)];
+            let [[a, c], [b, d], [e, g], [f, h]] = [swap(2, a, c), swap(2, b, d), swap(2, e, g), swap(2, f, h)];
+            let pairs = [swap(1, a, b), swap(1, c, d), swap(1, e, f), swap(1, g, h)];
             for row in 0..8 {
-                rows[row] = u64x4::load_array_ref(simd, &eight[row]);
-            }
-            for step in 0..12 {
-                let (size, pair) = (4 >> (step / 4), step % 4);
-                let upper = pair + pair / size * size;
-                (rows[upper], rows[upper + size]) = swap(size, rows[upper], rows[upper + size]);
-            }
-            for row in 0..8 {
-                eight[row] = rows[row].to_array();
+                eight[row] = pairs[row / 2][row % 2].to_array();
             }
         }
     }
 }
 
 #[inline(always)]
-fn swap<S: Simd>(size: usize, upper: u64x4<S>, lower: u64x4<S>) -> (u64x4<S>, u64x4<S>) {
+fn load<S: Simd>(simd: S, row: [u64; LANES]) -> u64x4<S> {
+    u64x4::load_array(simd, row)
+}
+
+#[inline(always)]
+fn swap<S: Simd>(size: usize, upper: u64x4<S>, lower: u64x4<S>) -> [u64x4<S>; 2] {
     let differ = ((upper >> size as u32) ^ lower) & (u64::MAX / ((1 << size) + 1));
-    (upper ^ (differ << size as u32), lower ^ differ)
+    [upper ^ (differ << size as u32), lower ^ differ]
 }
 
 #[inline(always)]

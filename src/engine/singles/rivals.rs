@@ -24,11 +24,13 @@ impl Offsets {
         let (side, [rows, cols]) = (board.shape.side(), &board.axes);
         let cell = Vec::from_iter((0..side).step_by(64).map(|symbol| [3 * side * symbol; 3]));
         let [row, col] = [(cols, 1, 1), (rows, side, cols.groups)].map(|(axis, cells, boxes)| {
-            let offset = |word| [cells * axis.first_line_of(word), axis.first_line_of(word), boxes * axis.group_of_word(word)];
+            let offset =
+                |word| [cells * axis.first_line_of(word), axis.first_line_of(word), boxes * axis.group_of_word(word)];
             Vec::from_iter((0..axis.words()).map(offset))
         });
         let lefts = (0..cols.lines_per_group).step_by(64).filter(|_| board.shape.has_boxes());
-        let in_box = Vec::from_iter((0..side).flat_map(|row| lefts.clone().map(move |col| [row * side + col, col, row])));
+        let in_box =
+            Vec::from_iter((0..side).flat_map(|row| lefts.clone().map(move |col| [row * side + col, col, row])));
         let starts = [0, cell.len(), cell.len() + row.len(), cell.len() + row.len() + col.len()];
         Self {
             most_words: starts[3] + in_box.len() / rows.groups,
@@ -80,7 +82,11 @@ impl Rivals {
         };
         let [in_cell, in_row, in_col, in_box] = [tag(CELL), tag(ROW), tag(COL), tag(BOX)];
         if alone_in != CELL && board.outgrows_cache() {
-            visit_common(board.houses_of(row, col), #[inline(always)] |first, bits| add(in_cell, first / 64, bits));
+            visit_common(
+                board.houses_of(row, col),
+                #[inline(always)]
+                |first, bits| add(in_cell, first / 64, bits),
+            );
         } else if alone_in != CELL {
             let [a, b, c] = board.houses_of(row, col).map(|set| &set[..offsets.starts[ROW]]);
             for word in 0..a.len() {
@@ -88,10 +94,18 @@ impl Rivals {
             }
         }
         if alone_in != ROW {
-            board.visit_line([ROWS, row, symbol], #[inline(always)] |word, bits| add(in_row, word, bits));
+            board.visit_line(
+                [ROWS, row, symbol],
+                #[inline(always)]
+                |word, bits| add(in_row, word, bits),
+            );
         }
         if alone_in != COL {
-            board.visit_line([COLS, col, symbol], #[inline(always)] |word, bits| add(in_col, word, bits));
+            board.visit_line(
+                [COLS, col, symbol],
+                #[inline(always)]
+                |word, bits| add(in_col, word, bits),
+            );
         }
         if alone_in != BOX && board.shape.has_boxes() {
             board.visit_runs(

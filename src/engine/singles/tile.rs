@@ -34,11 +34,13 @@ impl SymbolSets {
 
     #[inline(always)]
     pub(super) fn gather(&mut self, simd: impl Simd, lines: usize, symbols: &[u32], lines_of: impl Fn(usize) -> u64) {
-        self.clear(lines, symbols.len());
+        self.lines = lines;
+        self.blocks.resize(symbols.len().div_ceil(BLOCK), Matrix::EMPTY);
         for (block, symbols) in self.blocks.iter_mut().zip(symbols.chunks(BLOCK)) {
             for (bits, &symbol) in block.0.as_flattened_mut().iter_mut().zip(symbols) {
                 *bits = lines_of(symbol as usize);
             }
+            block.0.as_flattened_mut()[symbols.len()..].fill(0);
             block.transpose_narrow(simd, lines);
         }
     }
