@@ -109,10 +109,17 @@ class Session:
         """One run whose output is kept in `self.answer` and checked, and then timed runs whose output is dropped."""
         command, solving = self.command(puzzle, words, threads, limit), words[0] == "solve"
         usage, messages = self.scratch / "usage", self.scratch / "messages"
-        self.report.unlink(missing_ok=True)
-        # A child of this process would inherit its peak memory; one of GNU time inherits next to none.
-        checked = ["time", "-qf%M", f"-o{usage}", *command, *([f"--report={self.report}"] if solving else [])]
-        first = process.run(checked, limit + GRACE_S, stdout=self.answer, stderr=messages)
+
+        def checked_run(command: process.Command) -> process.Run:
+            self.report.unlink(missing_ok=True)
+            # A child of this process would inherit its peak memory; one of GNU time inherits next to none.
+            timed = ["time", "-qf%M", f"-o{usage}", *command, *([f"--report={self.report}"] if solving else [])]
+            return process.run(timed, limit + GRACE_S, stdout=self.answer, stderr=messages)
+
+        # A first run may be the only one, so both are made alike. Ours comes last, and its files stay.
+        commands = [[str(baseline.resolve()), *command[1:]], command] if baseline else [command]
+        rivals = [(command, checked_run(command)) for command in commands][::-1]
+        first = rivals[0][1]
         said, method = messages.read_text(errors="replace"), ""
         if first.exit_code not in (0, 1, 3):
             raise OSError(f"monster-sudoku failed on {puzzle} with exit code {first.exit_code}: {said.strip()}")
@@ -124,12 +131,8 @@ class Session:
         else:
             with self.answer.open(encoding="utf-8") as answer:
                 status = answer.read(STATUS_CHARACTERS).strip()
-        rivals: list[tuple[process.Command, process.Run]] = [(command, first)]
-        if baseline:
-            earlier = [str(baseline.resolve()), *command[1:]]
-            rivals.append((earlier, process.run(earlier, limit + GRACE_S)))
-            if rivals[1][1].exit_code not in (first.exit_code, 0, 3):
-                raise OSError(f"the baseline failed on {puzzle} with exit code {rivals[1][1].exit_code}")
+        if rivals[-1][1].exit_code not in (first.exit_code, 0, 3):
+            raise OSError(f"the baseline failed on {puzzle} with exit code {rivals[-1][1].exit_code}")
         seconds, *others = process.in_turn(rivals, 0 if first.exit_code == 3 else budget, limit + GRACE_S)
         return Attempt(status, method, said, seconds, int(usage.read_text()) * 1024, others[0] if others else [])
 
