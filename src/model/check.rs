@@ -1,7 +1,7 @@
 //! The rules of Sudoku, checked from the cells alone. Nothing here is shared with the solver, so a fault in its
 //! bookkeeping cannot also hide a wrong answer.
 //!
-//! A house is tested by marking a byte for each of its symbols and counting the marks: stores only, and no branch.
+//! A house is tested by making a mark for each of its symbols and counting the marks, with no branch.
 //! Only a house that comes up short is read again to name the cells.
 
 use std::fmt;
@@ -9,11 +9,12 @@ use std::fmt;
 use rayon::prelude::*;
 
 use super::{CELLS_PER_TASK, Cell, Grid, House, Problem, Rules, Shape, count_blanks};
+use crate::simd::prefetch;
 
 /// Columns checked together, so that each cache line of the grid is read once.
 const STRIP: usize = 32;
-/// Rows of a strip that stay in the nearest cache while its columns are marked one by one.
-const TILE: usize = 128;
+/// Rows of a strip that are fetched before their turn.
+const AHEAD: usize = 12;
 
 /// Two cells of one house that hold the same symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -105,21 +106,26 @@ impl Grid {
     }
 
     fn broken_column(&self) -> Option<usize> {
-        let side = self.shape.side();
-        first_hit(side.div_ceil(STRIP), side * STRIP, (side + 1) * STRIP.min(side), &|strip, marks| {
+        let (side, cells) = (self.shape.side(), self.cells());
+        first_hit(side.div_ceil(STRIP), side * STRIP, 0, &|strip, _| {
             let (left, width) = (strip * STRIP, STRIP.min(side - strip * STRIP));
-            let mut blanks = [0_u16; STRIP];
-            for tile in self.cells().chunks(TILE * side) {
-                for row in tile.chunks_exact(side) {
-                    let counts = blanks.iter_mut().zip(&row[left..left + width]);
-                    counts.for_each(|(count, &symbol)| *count += u16::from(symbol == 0));
+            // For each symbol, the columns that have it.
+            let (mut columns, mut blanks) = (vec![0_u32; side + 1], 0);
+            for start in (left..cells.len()).step_by(side) {
+                prefetch(cells.get(start + AHEAD * side..start + AHEAD * side + 2 * STRIP).unwrap_or_default());
+                let (row, columns) = (&cells[start..][..width], &mut columns[..]);
+                let mut mark = |row: &[u16]| (0..row.len()).for_each(|col| columns[usize::from(row[col])] |= 1 << col);
+                // The loop is unrolled for a whole strip.
+                match row.as_array::<STRIP>() {
+                    Some(whole) => mark(whole),
+                    None => mark(row),
                 }
-                for (column, marks) in (left..left + width).zip(marks.chunks_exact_mut(side + 1)) {
-                    tile[column..].iter().step_by(side).for_each(|&symbol| marks[usize::from(symbol)] = 1);
-                }
+                blanks += count_blanks(row);
             }
-            let mut columns = marks.chunks_exact_mut(side + 1).zip(blanks).take(width);
-            Some(left + columns.position(|(marks, blanks)| take_marks(marks) + usize::from(blanks) < side)?)
+            let marked: u32 = columns[1..].iter().map(|columns| columns.count_ones()).sum();
+            let clashes =
+                |&col: &usize| self.clashes_in(House::Col(col), self.shape.cells_of(House::Col(col))).count() > 0;
+            (marked as usize + blanks < side * width).then(|| (left..left + width).find(clashes).unwrap_or(left))
         })
     }
 
@@ -131,7 +137,10 @@ impl Grid {
             let mut blanks = 0;
             for row in 0..height {
                 let cells = &self.cells()[corner + row * side..][..width];
-                cells.iter().for_each(|&symbol| marks[usize::from(symbol)] = 1);
+                let (fours, rest) = cells.as_chunks::<4>();
+                let mut mark = |&symbol: &u16| marks[usize::from(symbol)] = 1;
+                fours.iter().for_each(|four| four.iter().for_each(&mut mark));
+                rest.iter().for_each(mark);
                 blanks += count_blanks(cells);
             }
             (take_marks(marks) + blanks < side).then_some(index)
