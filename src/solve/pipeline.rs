@@ -177,6 +177,7 @@ impl Run<'_> {
             return Ok(());
         };
         self.stage = Stage::Divided;
+        whole.runners.clear();
         let mut deducer = Deducer::new(Arc::clone(&cover), Strength::Subsets, budget)?;
         let settled = deducer.settle(budget);
         if settled == Err(Halt::NoSolution) {

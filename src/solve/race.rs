@@ -73,7 +73,7 @@ pub(super) struct Race {
     pub(super) part: Part,
     pub(super) findings: Findings,
     share: Share,
-    runners: Vec<Runner>,
+    pub(super) runners: Vec<Runner>,
     /// It outlasted the first look.
     pub(super) is_hard: bool,
     /// The work that each runner had when it was last recorded, or `None` if it has retired.
@@ -128,7 +128,8 @@ impl Race {
     }
 
     /// Runners that an earlier run had go on from there, so that no lead is repeated.
-    pub(super) fn enter(&mut self, runners: Vec<Runner>) {
+    pub(super) fn enter(&mut self, mut runners: Vec<Runner>) {
+        runners.retain(|runner| self.runners.iter().all(|entered| entered.tag() != runner.tag()));
         for runner in runners {
             let spent = self.ledger.get(&runner.tag()).map_or(Some(0), |&spent| spent);
             self.runners.extend(spent.map(|spent| Runner { spent, ..runner }));

@@ -11,12 +11,14 @@ use crate::engine::cover::Cover;
 use crate::methods::{bitboard, colouring, reinforce};
 use crate::model::Rules;
 
-/// These come first, one after another, on the whole grid. None lists the options.
+/// These come first, one after another, on the whole grid. Only the last lists the options.
 pub(super) fn structure(part: &Part, options: &Options) -> Vec<Runner> {
     let is_fragmented = part.density < FRAGMENTED_DENSITY && part.cells < LARGE_PART;
     let is_large = part.shape.side() >= STRUCTURE_SIDE && !is_fragmented || !options.allows(Method::Backtracking);
     let is_classic = part.is_plain && part.shape.has_boxes();
     let is_nine = part.shape.side() == 9 && is_classic && allows_shortcuts(options);
+    let skips_deductions = part.cells >= GIANT_PART && part.density > FRAGMENTED_DENSITY && !is_dug(part);
+    let lead = planted_lead(part);
     let alone = |method| Runner::new(method, u64::MAX, 1.0, 0.0);
     let runners = [
         (is_nine, Runner { variant: Runner::NINE, ..alone(Method::Backtracking) }),
@@ -26,6 +28,7 @@ pub(super) fn structure(part: &Part, options: &Options) -> Vec<Runner> {
         (is_large && suits_colouring(part), alone(Method::Colouring)),
         // One look follows the first turn of colouring, which often finishes the grid. The rest run beside the race.
         (is_large, Runner::new(Method::Deductions, 1, 0.01, 0.0)),
+        (skips_deductions && lead > 0, Runner::new(Method::Reinforcement, lead, 1.0, 0.0)),
     ];
     allowed(runners, options)
 }
@@ -36,8 +39,6 @@ pub(super) fn search(part: &Part, options: &Options) -> Vec<Runner> {
     let exact = (2.0 * (EVEN_DENSITY - part.density)).exp2().clamp(0.02, 4.0);
     let (backtracking, learning) = if fits_bitboard(part) { BITBOARD_SHARES } else { (BACKTRACKING_SHARE, 1.0) };
     let opening = if part.cells < LARGE_PART { OPENING_WORK } else { 0 };
-    let is_planted = reinforce::is_planted(part.cells, part.density) && !part.has_extra_houses;
-    let planted = if is_planted { (PLANTED_WORK * part.density) as u64 * part.cells as u64 } else { 0 };
     let loose_density = if part.blanks() >= LOOSE_BLANKS { LOOSE_DENSITY } else { ALWAYS_LOOSE_DENSITY };
     let (is_loose, stacks) = (part.is_plain && part.density > loose_density, stacks_share(part));
     let annealing = if is_loose { 1.0 } else { TIGHT_ANNEALING_SHARE };
@@ -53,7 +54,7 @@ pub(super) fn search(part: &Part, options: &Options) -> Vec<Runner> {
         (is_deductive(part, part.density), Runner::new(Method::Probing, 0, probing_share(part, exact), 0.0)),
         (cfg!(feature = "sat"), Runner::new(Method::ClauseLearning, 0, exact * learning, learning_delay)),
         (stacks.is_some(), Runner::new(Method::Stacks, 0, stacks.unwrap_or_default(), 0.0)),
-        (true, Runner::new(Method::Reinforcement, planted, 1.0, reinforcement_delay)),
+        (true, Runner::new(Method::Reinforcement, planted_lead(part), 1.0, reinforcement_delay)),
         (anneals, Runner::new(Method::Annealing, 0, annealing, annealing_delay)),
     ];
     allowed(runners, options)
@@ -111,6 +112,8 @@ const LEARNING_SET_UP: f32 = 1500.0;
 const EVEN_DENSITY: f32 = 5.3;
 /// A part with this many cells is beyond a first look.
 const LARGE_PART: usize = 4000;
+/// With this many random holes, deductions and splitting take longer than reinforcement, and hardly shorten it.
+const GIANT_PART: usize = 20_000;
 /// Work for each option of a large, sparse part, in which reinforcement mostly finishes it.
 const PLANTED_WORK: f32 = 300.0;
 /// A *loose* part has solutions to spare. It is this dense and covers this fraction of the grid...
@@ -186,11 +189,20 @@ fn stacks_share(part: &Part) -> Option<f32> {
     (suits && options >= FEWEST_EDGE_OPTIONS).then_some(if options >= AMPLE_EDGE_OPTIONS { 4.0 } else { 1.0 })
 }
 
-/// Probing feeds on constraints with two options, of which a dug puzzle has far more than chance would leave. It
-/// retires once it has nothing to remove, which on a small part is at once. A bitboard probes for itself.
+fn planted_lead(part: &Part) -> u64 {
+    let is_planted = reinforce::is_planted(part.cells, part.density) && !part.has_extra_houses;
+    if is_planted { (PLANTED_WORK * part.density) as u64 * part.cells as u64 } else { 0 }
+}
+
+/// A dug puzzle has far more constraints with two options than chance would leave.
+fn is_dug(part: &Part) -> bool {
+    part.pairs >= DUG_PAIRS.max(DUG_EXCESS * (part.density - 1.0) * (1.0 - part.density).exp())
+}
+
+/// Probing feeds on those. It retires once it has nothing to remove, which on a small part is at once. A bitboard
+/// probes for itself.
 fn probing_share(part: &Part, exact: f32) -> f32 {
-    let by_chance = (part.density - 1.0) * (1.0 - part.density).exp();
-    let share = if part.pairs >= DUG_PAIRS.max(DUG_EXCESS * by_chance) { 4.0 } else { exact };
+    let share = if is_dug(part) { 4.0 } else { exact };
     match part.cells {
         _ if fits_bitboard(part) => share.min(0.02),
         ..1000 => share.min(0.25),

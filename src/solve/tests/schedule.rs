@@ -27,6 +27,7 @@ fn each_kind_of_grid_gets_its_method() {
         (planted(4, 4, 0.7, 1), Method::Backtracking),
         (dug(10, Difficulty::Search), Method::Probing),
         (planted(7, 7, 0.55, 1), Method::Reinforcement),
+        (planted(19, 19, 0.235, 1), Method::Reinforcement),
         (planted(7, 7, 0.62, 1), Method::Annealing),
         (transposed(&bands), Method::Matching),
         (bands, Method::Matching),
