@@ -5,8 +5,6 @@
 
 use std::io::{self, Write};
 
-use bitvec::vec::BitVec;
-
 use super::{Entry, WriteError, entry::cells};
 use crate::model::{Cell, Conditions, House, Placement};
 
@@ -53,17 +51,24 @@ fn candidates_in(entry: &Entry<'_>) -> impl Fn(&Blank) -> Vec<(Cell, u16, i32)> 
     let (shape, side) = (entry.shape(), entry.shape().side());
     let number = move |(_, letter, index): (_, char, usize)| "rcbdwj".find(letter).unwrap_or_default() * side + index;
     let houses = move |cell| entry.rules.houses_of(shape, cell).map(House::spelling).map(number);
-    // A bit for each symbol that a house lacks. Bit 0 is cleared by its blanks.
-    let mut lacking: Vec<BitVec> = vec![BitVec::repeat(true, side + 1); 6 * side];
-    for cell in cells(0..side, 0..side) {
-        houses(cell).for_each(|house| lacking[house].set(entry.grid[cell].into(), false));
+    // A bit for each symbol that is given in a house.
+    let mut given = vec![vec![0_u64; side / 64 + 1]; 6 * side];
+    for (cell, symbol) in cells(0..side, 0..side).map(|cell| (cell, usize::from(entry.grid[cell]))) {
+        houses(cell).for_each(|house| given[house][symbol / 64] |= 1 << (symbol % 64));
     }
     move |&(at, first)| {
-        let cell = shape.cell_at(at as usize);
-        let left: BitVec = houses(cell).fold(BitVec::repeat(true, side + 1), |left, house| left & &lacking[house]);
-        let symbols = left.iter_ones().map(|symbol| symbol as u16);
-        let symbols = symbols.filter(|&symbol| !entry.excluded().contains(&Placement::new(cell, symbol)));
-        symbols.zip(first..).map(|(symbol, variable)| (cell, symbol, variable)).collect()
+        let (cell, mut found) = (shape.cell_at(at as usize), Vec::new());
+        let houses = Vec::from_iter(houses(cell).map(|house| &given[house]));
+        for word in 0..=side / 64 {
+            let mut free = !houses.iter().fold(0, |given, house| given | house[word]);
+            while let Some(symbol) = (free != 0).then(|| 64 * word as u16 + free.trailing_zeros() as u16) {
+                if (1..=side as u16).contains(&symbol) && !entry.excluded().contains(&Placement::new(cell, symbol)) {
+                    found.push((cell, symbol, first + found.len() as i32));
+                }
+                free &= free - 1;
+            }
+        }
+        found
     }
 }
 

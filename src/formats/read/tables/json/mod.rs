@@ -11,7 +11,7 @@ use node::Node;
 use super::{Draft, Source};
 use crate::formats::read::lines::{Lines, Span};
 use crate::formats::read::tokens::{Token, split, token};
-use crate::formats::read::{ReadError, ReadOptions, Result, limits, malformed};
+use crate::formats::read::{ReadError, ReadOptions, Result, limits, malformed, quoted};
 
 /// A section title such as `[Puzzle]` also starts with a bracket, and so does an array that Python has printed.
 /// An array in C starts with a brace.
@@ -42,8 +42,7 @@ pub(super) struct Json {
 }
 
 fn bad(cause: impl std::fmt::Display) -> ReadError {
-    // The library counts lines from the start of the scalar, which would mislead.
-    malformed(format!("bad JSON: {}", cause.to_string().split(" at line ").next().unwrap_or_default()))
+    malformed(format!("bad JSON: {cause}"))
 }
 
 impl Json {
@@ -80,8 +79,9 @@ impl Json {
         })?;
         match token::of_field(text).filter(|&cell| cell <= token::LARGEST_NUMBER && !is_member) {
             Some(cell) => Ok(Node::Cell(cell)),
-            None if text.is_empty() => Err(bad("expected a value")),
-            None => Ok(Node::of_scalar(serde_json::from_slice(text).map_err(bad)?, is_member)),
+            None if text.is_empty() => Err(bad("a key or a value is missing")),
+            None if let Ok(value) = serde_json::from_slice(text) => Ok(Node::of_scalar(value, is_member)),
+            None => Err(bad(quoted(text) + " is not a number or a well-formed string")),
         }
     }
 
