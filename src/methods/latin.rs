@@ -4,8 +4,8 @@
 //! that share a vertex name an option, which at worst evicts one other. Such steps leave as many holes as before, and
 //! go in three directions where a Kempe chain has two, so givens seldom trap a hole before it meets another.
 
-use super::stages::{Miss, Sets, Trial, any_common};
-use crate::engine::control::Budget;
+use super::stages::{Sets, Trial, pick_common};
+use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
 use crate::model::Grid;
 
@@ -37,7 +37,7 @@ struct Square {
 }
 
 /// Takes a grid without boxes whose givens do not clash.
-pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Miss> {
+pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Limit> {
     let (side, area) = (puzzle.shape().side(), puzzle.shape().area());
     let _memory = budget.reserve(9 * area + 64 * side)?;
     let open = [(); 3].map(|()| [(); 2].map(|()| Sets::full(side, side)));
@@ -52,7 +52,7 @@ pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Mi
     for (row, cells) in puzzle.cells().chunks(side).enumerate() {
         budget.check()?;
         for col in (0..side).filter(|&col| cells[col] == 0) {
-            if let Some(symbol) = any_common(square.open[0][1].of(row), square.open[1][0].of(col), &mut trial.rng) {
+            if let Some(symbol) = pick_common(square.open[0][1].of(row), square.open[1][0].of(col), &mut trial.rng) {
                 square.place([row, col, symbol], |vertex| vertex as u16);
             }
         }
@@ -76,7 +76,7 @@ impl Square {
     /// A blank cell of a row that has one.
     fn hole(&self, row: usize, rng: &mut Rng) -> Triple {
         let blanks = self.open[0][0].of(row);
-        [row, any_common(blanks, blanks, rng).unwrap_or(0), 0]
+        [row, pick_common(blanks, blanks, rng).unwrap_or(0), 0]
     }
 
     /// Moves a hole about, if the row has one. Returns the steps that it took to fill, unless that failed.
@@ -87,14 +87,14 @@ impl Square {
         for step in 1..=WALK {
             let ends = [(lacking + 1) % 3, (lacking + 2) % 3];
             let choices = [self.open[ends[0]][1].of(triple[ends[0]]), self.open[ends[1]][0].of(triple[ends[1]])];
-            if let Some(vertex) = any_common(choices[0], choices[1], rng) {
+            if let Some(vertex) = pick_common(choices[0], choices[1], rng) {
                 triple[lacking] = vertex;
                 self.place(triple, |vertex| vertex as u16);
                 return Some(step);
             }
             // Turning back is likely to undo the last step.
             end ^= usize::from(rng.below(TURNS) == 0);
-            triple[lacking] = any_common(choices[end], choices[end], rng)?;
+            triple[lacking] = pick_common(choices[end], choices[end], rng)?;
             if let Some(rival) = self.rival(triple, ends[end]) {
                 self.evict(rival);
                 self.place(triple, |vertex| vertex as u16);

@@ -9,7 +9,7 @@
 use ndarray::{ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
-use super::stages::{Entry, FREE, Levelling, Miss, Place, Trial, allowed, exchange, members, transposed};
+use super::stages::{Entry, FREE, Levelling, Place, Trial, allowed, exchange, members, transposed};
 use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
 use crate::model::Grid;
@@ -19,22 +19,22 @@ const PATIENCE: usize = 4000;
 
 /// Fills a puzzle whose givens do not clash, if it is of that kind. It always succeeds when the blanks are whole
 /// bands, whole stacks or both, and leaves the empty grid to colouring.
-pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Miss> {
+pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Limit> {
     let (shape, cells) = (puzzle.shape(), puzzle.view());
     let blank = |axis| cells.axis_iter(Axis(axis)).map(|line| line.iter().all(|&value| value == 0)).collect();
     let [blank_rows, blank_cols]: [Vec<bool>; 2] = [0, 1].map(blank);
     if !blank_rows.contains(&false) {
-        return Err(Miss::Stuck);
+        return Err(Limit::NoMethod);
     }
     let is_whole = |blank: &[bool], size| blank.chunks(size).all(|lines| lines.iter().all(|&line| line == lines[0]));
     let is_crossed = blank_rows.contains(&true) && blank_cols.contains(&true);
     if is_crossed && !(is_whole(&blank_rows, shape.box_rows()) && is_whole(&blank_cols, shape.box_cols())) {
-        return Err(Miss::Stuck);
+        return Err(Limit::NoMethod);
     }
     let filled =
         blank_rows.contains(&true).then(|| fill_rows(puzzle, &blank_rows, &blank_cols, seed, budget)).transpose()?;
     if !blank_cols.contains(&true) {
-        return filled.ok_or(Miss::Stuck);
+        return filled.ok_or(Limit::NoMethod);
     }
     let _copies = budget.reserve(2 * size_of_val(puzzle.cells()))?;
     let turned = transposed(filled.as_ref().unwrap_or(puzzle));
@@ -42,7 +42,7 @@ pub(crate) fn fill(puzzle: &Grid, seed: u64, budget: &Budget) -> Result<Grid, Mi
 }
 
 /// Fills all but the `skipped` columns, which are whole blank stacks.
-fn fill_rows(puzzle: &Grid, blank: &[bool], skipped: &[bool], seed: u64, budget: &Budget) -> Result<Grid, Miss> {
+fn fill_rows(puzzle: &Grid, blank: &[bool], skipped: &[bool], seed: u64, budget: &Budget) -> Result<Grid, Limit> {
     let (side, height, width) = (puzzle.shape().side(), puzzle.shape().box_rows(), puzzle.shape().box_cols());
     let is_open = |row: &[u16]| row.iter().zip(skipped).any(|(&value, &skipped)| value == 0 && !skipped);
     let open: Vec<usize> = (0..side).filter(|&row| is_open(&puzzle.cells()[row * side..][..side])).collect();
@@ -50,7 +50,7 @@ fn fill_rows(puzzle: &Grid, blank: &[bool], skipped: &[bool], seed: u64, budget:
     // Singles may have begun a row that is the only open one of its band. It needs no second stage.
     let may_be_begun = |rows: &[usize]| rows.len() == 1 && !skipped.contains(&true);
     if !bands.iter().all(|rows| may_be_begun(rows) || rows.iter().all(|&row| blank[row])) {
-        return Err(Miss::Stuck);
+        return Err(Limit::NoMethod);
     }
     let tables = rayon::current_num_threads().min(height.max(width)) * 48 * side * height.max(width);
     let _memory = budget.reserve(size_of_val(puzzle.cells()) + tables)?;
@@ -61,7 +61,7 @@ fn fill_rows(puzzle: &Grid, blank: &[bool], skipped: &[bool], seed: u64, budget:
     stacks.into_par_iter().with_max_len(1).enumerate().try_for_each(|(stack, cells)| {
         let mut rng = Rng::stream(seed, stack as u64);
         if open.len() == bands.len() * height {
-            Ok(match_columns(cells, &open, &mut rng, budget)?)
+            match_columns(cells, &open, &mut rng, budget)
         } else {
             level_columns(cells, &mut Trial::new(0, rng, budget))
         }
@@ -81,13 +81,11 @@ fn fill_rows(puzzle: &Grid, blank: &[bool], skipped: &[bool], seed: u64, budget:
 ///
 /// The columns of a skipped stack lack more symbols than that. Any will do, as they only make stage two regular.
 fn match_columns(mut stack: ArrayViewMut2<u16>, rows: &[usize], rng: &mut Rng, budget: &Budget) -> Result<(), Limit> {
-    let (side, width) = stack.dim();
+    let ((side, width), allowed) = (stack.dim(), allowed(stack.view()));
     let height = side / width;
     let mut symbols = Vec::with_capacity(rows.len() * width);
-    for (col, cells) in stack.columns().into_iter().enumerate() {
-        let mut is_given = vec![false; side + 1];
-        cells.iter().for_each(|&value| is_given[usize::from(value)] = true);
-        let lacking = (0..side).map(|step| (col * height + step) % side).filter(|symbol| !is_given[symbol + 1]);
+    for col in 0..width {
+        let lacking = (0..side).map(|step| (col * height + step) % side).filter(|at| allowed.contains(side + at, col));
         symbols.extend(lacking.take(rows.len()).map(|symbol| symbol as u16));
     }
     sort_into_matchings(&mut symbols, side, rng, budget)?;
@@ -103,7 +101,7 @@ fn match_columns(mut stack: ArrayViewMut2<u16>, rows: &[usize], rng: &mut Rng, b
 
 /// Stage one when bands are only partly blank. It writes into the blanks of each column of a box the symbols that it
 /// gets, in any order.
-fn level_columns(mut stack: ArrayViewMut2<u16>, trial: &mut Trial) -> Result<(), Miss> {
+fn level_columns(mut stack: ArrayViewMut2<u16>, trial: &mut Trial) -> Result<(), Limit> {
     let ((side, width), allowed) = (stack.dim(), allowed(stack.view()));
     let (mut blanks, mut in_band) = (vec![Vec::new(); width * width], vec![false; (side + 1) * width]);
     for ((row, col), &value) in stack.indexed_iter() {

@@ -5,7 +5,6 @@ pub(crate) mod backtrack;
 pub(crate) mod bitboard;
 pub(crate) mod colouring;
 pub(crate) mod diagonals;
-mod found;
 pub(crate) mod latin;
 pub(crate) mod matching;
 pub(crate) mod nine;
@@ -31,13 +30,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-pub(crate) use found::Found;
 pub(crate) use replicas::Replicas;
-pub(crate) use stages::Miss;
 pub(crate) use turn::{Round, Tally, Turn, side_by_side};
 
 use crate::engine::control::{Budget, Limit, Method, Share};
-use crate::engine::singles::Halt;
 use crate::model::Placement;
 
 /// A solution of a grid or component: the symbol of each of its open cells, in reading order.
@@ -90,6 +86,39 @@ pub(crate) struct Headway {
     pub(crate) holes: Option<usize>,
 }
 
+/// What a search with no set-up reports of a small grid.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Found {
+    /// The number of solutions seen.
+    pub(crate) count: usize,
+    /// The first solution, in reading order.
+    pub(crate) first: Option<Vec<u16>>,
+    /// The index of a cell in which the second solution differs from the first.
+    pub(crate) differs_at: Option<usize>,
+    /// There are no solutions beyond those counted.
+    pub(crate) exhausted: bool,
+    /// The strongest method that was needed.
+    pub(crate) method: Method,
+    /// The work of guessing.
+    pub(crate) work: u64,
+}
+
+impl Found {
+    fn nothing_yet(method: Method) -> Self {
+        Self { count: 0, first: None, differs_at: None, exhausted: false, method, work: 0 }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, cells: impl FnOnce() -> Vec<u16>) {
+        match &self.first {
+            None => self.first = Some(cells()),
+            Some(first) if self.count == 1 => self.differs_at = first.iter().zip(cells()).position(|(&a, b)| a != b),
+            Some(_) => {}
+        }
+        self.count += 1;
+    }
+}
+
 /// What a search starts from.
 pub(crate) struct Setup<'a> {
     pub(crate) seed: u64,
@@ -103,18 +132,10 @@ pub(crate) struct Setup<'a> {
     pub(crate) without: &'a [Method],
 }
 
-/// A method that cannot pause, and so runs to its end in one turn.
-pub(crate) struct Once<F>(pub(crate) F);
-
-impl<F: FnMut(&Budget) -> Result<Option<Fills>, Halt> + Send> Search for Once<F> {
+/// A search that has nothing to show or to save is just its turns.
+impl<F: FnMut(&mut Turn<'_>) -> Result<Step, Limit> + Send> Search for F {
     fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
-        match self.0(turn.budget) {
-            Ok(Some(fills)) => turn.found(|| fills),
-            Ok(None) => (),
-            Err(Halt::NoSolution) => return Ok(Step::Exhausted),
-            Err(Halt::GaveUp(limit)) => return Err(limit),
-        }
-        Ok(Step::Retired)
+        self(turn)
     }
 }
 

@@ -4,23 +4,25 @@ use super::{Headway, Search, Step, Turn};
 use crate::engine::control::{Budget, Limit};
 use crate::model::Placement;
 
-pub(crate) struct Replicas<S, F> {
-    /// Starts the run of this number.
-    start: F,
-    runs: Vec<(usize, Option<S>)>,
+/// Starts the run of this number.
+type Start = dyn Fn(usize, &Budget) -> Result<Box<dyn Search>, Limit> + Send + Sync;
+
+pub(crate) struct Replicas {
+    start: Box<Start>,
+    runs: Vec<(usize, Option<Box<dyn Search>>)>,
 }
 
-impl<S: Search, F: Fn(usize, &Budget) -> Result<S, Limit>> Replicas<S, F> {
-    pub(crate) fn new(count: usize, start: F) -> Self {
-        Self { start, runs: (0..count).map(|number| (number, None)).collect() }
+impl Replicas {
+    pub(crate) fn new(start: Box<Start>) -> Self {
+        Self { start, runs: (0..rayon::current_num_threads()).map(|number| (number, None)).collect() }
     }
 
-    fn leader(&self) -> Option<&S> {
-        self.runs.iter().filter_map(|(_, run)| run.as_ref()).min_by_key(|run| run.headway().holes)
+    fn leader(&self) -> Option<&dyn Search> {
+        self.runs.iter().filter_map(|(_, run)| run.as_deref()).min_by_key(|run| run.headway().holes)
     }
 }
 
-impl<S: Search, F: Fn(usize, &Budget) -> Result<S, Limit> + Send + Sync> Search for Replicas<S, F> {
+impl Search for Replicas {
     fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
         let (start, threads) = (&self.start, turn.threads.min(self.runs.len()));
         let steps = turn.each(&mut self.runs[..threads], |(number, run), turn| match run {
@@ -43,11 +45,11 @@ impl<S: Search, F: Fn(usize, &Budget) -> Result<S, Limit> + Send + Sync> Search 
     }
 
     fn headway(&self) -> Headway {
-        self.leader().map(S::headway).unwrap_or_default()
+        self.leader().map(Search::headway).unwrap_or_default()
     }
 
     fn best(&self) -> Vec<Placement> {
-        self.leader().map(S::best).unwrap_or_default()
+        self.leader().map(Search::best).unwrap_or_default()
     }
 
     fn save(&self) -> Option<Vec<u8>> {

@@ -6,18 +6,18 @@
 use ndarray::{ArrayView2, s};
 use rayon::prelude::*;
 
-use super::stages::{Miss, assemble, oriented};
-use crate::engine::control::Budget;
+use super::stages::{assemble, oriented};
+use crate::engine::control::{Budget, Limit};
 use crate::model::{Grid, Shape};
 
 /// `solve` completes a Latin square.
 pub(crate) fn complete(
     puzzle: &Grid,
-    solve: impl Fn(Grid) -> Result<Grid, Miss> + Sync,
+    solve: impl Fn(Grid) -> Result<Grid, Limit> + Sync,
     budget: &Budget,
-) -> Result<Grid, Miss> {
+) -> Result<Grid, Limit> {
     let groups = |is_transposed| Some((is_transposed, groups(&oriented(puzzle, is_transposed).0)?));
-    let (is_transposed, groups) = groups(false).or_else(|| groups(true)).ok_or(Miss::Stuck)?;
+    let (is_transposed, groups) = groups(false).or_else(|| groups(true)).ok_or(Limit::NoMethod)?;
     let ((stacks, width), height) = (oriented(puzzle, is_transposed), groups.len());
     let _memory = budget.reserve(2 * size_of_val(puzzle.cells()))?;
     // For each value, the number of its group and its own in that group. Both count from 1, and are 0 for a blank.
@@ -26,7 +26,7 @@ pub(crate) fn complete(
         (1..).zip(values).for_each(|(member, &value)| numbers[usize::from(value)] = [group, member]);
     }
     let square = |side: usize, value: &dyn Fn(usize, usize) -> u16| {
-        let shape = Shape::without_boxes(side).map_err(|_| Miss::Stuck)?;
+        let shape = Shape::without_boxes(side).map_err(|_| Limit::NoMethod)?;
         solve(Grid::from_valid_cells(shape, (0..side * side).map(|at| value(at / side, at % side)).collect()))
     };
     let group_in = |stack: usize, row| stacks[stack].row(row).iter().map(|&value| numbers[usize::from(value)][0]).max();
@@ -45,7 +45,7 @@ pub(crate) fn complete(
         }
         Ok(cells)
     };
-    let stacks: Vec<_> = stacks.par_iter().with_max_len(1).enumerate().map(stack).collect::<Result<_, Miss>>()?;
+    let stacks: Vec<_> = stacks.par_iter().with_max_len(1).enumerate().map(stack).collect::<Result<_, Limit>>()?;
     Ok(assemble(puzzle.shape(), is_transposed, &stacks))
 }
 

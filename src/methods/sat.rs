@@ -23,24 +23,17 @@ const PROPAGATION_COST: u64 = 150;
 const SETTINGS: [(&str, i32); 6] =
     [("stabilizeonly", 1), ("inprocessing", 0), ("lucky", 0), ("walk", 0), ("bumpreason", 0), ("scorefactor", 980)];
 
-/// How many conflicts a solver spends on what.
-#[derive(Clone, Copy)]
-pub(crate) struct Pace {
-    /// At least this many between two looks at the turn and the team.
-    pub(crate) per_call: i64,
-    /// A shorter search is quicker undivided, and leaves the other threads to the other methods.
-    pub(crate) solo: i64,
-    /// A cube is halved after this many, needed or not: a checkpoint keeps closed cubes, but no learned clauses.
-    pub(crate) per_cube: i64,
-}
-
-impl Pace {
-    pub(crate) const USUAL: Self = Self { per_call: 400, solo: 1900, per_cube: 10_000 };
-}
+/// A search of fewer conflicts is quicker undivided, and leaves the other threads to the other methods.
+pub(crate) const SOLO_CONFLICTS: i64 = 1900;
+/// A cube is halved after this many times as many, needed or not: a checkpoint keeps closed cubes, but no learned clauses.
+const SOLOS_PER_CUBE: i64 = 5;
+/// The calls, and so the looks at the turn and the team, that a solo search takes.
+const CALLS_PER_SOLO: i64 = 5;
 
 pub(crate) struct Sat {
     cover: Arc<Cover>,
-    pace: Pace,
+    /// [`SOLO_CONFLICTS`], but for tests.
+    solo: i64,
     solver: CaDiCal,
     encoder: Encoder,
     /// The conflicts there had been when the cube was last taken or halved.
@@ -56,7 +49,7 @@ pub(crate) struct Sat {
 unsafe impl Send for Sat {}
 
 impl Sat {
-    pub(crate) fn prover(cover: Arc<Cover>, pace: Pace, budget: &Budget) -> Result<Box<dyn Prover>, Limit> {
+    pub(crate) fn prover(cover: Arc<Cover>, solo: i64, budget: &Budget) -> Result<Box<dyn Prover>, Limit> {
         let clauses = cnf::rough_clauses(&cover);
         if clauses > MOST_CLAUSES {
             return Err(Limit::NoMethod);
@@ -68,7 +61,7 @@ impl Sat {
         }
         solver.declare_more_variables(cover.options().len() as i32);
         let (encoder, found) = (Encoder::new(&cover), Vec::new());
-        Ok(Box::new(Self { cover, pace, solver, encoder, cube_started: 0, found, _memory, learned_memory: None }))
+        Ok(Box::new(Self { cover, solo, solver, encoder, cube_started: 0, found, _memory, learned_memory: None }))
     }
 
     fn conflicts(&self) -> i64 {
@@ -93,13 +86,11 @@ impl Prover for Sat {
         self.learned_memory = None;
         self.learned_memory = Some(budget.reserve(self.solver.redundant() as usize * BYTES_PER_LEARNED_CLAUSE)?);
         if !self.found.is_empty() {
-            cnf::add_clause(
-                &mut self.solver,
-                &self.found.drain(..).map(|option| -variable(option)).collect::<Vec<_>>(),
-            );
+            let clause: Vec<_> = self.found.drain(..).map(|option| -variable(option)).collect();
+            cnf::add_clause(&mut self.solver, &clause);
         }
         // Each call restarts the solver, so they grow rarer as the search grows longer.
-        let conflicts = self.pace.per_call + (self.conflicts() / 32).min(self.pace.per_cube / 4);
+        let conflicts = 1 + self.solo / CALLS_PER_SOLO + (self.conflicts() / 32).min(self.solo * SOLOS_PER_CUBE / 4);
         let solver = &mut self.solver;
         for &(option, placed) in &cube.steps {
             solver.assume(if placed { variable(option) } else { -variable(option) });
@@ -125,7 +116,7 @@ impl Prover for Sat {
 
     fn halve(&mut self, cube: &mut Cube, is_needed: bool, budget: &Budget) -> Option<Cube> {
         let conflicts = self.conflicts();
-        if !(is_needed && conflicts > self.pace.solo || conflicts - self.cube_started > self.pace.per_cube) {
+        if !(is_needed && conflicts >= self.solo || conflicts - self.cube_started > self.solo * SOLOS_PER_CUBE) {
             return None;
         }
         self.cube_started = conflicts;

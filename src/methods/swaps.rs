@@ -31,49 +31,39 @@ pub(crate) fn independent_swaps(
     wanted: usize,
     budget: &Budget,
 ) -> Result<Vec<Swap>, Limit> {
-    let in_rows = swaps_of_lines(puzzle, answer, false, wanted, budget)?;
-    let in_columns =
-        if in_rows.len() < wanted { swaps_of_lines(puzzle, answer, true, wanted, budget)? } else { vec![] };
-    Ok(std::cmp::max_by_key(in_rows, in_columns, Vec::len))
-}
-
-fn swaps_of_lines(
-    puzzle: &Grid,
-    answer: &Grid,
-    in_columns: bool,
-    wanted: usize,
-    budget: &Budget,
-) -> Result<Vec<Swap>, Limit> {
     let (shape, side) = (puzzle.shape(), puzzle.shape().side());
-    let per_group = if in_columns { shape.box_cols() } else { shape.box_rows() };
-    let cell = |line, step| if in_columns { Cell { row: step, col: line } } else { Cell { row: line, col: step } };
     let filled_in = |cell: Cell| (puzzle[cell] == 0).then(|| usize::from(answer[cell]));
-    let (mut swaps, mut cycle, mut is_paired) = (Vec::new(), Vec::new(), vec![false; side]);
-    for first in 0..side {
-        budget.check()?;
-        let blanks: Vec<_> = (0..side).filter_map(|step| Some((step, filled_in(cell(first, step))?))).collect();
-        let (mut step_of, mut seen_with) = (vec![NOWHERE; side + 1], vec![NOWHERE; side]);
-        blanks.iter().for_each(|&(step, symbol)| step_of[symbol] = step);
-        for second in first + 1..(first + 1).next_multiple_of(per_group) {
-            if is_paired[first] || is_paired[second] {
-                continue;
-            }
-            for &(start, _) in &blanks {
-                let mut step = start;
-                cycle.clear();
-                while step != NOWHERE && std::mem::replace(&mut seen_with[step], second) != second {
-                    cycle.push(step);
-                    step = filled_in(cell(second, step)).map_or(NOWHERE, |symbol| step_of[symbol]);
+    let (mut most, mut cycle) = (Vec::new(), Vec::new());
+    for (in_columns, per_group) in [(false, shape.box_rows()), (true, shape.box_cols())] {
+        let cell = |line, step| if in_columns { Cell { row: step, col: line } } else { Cell { row: line, col: step } };
+        let (mut swaps, mut is_paired) = (Vec::new(), vec![false; side]);
+        for first in 0..side {
+            budget.check()?;
+            let blanks: Vec<_> = (0..side).filter_map(|step| Some((step, filled_in(cell(first, step))?))).collect();
+            let (mut step_of, mut seen_with) = (vec![NOWHERE; side + 1], vec![NOWHERE; side]);
+            blanks.iter().for_each(|&(step, symbol)| step_of[symbol] = step);
+            for second in first + 1..(first + 1).next_multiple_of(per_group) {
+                if is_paired[first] || is_paired[second] {
+                    continue;
                 }
-                if step == start && !cycle.is_empty() {
-                    swaps.push(Swap(cycle.iter().map(|&step| [cell(first, step), cell(second, step)]).collect()));
-                    (is_paired[first], is_paired[second]) = (true, true);
-                }
-                if swaps.len() >= wanted {
-                    return Ok(swaps);
+                for &(start, _) in &blanks {
+                    let mut step = start;
+                    cycle.clear();
+                    while step != NOWHERE && std::mem::replace(&mut seen_with[step], second) != second {
+                        cycle.push(step);
+                        step = filled_in(cell(second, step)).map_or(NOWHERE, |symbol| step_of[symbol]);
+                    }
+                    if step == start && !cycle.is_empty() {
+                        swaps.push(Swap(cycle.iter().map(|&step| [cell(first, step), cell(second, step)]).collect()));
+                        (is_paired[first], is_paired[second]) = (true, true);
+                    }
+                    if swaps.len() >= wanted {
+                        return Ok(swaps);
+                    }
                 }
             }
         }
+        most = std::cmp::max_by_key(most, swaps, Vec::len);
     }
-    Ok(swaps)
+    Ok(most)
 }

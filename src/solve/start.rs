@@ -12,12 +12,11 @@ use crate::methods::colouring::{self, Colouring};
 use crate::methods::nine::Nine;
 use crate::methods::probe::Probe;
 #[cfg(feature = "sat")]
-use crate::methods::sat::{Pace, Sat};
+use crate::methods::sat::{SOLO_CONFLICTS, Sat};
 use crate::methods::stacks::Stacks;
 use crate::methods::team::{NewProver, Team};
-use crate::methods::tight::{self, Tight};
 use crate::methods::{
-    Miss, Once, Search, Setup, bitboard, diagonals, latin, matching, pattern, reinforce, ropes, windoku,
+    Search, Setup, Step, Turn, bitboard, diagonals, latin, matching, pattern, reinforce, ropes, tight, windoku,
 };
 use crate::model::{Conditions, Grid, Problem};
 
@@ -35,7 +34,7 @@ pub(super) fn start(runner: &Runner, part: &mut Part, setup: &Setup<'_>) -> Resu
             (if fits { bitboard::prover } else { Backtrack::prover })(cover, SOLO_WORK, budget)
         })?),
         #[cfg(feature = "sat")]
-        Method::ClauseLearning => Box::new(team(cover()?, |cover, budget| Sat::prover(cover, Pace::USUAL, budget))?),
+        Method::ClauseLearning => Box::new(team(cover()?, |cover, budget| Sat::prover(cover, SOLO_CONFLICTS, budget))?),
         Method::Probing => Box::new(Probe::new(cover()?, setup)?),
         Method::Reinforcement => reinforce::start(&cover()?, setup)?,
         Method::Annealing => Box::new(Anneal::replicas(cover()?, setup)),
@@ -53,7 +52,8 @@ fn start_on_grid(method: Method, whole: Arc<Stalled>, setup: &Setup<'_>) -> Resu
     Ok(match method {
         Method::Backtracking => Box::new(Nine::new(&grid, setup)?),
         Method::Deductions => {
-            Box::new(Tight::new(move |work, budget: &Budget| tight::refute(&grid, &whole.board, work, budget)))
+            let mut work = tight::FIRST_LOOK;
+            Box::new(move |turn: &mut Turn<'_>| tight::look(&grid, &whole.board, &mut work, turn))
         }
         Method::Pattern => once(whole, move |conditions, budget| {
             let solve = |fuller: Grid| solve(&Problem::under(conditions.clone(), &fuller), &options, budget);
@@ -82,36 +82,33 @@ fn with_diagonals(Stalled { grid, conditions, .. }: &Stalled, budget: &Budget) -
     if !conditions.rules.has_diagonals() {
         return Ok(Arc::clone(grid));
     }
-    match diagonals::fill(grid, &conditions.rules, 0, budget) {
-        Ok(start) => Ok(Arc::new(start)),
-        Err(Miss::Stuck) => Err(Limit::NoMethod),
-        Err(Miss::Limit(limit)) => Err(limit),
-    }
+    diagonals::fill(grid, &conditions.rules, 0, budget).map(Arc::new)
 }
 
 /// A method that fills the whole grid in one go, or fails.
 fn once(
     stalled: Arc<Stalled>,
-    fill: impl Fn(&Conditions, &Budget) -> Result<Grid, Miss> + Send + 'static,
+    fill: impl Fn(&Conditions, &Budget) -> Result<Grid, Limit> + Send + 'static,
 ) -> Box<dyn Search> {
-    Box::new(Once(move |budget: &Budget| {
-        let _fills = budget.reserve(2 * stalled.board.blanks())?;
-        match fill(&stalled.conditions, budget) {
-            Ok(answer) => Ok(Some(stalled.grid.fills(&answer))),
-            Err(Miss::Stuck) => Ok(None),
-            Err(Miss::Limit(limit)) => Err(limit.into()),
+    Box::new(move |turn: &mut Turn<'_>| {
+        let _fills = turn.budget.reserve(2 * stalled.board.blanks())?;
+        match fill(&stalled.conditions, turn.budget) {
+            Ok(answer) => turn.found(|| stalled.grid.fills(&answer)),
+            Err(Limit::NoMethod) => (),
+            Err(limit) => return Err(limit),
         }
-    }))
+        Ok(Step::Retired)
+    })
 }
 
 /// Solves a puzzle that a guess has left, within what remains of the budget.
-fn solve(problem: &Problem<'_>, options: &Options, budget: &Budget) -> Result<Grid, Miss> {
+fn solve(problem: &Problem<'_>, options: &Options, budget: &Budget) -> Result<Grid, Limit> {
     let Options { time_limit, memory_limit, monitor, .. } = budget.options();
     let outcome = problem.solve(&Options { time_limit, memory_limit, monitor, ..options.clone() });
     budget.check()?;
     match outcome {
         Ok(outcome) if outcome.status == Status::Solved => Ok(outcome.grid),
-        Ok(outcome) if outcome.status == Status::GaveUp(Limit::Memory) => Err(Limit::Memory.into()),
-        _ => Err(Miss::Stuck),
+        Ok(outcome) if outcome.status == Status::GaveUp(Limit::Memory) => Err(Limit::Memory),
+        _ => Err(Limit::NoMethod),
     }
 }

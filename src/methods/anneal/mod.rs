@@ -1,134 +1,156 @@
-//! Weighted annealing, for the half-blank grids on which exact search drowns.
+//! Weighted annealing, for the loose grids on which exact search drowns.
 //!
 //! The walk keeps a conflict-free partial cover and works only where it has holes. Placing an option evicts its
 //! rivals: one rival moves a hole, two make a new one, none closes one. The *activity* sets how often two are evicted.
-//! Too high, and holes multiply; too low, and they never meet. Constraints that stay uncovered gain weight, without
-//! which the last few never close. It only guesses, and proves nothing.
+//! Too high, and holes multiply; too low, and they never meet. It only guesses, and proves nothing.
 
 mod scores;
-#[cfg(test)]
-mod tests;
-mod walk;
 
 use std::sync::Arc;
 
-use walk::Walk;
+use fearless_simd::Simd;
 
 use super::{Headway, Replicas, Search, Setup, Step, Turn};
 use crate::engine::control::{Budget, Limit, Reservation, SearchState};
-use crate::engine::cover::Cover;
+use crate::engine::cover::{BOX, CELL, COL, Cover, ROW};
 use crate::engine::rng::Rng;
 use crate::model::Placement;
+use crate::simd::vectorised;
+use scores::{LANES, Scores, TABLES};
 
 /// Holes start to multiply at an activity of about this much over the options for each cell.
-const TIPPING_POINT: f32 = 0.65;
-/// The walk cools while there are more holes than this, and heats while there are fewer.
-const LIVELY_HOLES: f32 = 6.0;
-/// The steps over which it cools, and heats. Holes dwindle slowly, and quicker heating would undo that.
-const COOLING_STEPS: f32 = 6e6;
-const HEATING_STEPS: f32 = 1e8;
-/// Weight added each time that a constraint stays uncovered, and the most that the additions may average.
-const WEIGHT_PER_STAY: f32 = 3e-5;
-const MOST_ADDED: f32 = 0.04;
-/// With more holes than this, weight is added more slowly.
-const LAST_HOLES: f32 = 8.0;
-/// Rounds for each cell between updates of the weights, which take a pass over the cover.
-const EPOCH_ROUNDS_PER_CELL: usize = 8;
-/// Rounds between two looks at the turn.
-const ROUNDS_PER_POLL: usize = 1024;
+const TIPPING_POINT: f32 = 0.8;
 /// Sinkhorn's factors would be right if options were independent. Half of their logarithm measures best.
 const SINKHORN_STRENGTH: f32 = 0.5;
+/// Fixed-point units in a weight of 1.
+const UNIT: f32 = 512.0;
+/// The largest weight of a constraint. Three rivals of four such weights, less the lowest noise, fit in 16 bits.
+const HEAVIEST: f32 = 5.0;
+const NOISE_OFFSETS: usize = 4096;
+/// Steps of each kind between two looks at the turn.
+const ROUNDS_PER_POLL: u64 = 1024;
+
+/// A constraint: the option that holds it with the top bit set, or else its place in the list of uncovered ones.
+/// The largest of several is therefore a rival, if any is.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Holder(u64);
+
+impl Holder {
+    #[inline(always)]
+    fn of(option: Placement) -> Self {
+        Self(1 << 63 | u64::from(option.row) << 32 | u64::from(option.col) << 16 | u64::from(option.symbol))
+    }
+
+    #[inline(always)]
+    fn option(self) -> Option<Placement> {
+        let (row, col, symbol) = ((self.0 >> 32) as u16, (self.0 >> 16) as u16, self.0 as u16);
+        (self.0 >> 63 == 1).then_some(Placement { row, col, symbol })
+    }
+}
+
+/// An uncovered constraint, as its first slot and an option that meets it.
+#[derive(Clone, Copy, Default)]
+struct Hole {
+    slot: u32,
+    option: Placement,
+}
 
 pub(crate) struct Anneal {
     cover: Arc<Cover>,
-    walk: Walk,
-    starting_weights: Vec<f32>,
-    added_weights: Vec<f32>,
-    /// The logarithm of the activity over its first guess.
-    warmth: f32,
-    /// Rounds, and holes summed over them, since the weights were updated.
-    epoch: (usize, usize),
+    scores: Scores,
+    /// By first slot.
+    holders: Vec<Holder>,
+    /// The first slot of each open cell.
+    cell_slots: Vec<u32>,
+    /// The uncovered constraints, one of each kind in each of the first `holes` entries.
+    uncovered: Vec<[Hole; 4]>,
+    holes: usize,
+    /// Gumbel noise. The best of some scores with this added is drawn in proportion to `exp(score)`.
+    noise: Vec<i16>,
+    scan: usize,
+    rng: Rng,
     _memory: Reservation,
 }
 
 impl Anneal {
     /// One independent walk a thread. All start from the fullest saved state, if there is one.
-    pub(crate) fn replicas(cover: Arc<Cover>, setup: &Setup<'_>) -> impl Search + use<> {
+    pub(crate) fn replicas(cover: Arc<Cover>, setup: &Setup<'_>) -> Replicas {
         let saved = setup.saved.iter().filter_map(|bytes| postcard::from_bytes::<SearchState>(bytes).ok());
-        let (resumed, threads) = (saved.max_by_key(|state| state.placements.len()), rayon::current_num_threads());
-        let (seed, first) = (setup.seed, setup.share.index * threads);
-        Replicas::new(threads, move |replica, budget: &Budget| {
-            Self::new(Arc::clone(&cover), Rng::stream(seed, (first + replica) as u64), resumed.as_ref(), budget)
-        })
+        let saved = saved.map(|state| state.placements).max_by_key(Vec::len).unwrap_or_default();
+        let (seed, first) = (setup.seed, setup.share.index * rayon::current_num_threads());
+        Replicas::new(Box::new(move |replica, budget| {
+            Ok(Box::new(Self::new(Arc::clone(&cover), &saved, Rng::stream(seed, (first + replica) as u64), budget)?))
+        }))
     }
 
-    fn new(cover: Arc<Cover>, rng: Rng, resumed: Option<&SearchState>, budget: &Budget) -> Result<Self, Limit> {
-        let _memory = budget.reserve(Walk::bytes_needed(cover.shape(), cover.cells()) + 160 * cover.cells())?;
-        // A constraint without options cannot be covered, and the exact methods will say so.
-        let first_options = cover.constraints().map(|at| Some(cover.placement(*cover.members(at).first()?)));
-        let walk = Walk::new(cover.shape(), first_options.collect::<Option<_>>().ok_or(Limit::NoMethod)?, rng);
-        let (starting_weights, added_weights) = (starting_weights(&cover, budget)?, vec![0.0; 4 * cover.cells()]);
-        let mut anneal = Self { cover, walk, starting_weights, added_weights, warmth: 0.0, epoch: (0, 0), _memory };
-        resumed.inspect(|state| anneal.resume(state));
-        anneal.update_weights();
-        Ok(anneal)
+    fn new(cover: Arc<Cover>, saved: &[(u32, u16)], mut rng: Rng, budget: &Budget) -> Result<Self, Limit> {
+        let (shape, cells) = (cover.shape(), cover.cells());
+        let (slots, scan) = (TABLES * shape.side() * Scores::width(shape) * LANES, Scores::width(shape));
+        let _memory = budget.reserve(12 * slots + (size_of::<[Hole; 4]>() + 32) * cells)?;
+        let quantile = |rank: usize| (-(-((rank as f32 + 0.5) / NOISE_OFFSETS as f32).ln()).ln() * UNIT) as i16;
+        let noise = rng.permutation(0..NOISE_OFFSETS).into_iter().cycle().take(NOISE_OFFSETS + scan * LANES);
+        let (noise, mut scores) = (noise.map(quantile).collect(), Scores::new(shape));
+        let (mut holders, mut uncovered) = (vec![Holder(0); slots], vec![[Hole::default(); 4]; cells]);
+        for (constraint, weight) in weights(&cover, budget)?.into_iter().enumerate() {
+            // A constraint without options cannot be covered, and the exact methods will say so.
+            let option = cover.placement(*cover.members(constraint as u32).first().ok_or(Limit::NoMethod)?);
+            let (kind, place) = (constraint / cells, constraint % cells);
+            let slots = scores.slots(option)[kind];
+            scores.set_weight(slots, (weight.clamp(0.01, HEAVIEST) * UNIT) as i16);
+            (uncovered[place][kind], holders[slots[0]]) =
+                (Hole { slot: slots[0] as u32, option }, Holder(place as u64));
+        }
+        let cell_slots = uncovered.iter().map(|holes| holes[CELL].slot).collect();
+        let mut walk = Self { cover, scores, holders, cell_slots, uncovered, holes: cells, noise, scan, rng, _memory };
+        for &(cell, value) in saved.iter().filter(|&&(cell, value)| (cell as usize) < shape.area() && value > 0) {
+            let option = Placement::new(shape.cell_at(cell as usize), value);
+            walk.cover.option_for(option).inspect(|_| walk.place(option));
+        }
+        Ok(walk)
     }
 
-    fn resume(&mut self, state: &SearchState) {
-        // Placing an option adds up its weights, so they must be set first.
-        self.update_weights();
-        let shape = self.cover.shape();
-        let on_grid = state.placements.iter().filter(|&&(cell, value)| (cell as usize) < shape.area() && value > 0);
-        let placements = on_grid.map(|&(cell, value)| Placement::new(shape.cell_at(cell as usize), value));
-        placements.filter(|&option| self.cover.option_for(option).is_some()).for_each(|option| self.walk.place(option));
-        for &(key, weight) in state.weights.iter().filter(|(_, weight)| (0.0..10.0).contains(weight)) {
-            if let Ok(constraint) = self.cover.keys().binary_search(&key) {
-                self.added_weights[constraint] = weight;
+    /// Picks an uncovered constraint, and then one of its options or none, in proportion to `exp(score)`.
+    #[inline(always)]
+    fn step<S: Simd, const KIND: usize>(&mut self, simd: S) {
+        if self.holes == 0 {
+            return;
+        }
+        let random = self.rng.next_u64();
+        let hole = self.uncovered[(((random >> 32) * self.holes as u64) >> 32) as usize][KIND];
+        let noise = self.noise[random as usize % NOISE_OFFSETS..][..self.scan * LANES].as_chunks().0;
+        let stay = self.noise[(random >> 16) as usize % NOISE_OFFSETS] - self.scores.weight(hole.slot as usize);
+        if let Some(option) = self.scores.best_option::<S, KIND>(simd, hole.option, noise, stay) {
+            self.place(option);
+        }
+    }
+
+    /// Places an option whose four constraints are open, evicting its rivals.
+    #[inline(always)]
+    fn place(&mut self, option: Placement) {
+        let slots = self.scores.slots(option);
+        let holder = |walk: &Self, kind: usize| walk.holders[slots[kind][0]];
+        while let Some(rival) =
+            holder(self, CELL).max(holder(self, ROW)).max(holder(self, COL).max(holder(self, BOX))).option()
+        {
+            for (kind, slots) in self.scores.slots(rival).into_iter().enumerate() {
+                self.scores.set_held(slots, 0);
+                self.holders[slots[0]] = Holder(self.holes as u64);
+                self.uncovered[self.holes][kind] = Hole { slot: slots[0] as u32, option: rival };
             }
+            self.holes += 1;
         }
-        if state.activity > 0.0 {
-            self.warmth = (state.activity / self.activity()).ln().clamp(-3.0, 1.0);
+        self.holes -= 1;
+        for (kind, [slot, _]) in slots.into_iter().enumerate() {
+            let (place, last) = (self.holders[slot], self.uncovered[self.holes][kind]);
+            self.uncovered[place.0 as usize][kind] = last;
+            self.holders[last.slot as usize] = place;
+            self.holders[slot] = Holder::of(option);
         }
-    }
-
-    fn state(&self) -> SearchState {
-        let weights = self.cover.keys().iter().copied().zip(self.added_weights.iter().copied());
-        let index_of = |cell| self.cover.shape().index_of(cell) as u32;
-        SearchState {
-            placements: self.walk.placed().map(|option| (index_of(option.cell()), option.value())).collect(),
-            activity: self.activity(),
-            weights: weights.filter(|&(_, weight)| weight > 0.0).collect(),
+        let weight = |kind: usize| self.scores.weight(slots[kind][0]);
+        let total = weight(CELL) + weight(ROW) + weight(COL) + weight(BOX);
+        for slots in slots {
+            self.scores.set_held(slots, total);
         }
-    }
-
-    fn activity(&self) -> f32 {
-        TIPPING_POINT / self.cover.density() * self.warmth.exp()
-    }
-
-    /// Moves the activity slowly towards one that leaves few holes.
-    ///
-    /// The response is bounded, because some grids freeze before their holes are few. Sparse ones have only the
-    /// solutions near the one that they were dug from, which the walk falls into from many holes, so there it is slight.
-    fn adjust_temperature(&mut self) {
-        let (rounds, holes) = std::mem::take(&mut self.epoch);
-        let response = ((self.cover.density() - 6.0) / 16.0).clamp(0.05, 0.2);
-        let target = response * (LIVELY_HOLES * rounds as f32 / holes as f32).ln();
-        let steps = if target < self.warmth { COOLING_STEPS } else { HEATING_STEPS };
-        self.warmth += (target - self.warmth) * (4.0 * rounds as f32 / steps).min(0.3);
-    }
-
-    fn update_weights(&mut self) {
-        let mean = mean(&self.added_weights);
-        let shrink = (MOST_ADDED / mean).min(1.0);
-        // Changing weights stirs the walk, which frees the last few holes but breeds more when there are many.
-        let per_stay = WEIGHT_PER_STAY * (LAST_HOLES / self.walk.holes() as f32).powi(2).min(1.0);
-        // Taking the mean away leaves the temperature to the activity alone.
-        let level = (self.cover.density() / self.activity()).ln() / 4.0 - mean * shrink;
-        self.walk.reweigh(|constraint, stays| {
-            let added = &mut self.added_weights[constraint];
-            *added = *added * shrink + per_stay * stays as f32;
-            level + self.starting_weights[constraint] + *added
-        });
     }
 }
 
@@ -138,42 +160,41 @@ pub(crate) fn encode(state: &SearchState) -> Option<Vec<u8>> {
 
 impl Search for Anneal {
     fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
-        let work = ROUNDS_PER_POLL as u64 * self.walk.round_cost();
         loop {
-            self.epoch = (self.epoch.0 + ROUNDS_PER_POLL, self.epoch.1 + self.walk.run(ROUNDS_PER_POLL));
-            let goes_on = turn.spend(work);
-            if self.walk.holes() == 0 {
-                turn.found(|| self.walk.placed().map(Placement::value).collect());
-                return Ok(Step::Retired);
-            }
-            if self.epoch.0 >= EPOCH_ROUNDS_PER_CELL * self.cover.cells() {
-                self.adjust_temperature();
-                self.update_weights();
-            }
-            if !goes_on {
+            vectorised!(simd => for _ in 0..ROUNDS_PER_POLL {
+                self.step::<_, CELL>(simd);
+                self.step::<_, ROW>(simd);
+                self.step::<_, COL>(simd);
+            });
+            if !turn.spend(ROUNDS_PER_POLL * (150 + 9 * self.scan as u64)) && self.holes > 0 {
                 return Ok(Step::Paused);
+            }
+            if self.holes == 0 {
+                turn.found(|| self.best().into_iter().map(Placement::value).collect());
+                return Ok(Step::Retired);
             }
         }
     }
 
     fn headway(&self) -> Headway {
-        Headway { pieces: None, holes: Some(self.walk.holes()) }
+        Headway { pieces: None, holes: Some(self.holes) }
     }
 
     fn best(&self) -> Vec<Placement> {
-        self.walk.placed().collect()
+        self.cell_slots.iter().filter_map(|&slot| self.holders[slot as usize].option()).collect()
     }
 
     fn save(&self) -> Option<Vec<u8>> {
-        encode(&self.state())
+        let stored = |option: Placement| (self.cover.shape().index_of(option.cell()) as u32, option.value());
+        encode(&SearchState { placements: self.best().into_iter().map(stored).collect(), ..SearchState::default() })
     }
 }
 
-/// Weights that make every constraint about as easy to cover as any other. Those of each kind average 0.
+/// Weights that make every constraint about as easy to cover as any other. Their mean sets the activity.
 ///
 /// Sinkhorn scaling finds a factor for each constraint such that the products over its options sum to 1. A constraint
-/// with few or contested options gets a large one. The walk would learn much the same by itself, but in seconds.
-fn starting_weights(cover: &Cover, budget: &Budget) -> Result<Vec<f32>, Limit> {
+/// with few or contested options gets a large one.
+fn weights(cover: &Cover, budget: &Budget) -> Result<Vec<f32>, Limit> {
     let cells = cover.cells();
     let mut factors = vec![cover.density().powf(-0.25); 4 * cells];
     // Large covers have even constraints, and get fewer rounds.
@@ -186,14 +207,10 @@ fn starting_weights(cover: &Cover, budget: &Budget) -> Result<Vec<f32>, Limit> {
         }
         factors[kind * cells..].iter_mut().zip(sums).for_each(|(factor, sum)| *factor /= sum.max(1e-6));
     }
+    let level = (cover.density().powi(2) / TIPPING_POINT).ln() / 4.0;
     for kind in factors.chunks_mut(cells) {
-        kind.iter_mut().for_each(|factor| *factor = SINKHORN_STRENGTH * factor.ln());
-        let mean = mean(kind);
-        kind.iter_mut().for_each(|weight| *weight -= mean);
+        let mean = kind.iter().map(|factor| f64::from(factor.ln())).sum::<f64>() / cells as f64;
+        kind.iter_mut().for_each(|factor| *factor = level + SINKHORN_STRENGTH * (factor.ln() - mean as f32));
     }
     Ok(factors)
-}
-
-fn mean(weights: &[f32]) -> f32 {
-    (weights.iter().map(|&weight| f64::from(weight)).sum::<f64>() / weights.len() as f64) as f32
 }

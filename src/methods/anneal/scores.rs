@@ -1,6 +1,6 @@
 //! Scoring every option of a constraint at once, sixteen to a vector and with no gathers.
 //!
-//! Each constraint is stored twice, so that whichever constraint is asked about, the other three of its options lie
+//! Each constraint is stored twice, so that whichever is asked about, the other three of its options lie
 //! side by side or are the same across a block. A constraint that the givens have closed weighs so little that no
 //! option through it can win, which is why no option is ever listed and a step costs `side / 16` however many there are.
 //!
@@ -9,8 +9,9 @@
 //! cell (r, c)     symbols          row r, column c, box b, by house
 //! row (r, s)      columns          cells of r, columns of s          box
 //! column (c, s)   rows             cells of c, rows of s             box
-//! box (b, s)      columns          cells of each row, columns of s   row
 //! ```
+//!
+//! Boxes are never asked about: their holes close with the others'.
 
 use fearless_simd::{Simd, i16x16, prelude::*};
 
@@ -18,6 +19,7 @@ use crate::engine::cover::{BOX, CELL, COL, ROW};
 use crate::model::{Placement, Shape};
 
 pub(super) const LANES: usize = 16;
+pub(super) const TABLES: usize = 8;
 
 /// Sixteen constraints in one cache line.
 #[derive(Clone, Copy)]
@@ -30,8 +32,6 @@ struct Block {
 
 /// The rows or the columns, with each box padded to whole blocks.
 struct Axis {
-    per_group: usize,
-    blocks_per_group: usize,
     blocks: usize,
     /// For each line, its lane and its band or stack.
     lines: Vec<(u32, u32)>,
@@ -50,7 +50,7 @@ impl Axis {
         let mut line_of_lane = vec![0; blocks * LANES];
         lines.iter().zip(0..).for_each(|(&(lane, _), line)| line_of_lane[lane as usize] = line);
         let group_of_block = (0..blocks).map(|block| (block / blocks_per_group) as u32).collect();
-        Self { per_group, blocks_per_group, blocks, lines, line_of_lane, group_of_block }
+        Self { blocks, lines, line_of_lane, group_of_block }
     }
 
     #[inline(always)]
@@ -66,44 +66,29 @@ pub(super) struct Scores {
     cols: Axis,
     symbol_blocks: usize,
     stacks: usize,
-    /// For each kind, the first block of its table by house (for cells, by row), and by symbol (by column).
-    tables: [[usize; 2]; 4],
+    side: usize,
+    /// The blocks of each set. Each kind has a table of sets by house (for cells, by row), and one by symbol (by column).
+    width: usize,
 }
 
 impl Scores {
-    fn widths(shape: Shape) -> [[usize; 2]; 4] {
-        let (height, width, symbols) = (shape.box_rows(), shape.box_cols(), shape.side().div_ceil(LANES));
-        let (rows, cols) = (width * height.div_ceil(LANES), height * width.div_ceil(LANES));
-        [[cols, rows], [symbols, rows], [symbols, cols], [symbols, symbols]]
-    }
-
     /// The most blocks that one constraint is scored over.
-    pub(super) fn longest_scan(shape: Shape) -> usize {
-        Self::widths(shape).into_iter().flatten().fold(0, usize::max)
-    }
-
-    /// The number of slots, each of four bytes.
-    pub(super) fn slots_needed(shape: Shape) -> usize {
-        Self::widths(shape).into_iter().flatten().sum::<usize>() * shape.side() * LANES
+    pub(super) fn width(shape: Shape) -> usize {
+        let (height, width) = (shape.box_rows(), shape.box_cols());
+        (width * height.div_ceil(LANES)).max(height * width.div_ceil(LANES))
     }
 
     /// Every constraint starts closed.
     pub(super) fn new(shape: Shape) -> Self {
-        let mut end = 0;
-        let tables = Self::widths(shape).map(|pair| {
-            pair.map(|width| {
-                end += width * shape.side();
-                end - width * shape.side()
-            })
-        });
-        Self {
-            blocks: vec![Block { weight: [i16::MIN; LANES], held: [0; LANES] }; end],
-            rows: Axis::new(shape.box_cols(), shape.box_rows()),
-            cols: Axis::new(shape.box_rows(), shape.box_cols()),
-            symbol_blocks: shape.side().div_ceil(LANES),
-            stacks: shape.box_rows(),
-            tables,
-        }
+        let (side, stacks, width) = (shape.side(), shape.box_rows(), Self::width(shape));
+        let blocks = vec![Block { weight: [i16::MIN; LANES], held: [0; LANES] }; TABLES * side * width];
+        let (rows, cols) = (Axis::new(side / stacks, stacks), Axis::new(stacks, side / stacks));
+        Self { blocks, rows, cols, symbol_blocks: side.div_ceil(LANES), stacks, side, width }
+    }
+
+    #[inline(always)]
+    fn first_block(&self, kind: usize, copy: usize, set: usize) -> usize {
+        ((2 * kind + copy) * self.side + set) * self.width
     }
 
     /// The two slots of each of the four constraints that an option meets.
@@ -113,14 +98,12 @@ impl Scores {
         let ((row_lane, band), (col_lane, stack)) =
             (self.rows.lane_and_group(option.row), self.cols.lane_and_group(option.col));
         let in_box = band * self.stacks + stack;
-        let slot = |kind: usize, copy: usize, set: usize, width: usize, lane: usize| {
-            (self.tables[kind][copy] + set * width) * LANES + lane
-        };
+        let slot = |kind: usize, copy: usize, set: usize, lane: usize| self.first_block(kind, copy, set) * LANES + lane;
         [
-            [slot(CELL, 0, row, self.cols.blocks, col_lane), slot(CELL, 1, col, self.rows.blocks, row_lane)],
-            [slot(ROW, 0, row, self.symbol_blocks, symbol), slot(ROW, 1, symbol, self.rows.blocks, row_lane)],
-            [slot(COL, 0, col, self.symbol_blocks, symbol), slot(COL, 1, symbol, self.cols.blocks, col_lane)],
-            [slot(BOX, 0, in_box, self.symbol_blocks, symbol), slot(BOX, 1, symbol, self.symbol_blocks, in_box)],
+            [slot(CELL, 0, row, col_lane), slot(CELL, 1, col, row_lane)],
+            [slot(ROW, 0, row, symbol), slot(ROW, 1, symbol, row_lane)],
+            [slot(COL, 0, col, symbol), slot(COL, 1, symbol, col_lane)],
+            [slot(BOX, 0, in_box, symbol), slot(BOX, 1, symbol, in_box)],
         ]
     }
 
@@ -154,58 +137,34 @@ impl Scores {
         let (row, col, symbol) = (usize::from(option.row), usize::from(option.col), usize::from(option.symbol));
         let (band, stack) = (self.rows.lane_and_group(option.row).1, self.cols.lane_and_group(option.col).1);
         let mut best = Best { simd, score: i16x16::splat(simd, floor), label: i16x16::splat(simd, 0) };
-        match KIND {
-            CELL => {
-                let rows = self.set(ROW, 0, row, self.symbol_blocks);
-                let cols = self.set(COL, 0, col, self.symbol_blocks);
-                let boxes = self.set(BOX, 0, band * self.stacks + stack, self.symbol_blocks);
-                for (block, noise) in noise[..self.symbol_blocks].iter().enumerate() {
-                    best.consider(&rows[block], &cols[block], boxes[block].load(simd), noise, block);
-                }
-                let (block, lane) = best.winner(floor)?;
-                Some(Placement { symbol: (block * LANES + lane) as u16, ..option })
+        if KIND == CELL {
+            let rows = self.set(ROW, 0, row, self.symbol_blocks);
+            let cols = self.set(COL, 0, col, self.symbol_blocks);
+            let boxes = self.set(BOX, 0, band * self.stacks + stack, self.symbol_blocks);
+            for (block, noise) in noise[..self.symbol_blocks].iter().enumerate() {
+                best.consider(&rows[block], &cols[block], boxes[block].load(simd), noise, block);
             }
-            BOX => {
-                let (height, width) = (self.rows.per_group, self.cols.blocks_per_group);
-                let (top, top_lane) = (band * height, band * self.rows.blocks_per_group * LANES);
-                let (rows, cols) =
-                    (self.set(ROW, 1, symbol, self.rows.blocks), self.set(COL, 1, symbol, self.cols.blocks));
-                let cells = &self.blocks[self.tables[CELL][0] + top * self.cols.blocks..];
-                let shift = height.next_power_of_two().trailing_zeros();
-                for part in 0..width {
-                    let block = stack * width + part;
-                    for (step, noise) in noise[part * height..][..height].iter().enumerate() {
-                        let (cell, row) =
-                            (&cells[step * self.cols.blocks + block], spread(simd, rows, top_lane + step));
-                        best.consider(cell, &cols[block], row, noise, part << shift | step);
-                    }
-                }
-                let (label, lane) = best.winner(floor)?;
-                let col = self.cols.line_of_lane[(stack * width + (label >> shift)) * LANES + lane];
-                Some(Placement { row: (top + (label & ((1 << shift) - 1))) as u16, col, ..option })
-            }
-            _ => {
-                let (axis, cells, crossing, first_box, stride) = match KIND {
-                    ROW => (&self.cols, self.set(CELL, 0, row, self.cols.blocks), COL, band * self.stacks, 1),
-                    _ => (&self.rows, self.set(CELL, 1, col, self.rows.blocks), ROW, stack, self.stacks),
-                };
-                let (lines, boxes) =
-                    (self.set(crossing, 1, symbol, axis.blocks), self.set(BOX, 1, symbol, self.symbol_blocks));
-                let groups = &axis.group_of_block[..axis.blocks];
-                for (block, noise) in noise[..axis.blocks].iter().enumerate() {
-                    let in_box = spread(simd, boxes, first_box + groups[block] as usize * stride);
-                    best.consider(&cells[block], &lines[block], in_box, noise, block);
-                }
-                let (block, lane) = best.winner(floor)?;
-                let line = axis.line_of_lane[block * LANES + lane];
-                Some(if KIND == ROW { Placement { col: line, ..option } } else { Placement { row: line, ..option } })
-            }
+            let (block, lane) = best.winner(floor)?;
+            return Some(Placement { symbol: (block * LANES + lane) as u16, ..option });
         }
+        let (axis, cells, crossing, first_box, stride) = match KIND {
+            ROW => (&self.cols, self.set(CELL, 0, row, self.cols.blocks), COL, band * self.stacks, 1),
+            _ => (&self.rows, self.set(CELL, 1, col, self.rows.blocks), ROW, stack, self.stacks),
+        };
+        let (lines, boxes) = (self.set(crossing, 1, symbol, axis.blocks), self.set(BOX, 1, symbol, self.symbol_blocks));
+        let groups = &axis.group_of_block[..axis.blocks];
+        for (block, noise) in noise[..axis.blocks].iter().enumerate() {
+            let in_box = spread(simd, boxes, first_box + groups[block] as usize * stride);
+            best.consider(&cells[block], &lines[block], in_box, noise, block);
+        }
+        let (block, lane) = best.winner(floor)?;
+        let line = axis.line_of_lane[block * LANES + lane];
+        Some(if KIND == ROW { Placement { col: line, ..option } } else { Placement { row: line, ..option } })
     }
 
     #[inline(always)]
     fn set(&self, kind: usize, copy: usize, set: usize, width: usize) -> &[Block] {
-        &self.blocks[self.tables[kind][copy] + set * width..][..width]
+        &self.blocks[self.first_block(kind, copy, set)..][..width]
     }
 }
 

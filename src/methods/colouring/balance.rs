@@ -4,7 +4,8 @@
 //! neighbours in the cluster at which it is free too.
 
 use super::clusters::Clusters;
-use crate::methods::stages::{EdgeColours, Miss, Trial, bits, pick_common, pick_where};
+use crate::engine::control::Limit;
+use crate::methods::stages::{EdgeColours, Trial, bits, pick, pick_common};
 
 /// The cost of a free colour by its support. More support than this lists costs nothing.
 const RISK: [f32; 4] = [16.0, 4.0, 1.0, 0.25];
@@ -14,7 +15,7 @@ const SURPLUS_WEIGHT: f32 = 1.5;
 const TEMPERATURE: f32 = 0.5;
 const SUPPORT_ROUNDS: usize = 4;
 
-pub(super) fn balance(outer: &mut EdgeColours, clusters: &Clusters, trial: &mut Trial) -> Result<(), Miss> {
+pub(super) fn balance(outer: &mut EdgeColours, clusters: &Clusters, trial: &mut Trial) -> Result<(), Limit> {
     loop {
         let mut balance = Balance::new(outer, clusters);
         for _ in 0..SUPPORT_ROUNDS {
@@ -47,7 +48,7 @@ pub(super) fn shake(
     clusters: &Clusters,
     vertices: &[u16],
     trial: &mut Trial,
-) -> Result<(), Miss> {
+) -> Result<(), Limit> {
     let mut balance = Balance { wary: true, ..Balance::new(outer, clusters) };
     for &vertex in vertices {
         (0..balance.colours).try_for_each(|colour| balance.try_toggle(vertex.into(), colour, 0.0, trial))?;
@@ -101,7 +102,7 @@ impl<'a> Balance<'a> {
     }
 
     /// Tries to use the colour up at the vertex, or to free it at a neighbour.
-    fn support(&mut self, vertex: usize, colour: usize, trial: &mut Trial) -> Result<(), Miss> {
+    fn support(&mut self, vertex: usize, colour: usize, trial: &mut Trial) -> Result<(), Limit> {
         for at in self.clusters.neighbours(vertex).flat_map(|neighbour| [vertex, neighbour]) {
             if !self.outer.free.contains(vertex, colour) || self.support_of(vertex, colour) >= 3 {
                 break;
@@ -114,7 +115,7 @@ impl<'a> Balance<'a> {
     }
 
     /// Brings every surplus to zero.
-    fn level(&mut self, trial: &mut Trial) -> Result<(), Miss> {
+    fn level(&mut self, trial: &mut Trial) -> Result<(), Limit> {
         while self.surplus.iter().any(|&surplus| surplus != 0) {
             trial.spend(1 + self.surplus.len() / 16)?;
             for at in 0..self.surplus.len() {
@@ -137,11 +138,11 @@ impl<'a> Balance<'a> {
     /// Considers flipping a random chain that changes whether the colour is free at the vertex. The cost is the risk,
     /// plus `weight` times the sum of squared surpluses, and it is seldom allowed to rise.
     #[inline]
-    fn try_toggle(&mut self, vertex: usize, colour: usize, weight: f32, trial: &mut Trial) -> Result<(), Miss> {
+    fn try_toggle(&mut self, vertex: usize, colour: usize, weight: f32, trial: &mut Trial) -> Result<(), Limit> {
         trial.spend(2)?;
         let (allowed, free) = (self.outer.allowed.of(vertex), self.outer.free.of(vertex));
         let pair = if self.outer.free.contains(vertex, colour) {
-            pick_where(allowed, free, |allowed, free| allowed & !free, &mut trial.rng).map(|taken| [taken, colour])
+            pick(free.len(), |word| allowed[word] & !free[word], &mut trial.rng).map(|taken| [taken, colour])
         } else {
             self.outer
                 .partner_of(vertex, colour)

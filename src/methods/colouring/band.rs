@@ -1,23 +1,26 @@
 //! Stage one: in a band, choose the row in which each box gets each symbol that it lacks.
 
 use super::plan::{LONER, Plan};
+use crate::engine::control::Limit;
 use crate::engine::rng::Rng;
-use crate::methods::stages::{Edge, GIVEN, Layout, Miss, Trial, bits};
+use crate::methods::stages::{self, Edge, GIVEN, Layout, Trial, bits};
 use crate::simd::vectorised;
 
 /// A slot this many symbols ahead of an even pace takes no more from its own cluster.
 const MOST_LEAD: f32 = 1.5;
 /// What it is worth, on the scale of [`Band::ease`], to serve a slot that is one symbol further behind.
 const LAG_WEIGHT: f32 = 0.1;
+/// Assignments are in integers, with this many to one of that scale.
+const COST_UNIT: f32 = 200.0;
 
 /// For each box, and then each symbol, a row of the band or [`GIVEN`].
-pub(super) fn assign(layout: &Layout, band: usize, plans: &[Plan], trial: &mut Trial) -> Result<Vec<u8>, Miss> {
-    let mut band = Band::new(layout, band, plans);
+pub(super) fn assign(layout: &Layout, band: usize, plans: &[Plan], trial: &mut Trial) -> Result<Vec<u8>, Limit> {
+    let (mut band, mut costs) = (Band::new(layout, band, plans), Vec::new());
     for (done, symbol) in trial.rng.permutation(0..band.side).into_iter().enumerate() {
         trial.poll(band.height * band.height)?;
         band.progress = (done + 1) as f32 / band.side as f32;
         let (rows, boxes) = band.pair_within_clusters(symbol, &mut trial.rng);
-        vectorised!(_ => band.pair_by_merit(symbol, rows, boxes, &mut trial.rng));
+        vectorised!(_ => band.pair_by_merit(symbol, rows, boxes, &mut costs));
     }
     band.level(None, trial)
 }
@@ -47,7 +50,7 @@ pub(super) fn mend(
     plans: &[Plan],
     bands: &mut [Vec<u8>],
     trial: &mut Trial,
-) -> Result<(), Miss> {
+) -> Result<(), Limit> {
     let (&Layout { side, height, .. }, Gap { stack, vertex, colours }) = (layout, gap);
     let others = trial.rng.permutation(if vertex < side { side..2 * side } else { 0..side });
     let trade = others.into_iter().filter(|&other| plans[stack].sketch[other] & colours != 0).find_map(|other| {
@@ -114,10 +117,9 @@ impl Band {
         let mut cluster_rows: Vec<_> = plans.iter().map(|plan| vec![0; plan.spares.len()]).collect();
         for (plan, cluster_rows) in plans.iter().zip(&mut cluster_rows) {
             for (row, vertex) in (0..height).zip(band * height..) {
-                cluster_rows
-                    .get_mut(usize::from(plan.cluster_of[vertex]))
-                    .into_iter()
-                    .for_each(|rows| *rows |= 1 << row);
+                if let Some(rows) = cluster_rows.get_mut(usize::from(plan.cluster_of[vertex])) {
+                    *rows |= 1 << row;
+                }
                 slots.push(Slot { end: end(plan, vertex), blanks: plan.allowed.len(vertex) as i32, filled: 0 });
             }
         }
@@ -167,35 +169,23 @@ impl Band {
         (pairing.free_rows, free_boxes)
     }
 
-    /// Pairs the remaining rows and boxes of a symbol: greedily, and then by trades between two boxes.
+    /// Pairs the remaining rows and boxes of a symbol, at the least cost.
     #[inline(always)]
-    fn pair_by_merit(&mut self, symbol: usize, rows: u128, boxes: u128, rng: &mut Rng) {
-        let (rows, mut boxes): (Vec<_>, Vec<_>) = (bits(rows).collect(), bits(boxes).collect());
-        rng.shuffle(&mut boxes);
-        let (count, mut merits) = (rows.len(), Vec::with_capacity(rows.len().pow(2)));
+    fn pair_by_merit(&mut self, symbol: usize, rows: u128, boxes: u128, costs: &mut Vec<i32>) {
+        let (rows, boxes): (Vec<_>, Vec<_>) = (bits(rows).collect(), bits(boxes).collect());
+        costs.clear();
         for &stack in &boxes {
             for &row in &rows {
-                merits.push(self.ease(symbol, stack, row) + LAG_WEIGHT * self.lag(stack, row));
+                costs.push((-COST_UNIT * (self.ease(symbol, stack, row) + LAG_WEIGHT * self.lag(stack, row))) as i32);
             }
         }
-        let (merit, mut chosen) = (|stack: usize, row: usize| merits[stack * count + row], Vec::from_iter(0..count));
-        for a in 0..count {
-            let best = (a..count).map(|b| (merit(a, chosen[b]), b)).reduce(|x, y| if y.0 > x.0 { y } else { x });
-            chosen.swap(a, best.map_or(a, |best| best.1));
-        }
-        for a in (0..count).rev() {
-            for b in 0..a {
-                if merit(a, chosen[b]) + merit(b, chosen[a]) > merit(a, chosen[a]) + merit(b, chosen[b]) {
-                    chosen.swap(a, b);
-                }
-            }
-        }
-        boxes.iter().zip(chosen).for_each(|(&stack, row)| self.put(symbol, stack, rows[row]));
+        let takers = stages::assign(costs, rows.len());
+        rows.into_iter().zip(takers).for_each(|(row, taker)| self.put(symbol, boxes[usize::from(taker)], row));
     }
 
     /// Makes every slot exactly full, by letting two boxes trade the rows in which they have a symbol, but not
     /// the `pinned` one.
-    fn level(mut self, pinned: Option<usize>, trial: &mut Trial) -> Result<Vec<u8>, Miss> {
+    fn level(mut self, pinned: Option<usize>, trial: &mut Trial) -> Result<Vec<u8>, Limit> {
         let height = self.height;
         let excess = |band: &Self, slot: usize| band.slots[slot].filled - band.slots[slot].blanks;
         let mut crowded: Vec<usize> = (0..height * height).filter(|&slot| excess(&self, slot) > 0).collect();

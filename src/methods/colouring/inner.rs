@@ -6,11 +6,9 @@
 use std::ops::Range;
 
 use super::clusters::Clusters;
-use crate::engine::rng::Rng;
-use crate::methods::stages::{BARRED, FREE, Miss, Paths, Sets, Trial, count_common};
+use crate::engine::control::Limit;
+use crate::methods::stages::{BARRED, FREE, Paths, Sets, Trial, count_common};
 
-/// The chance that a colour with no way out takes an edge by force.
-const SEIZURES: f32 = 0.2;
 /// The chance of each further step away from the vertex to be stirred. Staying put can repeat one move for ever.
 const WANDER: f32 = 0.6;
 
@@ -22,8 +20,6 @@ pub(super) struct Inner {
     partner: Vec<u16>,
     /// For each vertex, the other ends of its uncoloured edges.
     loose: Vec<Vec<u16>>,
-    /// The colours begun that some vertices may still need.
-    unfinished: Vec<usize>,
     latest: Paths,
 }
 
@@ -47,10 +43,10 @@ impl Inner {
             keys.into_iter().map(|key| key as u16).collect()
         };
         let loose = members.iter().map(loose_at).collect();
-        Self { vertices, partner, loose, unfinished: Vec::new(), latest: Paths::default() }
+        Self { vertices, partner, loose, latest: Paths::default() }
     }
 
-    pub(super) fn colour(&mut self, spares: &[usize], trial: &mut Trial) -> Result<(), Miss> {
+    pub(super) fn colour(&mut self, spares: &[usize], trial: &mut Trial) -> Result<(), Limit> {
         // A colour that few vertices allow is the hardest to match, so it gets the fullest graph.
         let mut order: Vec<usize> = (0..self.partner.len() / self.vertices).collect();
         order.sort_by_cached_key(|&colour| (spares.contains(&colour), self.needing(colour, 0..self.vertices).count()));
@@ -60,14 +56,9 @@ impl Inner {
                     self.augment(row, colour, trial)?;
                 }
             }
-            self.unfinished.push(colour);
-            while let Some(colour) = self.unfinished.pop() {
-                let donors: Vec<usize> = order[..=done].iter().copied().filter(|&donor| donor != colour).collect();
-                while let Some(dead_end) = self.dead_end(colour, trial)? {
-                    let ways_out = self.ways_out(&dead_end, colour, &donors, &mut trial.rng);
-                    trial.spend(16 + donors.len())?;
-                    self.open_one(&ways_out, &donors, trial)?;
-                }
+            while let Some(dead_end) = self.dead_end(colour, trial)? {
+                trial.spend(16 + done)?;
+                self.open(&dead_end, colour, &order[..done], trial)?;
             }
         }
         Ok(())
@@ -91,7 +82,7 @@ impl Inner {
     }
 
     /// Augments a colour until it is complete, or else returns the smaller of a row's and a symbol's dead end.
-    fn dead_end(&mut self, colour: usize, trial: &mut Trial) -> Result<Option<Paths>, Miss> {
+    fn dead_end(&mut self, colour: usize, trial: &mut Trial) -> Result<Option<Paths>, Limit> {
         let half = self.vertices / 2;
         'matching: loop {
             let mut smallest: Option<Paths> = None;
@@ -109,43 +100,28 @@ impl Inner {
         }
     }
 
-    /// Some edges of the `donors` that would lead the colour out of a dead end, each with its present colour.
-    fn ways_out(&self, dead_end: &Paths, colour: usize, donors: &[usize], rng: &mut Rng) -> Vec<([usize; 2], usize)> {
+    /// Uncolours an edge of the `donors` that leads the colour out of a dead end, if its own colour can do without it.
+    /// If none can, it makes that likelier next time.
+    fn open(&mut self, dead_end: &Paths, colour: usize, donors: &[usize], trial: &mut Trial) -> Result<(), Limit> {
         let is_outside =
             |vertex: usize| dead_end.came_from.get(vertex) == Some(&FREE) && self.partner_of(vertex, colour) != BARRED;
         let mut ways_out = Vec::new();
         for _ in 0..dead_end.reached.len().min(4) {
-            let vertex = usize::from(dead_end.reached[rng.below(dead_end.reached.len())]);
+            let vertex = usize::from(dead_end.reached[trial.rng.below(dead_end.reached.len())]);
             let edges = donors.iter().map(|&donor| ([vertex, self.partner_of(vertex, donor).into()], donor));
             ways_out.extend(edges.filter(|&([_, other], _)| is_outside(other)));
         }
-        rng.shuffle(&mut ways_out);
-        ways_out
-    }
-
-    /// Uncolours one of the edges if its colour can do without it. If none can, it makes that likelier next time, or
-    /// takes an edge all the same and leaves that colour to be finished again.
-    fn open_one(&mut self, ways_out: &[([usize; 2], usize)], donors: &[usize], trial: &mut Trial) -> Result<(), Miss> {
-        for &(ends, donor) in ways_out {
+        trial.rng.shuffle(&mut ways_out);
+        for &(ends, donor) in &ways_out {
             if self.release(ends, donor, trial)? {
                 return Ok(());
             }
         }
-        if self.unfinished.len() < 2
-            && trial.rng.unit() < SEIZURES
-            && let Some(&(ends, donor)) = ways_out.iter().find(|(ends, donor)| self.can_reroute(ends[0], *donor))
-        {
-            self.set_partners(ends, donor, [FREE; 2]);
-            self.loosen(ends[0], ends[1]);
-            self.unfinished.push(donor);
-        } else if let Some((ends, _)) = ways_out.first() {
-            self.stir(ends[trial.rng.below(2)], donors, trial)?;
-        }
-        Ok(())
+        ways_out.first().map_or(Ok(()), |(ends, _)| self.stir(ends[trial.rng.below(2)], donors, trial))
     }
 
     /// Changes the uncoloured edges near a vertex.
-    fn stir(&mut self, mut vertex: usize, donors: &[usize], trial: &mut Trial) -> Result<(), Miss> {
+    fn stir(&mut self, mut vertex: usize, donors: &[usize], trial: &mut Trial) -> Result<(), Limit> {
         loop {
             while trial.rng.unit() < WANDER {
                 vertex = self.loose[vertex][trial.rng.below(self.loose[vertex].len())].into();
@@ -162,8 +138,9 @@ impl Inner {
     }
 
     /// Uncolours an edge, if its colour can match the two ends some other way.
-    fn release(&mut self, [a, b]: [usize; 2], colour: usize, trial: &mut Trial) -> Result<bool, Miss> {
-        if !self.can_reroute(a, colour) || !self.can_reroute(b, colour) {
+    fn release(&mut self, [a, b]: [usize; 2], colour: usize, trial: &mut Trial) -> Result<bool, Limit> {
+        let can_reroute = |at: usize| self.loose[at].iter().any(|&end| self.partner_of(end.into(), colour) != BARRED);
+        if !can_reroute(a) || !can_reroute(b) {
             return Ok(false);
         }
         self.set_partners([a, b], colour, [FREE; 2]);
@@ -178,7 +155,7 @@ impl Inner {
 
     /// Gives the colour to a vertex that needs it, along a shortest path of uncoloured and coloured edges in turn.
     #[inline]
-    fn augment(&mut self, start: usize, colour: usize, trial: &mut Trial) -> Result<bool, Miss> {
+    fn augment(&mut self, start: usize, colour: usize, trial: &mut Trial) -> Result<bool, Limit> {
         let partner = &self.partner[colour * self.vertices..][..self.vertices];
         if let Some(&end) = self.loose[start].iter().find(|&&end| partner[usize::from(end)] == FREE) {
             self.paint(start, end.into(), colour);
@@ -211,12 +188,6 @@ impl Inner {
     #[inline]
     fn set_partners(&mut self, ends: [usize; 2], colour: usize, partners: [u16; 2]) {
         ends.into_iter().zip(partners).for_each(|(end, partner)| self.partner[colour * self.vertices + end] = partner);
-    }
-
-    /// Whether an uncoloured edge at the vertex could take the colour.
-    #[inline]
-    fn can_reroute(&self, vertex: usize, colour: usize) -> bool {
-        self.loose[vertex].iter().any(|&other| self.partner_of(other.into(), colour) != BARRED)
     }
 
     fn loosen(&mut self, a: usize, b: usize) {

@@ -11,7 +11,6 @@ mod band;
 mod clusters;
 mod inner;
 mod plan;
-mod recipe;
 mod stack;
 
 use std::sync::Arc;
@@ -19,7 +18,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::stages::{Layout, Miss, Trial, assemble, first_success};
+use super::stages::{Layout, Trial, assemble, first_success};
 use super::{Headway, Search, Setup, Step, Turn};
 use crate::engine::control::{Budget, Limit, Reservation, Share};
 use crate::engine::rng::Rng;
@@ -45,7 +44,7 @@ const REINFORCED_WORK: f64 = 50.0;
 
 /// Whether [`Colouring`] is likely to succeed. It is the same for a grid and its transpose.
 pub(crate) fn is_promising(puzzle: &Grid) -> bool {
-    is_empty(puzzle) || puzzle.shape().has_boxes() && recipe::should_transpose(puzzle).is_some()
+    is_empty(puzzle) || puzzle.shape().has_boxes() && plan::should_transpose(puzzle).is_some()
 }
 
 fn is_empty(puzzle: &Grid) -> bool {
@@ -73,14 +72,6 @@ struct State {
     stacks: Vec<Vec<u16>>,
 }
 
-/// Each kind of work draws its own random numbers, so that the order of the threads does not matter.
-enum Stream {
-    Plan,
-    Assign,
-    Fill,
-    CloseGaps,
-}
-
 impl State {
     fn new(layout: &Layout, seed: u64, effort: u32) -> Self {
         let (bands, stacks) = (vec![Vec::new(); layout.width], vec![Vec::new(); layout.height]);
@@ -92,7 +83,7 @@ impl Colouring {
     /// `start` is the puzzle with any cells that are already chosen. They do not clash.
     pub(crate) fn new(puzzle: Arc<Grid>, start: Arc<Grid>, setup: &Setup<'_>) -> Result<Self, Limit> {
         let _memory = setup.budget.reserve(2 * size_of_val(start.cells()) + working_memory(start.shape()))?;
-        let is_transposed = !is_empty(&start) && recipe::should_transpose(&start) == Some(true);
+        let is_transposed = !is_empty(&start) && plan::should_transpose(&start) == Some(true);
         let layout = Layout::new(start, is_transposed);
         let mut saves: Vec<State> = setup.saved.iter().filter_map(|bytes| postcard::from_bytes(bytes).ok()).collect();
         saves.retain(|save| (save.bands.len(), save.stacks.len()) == (layout.width, layout.height));
@@ -106,16 +97,16 @@ impl Colouring {
     }
 
     /// Does a turn's pieces, and says whether its share is done.
-    fn colour(&mut self, turn: &mut Turn<'_>) -> Result<bool, Miss> {
+    fn colour(&mut self, turn: &mut Turn<'_>) -> Result<bool, Limit> {
         let (layout, budget) = (&self.layout, turn.budget);
         if self.plans.is_empty() {
-            let plan = |stack| Plan::new(layout, stack, &mut self.trial(Stream::Plan, stack, budget).rng);
+            let plan = |stack| Plan::new(layout, stack, &mut self.trial(stack, budget).rng);
             self.plans = in_parallel(layout.height, budget, &plan)?;
         }
         let lists = self.plans.iter().map(|plan| plan.recipe.list_length).sum::<f64>().max(1.0);
         let work = CELL_WORK * (layout.side.pow(2) * layout.width) as f64 / lists;
         let mut bands = std::mem::take(&mut self.state.bands);
-        let assign = |band| band::assign(layout, band, &self.plans, &mut self.trial(Stream::Assign, band, budget));
+        let assign = |band| band::assign(layout, band, &self.plans, &mut self.trial(band, budget));
         let are_assigned = do_pieces(&mut bands, Share::ALL, work, turn, &assign);
         self.state.bands = bands;
         if !are_assigned? {
@@ -132,9 +123,9 @@ impl Colouring {
     }
 
     /// It mends a copy, since mending that is cut short could leave the tasks of a split run at odds.
-    fn close_gaps(&self, budget: &Budget) -> Result<Vec<Vec<u8>>, Miss> {
+    fn close_gaps(&self, budget: &Budget) -> Result<Vec<Vec<u8>>, Limit> {
         let (layout, plans, mut bands) = (&self.layout, &self.plans, self.state.bands.clone());
-        let mut trial = self.trial(Stream::CloseGaps, 0, budget);
+        let mut trial = self.trial(layout.side, budget);
         for _ in 0..ATTEMPTS {
             let gaps = in_parallel(layout.height, budget, &|stack| band::gaps(layout, stack, &plans[stack], &bands))?;
             // Mending one gap may open another. More gaps than rows are no accident, and stage two will soon fail.
@@ -150,9 +141,9 @@ impl Colouring {
     }
 
     /// Stage two: the cells of one stack. A fresh start cures more than a longer search does.
-    fn fill(&self, stack: usize, budget: &Budget) -> Result<Vec<u16>, Miss> {
+    fn fill(&self, stack: usize, budget: &Budget) -> Result<Vec<u16>, Limit> {
         let (plan, edges) = (&self.plans[stack], &band::edges(&self.layout, stack, &self.state.bands)[..]);
-        let (recipe, mut trial) = (plan.recipe, self.trial(Stream::Fill, stack, budget));
+        let (recipe, mut trial) = (plan.recipe, self.trial(stack, budget));
         let steps = if recipe.is_reinforced() { LONG_STEPS } else { CLUSTERED_STEPS };
         let ways = [(recipe.clusters > 0).then_some((edges, steps)), recipe.plain.then_some((&[], LONG_STEPS))];
         first_success(ways.into_iter().flatten().map(|(clustered, steps)| {
@@ -170,9 +161,10 @@ impl Colouring {
         ((per_cell * cells).min(8_000_000) + CLUSTERED_STEPS * cells) << self.state.effort.min(2)
     }
 
-    fn trial<'a>(&self, stream: Stream, piece: usize, budget: &'a Budget) -> Trial<'a> {
+    /// Each piece draws its own random numbers, so that the order of the threads does not matter.
+    fn trial<'a>(&self, piece: usize, budget: &'a Budget) -> Trial<'a> {
         let seed = Rng::stream(self.state.seed, self.state.effort.into()).next_u64();
-        Trial::new(self.steps(CLUSTERED_STEPS), Rng::stream(seed, (stream as u64) << 32 | piece as u64), budget)
+        Trial::new(self.steps(CLUSTERED_STEPS), Rng::stream(seed, piece as u64), budget)
     }
 
     fn is_reinforced(&self) -> bool {
@@ -190,8 +182,9 @@ impl Search for Colouring {
         let is_solved = match self.colour(turn) {
             Ok(false) => return Ok(Step::Paused),
             Ok(true) if self.state.stacks.iter().any(Vec::is_empty) => return Ok(Step::Retired),
-            Err(Miss::Limit(limit)) => return Err(limit),
-            end => end.is_ok(),
+            Ok(true) => true,
+            Err(Limit::NoMethod) => false,
+            Err(limit) => return Err(limit),
         };
         let answer = is_solved.then(|| assemble(shape, self.layout.is_transposed, &self.state.stacks));
         let efforts = if self.is_reinforced() { REINFORCED_EFFORTS } else { EFFORTS };
@@ -224,8 +217,8 @@ fn do_pieces<T: Send>(
     share: Share,
     piece_work: f64,
     turn: &mut Turn<'_>,
-    make: &(dyn Fn(usize) -> Result<Vec<T>, Miss> + Sync),
-) -> Result<bool, Miss> {
+    make: &(dyn Fn(usize) -> Result<Vec<T>, Limit> + Sync),
+) -> Result<bool, Limit> {
     let mut due: Vec<_> =
         pieces.iter_mut().zip(0..).filter(|(piece, at)| share.owns(*at) && piece.is_empty()).collect();
     let later = due.split_off(due.len().min(turn.threads * (TURN_WORK / piece_work).ceil() as usize));
@@ -257,7 +250,7 @@ fn gaps_left_by_stage_one_are_closed() {
     let (puzzle, budget) = (Arc::new(super::tests::planted(12, 12, 0.55)), &Budget::unlimited());
     let mut it = Colouring::new(puzzle.clone(), puzzle, &crate::testing::setup(budget, None)).unwrap();
     it.plans = (0..12).map(|stack| Plan::new(&it.layout, stack, &mut Rng::new(0))).collect();
-    let assign = |band| band::assign(&it.layout, band, &it.plans, &mut it.trial(Stream::Assign, band, budget));
+    let assign = |band| band::assign(&it.layout, band, &it.plans, &mut it.trial(band, budget));
     it.state.bands = (0..12).map(|band| assign(band).unwrap()).collect();
     let gaps = |bands| (0..12).map(|stack| band::gaps(&it.layout, stack, &it.plans[stack], bands).len()).sum::<usize>();
     let closed = it.close_gaps(budget).unwrap();

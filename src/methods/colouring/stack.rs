@@ -6,14 +6,20 @@ use super::balance::{balance, shake};
 use super::clusters::{Clusters, is_inner};
 use super::inner::Inner;
 use super::plan::{LONER, Plan};
-use crate::methods::stages::{Beliefs, Edge, EdgeColours, Filling, HOLE, Miss, Trial};
+use crate::engine::control::Limit;
+use crate::methods::stages::{Beliefs, Edge, EdgeColours, Filling, HOLE, Trial};
 
 /// Rounds of reinforcement on a cluster. One that can be finished mostly is when its beliefs first freeze.
 const ROUNDS: usize = 220;
 /// Times that the outer edges are shaken around the holes that are left.
 const SHAKES: usize = 20;
 
-pub(super) fn colour(plan: &Plan, edges: &[Edge], clusters: &Clusters, trial: &mut Trial) -> Result<EdgeColours, Miss> {
+pub(super) fn colour(
+    plan: &Plan,
+    edges: &[Edge],
+    clusters: &Clusters,
+    trial: &mut Trial,
+) -> Result<EdgeColours, Limit> {
     let mut open: Vec<Edge> = edges.iter().copied().filter(|&edge| !is_inner(&clusters.cluster_of, edge)).collect();
     // A loner must use every colour, so its edges go while their other ends still have every choice.
     trial.rng.shuffle(&mut open);
@@ -34,7 +40,7 @@ pub(super) fn colour(plan: &Plan, edges: &[Edge], clusters: &Clusters, trial: &m
 
 /// Finishes clusters that have too few spares for matchings. Where holes stay, the outer edges have left some vertex no
 /// way to use its colours, so they are changed there and the clusters that this touches are done again.
-fn reinforce(plan: &Plan, clusters: &Clusters, outer: &mut EdgeColours, trial: &mut Trial) -> Result<(), Miss> {
+fn reinforce(plan: &Plan, clusters: &Clusters, outer: &mut EdgeColours, trial: &mut Trial) -> Result<(), Limit> {
     let edges_at = |&row: &usize| clusters.neighbours(row).map(move |symbol| [row as u16, symbol as u16]);
     let edges_of = |members: &Vec<usize>| members[..members.len() / 2].iter().flat_map(edges_at).collect();
     let mut parts: Vec<(Vec<Edge>, _)> = clusters.members.iter().map(|members| (edges_of(members), vec![])).collect();
@@ -61,5 +67,5 @@ fn reinforce(plan: &Plan, clusters: &Clusters, outer: &mut EdgeColours, trial: &
         }
         shake(outer, clusters, &troubled, trial)?;
     }
-    Err(Miss::Stuck)
+    Err(Limit::NoMethod)
 }

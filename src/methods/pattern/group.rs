@@ -9,9 +9,8 @@ use rayon::prelude::*;
 
 use super::votes::{Ballot, MOST_VOTES};
 use super::{UNKNOWN, givens};
-use crate::engine::control::{Budget, Reservation};
+use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::rng::Rng;
-use crate::methods::Miss;
 use crate::model::Grid;
 
 /// Pairs of columns to look at. Each new translation at least doubles the known part of the group.
@@ -36,7 +35,7 @@ pub(super) struct Group {
 
 impl Group {
     /// `has_signs` is set if there is a pattern, even if some symbols are too rare or too mixed to show their part in it.
-    pub(super) fn find(puzzle: &Grid, has_signs: &mut bool, budget: &Budget) -> Result<Self, Miss> {
+    pub(super) fn find(puzzle: &Grid, has_signs: &mut bool, budget: &Budget) -> Result<Self, Limit> {
         let (side, mut rng) = (puzzle.shape().side(), Rng::new(0));
         let mut rows: Vec<&[u16]> = puzzle.cells().chunks(side).collect();
         rng.shuffle(&mut rows);
@@ -69,10 +68,10 @@ impl Group {
                 Err(_) => break,
             }
         }
-        Err(Miss::Stuck)
+        Err(Limit::NoMethod)
     }
 
-    fn tabulate(steps: &[(u16, &[u16])], budget: &Budget) -> Result<Self, Miss> {
+    fn tabulate(steps: &[(u16, &[u16])], budget: &Budget) -> Result<Self, Limit> {
         let side = steps.len() + 1;
         let _memory = budget.reserve(2 * side * side)?;
         let mut products = vec![0; side * side];
@@ -84,7 +83,7 @@ impl Group {
             }
             products.iter().position(|&product| product == 0).map(|inverse| inverse as u16)
         });
-        let inverses = inverses.collect::<Option<_>>().ok_or(Miss::Stuck)?;
+        let inverses = inverses.collect::<Option<_>>().ok_or(Limit::NoMethod)?;
         Ok(Self { products, inverses, _memory })
     }
 
@@ -127,7 +126,7 @@ fn translation(
     mut symbols: Vec<u16>,
     has_signs: &mut bool,
     budget: &Budget,
-) -> Result<Result<Vec<u16>, usize>, Miss> {
+) -> Result<Result<Vec<u16>, usize>, Limit> {
     let (side, mut in_row) = (rows.len(), Vec::new());
     let (mut cols, mut column_of, mut ballot) = (vec![UNKNOWN; side], vec![UNKNOWN; side], Ballot::new(side));
     let can_outvote = known(&symbols).pow(2) >= FEWEST_VOTES * side;

@@ -6,9 +6,8 @@ use std::iter::repeat;
 use super::UNKNOWN;
 use super::group::Group;
 use super::votes::{MOST_VOTES, plurality};
-use crate::engine::control::Budget;
+use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
-use crate::methods::Miss;
 use crate::model::Grid;
 
 /// A line's label is settled if its first so many votes agree.
@@ -29,7 +28,7 @@ impl<'a> Labels<'a> {
         group: &'a Group,
         has_boxes: bool,
         budget: &Budget,
-    ) -> Result<[Vec<u16>; 2], Miss> {
+    ) -> Result<[Vec<u16>; 2], Limit> {
         let side = puzzle.shape().side();
         let (of_line, is_used) = ([(); 2].map(|()| vec![UNKNOWN; side]), [(); 2].map(|()| vec![false; side]));
         let mut labels = Self { puzzle, group, of_line, is_used };
@@ -63,7 +62,7 @@ impl<'a> Labels<'a> {
     }
 
     /// The lines that givens link to a row, with labels that would do if there were no others.
-    fn linked_to(&self, row: usize, budget: &Budget) -> Result<[Vec<(usize, u16)>; 2], Miss> {
+    fn linked_to(&self, row: usize, budget: &Budget) -> Result<[Vec<(usize, u16)>; 2], Limit> {
         let (mut rows, mut rounds) = (vec![(row, 0)], 0);
         loop {
             budget.check()?;
@@ -108,7 +107,7 @@ impl<'a> Labels<'a> {
     }
 
     /// Labels linked lines. Multiplying those of the rows by an element, and of the columns by its inverse, changes no cell.
-    fn adopt(&mut self, linked: [Vec<(usize, u16)>; 2]) -> Result<(), Miss> {
+    fn adopt(&mut self, linked: [Vec<(usize, u16)>; 2]) -> Result<(), Limit> {
         let group = self.group;
         let shifted = |direction: usize, label, shift| {
             if direction == 0 { group.product(label, shift) } else { group.product(group.inverse(shift), label) }
@@ -117,7 +116,7 @@ impl<'a> Labels<'a> {
         let fits = |&shift: &u16| {
             lines.clone().all(|(&(_, label), at)| !self.is_used[at][usize::from(shifted(at, label, shift))])
         };
-        let shift = (0..self.puzzle.shape().side() as u16).find(fits).ok_or(Miss::Stuck)?;
+        let shift = (0..self.puzzle.shape().side() as u16).find(fits).ok_or(Limit::NoMethod)?;
         lines.for_each(|(&(line, label), direction)| self.set(direction, line, shifted(direction, label, shift)));
         Ok(())
     }
@@ -129,7 +128,7 @@ impl<'a> Labels<'a> {
     }
 
     /// Only boxes say which label a blank line may have. The fullest bands go first, each judged by a few of its boxes.
-    fn label_blank_lines(&mut self, direction: usize, blank_lines: &[usize], budget: &Budget) -> Result<(), Miss> {
+    fn label_blank_lines(&mut self, direction: usize, blank_lines: &[usize], budget: &Budget) -> Result<(), Limit> {
         let (shape, side) = (self.puzzle.shape(), self.puzzle.shape().side());
         let height = [shape.box_rows(), shape.box_cols()][direction];
         let known = |labels: &[u16]| labels.iter().copied().filter(|&label| label != UNKNOWN).collect::<Vec<_>>();
@@ -155,7 +154,7 @@ impl<'a> Labels<'a> {
                 let mut ways = vec![0_u16; JUDGES * side];
                 fitting.iter().flat_map(|&label| symbols_of(label)).for_each(|symbol| ways[symbol] += 1);
                 let label = fitting.iter().min_by_key(|&&label| symbols_of(label).map(|symbol| ways[symbol]).min());
-                self.set(direction, line, *label.ok_or(Miss::Stuck)?);
+                self.set(direction, line, *label.ok_or(Limit::NoMethod)?);
             }
         }
         Ok(())

@@ -13,8 +13,8 @@ mod votes;
 
 use rayon::prelude::*;
 
-use super::stages::{Miss, first_success, transposed};
-use crate::engine::control::Budget;
+use super::stages::{first_success, transposed};
+use crate::engine::control::{Budget, Limit};
 use crate::model::{Grid, Problem};
 use group::Group;
 use labels::Labels;
@@ -33,13 +33,13 @@ const SWEEPS: [usize; 4] = [12, 12, 24, 48];
 /// A solution, if the givens show a pattern. `solve` makes a brief try at the problem with more givens.
 pub(crate) fn complete(
     problem: &Problem<'_>,
-    solve: impl Fn(Grid) -> Result<Grid, Miss>,
+    solve: impl Fn(Grid) -> Result<Grid, Limit>,
     budget: &Budget,
-) -> Result<Grid, Miss> {
+) -> Result<Grid, Limit> {
     let (puzzle, mut has_signs) = (problem.givens(), false);
     let direct = table(puzzle, puzzle.shape().has_boxes(), &mut has_signs, budget);
     let direct = direct.and_then(|table| mend(problem, table, &solve, budget));
-    if !has_signs || direct != Err(Miss::Stuck) {
+    if !has_signs || direct != Err(Limit::NoMethod) {
         return direct;
     }
     // Once symbols have changed roles with columns or rows, rare or mixed ones are merely blank or swapped lines.
@@ -53,9 +53,9 @@ pub(crate) fn complete(
 fn mend(
     problem: &Problem<'_>,
     table: Grid,
-    solve: impl Fn(Grid) -> Result<Grid, Miss>,
+    solve: impl Fn(Grid) -> Result<Grid, Limit>,
     budget: &Budget,
-) -> Result<Grid, Miss> {
+) -> Result<Grid, Limit> {
     let puzzle = problem.givens();
     if problem.verify(&table).is_ok() {
         return Ok(table);
@@ -63,16 +63,16 @@ fn mend(
     let disagreeing =
         puzzle.cells().iter().zip(table.cells()).filter(|&(&given, &value)| given != 0 && given != value).count();
     if disagreeing == 0 || 4 * disagreeing > 3 * (puzzle.cells().len() - puzzle.blanks()) {
-        return Err(Miss::Stuck);
+        return Err(Limit::NoMethod);
     }
     let _memory = budget.reserve(2 * size_of_val(puzzle.cells()) + 160 * disagreeing)?;
     let marks = suspects::marks(puzzle, &table);
     let by_lines = first_success(SUSPICIONS.into_iter().map(|fewest| {
         let trusted = suspects::trusted(puzzle, &table, &marks, fewest);
         let blanks = trusted.blanks() as f32 / table.cells().len() as f32;
-        if table.shape().side() as f32 * blanks.powi(3) > SEARCH_REACH { Err(Miss::Stuck) } else { solve(trusted) }
+        if table.shape().side() as f32 * blanks.powi(3) > SEARCH_REACH { Err(Limit::NoMethod) } else { solve(trusted) }
     }));
-    if by_lines != Err(Miss::Stuck) || !puzzle.shape().has_boxes() {
+    if by_lines != Err(Limit::NoMethod) || !puzzle.shape().has_boxes() {
         return by_lines;
     }
     let mut beliefs = Beliefs::new(puzzle, &table, budget)?;
@@ -83,7 +83,7 @@ fn mend(
 }
 
 /// The table that most of the givens point to.
-fn table(puzzle: &Grid, has_boxes: bool, has_signs: &mut bool, budget: &Budget) -> Result<Grid, Miss> {
+fn table(puzzle: &Grid, has_boxes: bool, has_signs: &mut bool, budget: &Budget) -> Result<Grid, Limit> {
     let group = Group::find(puzzle, has_signs, budget)?;
     let _answer = budget.reserve(size_of_val(puzzle.cells()))?;
     let [rows, cols] = Labels::find(puzzle, &group, has_boxes, budget)?;

@@ -3,10 +3,9 @@
 //! A swap moves symbols within their boxes. The givens show how often each row holds what the table has in each other
 //! row of its band, and likewise the columns. An option is weighted by both.
 
-use crate::engine::control::{Budget, Reservation};
+use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::cover::{CELL, Cover};
 use crate::engine::singles::Board;
-use crate::methods::Miss;
 use crate::model::{Cell, Conditions, Grid};
 
 /// Beyond this many options, sweeps would take minutes.
@@ -30,10 +29,10 @@ pub(super) struct Beliefs {
 }
 
 impl Beliefs {
-    pub(super) fn new(puzzle: &Grid, table: &Grid, budget: &Budget) -> Result<Self, Miss> {
+    pub(super) fn new(puzzle: &Grid, table: &Grid, budget: &Budget) -> Result<Self, Limit> {
         let (shape, side) = (puzzle.shape(), puzzle.shape().side());
         let is_listable = |board: &Board| board.sampled_density() * board.blanks() as f32 <= MOST_OPTIONS;
-        let board = Board::new(puzzle, budget)?.filter(is_listable).ok_or(Miss::Stuck)?;
+        let board = Board::new(puzzle, budget)?.filter(is_listable).ok_or(Limit::NoMethod)?;
         let cover = Cover::new(puzzle, &board, &Conditions::default(), budget)?;
         let _memory = budget.reserve(20 * cover.options().len() + 32 * shape.area())?;
         let cells = || (0..shape.area()).map(|at| shape.cell_at(at));

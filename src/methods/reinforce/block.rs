@@ -15,7 +15,7 @@ use crate::engine::rng::Rng;
 const UNCOVERED: f32 = 1e-5;
 /// Messages stay between these, so that a product of three is finite.
 pub(crate) const FAINTEST: f32 = 1e-10;
-pub(crate) const LOUDEST: f32 = 1e10;
+const LOUDEST: f32 = 1e10;
 /// How far a message moves towards its new value. All the way, it oscillates.
 const STEP: f32 = 0.85;
 /// The same for a message to an extra house, and for an option's recent belief, once a round.

@@ -83,3 +83,13 @@ impl<const N: usize> AddAssign for Lanes<N> {
         *self = *self + other;
     }
 }
+
+#[test]
+fn rough_powers_are_within_a_tenth() {
+    for base in [0.003, 0.01, 0.3, 0.75, 1.0, 1.003] {
+        for exponent in (0..8).map(|step| step as f32 * 0.19) {
+            let power = rough_power(base, exponent);
+            assert!((power / base.powf(exponent) - 1.0).abs() < 0.1, "{base}^{exponent} is not {power}");
+        }
+    }
+}

@@ -25,8 +25,8 @@ pub(super) fn mend(
 
     let (mut rng, mut fewest, mut stalled) = (Rng::new(seed), usize::MAX, 0);
     while !partial.suspects.is_empty() {
-        (fewest, stalled) =
-            if partial.suspects.len() < fewest { (partial.suspects.len(), 0) } else { (fewest, stalled + 1) };
+        stalled = if partial.suspects.len() < fewest { 0 } else { stalled + 1 };
+        fewest = fewest.min(partial.suspects.len());
         if stalled > PATIENCE * cover.cells() {
             return Ok(None);
         }

@@ -11,19 +11,17 @@ mod lanes;
 mod mend;
 mod run;
 mod schedule;
-#[cfg(test)]
-mod tests;
 
 use std::sync::Arc;
 
-pub(super) use block::{FAINTEST, LOUDEST};
+pub(super) use block::FAINTEST;
 use graph::Graph;
 pub(super) use lanes::rough_power;
 use run::Run;
 pub(super) use schedule::{Annealing, Parameters, Schedule};
 
 use super::{Replicas, Search, Setup};
-use crate::engine::control::{Budget, Limit};
+use crate::engine::control::Limit;
 use crate::engine::cover::Cover;
 use crate::engine::rng::Rng;
 
@@ -57,9 +55,9 @@ pub(crate) fn start(cover: &Arc<Cover>, setup: &Setup<'_>) -> Result<Box<dyn Sea
         return Ok(Box::new(Run::<1>::new(Graph::new(cover, threads, budget)?, seed, &saved, budget)?));
     }
     let graph = Graph::new(cover, 1, budget)?;
-    Ok(Box::new(Replicas::new(threads, move |replica: usize, budget: &Budget| {
+    Ok(Box::new(Replicas::new(Box::new(move |replica, budget| {
         // Messages that were saved would make every replica the same.
         let saved = if replica == 0 { saved.as_slice() } else { &[] };
-        Run::<8>::new(Arc::clone(&graph), Rng::stream(seed, replica as u64).next_u64(), saved, budget)
-    })))
+        Ok(Box::new(Run::<8>::new(Arc::clone(&graph), Rng::stream(seed, replica as u64).next_u64(), saved, budget)?))
+    }))))
 }

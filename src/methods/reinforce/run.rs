@@ -204,3 +204,21 @@ impl<const N: usize> Search for Run<N> {
         Some(bytes)
     }
 }
+
+#[test]
+fn one_run_is_shared_by_any_number_of_threads_and_goes_on_from_its_save() {
+    use crate::testing::{take_turns, with_threads};
+    let (cover, budget) =
+        (crate::engine::cover::Cover::of(&crate::methods::tests::planted(7, 7, 0.62)), Budget::unlimited());
+    let (mut saved, mut runs) = (Vec::new(), 0);
+    // Each run is too short to finish from the start.
+    let answer = [3, 1, 2, 16].into_iter().cycle().take(300).find_map(|threads| {
+        let graph = Graph::new(&cover, threads, &budget).unwrap();
+        let work = 3 * 8 * 4 * graph.edge_count / threads.min(graph.groups);
+        let mut run = Run::<1>::new(graph, runs, &saved, &budget).unwrap();
+        let (step, mut found) = with_threads(threads, || take_turns(&mut run, 1, work as u64));
+        (saved, runs) = (run.save().into_iter().collect(), runs + 1);
+        found.pop().filter(|_| step == Step::Retired)
+    });
+    assert!(runs > 2 && cover.is_solved_by(&answer.unwrap()), "{runs}");
+}

@@ -4,11 +4,10 @@ use std::array::from_fn;
 use std::iter::successors;
 use std::sync::LazyLock;
 
-use super::assignment::{DEAREST, assign};
-use super::plan::Plan;
-use crate::engine::control::Budget;
+use super::rows::Plan;
+use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
-use crate::methods::stages::{GIVEN, Layout, Miss, TALLEST, count_common, for_common, members};
+use crate::methods::stages::{DEAREST, GIVEN, Layout, TALLEST, assign, common, count_common, members};
 
 /// Before these comes one that only counts the options of the plan as it stands.
 pub(super) const SWEEPS: usize = 30;
@@ -85,18 +84,13 @@ impl Band {
     fn count(&mut self, layout: &Layout, symbol: usize, stack: usize, change: i16, columns: &mut [u16]) {
         let row = usize::from(self.rows[stack][symbol]);
         self.excess[stack * self.stride + row] += i32::from(change);
-        for_common(
-            layout.allowed[stack].of(self.top + row),
-            layout.allowed[stack].of(layout.side + symbol),
-            #[inline(always)]
-            |col| {
-                let col = stack * layout.width + col;
-                let cell = col * self.stride + row;
-                columns[col] = columns[col].wrapping_add_signed(change);
-                self.options[cell] = self.options[cell].wrapping_add_signed(change);
-                self.gains[cell] = self.gain(self.options[cell]);
-            },
-        );
+        for col in common(layout.allowed[stack].of(self.top + row), layout.allowed[stack].of(layout.side + symbol)) {
+            let col = stack * layout.width + col;
+            let cell = col * self.stride + row;
+            columns[col] = columns[col].wrapping_add_signed(change);
+            self.options[cell] = self.options[cell].wrapping_add_signed(change);
+            self.gains[cell] = self.gain(self.options[cell]);
+        }
     }
 
     /// Hands out the rows of one symbol afresh. `columns` holds its options in each column.
@@ -118,18 +112,13 @@ impl Band {
             let lacking = layout.allowed[stack].of(layout.side + symbol);
             for (chunk, gains) in gains[..self.stride / LANES].iter_mut().enumerate() {
                 let mut sums = [0; LANES];
-                for_common(
-                    lacking,
-                    lacking,
-                    #[inline(always)]
-                    |col| {
-                        let col = stack * layout.width + col;
-                        let (gain, cells) = (self.gain(columns[col]), &self.gains[col * self.stride + chunk * LANES..]);
-                        for (sum, &cell) in sums.iter_mut().zip(&cells[..LANES]) {
-                            *sum += if cell > 0 { cell + gain } else { 0 };
-                        }
-                    },
-                );
+                for col in members(lacking) {
+                    let col = stack * layout.width + col;
+                    let (gain, cells) = (self.gain(columns[col]), &self.gains[col * self.stride + chunk * LANES..]);
+                    for (sum, &cell) in sums.iter_mut().zip(&cells[..LANES]) {
+                        *sum += if cell > 0 { cell + gain } else { 0 };
+                    }
+                }
                 *gains = sums;
             }
             for row in items[..size].iter().map(|&row| usize::from(row)) {
@@ -157,7 +146,7 @@ impl Band {
     }
 
     /// The rows, once trades have made every slot exactly full.
-    pub(super) fn level(mut self, layout: &Layout, columns: &[u16], budget: &Budget) -> Result<Vec<Vec<u8>>, Miss> {
+    pub(super) fn level(mut self, layout: &Layout, columns: &[u16], budget: &Budget) -> Result<Vec<Vec<u8>>, Limit> {
         // Columns cross bands, so their counts are left as they were.
         let mut uncounted = vec![0; layout.side];
         let (stacks, slots, mut is_stuck) = (self.stacks.clone(), self.excess.len(), false);
@@ -185,7 +174,7 @@ impl Band {
                 }
             }
         }
-        Err(Miss::Stuck)
+        Err(Limit::NoMethod)
     }
 
     /// Improves on `best` with a chain of symbols that takes one out of `row` in `stack`, by Dijkstra's method.
@@ -222,12 +211,12 @@ impl Band {
         let worth = |row: usize, other: usize, counted: u16| {
             let blanks = layout.allowed[stack].of(self.top + row);
             let mut worth = self.worth[count_common(blanks, lacking).min(PLENTY)];
-            for_common(blanks, lacking, |col| {
+            for col in common(blanks, lacking) {
                 worth += self.gain(self.options[(left + col) * self.stride + row] - counted);
                 if !layout.allowed[stack].contains(self.top + other, col) {
                     worth += self.gain(columns[left + col].saturating_sub(counted));
                 }
-            });
+            }
             worth - self.prices[stack * self.stride + row]
         };
         worth(from, to, 1) - worth(to, from, 0)

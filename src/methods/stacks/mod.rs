@@ -4,10 +4,8 @@
 //! rows are chosen to leave them as many options as possible, and chosen again where a stack fails. That proves nothing,
 //! since other rows might have served.
 
-mod assignment;
 mod band;
 mod pieces;
-mod plan;
 mod rows;
 
 use std::sync::{Arc, Mutex};
@@ -15,7 +13,7 @@ use std::sync::{Arc, Mutex};
 use pieces::Pieces;
 use rows::RowChoice;
 
-use super::stages::{Beliefs, Edge, Layout, Miss};
+use super::stages::{Beliefs, Edge, Layout};
 use super::{Headway, Search, Setup, Step, Turn, lock};
 use crate::engine::control::{Limit, Reservation, Share};
 use crate::engine::rng::Rng;
@@ -116,7 +114,7 @@ impl Search for Stacks {
                 return Ok(Step::Paused);
             }
             match (choice.level(layout, turn.budget), &mut self.pieces) {
-                (Err(Miss::Limit(limit)), _) => return Err(limit),
+                (Err(limit), _) if limit != Limit::NoMethod => return Err(limit),
                 (plan, Some(pieces)) => pieces.retry(layout, &choice.stacks, plan.ok()),
                 (plan, none) => *none = plan.ok().map(|plan| Pieces::new(layout, plan)),
             }

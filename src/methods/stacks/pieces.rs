@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::Plan;
+use super::rows::Plan;
 use crate::engine::control::Share;
 use crate::engine::rng::Rng;
 use crate::methods::stages::{Filling, HOLE, Layout, assemble};
@@ -79,12 +79,9 @@ impl Pieces {
 
     /// Gives the reopened stacks another try, with their new rows if there are any.
     pub(super) fn retry(&mut self, layout: &Layout, stacks: &[usize], plan: Option<Plan>) {
-        let old = plan.map(|plan| std::mem::replace(&mut self.plan, plan));
+        self.plan = plan.unwrap_or_else(|| std::mem::take(&mut self.plan));
         for &stack in stacks {
-            let edges = layout.edges(old.as_ref().unwrap_or(&self.plan), stack);
-            let kept = edges.into_iter().zip(layout.edges(&self.plan, stack)).zip(&self.stacks[stack].best.columns);
-            let wishes: Vec<_> = kept.map(|((old, new), &column)| if old == new { column } else { HOLE }).collect();
-            self.stacks[stack] = Piece::new(layout, &self.plan, stack, &wishes, 0);
+            self.stacks[stack] = Piece::new(layout, &self.plan, stack, &self.stacks[stack].best.columns, 0);
         }
         self.patience = LEAST_PATIENCE.max(self.rounds.saturating_mul(PATIENCE) / self.finishes.saturating_add(1));
     }

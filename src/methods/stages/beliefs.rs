@@ -5,24 +5,24 @@
 
 use std::array::from_fn;
 
-use fearless_simd::f32x16;
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Edge, Layout, Sets, count_common};
 use crate::engine::rng::Rng;
-use crate::methods::reinforce::{Annealing, FAINTEST, LOUDEST, Parameters, Schedule, rough_power};
+use crate::methods::reinforce::{Annealing, FAINTEST, Parameters, Schedule, rough_power};
 use crate::simd::vectorised;
 
 /// In place of a column.
 pub(crate) const HOLE: u16 = u16::MAX;
 
 const ANNEALING: Annealing = Annealing { pace: 0.002, patience: 45, melted: 0.83 };
-const LANES: usize = 16;
-/// Edges that read the sums together, so that the processor can overlap their divisions.
-const BATCH: usize = 4;
+const LANES: usize = 8;
+/// Edges that take each step together, so that the processor can overlap their divisions and additions.
+const BATCH: usize = 8;
 const SWEEPS_PER_ROUND: usize = 7;
-/// The weight of leaving a constraint uncovered.
+/// The weight of leaving a constraint uncovered. No message can exceed its inverse square, so none needs a clamp.
 const UNCOVERED: f32 = 5e-7;
 /// How far a message moves towards its new value, and a recent belief.
 const STEP: f32 = 0.93;
@@ -57,10 +57,10 @@ impl Filling {
 }
 
 #[derive(Clone, Copy)]
-#[repr(align(64))]
+#[repr(align(32))]
 struct Columns([f32; LANES]);
 
-/// Sixteen columns of an edge.
+/// Eight columns of an edge.
 struct Options {
     /// To the row and to the symbol.
     messages: [Columns; 2],
@@ -84,7 +84,7 @@ pub(crate) struct Beliefs {
 }
 
 /// The inverse replies of an edge's row and symbol, and the weights of its options.
-type Cavity<S> = [f32x16<S>; 3];
+type Cavity<S> = [f32x8<S>; 3];
 
 impl Beliefs {
     pub(crate) fn bytes_needed(layout: &Layout, edges: usize) -> usize {
@@ -115,12 +115,21 @@ impl Beliefs {
     }
 
     pub(crate) fn work_per_round(&self) -> u64 {
-        (SWEEPS_PER_ROUND * (8 * self.edges.len() + 8 * self.options.len())) as u64
+        (SWEEPS_PER_ROUND * (8 * self.edges.len() + 4 * self.options.len())) as u64
     }
 
     /// Cools or reheats a little, with the arguments that it was made from. Far from freezing, there is no guess.
     pub(crate) fn round(&mut self, allowed: &Sets, edges: &[Edge]) -> Option<Filling> {
-        let polarisation = self.update(self.schedule.parameters());
+        let polarisation = vectorised!(simd => {
+            let zero = [f32x8::splat(simd, 0.0); 3];
+            // A length that is known when compiling unrolls every loop over the chunks.
+            match self.chunks {
+                2 => self.sweeps(simd, &mut [zero; 2 * BATCH]),
+                3 => self.sweeps(simd, &mut [zero; 3 * BATCH]),
+                4 => self.sweeps(simd, &mut [zero; 4 * BATCH]),
+                chunks => self.sweeps(simd, &mut vec![zero; chunks * BATCH]),
+            }
+        });
         let filling = (polarisation > 0.4).then(|| Filling::new(allowed, edges, &self.chosen));
         let holes = filling.as_ref().map_or(usize::MAX, |filling| filling.holes);
         self.schedule.adjust(ANNEALING, polarisation, self.density, holes);
@@ -128,69 +137,64 @@ impl Beliefs {
     }
 
     /// Sweeps a few times and renews the biases. Returns the polarisation: the mean sum of an edge's squared beliefs.
-    fn update(&mut self, parameters: Parameters<f32>) -> f32 {
-        vectorised!(simd => {
-            let zero = [f32x16::splat(simd, 0.0); 3];
-            // A length that is known when compiling unrolls every loop over the chunks.
-            match self.chunks {
-                1 => self.sweeps(simd, parameters, &mut [zero; BATCH]),
-                2 => self.sweeps(simd, parameters, &mut [zero; 2 * BATCH]),
-                chunks => self.sweeps(simd, parameters, &mut vec![zero; chunks * BATCH]),
-            }
-        })
-    }
-
     #[inline(always)]
-    fn sweeps<S: Simd>(&mut self, simd: S, parameters: Parameters<f32>, cavities: &mut [Cavity<S>]) -> f32 {
-        let (chunks, share) = (cavities.len() / BATCH, parameters.exclusion);
-        self.resum(simd, chunks);
-        let (sums, mut polarisation) = (self.sums.as_mut_slice(), f32x16::splat(simd, 0.0));
-        for sweep in 1..=SWEEPS_PER_ROUND {
+    fn sweeps<S: Simd>(&mut self, simd: S, cavities: &mut [Cavity<S>]) -> f32 {
+        let (chunks, Parameters { exclusion: share, reinforcement }) =
+            (cavities.len() / BATCH, self.schedule.parameters());
+        let span = |vertex: u16| usize::from(vertex) * chunks..(usize::from(vertex) + 1) * chunks;
+        let (sums, mut polarisation) = (self.sums.as_mut_slice(), f32x8::splat(simd, 0.0));
+        // The messages are added up afresh, because rounding errors gather in the running sums.
+        sums.fill(Columns([UNCOVERED; LANES]));
+        for (&(_, vertices), options) in self.edges.iter().zip(self.options.chunks_exact(chunks)) {
+            for end in 0..2 {
+                for (sum, own) in sums[span(vertices[end])].iter_mut().zip(options) {
+                    sum.add(simd, own.messages[end].load(simd));
+                }
+            }
+        }
+        for is_last in (1..=SWEEPS_PER_ROUND).map(|sweep| sweep == SWEEPS_PER_ROUND) {
             let states = self.options.chunks_mut(BATCH * chunks).zip(self.recent_beliefs.chunks_mut(BATCH * chunks));
             for (edges, (options, recent_beliefs)) in self.edges.chunks(BATCH).zip(states) {
-                let mut totals = [0.0; BATCH];
-                for (edge, (&(_, vertices), total)) in edges.iter().zip(&mut totals).enumerate() {
-                    let mut weights = f32x16::splat(simd, 0.0);
-                    for chunk in 0..chunks {
-                        let (own, cavity) = (&options[edge * chunks + chunk], &mut cavities[edge * chunks + chunk]);
+                let mut weights = [f32x8::splat(simd, UNCOVERED / LANES as f32); BATCH];
+                let own = options.chunks_exact(chunks).zip(cavities.chunks_exact_mut(chunks));
+                for ((&(_, [row, symbol]), (options, cavities)), weight) in edges.iter().zip(own).zip(&mut weights) {
+                    let sums = [&sums[span(row)], &sums[span(symbol)]];
+                    for (chunk, (own, cavity)) in options.iter().zip(cavities).enumerate() {
                         for end in 0..2 {
-                            let sum = sums[usize::from(vertices[end]) * chunks + chunk].load(simd);
-                            cavity[end] = (sum - own.messages[end].load(simd) * share).max(UNCOVERED);
+                            let sum = sums[end][chunk].load(simd);
+                            cavity[end] = own.messages[end].load(simd).mul_add(-share, sum).max(UNCOVERED);
                         }
                         cavity[2] = own.biases.load(simd) / (cavity[0] * cavity[1]);
-                        weights = if chunk == 0 { cavity[2] } else { weights + cavity[2] };
+                        *weight += cavity[2];
                     }
-                    *total = weights.reduce_sum() + UNCOVERED;
                 }
-                for (edge, (&(_, vertices), &total)) in edges.iter().zip(&totals).enumerate() {
-                    for chunk in 0..chunks {
-                        let (own, cavity) = (&mut options[edge * chunks + chunk], cavities[edge * chunks + chunk]);
-                        let odds = cavity[2] / (cavity[2] * -share + total);
+                let mut totals = [0.0; BATCH];
+                for (total, weight) in totals.iter_mut().zip(weights) {
+                    *total = weight.reduce_sum();
+                }
+                let own = options.chunks_exact_mut(chunks).zip(cavities.chunks_exact(chunks));
+                for ((&(_, vertices), (options, cavities)), &total) in edges.iter().zip(own).zip(&totals) {
+                    for (chunk, (own, cavity)) in options.iter_mut().zip(cavities).enumerate() {
+                        let odds = cavity[2] / cavity[2].mul_add(-share / STEP, total * STEP.recip());
                         for end in 0..2 {
-                            let old = own.messages[end].load(simd);
-                            let change = ((odds * cavity[end]).max(FAINTEST).min(LOUDEST) - old) * STEP;
-                            own.messages[end].0 = (old + change).to_array();
-                            let sum = &mut sums[usize::from(vertices[end]) * chunks + chunk];
-                            sum.0 = (sum.load(simd) + change).to_array();
+                            let change = odds.mul_add(cavity[end], own.messages[end].load(simd) * -STEP);
+                            own.messages[end].add(simd, change);
+                            sums[span(vertices[end])][chunk].add(simd, change);
                         }
                     }
                 }
-                if sweep < SWEEPS_PER_ROUND {
-                    continue;
-                }
-                for (edge, (&(place, _), &total)) in edges.iter().zip(&totals).enumerate() {
+                for (edge, (&(place, _), &total)) in edges.iter().zip(&totals).enumerate().filter(|_| is_last) {
                     let mut chosen = HOLE;
                     for (chunk, at) in (edge * chunks..(edge + 1) * chunks).enumerate() {
-                        let (beliefs, recent) = (cavities[at][2] / total, recent_beliefs[at].load(simd));
+                        let (beliefs, recent) = (cavities[at][2] * total.recip(), recent_beliefs[at].load(simd));
                         polarisation += beliefs * beliefs;
                         let likely = beliefs.simd_gt(0.5).to_bitmask();
-                        chosen =
-                            if likely == 0 { chosen } else { (chunk * LANES) as u16 + likely.trailing_zeros() as u16 };
+                        let column = (chunk * LANES) as u16 + likely.trailing_zeros() as u16;
+                        chosen = std::hint::select_unpredictable(likely == 0, chosen, column);
                         recent_beliefs[at].0 = (recent + (beliefs - recent) * RECENCY).max(FAINTEST).to_array();
-                        for (bias, recent) in options[at].biases.0.iter_mut().zip(recent_beliefs[at].0) {
-                            *bias =
-                                if *bias > 0.0 { rough_power(recent + FLOOR, parameters.reinforcement) } else { 0.0 };
-                        }
+                        let powers = recent_beliefs[at].0.map(|it| rough_power(it + FLOOR, reinforcement));
+                        let (powers, old) = (Columns(powers).load(simd), options[at].biases.load(simd));
+                        options[at].biases.0 = old.simd_gt(0.0).select(powers, old).to_array();
                     }
                     self.chosen[place as usize] = chosen;
                 }
@@ -198,25 +202,16 @@ impl Beliefs {
         }
         polarisation.reduce_sum() / self.edges.len() as f32
     }
-
-    /// Adds up the messages afresh, because rounding errors gather in the running sums.
-    #[inline(always)]
-    fn resum<S: Simd>(&mut self, simd: S, chunks: usize) {
-        self.sums.fill(Columns([UNCOVERED; LANES]));
-        for (&(_, vertices), options) in self.edges.iter().zip(self.options.chunks_exact(chunks)) {
-            for (chunk, options) in options.iter().enumerate() {
-                for (vertex, message) in vertices.into_iter().zip(&options.messages) {
-                    let sum = &mut self.sums[usize::from(vertex) * chunks + chunk];
-                    sum.0 = (sum.load(simd) + message.load(simd)).to_array();
-                }
-            }
-        }
-    }
 }
 
 impl Columns {
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
-        f32x16::load_array_ref(simd, &self.0)
+    fn load<S: Simd>(&self, simd: S) -> f32x8<S> {
+        f32x8::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, change: f32x8<S>) {
+        self.0 = (self.load(simd) + change).to_array();
     }
 }

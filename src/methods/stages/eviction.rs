@@ -2,7 +2,8 @@
 
 use ndarray::ArrayView2;
 
-use super::{Edge, FREE, Miss, Sets, Trial, pick_common};
+use super::{Edge, FREE, Sets, Trial, pick_common};
+use crate::engine::control::Limit;
 
 /// The share of failed walks that end by evicting two edges. With fewer, holes stay trapped; with more, they multiply.
 const DOUBLE_EVICTIONS: f32 = 0.04;
@@ -36,13 +37,13 @@ impl EdgeColours {
 
     /// Colours the edges in order. One with no colour free at both ends takes a colour from a neighbour, which is then
     /// in the same position. Such a walk can be trapped, so now and then an edge takes a colour from two.
-    pub(crate) fn colour(&mut self, mut open: Vec<Edge>, trial: &mut Trial) -> Result<(), Miss> {
+    pub(crate) fn colour(&mut self, mut open: Vec<Edge>, trial: &mut Trial) -> Result<(), Limit> {
         while !open.is_empty() {
             for edge in std::mem::take(&mut open) {
                 let Some(ends) = self.walk(edge, trial)? else { continue };
                 if trial.rng.unit() < DOUBLE_EVICTIONS {
                     let [a, b] = ends.map(|end| self.allowed.of(end));
-                    let colour = pick_common(a, b, &mut trial.rng).ok_or(Miss::Stuck)?;
+                    let colour = pick_common(a, b, &mut trial.rng).ok_or(Limit::NoMethod)?;
                     open.extend(ends.into_iter().filter_map(|end| self.strip(end, colour)));
                     self.paint(ends, colour);
                 } else {
@@ -56,7 +57,7 @@ impl EdgeColours {
 
     /// Passes the lack of a colour from edge to edge. Returns the edge that is left without, if any.
     #[inline]
-    fn walk(&mut self, edge: Edge, trial: &mut Trial) -> Result<Option<[usize; 2]>, Miss> {
+    fn walk(&mut self, edge: Edge, trial: &mut Trial) -> Result<Option<[usize; 2]>, Limit> {
         let [mut far, mut near] = edge.map(usize::from);
         for _ in 0..8 + trial.rng.below(2) {
             trial.spend(4)?;

@@ -1,7 +1,8 @@
 //! Levelling: each symbol keeps its rows and its columns, and pairs them so that every slot gets as many symbols as it
 //! has blanks. From any pairing, an entry in a crowded slot trades with another of its symbol.
 
-use super::{Miss, Trial};
+use super::Trial;
+use crate::engine::control::Limit;
 use crate::engine::rng::Rng;
 
 /// A row and a column.
@@ -40,7 +41,7 @@ impl Levelling {
         propose: impl Fn(&[Entry], usize, &mut Rng) -> Option<Trade>,
         mut is_sound: impl FnMut(&[Entry], usize) -> bool,
         trial: &mut Trial,
-    ) -> Result<(), Miss> {
+    ) -> Result<(), Limit> {
         let mut members = vec![Vec::new(); excess.len()];
         for (number, place) in (0_u32..).zip(&*entries).filter_map(|(number, entry)| Some((number, (*entry)?))) {
             members[slot(place)].push(number);

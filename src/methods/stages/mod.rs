@@ -5,6 +5,7 @@
 //! 2. The stacks are then independent. In each, those pairs are the edges of a graph between rows and symbols, and the
 //!    columns are its colours. Each edge needs a colour that both its ends allow, with no colour twice at a vertex.
 
+mod assignment;
 mod beliefs;
 mod eviction;
 mod layout;
@@ -13,10 +14,11 @@ mod paths;
 mod sets;
 mod trial;
 
+pub(super) use assignment::{DEAREST, assign};
 pub(super) use beliefs::{Beliefs, Filling, HOLE};
 pub(super) use eviction::EdgeColours;
 pub(super) use layout::{Edge, GIVEN, Layout, TALLEST, allowed, assemble, oriented, transposed};
 pub(super) use level::{Entry, Levelling, Place, Trade, exchange};
 pub(super) use paths::{BARRED, FREE, Paths};
-pub(super) use sets::{Sets, any_common, bits, count_common, for_common, members, pick_common, pick_where};
-pub(crate) use trial::{Miss, Trial, first_success};
+pub(super) use sets::{Sets, bits, common, count_common, members, pick, pick_common};
+pub(crate) use trial::{Trial, first_success};

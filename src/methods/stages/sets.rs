@@ -1,7 +1,6 @@
 //! A table of small sets, such as the columns that each row and symbol of a stack allows.
 
 use crate::engine::rng::Rng;
-use crate::engine::singles::Ones;
 
 /// One set for each vertex.
 #[derive(Clone)]
@@ -46,9 +45,24 @@ impl Sets {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn members(set: &[u64]) -> impl Iterator<Item = usize> {
-    set.iter().enumerate().flat_map(|(word, &bits)| Ones(bits).map(move |bit| 64 * word + bit))
+    common(set, set)
+}
+
+/// The members of both sets. Unlike a `flat_map`, it compiles to two plain loops.
+#[inline(always)]
+pub(crate) fn common(a: &[u64], b: &[u64]) -> impl Iterator<Item = usize> {
+    let (mut index, mut word) = (0, a[0] & b[0]);
+    std::iter::from_fn(move || {
+        while word == 0 {
+            index += 1;
+            word = a.get(index)? & b[index];
+        }
+        let bit = word.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(64 * index + bit)
+    })
 }
 
 #[inline(always)]
@@ -56,40 +70,19 @@ pub(crate) fn count_common(a: &[u64], b: &[u64]) -> usize {
     a.iter().zip(b).map(|(a, b)| (a & b).count_ones() as usize).sum()
 }
 
+/// A random member of both sets.
 #[inline(always)]
-pub(crate) fn for_common(a: &[u64], b: &[u64], mut visit: impl FnMut(usize)) {
-    for (word, (a, b)) in a.iter().zip(b).enumerate() {
-        for bit in Ones(a & b) {
-            visit(64 * word + bit);
-        }
-    }
-}
-
-/// A member of both sets: the next from a random place. Unlike [`pick_common`], it reads no more than it must.
-#[inline(always)]
-pub(crate) fn any_common(a: &[u64], b: &[u64], rng: &mut Rng) -> Option<usize> {
-    let (start, b) = (rng.below(64 * a.len()), &b[..a.len()]);
-    let index = (start / 64..a.len()).chain(0..start / 64).find(|&index| a[index] & b[index] != 0)?;
-    Some(64 * index + ((a[index] & b[index]).rotate_right(start as u32).trailing_zeros() as usize + start) % 64)
-}
-
-/// A random one of the members of both sets.
-#[inline]
 pub(crate) fn pick_common(a: &[u64], b: &[u64], rng: &mut Rng) -> Option<usize> {
-    pick_where(a, b, |a, b| a & b, rng)
+    pick(a.len(), |index| a[index] & b[index], rng)
 }
 
-/// A random one of the members of a combination of two sets.
-#[inline]
-pub(crate) fn pick_where(a: &[u64], b: &[u64], combine: impl Fn(u64, u64) -> u64, rng: &mut Rng) -> Option<usize> {
-    let words = a.iter().zip(b).map(|(&a, &b)| combine(a, b));
-    let mut skip = rng.below(words.clone().map(|word| word.count_ones() as usize).sum());
-    words.enumerate().find_map(|(index, mut word)| {
-        while skip > 0 && word != 0 {
-            (word, skip) = (word & (word - 1), skip - 1);
-        }
-        (word != 0).then(|| index * 64 + word.trailing_zeros() as usize)
-    })
+/// A random member of a set with so many words: the next from a random place. An even choice would need a count.
+#[inline(always)]
+pub(crate) fn pick(words: usize, word: impl Fn(usize) -> u64, rng: &mut Rng) -> Option<usize> {
+    let first = if words > 1 { rng.below(words) } else { 0 };
+    let index = (first..words).chain(0..first).find(|&index| word(index) != 0)?;
+    let start = rng.below(word(index).ilog2() as usize + 1);
+    Some(64 * index + start + (word(index) >> start).trailing_zeros() as usize)
 }
 
 #[inline]

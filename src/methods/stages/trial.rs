@@ -5,23 +5,9 @@ use crate::engine::rng::Rng;
 
 const STEPS_PER_POLL: usize = 1 << 14;
 
-/// Why a guess was left unfinished.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Miss {
-    /// It does not suit the grid, or its steps ran out. That proves nothing.
-    Stuck,
-    Limit(Limit),
-}
-
-impl From<Limit> for Miss {
-    fn from(limit: Limit) -> Self {
-        Self::Limit(limit)
-    }
-}
-
-/// The first result that is not [`Miss::Stuck`].
-pub(crate) fn first_success<T>(attempts: impl IntoIterator<Item = Result<T, Miss>>) -> Result<T, Miss> {
-    attempts.into_iter().find(|result| !matches!(result, Err(Miss::Stuck))).unwrap_or(Err(Miss::Stuck))
+/// The first result that is not [`Limit::NoMethod`], which says only that a guess does not suit or ran out of steps.
+pub(crate) fn first_success<T>(attempts: impl IntoIterator<Item = Result<T, Limit>>) -> Result<T, Limit> {
+    attempts.into_iter().find(|result| !matches!(result, Err(Limit::NoMethod))).unwrap_or(Err(Limit::NoMethod))
 }
 
 pub(crate) struct Trial<'a> {
@@ -38,14 +24,14 @@ impl<'a> Trial<'a> {
     }
 
     #[inline]
-    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Miss> {
-        self.steps = self.steps.checked_sub(steps).ok_or(Miss::Stuck)?;
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Limit> {
+        self.steps = self.steps.checked_sub(steps).ok_or(Limit::NoMethod)?;
         self.poll(steps)
     }
 
     /// For work that is sure to end, and so is not charged.
     #[inline]
-    pub(crate) fn poll(&mut self, steps: usize) -> Result<(), Miss> {
+    pub(crate) fn poll(&mut self, steps: usize) -> Result<(), Limit> {
         self.since_poll += steps;
         if self.since_poll >= STEPS_PER_POLL {
             self.since_poll = 0;

@@ -1,7 +1,7 @@
 //! The exact methods, and what the tests of all methods share.
 
+mod guesses;
 mod patterns;
-mod stages;
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::backtrack::Backtrack;
 use super::nine::Nine;
 use super::probe::Probe;
 #[cfg(feature = "sat")]
-use super::sat::{Pace, Sat};
+use super::sat::Sat;
 use super::swaps::independent_swaps;
 use super::team::Team;
 use super::*;
@@ -30,8 +30,7 @@ fn bitboards(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> Team {
 
 #[cfg(feature = "sat")]
 pub(crate) fn learners(cover: &Arc<Cover>, size: usize, setup: &Setup<'_>) -> Team {
-    const HASTY: Pace = Pace { per_call: 1, solo: -1, per_cube: 3 };
-    Team::new(cover.clone(), size, setup, |cover, budget| Sat::prover(cover, HASTY, budget)).unwrap()
+    Team::new(cover.clone(), size, setup, |cover, budget| Sat::prover(cover, 0, budget)).unwrap()
 }
 
 /// Random holes in a random grid.
@@ -47,14 +46,14 @@ fn blanked(grid: &Grid, is_blank: impl Fn(usize, usize) -> bool) -> Grid {
 }
 
 /// The method must be refused with so few bytes, and stop when it is asked to.
-pub(super) fn assert_limits_are_kept<T>(bytes: u64, run: impl Fn(&Budget) -> Result<T, Miss>) {
+pub(super) fn assert_limits_are_kept<T>(bytes: u64, run: impl Fn(&Budget) -> Result<T, Limit>) {
     let (monitor, limit) = (Monitor::default(), |options| run(&Budget::new(&options)).err());
-    assert_eq!(limit(Options { memory_limit: Some(bytes), ..Options::default() }), Some(Limit::Memory.into()));
+    assert_eq!(limit(Options { memory_limit: Some(bytes), ..Options::default() }), Some(Limit::Memory));
     monitor.stop();
-    assert_eq!(limit(Options { monitor: Some(monitor), ..Options::default() }), Some(Limit::Stopped.into()));
+    assert_eq!(limit(Options { monitor: Some(monitor), ..Options::default() }), Some(Limit::Stopped));
 }
 
-pub(super) fn open_puzzles(seed: u64, count: usize) -> impl Iterator<Item = (Grid, Arc<Cover>, Vec<Fills>)> {
+fn open_puzzles(seed: u64, count: usize) -> impl Iterator<Item = (Grid, Arc<Cover>, Vec<Fills>)> {
     let open = small_puzzles(seed, count).into_iter().filter(|(puzzle, _)| puzzle.blanks() > 0);
     open.map(|(puzzle, solutions)| (puzzle.clone(), Cover::of(&puzzle), fills_of(&puzzle, &solutions)))
 }

@@ -31,7 +31,7 @@ fn shuffled_table(rows: usize, cols: usize, product: Product, rng: &mut Rng) -> 
 }
 
 fn completed(puzzle: &Grid) -> Option<Grid> {
-    let answer = complete(&puzzle.into(), |_| Err(Miss::Stuck), &Budget::unlimited()).ok();
+    let answer = complete(&puzzle.into(), |_| Err(Limit::NoMethod), &Budget::unlimited()).ok();
     answer.inspect(|answer| answer.check_answer_to(puzzle).unwrap())
 }
 
@@ -99,6 +99,6 @@ fn limits_are_kept_and_other_grids_are_declined_before_any_table_is_made() {
     assert_limits_are_kept(10_000, |budget| complete(&(&puzzle).into(), Ok, budget));
     let no_memory = Budget::new(&Options { memory_limit: Some(0), ..Options::default() });
     for blanks in [0.0, 0.3, 0.6, 0.8, 0.95, 1.0] {
-        assert_eq!(complete(&planted(8, 9, blanks).into(), Ok, &no_memory), Err(Miss::Stuck));
+        assert_eq!(complete(&planted(8, 9, blanks).into(), Ok, &no_memory), Err(Limit::NoMethod));
     }
 }

@@ -13,7 +13,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::stages::count_common;
-use super::{Search, Step, Turn};
+use super::{Step, Turn};
 use crate::engine::control::{Budget, Limit, Reservation};
 use crate::engine::cover::Queue;
 use crate::engine::singles::Board;
@@ -21,41 +21,21 @@ use crate::model::{BOX, COL, Cell, Grid, House, ROW};
 use house::{Blank, Scope, Survey};
 
 /// Work for a first look. It reaches every house up to a side of about 1000, and the fullest ones of a larger grid.
-const FIRST_LOOK: u64 = 200_000_000;
+pub(crate) const FIRST_LOOK: u64 = 200_000_000;
 /// Grids with this many options for a cell are cheap to list, and the same deductions are then much quicker.
 const LISTED_DENSITY: Range<f32> = 1.0..12.0;
 /// Houses that are surveyed in parallel, before their findings are applied.
 const BATCH: usize = 64;
 
-/// Looks again at every turn, from the start and with twice the work. The result does not depend on the threads.
-pub(crate) struct Tight<F> {
-    /// [`refute`], on the grid in hand.
-    refute: F,
-    work: u64,
-}
-
-impl<F: Fn(u64, &Budget) -> Result<Step, Limit>> Tight<F> {
-    pub(crate) fn new(refute: F) -> Self {
-        Self { refute, work: FIRST_LOOK }
-    }
-}
-
-impl<F: Fn(u64, &Budget) -> Result<Step, Limit> + Send> Search for Tight<F> {
-    fn advance(&mut self, turn: &mut Turn<'_>) -> Result<Step, Limit> {
-        let step = (self.refute)(self.work, turn.budget)?;
-        turn.spend(self.work);
-        self.work *= 2;
-        Ok(step)
-    }
-}
-
-/// Applies intersections and all-different filtering until they show that there is no solution, find nothing more, or
-/// have taken this much work.
-pub(crate) fn refute(grid: &Grid, board: &Board, work: u64, budget: &Budget) -> Result<Step, Limit> {
+/// Each turn looks again, from the start and with twice the `work`. The result does not depend on the threads.
+pub(crate) fn look(grid: &Grid, board: &Board, work: &mut u64, turn: &mut Turn<'_>) -> Result<Step, Limit> {
     if LISTED_DENSITY.contains(&board.sampled_density()) {
         return Ok(Step::Retired);
     }
-    Candidates::new(grid, board).refute(work, budget)
+    let step = Candidates::new(grid, board).refute(*work, turn.budget)?;
+    turn.spend(*work);
+    *work *= 2;
+    Ok(step)
 }
 
 /// Houses are numbered through the rows, the columns and then the boxes.
@@ -79,6 +59,8 @@ impl<'a> Candidates<'a> {
         Self { grid, board, missing, narrowed, changed: Queue::empty(3 * side as u32) }
     }
 
+    /// Applies intersections and all-different filtering until they show that there is no solution, find nothing more,
+    /// or have taken this much work.
     fn refute(mut self, work: u64, budget: &Budget) -> Result<Step, Limit> {
         let blanks = self.missing.iter().map(|missing| count_common(missing, missing));
         let mut fullest_first: Vec<(usize, usize)> = blanks.zip(0..).filter(|&(blanks, _)| blanks > 0).collect();

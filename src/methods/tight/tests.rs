@@ -13,13 +13,14 @@ fn board(grid: &Grid) -> Board {
 }
 
 /// At any density.
-fn is_refuted(grid: &Grid, work: u64) -> bool {
-    Candidates::new(grid, &board(grid)).refute(work, &Budget::unlimited()).unwrap() == Step::Exhausted
+fn refute(grid: &Grid, work: u64, budget: &Budget) -> Result<Step, Limit> {
+    Candidates::new(grid, &board(grid)).refute(work, budget)
 }
 
 #[test]
 fn it_refutes_what_the_same_deductions_do_on_listed_options_and_no_more_with_any_work() {
     let (mut rng, budget, mut verdicts) = (Rng::new(2), Budget::unlimited(), [0; 2]);
+    let is_refuted = |grid: &Grid, work| refute(grid, work, &budget).unwrap() == Step::Exhausted;
     for round in 0..120 {
         let (rows, cols, blanks) = [(3, 3, 0.7), (3, 4, 0.65), (4, 4, 0.6), (5, 3, 0.6), (6, 11, 0.37)][round % 5];
         let mut puzzle = dig(&full_grid(Shape::new(rows, cols).unwrap(), &mut rng), blanks, &mut rng);
@@ -48,7 +49,7 @@ fn sparse(givens: impl Iterator<Item = (usize, usize, usize)>) -> Grid {
 }
 
 #[test]
-fn local_contradictions_in_nearly_empty_grids_are_found() {
+fn local_contradictions_in_nearly_empty_grids_are_found_within_the_limits() {
     // The first three cells of a row can only be 1 or 2.
     let naked = sparse((5..100).map(|col| (0, col, col + 1)).chain([(1, 0, 3), (1, 1, 4), (1, 2, 5)]));
     // In the first row, 1, 2 and 3 can only go in the first two cells.
@@ -58,15 +59,11 @@ fn local_contradictions_in_nearly_empty_grids_are_found() {
     let pointing = sparse((1..10).flat_map(|row| (0..20).map(move |col| (row, col, ((row - 1) * 10 + col) % 90 + 1))));
     for puzzle in [naked, hidden, pointing] {
         for puzzle in [transposed(&puzzle), puzzle] {
-            assert_eq!(refute(&puzzle, &board(&puzzle), FIRST_LOOK, &Budget::unlimited()), Ok(Step::Exhausted));
-            assert_eq!(refute(&puzzle, &board(&puzzle), 0, &Budget::unlimited()), Ok(Step::Paused));
+            assert_eq!(refute(&puzzle, FIRST_LOOK, &Budget::unlimited()), Ok(Step::Exhausted));
+            assert_eq!(refute(&puzzle, 0, &Budget::unlimited()), Ok(Step::Paused));
         }
     }
-}
-
-#[test]
-fn limits_are_kept() {
     let puzzle = sparse((0..90).map(|at| (1 + at / 10, at % 10, at + 1)));
-    assert_eq!(refute(&puzzle, &board(&puzzle), FIRST_LOOK, &Budget::unlimited()), Ok(Step::Retired));
-    assert_limits_are_kept(1000, |budget| Ok(refute(&puzzle, &board(&puzzle), FIRST_LOOK, budget)?));
+    assert_eq!(refute(&puzzle, FIRST_LOOK, &Budget::unlimited()), Ok(Step::Retired));
+    assert_limits_are_kept(1000, |budget| refute(&puzzle, FIRST_LOOK, budget));
 }

@@ -17,8 +17,8 @@ use lines::{Lines, Runs};
 use symbol::Symbol;
 
 use super::diagonals;
-use super::stages::{EdgeColours, Entry, Levelling, Miss, Place, Trade, Trial, allowed, exchange, first_success};
-use crate::engine::control::Budget;
+use super::stages::{EdgeColours, Entry, Levelling, Place, Trade, Trial, allowed, exchange, first_success};
+use crate::engine::control::{Budget, Limit};
 use crate::engine::rng::Rng;
 use crate::model::{Grid, Rules};
 
@@ -36,7 +36,7 @@ const SYMBOL_TRADES: usize = 30_000;
 const STEPS_PER_CELL: usize = 2000;
 
 /// Takes a grid with square boxes whose givens do not clash. Attempts run side by side, and the first to succeed counts.
-pub(crate) fn fill(puzzle: &Grid, rules: &Rules, seed: u64, budget: &Budget) -> Result<Grid, Miss> {
+pub(crate) fn fill(puzzle: &Grid, rules: &Rules, seed: u64, budget: &Budget) -> Result<Grid, Limit> {
     let threads = rayon::current_num_threads().min(ATTEMPTS as usize);
     let _memory = budget.reserve(threads * 32 * puzzle.shape().area())?;
     let (lines, scope) = (Lines::new(puzzle.shape().box_rows()), budget.scoped());
@@ -48,7 +48,7 @@ pub(crate) fn fill(puzzle: &Grid, rules: &Rules, seed: u64, budget: &Budget) -> 
         Attempt::new(start.as_ref().unwrap_or(puzzle), &lines, Trial::new(0, rng, &scope)).fill().ok()
     };
     let answer = (0..ATTEMPTS).into_par_iter().find_map_any(|number| attempt(number).inspect(|_| scope.end_scope()));
-    answer.ok_or_else(|| budget.check().map_or_else(Miss::Limit, |()| Miss::Stuck))
+    answer.ok_or_else(|| budget.check().err().unwrap_or(Limit::NoMethod))
 }
 
 struct Attempt<'a> {
@@ -71,7 +71,7 @@ impl<'a> Attempt<'a> {
         Self { puzzle, lines, blanks: places.remove(0), givens: places, entries: Vec::new(), trial }
     }
 
-    fn fill(mut self) -> Result<Grid, Miss> {
+    fn fill(mut self) -> Result<Grid, Limit> {
         let (lines, area) = (self.lines, self.puzzle.shape().area());
         let [narrow_rows, narrow_cols, rows] =
             [NARROWEST_ROWS, NARROWEST_COLS, usize::MAX].map(|narrowest| Runs::new(&lines.bands, narrowest));
@@ -90,7 +90,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Places every symbol, with the tiles in the gaps exactly full.
-    fn place_symbols(&mut self) -> Result<(), Miss> {
+    fn place_symbols(&mut self) -> Result<(), Limit> {
         let (lines, trial) = (self.lines, &mut self.trial);
         let (runs, each, side) = (&lines.runs, 2 * lines.size, self.givens.len());
         let (mut gaps, mut symbols) = (vec![None; each * side], Vec::new());
@@ -112,7 +112,7 @@ impl<'a> Attempt<'a> {
 
     /// Brings the other tiles near to full. A trade changes the excess of four tiles, so following excesses would be
     /// slow. But their sums from a corner of the grid change only between the four, and annealing brings those to zero.
-    fn smooth(&mut self) -> Result<(), Miss> {
+    fn smooth(&mut self) -> Result<(), Limit> {
         let (lines, runs, width) = (self.lines, &self.lines.runs, self.lines.runs.count);
         let mut sums = runs.excess(runs, self.blanks.iter().copied());
         self.entries.iter().flatten().for_each(|&place| sums[runs.tile(runs, place)] += 1);
@@ -144,7 +144,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Makes the tiles of these runs exactly full, by trades that keep to the runs `within`, or else by any.
-    fn level(&mut self, [rows, cols]: [&Runs; 2], within: Option<&Runs>, levelling: Levelling) -> Result<(), Miss> {
+    fn level(&mut self, [rows, cols]: [&Runs; 2], within: Option<&Runs>, levelling: Levelling) -> Result<(), Limit> {
         let (lines, excess) = (self.lines, rows.excess(cols, self.blanks.iter().copied()));
         let propose = |entries: &[Entry], first, rng: &mut Rng| {
             let is_far = within.is_some() || rows.count > lines.runs.count && rng.below(2) == 0;
@@ -154,7 +154,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Gives the entries in each run of columns theirs.
-    fn colour(&mut self, runs: &Runs) -> Result<Grid, Miss> {
+    fn colour(&mut self, runs: &Runs) -> Result<Grid, Limit> {
         let (side, mut edges) = (self.givens.len(), vec![Vec::new(); runs.count]);
         for (at, [row, col]) in self.entries.iter().enumerate().filter_map(|(at, entry)| Some((at, (*entry)?))) {
             edges[runs.of_line[usize::from(col)]].push([row, (side + at / side) as u16]);

@@ -4,8 +4,9 @@
 //! windows, of which each box meets four. Every run then has as many entries as it has lines that lack the symbol.
 
 use super::lines::Lines;
+use crate::engine::control::Limit;
 use crate::engine::rng::Rng;
-use crate::methods::stages::{BARRED, Entry, FREE, Miss, Paths, Place, Trade, Trial, exchange};
+use crate::methods::stages::{BARRED, Entry, FREE, Paths, Place, Trade, Trial, exchange};
 
 /// The chance that a trade may leave one more box without a window.
 const UPHILL: f32 = 0.01;
@@ -20,7 +21,12 @@ pub(super) struct Symbol<'a> {
 
 impl<'a> Symbol<'a> {
     /// Also writes its `gaps`: the entries in the gap rows by stack of windows, and then those in the gap columns.
-    pub(super) fn new(lines: &'a Lines, givens: &[Place], gaps: &mut [Entry], trial: &mut Trial) -> Result<Self, Miss> {
+    pub(super) fn new(
+        lines: &'a Lines,
+        givens: &[Place],
+        gaps: &mut [Entry],
+        trial: &mut Trial,
+    ) -> Result<Self, Limit> {
         let (size, last, side) = (lines.size, lines.size - 1, lines.size.pow(2));
         let (mut partner, mut is_given) = ([(); 2].map(|()| vec![FREE; side]), vec![[false; 2]; side]);
         for &place in givens {
@@ -28,7 +34,7 @@ impl<'a> Symbol<'a> {
                 is_given[usize::from(place[set])][set] = true;
                 // The givens of a solvable puzzle do not clash outside the windows either.
                 if std::mem::replace(&mut partner[set][lines.house(place, set)], BARRED) == BARRED {
-                    return Err(Miss::Stuck);
+                    return Err(Limit::NoMethod);
                 }
             }
         }

@@ -9,9 +9,9 @@ use super::super::schedule;
 use super::*;
 use crate::engine::control::Reservation;
 use crate::engine::cover::Cover;
-use crate::engine::singles::{Board, Halt};
+use crate::engine::singles::Board;
 use crate::methods::tests::{backtrackers, learners};
-use crate::methods::{Fills, Once, Search, Step, Turn};
+use crate::methods::{Fills, Search, Step, Turn};
 use crate::testing::{fills_of, model, setup};
 
 fn runner(method: Method, search: impl Search + 'static) -> Runner {
@@ -54,9 +54,12 @@ fn a_runner_that_was_refused_memory_returns_when_a_guess_has_freed_its_own() {
 #[test]
 fn a_wrong_guess_and_a_proof_from_a_method_that_only_guesses_are_both_rejected() {
     let (puzzle, job) = (puzzle_with(10..400).0, Job::new(&Options::default()));
-    let ones = vec![1; puzzle.blanks()];
-    let guess = runner(Method::Reinforcement, Once(move |_: &Budget| Ok(Some(ones.clone()))));
-    let mut race = race(&puzzle, vec![guess, runner(Method::Pattern, Once(|_: &Budget| Err(Halt::NoSolution)))], &job);
+    let blanks = puzzle.blanks();
+    let guess = runner(Method::Reinforcement, move |turn: &mut Turn<'_>| {
+        turn.found(|| vec![1; blanks]);
+        Ok(Step::Retired)
+    });
+    let mut race = race(&puzzle, vec![guess, runner(Method::Pattern, |_: &mut Turn<'_>| Ok(Step::Exhausted))], &job);
     assert_eq!(race.run(1, Reach::All, &job, &|_| ()), Err(Limit::NoMethod));
     assert!(race.findings.examples.is_empty() && !race.findings.exhausted);
     assert_eq!(job.unsound.get(), Some(&Method::Reinforcement));

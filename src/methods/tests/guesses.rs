@@ -1,7 +1,8 @@
-//! The methods that fill a grid in two stages: matching, colouring and stacks.
+//! The methods that only guess: matching, colouring, stacks, reinforcement and annealing.
 
 use super::*;
 use crate::engine::singles::Board;
+use crate::methods::anneal::Anneal;
 use crate::methods::colouring::{self, Colouring};
 use crate::methods::stacks::Stacks;
 use crate::methods::stages::transposed;
@@ -11,6 +12,8 @@ type Start = fn(Arc<Grid>, &Setup<'_>) -> Box<dyn Search>;
 
 const COLOURING: Start = |puzzle, setup| Box::new(Colouring::new(puzzle.clone(), puzzle, setup).unwrap());
 const STACKS: Start = |puzzle, setup| Box::new(Stacks::new(puzzle.clone(), puzzle, setup).unwrap());
+const REINFORCEMENT: Start = |puzzle, setup| reinforce::start(&Cover::of(&puzzle), setup).unwrap();
+const ANNEALING: Start = |puzzle, setup| Box::new(Anneal::replicas(Cover::of(&puzzle), setup));
 
 /// A guess must never claim a proof, and any answer must be a solution.
 fn guess(start: Start, puzzle: &Grid, seed: u64, turns: usize, work: u64) -> Option<Grid> {
@@ -109,32 +112,72 @@ fn a_grid_and_its_transpose_are_coloured_the_same_way_round() {
 }
 
 #[test]
-fn boxes_of_either_orientation_are_filled_stack_by_stack_on_any_number_of_threads() {
-    for (rows, cols, threads) in [(3, 17, 1), (17, 3, 3), (2, 33, 16)] {
-        let puzzle = planted(rows, cols, 0.75);
-        assert!(with_threads(threads, || guess(STACKS, &puzzle, 1, 100, 500_000_000)).is_some(), "{rows}x{cols}");
+fn boxes_of_either_orientation_and_any_number_of_vectors_are_filled_on_any_number_of_threads() {
+    for (rows, cols, threads) in [(6, 6, 1), (2, 16, 2), (3, 17, 1), (17, 3, 3), (2, 26, 2), (33, 2, 16)] {
+        for start in [STACKS, ANNEALING] {
+            let answer = with_threads(threads, || guess(start, &planted(rows, cols, 0.75), 1, 100, 500_000_000));
+            assert!(answer.is_some(), "{rows}x{cols}");
+        }
     }
 }
 
 #[test]
 fn any_answer_to_a_tight_or_impossible_puzzle_is_a_solution() {
-    for start in [COLOURING, STACKS] {
-        let answers = open_puzzles(71, 40).filter_map(|(puzzle, ..)| guess(start, &puzzle, 0, 6, 1_000_000));
-        assert!(answers.count() > 3);
+    let has_options = |cover: &Cover| cover.constraints().all(|at| !cover.members(at).is_empty());
+    let puzzles: Vec<_> = open_puzzles(71, 60).filter(|(_, cover, _)| has_options(cover)).collect();
+    let solvable = puzzles.iter().filter(|(.., solutions)| !solutions.is_empty()).count();
+    for (start, fewest) in [(COLOURING, 4), (STACKS, 4), (ANNEALING, solvable * 4 / 5), (REINFORCEMENT, solvable)] {
+        let turns = |solutions: &[Fills]| if fewest == solvable && !solutions.is_empty() { 100 } else { 6 };
+        let answers = puzzles.iter().filter_map(|(puzzle, _, all)| guess(start, puzzle, 0, turns(all), 1_000_000));
+        assert!(with_threads(1, || answers.count()) >= fewest && solvable < puzzles.len(), "{fewest} of {solvable}");
     }
+}
+
+#[test]
+fn grids_near_their_peak_of_difficulty_are_reinforced_whatever_the_length_of_a_turn() {
+    for (rows, cols, blanks) in [(4, 4, 0.7), (4, 5, 0.6), (5, 5, 0.6), (7, 5, 0.55), (6, 6, 0.42)] {
+        let run = |turns, work| with_threads(1, || guess(REINFORCEMENT, &planted(rows, cols, blanks), 1, turns, work));
+        let answer = run(1, 1_000_000_000);
+        assert!(answer.is_some() && (rows > 4 || answer == run(1_000_000, 1)), "{rows}x{cols}");
+    }
+}
+
+#[test]
+fn large_grids_just_past_the_reach_of_singles_are_mended_within_a_few_rounds() {
+    for puzzle in [planted(16, 16, 0.245), planted(14, 18, 0.245)] {
+        let work = 400 * Cover::of(&puzzle).options().len() as u64;
+        assert!(with_threads(1, || guess(REINFORCEMENT, &puzzle, 1, 1, work)).is_some(), "{}", puzzle.shape());
+    }
+}
+
+#[test]
+fn a_walk_has_no_conflicts_and_goes_on_from_its_save() {
+    let (puzzle, budget) = (Arc::new(planted(8, 8, 0.47)), Budget::unlimited());
+    let walk = |saved: Option<&[u8]>, work| {
+        let mut walk = ANNEALING(puzzle.clone(), &setup(&budget, saved));
+        take_turns(&mut *walk, 1, work);
+        (walk.best(), walk.headway().holes, walk.save())
+    };
+    let ((first, holes, saved), mut grid) = (walk(None, 30_000_000), Grid::clone(&puzzle));
+    first.iter().for_each(|option| grid.set(option.cell(), option.value()).unwrap());
+    assert_eq!((grid.check(), Some(grid.blanks())), (Ok(()), holes));
+    let kept = |saved| walk(saved, 1).0.iter().filter(|option| first.contains(option)).count();
+    assert!(kept(None) < first.len() / 2 && kept(saved.as_deref()) > first.len() / 2);
 }
 
 #[test]
 fn the_seed_decides_the_answer_on_any_number_of_threads_and_limits_are_kept() {
     let (lines, loose) = (blanked(&planted(6, 6, 0.0), |_, col| col < 15), Arc::new(planted(16, 16, 0.85)));
-    let answers = |threads, seed| with_threads(threads, || [matched(&lines, seed), coloured(&loose, seed)]);
-    let [first, again, other] = [answers(1, 7), answers(3, 7), answers(1, 8)].map(|both| both.map(Option::unwrap));
-    assert!(first == again && first[0] != other[0] && first[1] != other[1]);
+    let annealed = |seed| with_threads(1, || guess(ANNEALING, &planted(4, 4, 0.8), seed, 100, 50_000_000));
+    let answers =
+        |threads, seed| with_threads(threads, || [matched(&lines, seed), coloured(&loose, seed), annealed(seed)]);
+    let [first, again, other] = [answers(1, 7), answers(3, 7), answers(1, 8)].map(|all| all.map(Option::unwrap));
+    assert!(first == again && first.iter().zip(&other).all(|(a, b)| a != b));
     assert_limits_are_kept(6000, |budget| matching::fill(&lines, 0, budget));
     assert_limits_are_kept(200_000, |budget| {
         let (round, tally) = (Round::new(1, budget), Tally::new(1, 1));
         let mut search = Colouring::new(loose.clone(), loose.clone(), &setup(budget, None))?;
-        Ok(search.advance(&mut Turn::new(&round, &tally, 1))?)
+        search.advance(&mut Turn::new(&round, &tally, 1))
     });
 }
 

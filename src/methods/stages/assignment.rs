@@ -1,21 +1,21 @@
 //! The linear assignment problem, by shortest augmenting paths (Jonker and Volgenant 1987).
 
-use crate::methods::stages::TALLEST;
+use super::TALLEST;
+use crate::simd::vectorised;
 
 /// Costs must lie within this of zero.
-pub(super) const DEAREST: i32 = 1 << 19;
+pub(crate) const DEAREST: i32 = 1 << 19;
 const NOBODY: u8 = u8::MAX;
 const FAR: i32 = i32::MAX / 2;
 
 /// The taker of each item, at the least total cost. `costs` has a row of `size` items for each taker.
-#[inline(always)]
-pub(super) fn assign(costs: &mut Vec<i32>, size: usize) -> [u8; TALLEST] {
+pub(crate) fn assign(costs: &mut Vec<i32>, size: usize) -> [u8; TALLEST] {
     costs.resize(size * size + TALLEST, 0);
-    match size {
+    vectorised!(_ => match size {
         ..=16 => assign_padded::<16>(costs, size),
         17..=32 => assign_padded::<32>(costs, size),
         _ => assign_padded::<TALLEST>(costs, size),
-    }
+    })
 }
 
 /// Every loop runs to `N`, which makes it a few vector instructions.
