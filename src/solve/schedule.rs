@@ -84,6 +84,10 @@ const SEARCHABLE_SIDE: usize = 144;
 const SEARCHABLE_BLANKS: f32 = 0.49;
 /// ...and for those that are mostly blank.
 const MOSTLY_BLANK: f32 = 0.7;
+/// There random holes leave pairs in half of `scale × e^(−density / 2)` of the constraints. With more than that and
+/// this fraction, a puzzle was dug. Shares use a looser test, since starving probing costs more than feeding it.
+const BAND_PAIRS_SCALE: f32 = 3.0;
+const BAND_PAIRS: f32 = 0.018;
 /// Above this density the stronger deductions find nothing. A sample may be out by this factor.
 const DEDUCTIVE_DENSITY: f32 = 16.0;
 const SAMPLING_ERROR: f32 = 1.25;
@@ -147,7 +151,8 @@ pub(super) fn is_in_hard_band(part: &Part, leader: Method) -> bool {
     // What is known to be within reach does not hold with windows or regions.
     let has_many_houses = part.has_extra_houses && staged_rules(part).is_none_or(|rules| rules.has_windows());
     let is_large_and_dense = part.shape.side() >= HARD_SIDE && part.density > HARD_DENSITY;
-    is_last_resort && is_large_and_dense && (has_many_houses || !is_within_reach(part))
+    let has_random_holes = part.pairs < BAND_PAIRS.max(BAND_PAIRS_SCALE * (-part.density / 2.0).exp());
+    is_last_resort && is_large_and_dense && has_random_holes && (has_many_houses || !is_within_reach(part))
 }
 
 fn is_within_reach(part: &Part) -> bool {

@@ -16,12 +16,14 @@ fn a_panic_in_one_lane_leaves_no_other_waiting() {
 fn only_a_grid_in_the_hard_band_is_said_to_be() {
     for (puzzle, memory_limit, status) in [
         (planted(10, 10, 0.42, 1), None, Status::GaveUp(Limit::Stopped)),
+        (planted(15, 15, 0.31, 1), None, Status::GaveUp(Limit::Stopped)),
         (planted(20, 20, 0.33, 1), None, Status::GaveUp(Limit::Stopped)),
         (planted(10, 10, 0.3, 1), None, Status::Solved),
+        (dug(15, Difficulty::Search), None, Status::Solved),
         (empty(20, 20), Some(600_000), Status::GaveUp(Limit::Memory)),
     ] {
-        let monitor = Monitor::default();
-        let options = Options { memory_limit, monitor: Some(monitor.clone()), ..Options::default() };
+        let (monitor, time_limit) = (Monitor::default(), Some(Duration::from_secs(100)));
+        let options = Options { memory_limit, time_limit, monitor: Some(monitor.clone()), ..Options::default() };
         let solving = std::thread::spawn(move || solve(&puzzle, &options));
         while !solving.is_finished() && !monitor.in_hard_band() {
             std::thread::sleep(Duration::from_millis(1));

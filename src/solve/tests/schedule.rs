@@ -1,7 +1,6 @@
 //! Which method each kind of grid gets.
 
 use super::*;
-use crate::setting::generate::{Difficulty, Generator};
 use crate::testing::ruled::{has_a_clash, share_a_house};
 use crate::testing::swap_lines;
 
@@ -18,7 +17,6 @@ fn solved(puzzle: &Grid, rules: &Rules, without: Vec<Method>, method: Method) ->
 
 #[test]
 fn each_kind_of_grid_gets_its_method() {
-    let dug = |size, level| Generator::unique(Shape::new(size, size).unwrap(), level).unwrap().generate(1, 0).puzzle;
     let mut bands = planted(10, 10, 0.0, 1);
     bands.cells_mut()[..3000].fill(0);
     for (puzzle, method) in [
