@@ -78,8 +78,9 @@ fn number_extras(grid: &Grid, rules: &Rules, kind: usize, keys: &mut Vec<u32>) -
 
 /// Numbers the open constraints of one kind by their rank among the set bits of its houses.
 struct Numbering {
-    words: usize,
-    /// Each word of each house, with the number of its first constraint.
+    /// For each house, where its words start.
+    starts: Vec<usize>,
+    /// Each word of each house that is not full, with the number of its first constraint.
     ranked: Vec<(u64, u32)>,
 }
 
@@ -87,19 +88,24 @@ impl Numbering {
     fn new(board: &Board, kind: usize, keys: &mut Vec<u32>) -> Self {
         let side = board.shape().side();
         let words = side.div_ceil(64);
-        let mut ranked = Vec::with_capacity(side * words);
+        let (mut starts, mut ranked) = (Vec::with_capacity(side), Vec::with_capacity(side.min(board.blanks()) * words));
         for house in 0..side {
-            for (word, &bits) in board.missing(kind, house)[..words].iter().enumerate() {
+            let missing = &board.missing(kind, house)[..words];
+            starts.push(ranked.len());
+            if missing.iter().all(|&bits| bits == 0) {
+                continue;
+            }
+            for (word, &bits) in missing.iter().enumerate() {
                 ranked.push((bits, keys.len() as u32));
                 keys.extend(Ones(bits).map(|bit| board.shape().constraint_key(kind, house, word * 64 + bit)));
             }
         }
-        Self { words, ranked }
+        Self { starts, ranked }
     }
 
     #[inline(always)]
     fn of(&self, house: usize, symbol: usize) -> u32 {
-        let (bits, first) = self.ranked[house * self.words + symbol / 64];
+        let (bits, first) = self.ranked[self.starts[house] + symbol / 64];
         first + (bits & ((1 << (symbol % 64)) - 1)).count_ones()
     }
 }

@@ -33,6 +33,14 @@ impl Board {
     /// After it, the scans of the option's lines still pass through its box, and find its rivals there.
     #[inline(always)]
     pub(super) fn place_but_for_box(&mut self, at: Placement, grid: &mut Grid) {
+        self.clear_but_for_box(at);
+        grid.cells_mut()[at.line(ROWS) * self.shape.side() + at.line(COLS)] = at.symbol + 1;
+        self.blanks -= 1;
+    }
+
+    /// Some of the bits may be clear already.
+    #[inline(always)]
+    pub(super) fn clear_but_for_box(&mut self, at: Placement) {
         let (lines, symbol) = ([at.line(ROWS), at.line(COLS)], usize::from(at.symbol));
         let bits = [self.axes[ROWS].bit_of(lines[ROWS]), self.axes[COLS].bit_of(lines[COLS])];
         self.box_missing.clear(self.box_of(lines[ROWS], lines[COLS]), symbol);
@@ -41,8 +49,6 @@ impl Board {
             tables.lacking.clear(symbol, bits[direction]);
             tables.blanks.clear(lines[direction], bits[1 - direction]);
         }
-        grid.cells_mut()[lines[ROWS] * self.shape.side() + lines[COLS]] = at.symbol + 1;
-        self.blanks -= 1;
     }
 
     #[inline(always)]

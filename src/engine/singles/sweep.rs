@@ -17,10 +17,13 @@ use super::kernels::{Ones, SPARE, list_ones, zeros};
 use super::tile::SymbolSets;
 use super::{Contradiction, Halt};
 use crate::engine::control::Budget;
+use crate::model::Placement;
 use crate::simd::{prefetch, vectorised};
 
 /// Blanks in the smallest piece of a sweep that is worth handing to another thread.
 pub(super) const BLANKS_PER_TASK: usize = 1024;
+/// Entering one placement in the tables costs as much as making them afresh for this many cells.
+const CELLS_PER_UPDATE: usize = 128;
 
 /// The tables that a sweep keeps up to date. The arrays have an entry for its lines and one for the crossing lines.
 #[derive(Clone, Copy)]
@@ -80,6 +83,8 @@ impl Board {
     ) -> Result<bool, Halt> {
         let (side, has_boxes, before) = (self.shape.side(), self.shape.has_boxes(), self.blanks);
         let mut lacking = [ROWS, COLS].map(|direction| self.lacking_by_word(direction));
+        let few_blanks = (before * CELLS_PER_UPDATE < cells.len())
+            .then(|| Vec::from_iter((0..side).flat_map(|row| self.blank_columns(row).map(move |col| (row, col)))));
         let writer = Mutex::new(());
         let mut sweep = Sweep {
             writer: &writer,
@@ -115,7 +120,15 @@ impl Board {
             (was_dry, sweep) = (placed == 0, sweep.transposed());
         };
         self.blanks = if end.is_ok() { blanks } else { self.lines[ROWS].blanks.count_ones() };
-        if self.blanks < before {
+        if let Some(few_blanks) = few_blanks {
+            for (row, col) in few_blanks {
+                if let Some(symbol) = cells[row * side + col].checked_sub(1) {
+                    let at = Placement { symbol, row: row as u16, col: col as u16 };
+                    self.clear_but_for_box(at);
+                    self.close_box(at);
+                }
+            }
+        } else if self.blanks < before {
             self.set_lacking_by_word(lacking);
         }
         end

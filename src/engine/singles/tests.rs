@@ -84,7 +84,7 @@ fn every_shape_and_thread_count_reaches_the_naive_fixpoint() {
         let full = full_grid(Shape::new(rows, cols).unwrap(), &mut rng);
         let shape = if index < shapes.len() { full.shape() } else { full.shape().boxless() };
         let full = full.reshaped(shape);
-        for (scale, spoil) in [(0.6, false), (0.93, false), (1.03, false), (0.8, true), (2.4, false)] {
+        for (scale, spoil) in [(0.015, false), (0.6, false), (0.93, false), (1.03, false), (0.8, true), (2.4, false)] {
             let mut puzzle = dig(&full, threshold * scale, &mut rng);
             let mut blanks = (0..full.shape().area()).filter(|&at| spoil && puzzle.cells()[at] == 0);
             let wrong = |at| Some((at, naive_candidates(&puzzle, at).into_iter().find(|&s| s != full.cells()[at])?));
@@ -103,7 +103,7 @@ fn every_shape_and_thread_count_reaches_the_naive_fixpoint() {
             }
         }
     }
-    assert!(finished > 3 && stalled > 3 && refuted > 3, "{finished} {stalled} {refuted}");
+    assert!(finished > 11 && stalled > 3 && refuted > 3, "{finished} {stalled} {refuted}");
 }
 
 #[test]
