@@ -109,7 +109,8 @@ const OPENING_WORK: u64 = 1_000_000;
 /// Backtracking gets this much of the share of clause learning, or stands in for it.
 const BACKTRACKING_SHARE: f32 = if cfg!(feature = "sat") { 0.01 } else { 1.0 };
 /// On a bitboard it is as strong as clause learning or stronger, which then stays only for what search is blind to.
-const BITBOARD_SHARES: (f32, f32) = (1.5, 0.1);
+/// Both leave most of the time to reinforcement, which finds the first solution of a hard puzzle several times sooner.
+const BITBOARD_SHARES: (f32, f32) = (0.375, 0.025);
 /// There it first waits for the work that it takes to set up, which is this much for each option.
 const LEARNING_SET_UP: f32 = 1500.0;
 /// The density at which clause learning gets as much work as reinforcement.
@@ -209,7 +210,7 @@ fn is_dug(part: &Part) -> bool {
 fn probing_share(part: &Part, exact: f32) -> f32 {
     let share = if is_dug(part) { 4.0 } else { exact };
     match part.cells {
-        _ if fits_bitboard(part) => share.min(0.02),
+        _ if fits_bitboard(part) => share.min(0.005),
         ..1000 => share.min(0.25),
         _ => share,
     }
