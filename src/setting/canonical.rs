@@ -61,6 +61,22 @@ struct Choice {
     named: u64,
 }
 
+impl Choice {
+    /// How a row reads in the stack at `place`. Symbols that are new get the next names.
+    #[inline(always)]
+    fn spell(&mut self, place: usize, symbols: &[u8; 9]) -> u64 {
+        self.stacks[place].into_iter().fold(0, |text, col| {
+            let shift = 4 * symbols[usize::from(col)];
+            if self.named < 9 {
+                let is_new = u64::from(shift != 0 && self.names >> shift & 15 == 0);
+                self.named += is_new;
+                self.names |= (is_new * self.named) << shift;
+            }
+            text << 4 | self.names >> shift & 15
+        })
+    }
+}
+
 struct Search {
     rows: [[u8; 9]; 9],
     /// For each row, a bit for each column that has a given.
@@ -131,28 +147,50 @@ impl Search {
             let mut column_of = [0; 10];
             self.rows[top].iter().zip(0..).for_each(|(&symbol, col)| column_of[usize::from(symbol)] = col);
             let above = self.rows[second].map(|symbol| column_of[usize::from(symbol)]);
-            self.choose_column(top, &above, Columns::default(), 1, 0);
+            self.choose_column([top, second], &above, Columns::default(), 1, 0);
         }
     }
 
-    /// Continues a second row that reads `start` before `place`. Each symbol of it stands `above` in the top row.
-    fn choose_column(&mut self, top: usize, above: &[u64; 9], columns: Columns, place: u64, start: u64) {
+    /// Continues a second row that reads `text` before `place`. Each symbol of it stands `above` in the top row.
+    fn choose_column(
+        &mut self,
+        rows: [usize; 2],
+        above: &[u64; 9],
+        mut columns: Columns,
+        mut place: u64,
+        mut text: u64,
+    ) {
+        // Most places already have their column, and leave nothing to choose.
+        while nibble(columns.place_of, nibble(columns.at, place)) == place {
+            let col = above[nibble(columns.at, place) as usize];
+            columns = columns.with(col);
+            text = text << 4 | nibble(columns.place_of, col);
+            if text > self.best[1] >> (36 - 4 * place) {
+                return;
+            }
+            place += 1;
+        }
         if place > 9 {
             let name = |(symbol, col)| nibble(columns.place_of, col) << (4 * symbol);
-            let names = self.rows[top].into_iter().zip(0..).map(name).sum();
+            let names = self.rows[rows[0]].into_iter().zip(0..).map(name).sum();
             let stacks = [1, 4, 7].map(|first| [0, 1, 2].map(|at| nibble(columns.at, first + at) as u8));
-            return self.choose_row(1, &Choice { stacks, open: 0, taken: 1 << top, names, named: 9 });
+            self.offer(1, text);
+            return self
+                .choose_row(2, &Choice { stacks, open: 0, taken: 1 << rows[0] | 1 << rows[1], names, named: 9 });
         }
-        let (placed, stack) = (nibble(columns.at, place), nibble(columns.at, place - 1) / 3 * 3);
-        let is_placed = nibble(columns.place_of, placed) == place;
-        let (placed, others) = (placed..placed + 1, if place % 3 == 1 { 0..9 } else { stack..stack + 3 });
-        let cols = if is_placed { placed } else { others };
-        for col in cols.filter(|&col| is_placed || nibble(columns.place_of, col) == 0) {
-            let next = columns.with(col).with(above[col as usize]);
-            let text = start << 4 | nibble(next.place_of, above[col as usize]);
-            if text <= self.best[1] >> (36 - 4 * place) {
-                self.choose_column(top, above, next, place + 1, text);
+        let stack = nibble(columns.at, place - 1) / 3 * 3;
+        for col in if place % 3 == 1 { 0..9 } else { stack..stack + 3 } {
+            if nibble(columns.place_of, col) == 0 {
+                self.choose_column(rows, above, columns.with(col), place, text);
             }
+        }
+    }
+
+    /// A lesser row voids the best rows below it.
+    fn offer(&mut self, depth: usize, text: u64) {
+        if text < self.best[depth] {
+            self.best[depth..].fill(u64::MAX);
+            self.best[depth] = text;
         }
     }
 
@@ -160,7 +198,16 @@ impl Search {
         let bands = [0o7, 0o70, 0o700].into_iter().filter(|band| band & !choice.taken != 0);
         let begun = bands.clone().find(|band| band & choice.taken != 0);
         for row in bits((begun.unwrap_or(0o777) & !choice.taken).into()) {
-            self.choose_stack::<0>(depth, row, &Choice { taken: choice.taken | 1 << row, ..*choice }, 0);
+            let mut next = Choice { taken: choice.taken | 1 << row, ..*choice };
+            if choice.open != 0 {
+                self.choose_stack::<0>(depth, row, &next, 0);
+                continue;
+            }
+            let text = (0..3).fold(0, |text, place| text << 12 | next.spell(place, &self.rows[row]));
+            if text <= self.best[depth] {
+                self.offer(depth, text);
+                self.choose_row(depth + 1, &next);
+            }
         }
     }
 
@@ -184,25 +231,16 @@ impl Search {
                 }
             }
             for order in &ORDERS[..FACTORIALS[open - still_open]] {
-                let (mut next, mut text) = (*choice, start);
+                let mut next = *choice;
                 next.stacks[place] = next.stacks[PLACE];
                 next.stacks[PLACE] = from_fn(|at| stack[if at < open { order[at + 3 - open] + open - 3 } else { at }]);
-                for col in next.stacks[PLACE] {
-                    let shift = 4 * symbols[usize::from(col)];
-                    let is_new = u64::from(shift != 0 && next.names >> shift & 15 == 0);
-                    next.named += is_new;
-                    next.names |= (is_new * next.named) << shift;
-                    text = text << 4 | next.names >> shift & 15;
-                }
+                let text = start << 12 | next.spell(PLACE, &symbols);
                 match PLACE {
                     _ if text > self.best[depth] >> (24 - 12 * PLACE) => (),
                     0 => self.choose_stack::<1>(depth, row, &next, text),
                     1 => self.choose_stack::<2>(depth, row, &next, text),
                     _ => {
-                        if text < self.best[depth] {
-                            self.best[depth..].fill(u64::MAX);
-                            self.best[depth] = text;
-                        }
+                        self.offer(depth, text);
                         self.choose_row(depth + 1, &Choice { open: blank, ..next });
                     }
                 }
