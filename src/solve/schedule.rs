@@ -84,8 +84,8 @@ const SEARCHABLE_SIDE: usize = 144;
 const SEARCHABLE_BLANKS: f32 = 0.49;
 /// ...and for those that are mostly blank.
 const MOSTLY_BLANK: f32 = 0.7;
-/// There random holes leave pairs in half of `scale × e^(−density / 2)` of the constraints. With more than that and
-/// this fraction, a puzzle was dug. Shares use a looser test, since starving probing costs more than feeding it.
+/// A puzzle there was dug if its fraction of pairs passes both `scale × e^(−density / 2)`, which is twice that of random
+/// holes, and this floor. Shares use a looser test, since starving probing costs more than feeding it.
 const BAND_PAIRS_SCALE: f32 = 3.0;
 const BAND_PAIRS: f32 = 0.018;
 /// Above this density the stronger deductions find nothing. A sample may be out by this factor.
@@ -109,7 +109,7 @@ const OPENING_WORK: u64 = 1_000_000;
 /// Backtracking gets this much of the share of clause learning, or stands in for it.
 const BACKTRACKING_SHARE: f32 = if cfg!(feature = "sat") { 0.01 } else { 1.0 };
 /// On a bitboard it is as strong as clause learning or stronger, which then stays only for what search is blind to.
-/// Both leave most of the time to reinforcement, which finds the first solution of a hard puzzle several times sooner.
+/// Reinforcement gets more on all but the sparsest parts, since it finds a hard puzzle's first solution sooner.
 const BITBOARD_SHARES: (f32, f32) = (0.375, 0.025);
 /// There it first waits for the work that it takes to set up, which is this much for each option.
 const LEARNING_SET_UP: f32 = 1500.0;

@@ -17,7 +17,7 @@ use super::kernels::{Ones, SPARE, list_ones, zeros};
 use super::tile::SymbolSets;
 use super::{Contradiction, Halt};
 use crate::engine::control::Budget;
-use crate::model::Placement;
+use crate::model::{Cell, Placement};
 use crate::simd::{prefetch, vectorised};
 
 /// Blanks in the smallest piece of a sweep that is worth handing to another thread.
@@ -122,8 +122,8 @@ impl Board {
         self.blanks = if end.is_ok() { blanks } else { self.lines[ROWS].blanks.count_ones() };
         if let Some(few_blanks) = few_blanks {
             for (row, col) in few_blanks {
-                if let Some(symbol) = cells[row * side + col].checked_sub(1) {
-                    let at = Placement { symbol, row: row as u16, col: col as u16 };
+                if let value @ 1.. = cells[row * side + col] {
+                    let at = Placement::new(Cell { row, col }, value);
                     self.clear_but_for_box(at);
                     self.close_box(at);
                 }
